@@ -1,0 +1,158 @@
+//! The registers of a wave, and their names.
+
+use std::fmt;
+
+/// One 32-bit register. SCC counts as one, and holds 0 or 1.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
+pub enum Reg {
+    ExecLo,
+    ExecHi,
+    VccLo,
+    VccHi,
+    Scc,
+    M0,
+    Mode,
+    FlatScratchLo,
+    FlatScratchHi,
+    /// Where `s_setpc_b64` returned to. No instruction names it.
+    PcLo,
+    PcHi,
+    S(u8),
+    Ttmp(u8),
+    V(u8),
+    A(u8),
+    /// Not hardware: one word per wave, for programs that do not come from assembly.
+    ScalarTemp(u32),
+    /// Not hardware: one word per lane.
+    VectorTemp(u32),
+}
+
+/// The registers that have a name of their own, and not a number.
+const NAMED: [(&str, Reg); 11] = [
+    ("exec_lo", Reg::ExecLo),
+    ("exec_hi", Reg::ExecHi),
+    ("vcc_lo", Reg::VccLo),
+    ("vcc_hi", Reg::VccHi),
+    ("scc", Reg::Scc),
+    ("m0", Reg::M0),
+    ("mode", Reg::Mode),
+    ("flat_scratch_lo", Reg::FlatScratchLo),
+    ("flat_scratch_hi", Reg::FlatScratchHi),
+    ("pc_lo", Reg::PcLo),
+    ("pc_hi", Reg::PcHi),
+];
+
+/// The 64-bit registers, by their low halves.
+const PAIRS: [(&str, Reg); 4] =
+    [("exec", Reg::ExecLo), ("vcc", Reg::VccLo), ("flat_scratch", Reg::FlatScratchLo), ("pc", Reg::PcLo)];
+
+impl Reg {
+    /// The most SGPRs that any target has.
+    pub const SGPRS: u8 = 106;
+
+    /// Whether each lane has its own value.
+    pub fn is_vector(self) -> bool {
+        matches!(self, Reg::V(_) | Reg::A(_) | Reg::VectorTemp(_))
+    }
+
+    /// The register `n` places further on in a tuple, if there is one.
+    pub fn offset(self, n: u8) -> Option<Reg> {
+        match (self, n) {
+            (_, 0) => Some(self),
+            (Reg::S(i), _) => i.checked_add(n).filter(|&i| i < Reg::SGPRS).map(Reg::S),
+            (Reg::Ttmp(i), _) => i.checked_add(n).filter(|&i| i < 16).map(Reg::Ttmp),
+            (Reg::V(i), _) => i.checked_add(n).map(Reg::V),
+            (Reg::A(i), _) => i.checked_add(n).map(Reg::A),
+            (Reg::ExecLo, 1) => Some(Reg::ExecHi),
+            (Reg::VccLo, 1) => Some(Reg::VccHi),
+            (Reg::FlatScratchLo, 1) => Some(Reg::FlatScratchHi),
+            (Reg::PcLo, 1) => Some(Reg::PcHi),
+            _ => None,
+        }
+    }
+
+    /// The prefix and number of a numbered register.
+    pub fn numbered(self) -> Option<(&'static str, u32)> {
+        match self {
+            Reg::S(i) => Some(("s", i.into())),
+            Reg::Ttmp(i) => Some(("ttmp", i.into())),
+            Reg::V(i) => Some(("v", i.into())),
+            Reg::A(i) => Some(("a", i.into())),
+            Reg::ScalarTemp(i) => Some(("%s", i)),
+            Reg::VectorTemp(i) => Some(("%v", i)),
+            _ => None,
+        }
+    }
+
+    /// The first register of the file with this lower-case prefix: `s`, `v`, `a` or `ttmp`.
+    pub fn first_of_file(prefix: &str) -> Option<Reg> {
+        match prefix {
+            "s" => Some(Reg::S(0)),
+            "v" => Some(Reg::V(0)),
+            "a" | "acc" => Some(Reg::A(0)),
+            "ttmp" => Some(Reg::Ttmp(0)),
+            _ => None,
+        }
+    }
+}
+
+impl fmt::Display for Reg {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        match self.numbered() {
+            Some((prefix, number)) => write!(f, "{prefix}{number}"),
+            None => f.write_str(NAMED.iter().find(|(_, reg)| reg == self).map_or("", |(name, _)| name)),
+        }
+    }
+}
+
+/// Consecutive registers, lowest word first: `v3`, `s[4:7]`, `vcc`.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
+pub struct RegRange {
+    pub first: Reg,
+    pub count: u8,
+}
+
+impl RegRange {
+    /// `None` if the range is empty or runs past the end of its register file.
+    pub fn new(first: Reg, count: u8) -> Option<RegRange> {
+        first.offset(count.checked_sub(1)?).map(|_| RegRange { first, count })
+    }
+
+    pub fn regs(self) -> impl Iterator<Item = Reg> + Clone {
+        (0..self.count).filter_map(move |n| self.first.offset(n))
+    }
+
+    pub fn contains(self, reg: Reg) -> bool {
+        self.regs().any(|own| own == reg)
+    }
+
+    /// Reads a lower-case name without brackets: `v3`, `m0`, `exec`. `exec` and `vcc` are both their halves.
+    pub fn from_name(name: &str) -> Option<RegRange> {
+        let find = |table: &[(&str, Reg)]| table.iter().find(|(known, _)| *known == name).map(|&(_, reg)| reg);
+        if let Some(reg) = find(&NAMED) {
+            return Some(reg.into());
+        }
+        if let Some(first) = find(&PAIRS) {
+            return RegRange::new(first, 2);
+        }
+        let (prefix, number) = name.split_at(name.find(|c: char| !c.is_ascii_alphabetic())?);
+        let number = number.parse().ok().filter(|_| !number.starts_with('+'))?;
+        Reg::first_of_file(prefix)?.offset(number).map(RegRange::from)
+    }
+}
+
+impl From<Reg> for RegRange {
+    fn from(first: Reg) -> RegRange {
+        RegRange { first, count: 1 }
+    }
+}
+
+impl fmt::Display for RegRange {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        match self.first.numbered() {
+            _ if self.count == 1 => self.first.fmt(f),
+            Some((prefix, first)) => write!(f, "{prefix}[{first}:{}]", first + u32::from(self.count) - 1),
+            None => f.write_str(PAIRS.iter().find(|(_, reg)| *reg == self.first).map_or("", |(name, _)| name)),
+        }
+    }
+}
