@@ -1,5 +1,9 @@
 //! Processors, and the features in which they differ.
 
+use std::fmt;
+
+use crate::diagnostic::nearest;
+
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
 pub enum Generation {
     Gfx6,
@@ -57,38 +61,158 @@ pub enum Feature {
     ArchitectedScratch,
 }
 
+/// Processors that take the same instructions.
+struct Isa {
+    generation: Generation,
+    features: &'static [Feature],
+    /// Each `gfx` name, with its aliases after slashes. The first stands for them all.
+    processors: &'static str,
+}
+
+/// In the order of the table of instruction forms, which writes runs of them as `gfx900..gfx950`.
+const ISAS: [Isa; Target::ISAS] = {
+    use Feature::*;
+    use Generation::*;
+    const fn isa(generation: Generation, features: &'static [Feature], processors: &'static str) -> Isa {
+        Isa { generation, features, processors }
+    }
+    const CDNA3: &[Feature] = &[SramEcc, Agprs, Cdna2, Cdna3, PackedWorkItemIds, ArchitectedScratch];
+    const RDNA3: &[Feature] = &[Rdna2, PackedWorkItemIds, ArchitectedScratch];
+    [
+        isa(Gfx6, &[], "gfx600/tahiti/generic gfx601/pitcairn/verde gfx602/hainan/oland"),
+        isa(Gfx7, &[], "gfx700/kaveri/generic-hsa gfx701/hawaii gfx702 gfx703/kabini/mullins gfx704/bonaire gfx705"),
+        isa(Gfx8, &[], "gfx803/fiji/polaris10/polaris11 gfx801/carrizo gfx802/iceland/tonga gfx805/tongapro"),
+        isa(Gfx8, &[], "gfx810/stoney"),
+        isa(Gfx9, &[], "gfx9-generic"),
+        isa(Gfx9, &[], "gfx900 gfx902 gfx909 gfx90c"),
+        isa(Gfx9, &[], "gfx904"),
+        isa(Gfx9, &[SramEcc], "gfx906"),
+        isa(Gfx9, &[SramEcc, Agprs], "gfx908"),
+        isa(Gfx9, &[SramEcc, Agprs, Cdna2, PackedWorkItemIds], "gfx90a"),
+        isa(Gfx9, CDNA3, "gfx9-4-generic"),
+        isa(Gfx9, CDNA3, "gfx942"),
+        isa(Gfx9, &[SramEcc, Agprs, Cdna2, Cdna3, Cdna4, PackedWorkItemIds, ArchitectedScratch], "gfx950"),
+        isa(Gfx10, &[], "gfx1010 gfx10-1-generic"),
+        isa(Gfx10, &[], "gfx1011 gfx1012"),
+        isa(Gfx10, &[], "gfx1013"),
+        isa(Gfx10, &[Rdna2], "gfx1030 gfx1031 gfx1032 gfx1033 gfx1034 gfx1035 gfx1036 gfx10-3-generic"),
+        isa(Gfx11, RDNA3, "gfx1100 gfx1101 gfx1102 gfx1103 gfx11-generic"),
+        isa(Gfx11, RDNA3, "gfx1150 gfx1151 gfx1152 gfx1153"),
+        isa(Gfx12, RDNA3, "gfx1200 gfx1201 gfx12-generic"),
+    ]
+};
+
 /// A processor and a wave size that it has.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct Target {
-    generation: Generation,
+    name: &'static str,
+    isa: u8,
     wave: Wave,
+    sram_ecc: bool,
 }
 
 impl Target {
-    /// Looks up one of LLVM's processor names or aliases. Without `wave`, the processor's default applies.
-    pub fn new(_mcpu: &str, _wave: Option<Wave>) -> Result<Target, String> {
-        todo!()
+    /// How many distinct instruction sets there are.
+    pub(crate) const ISAS: usize = 20;
+
+    /// Looks up one of LLVM's processor names or aliases, or a target id such as `gfx90a:xnack-`. Without `wave`, the
+    /// processor's default applies.
+    pub fn new(mcpu: &str, wave: Option<Wave>) -> Result<Target, String> {
+        let mcpu = mcpu.to_ascii_lowercase();
+        // Code objects before version 4 write `gfx906+xnack`.
+        let (name, settings) = mcpu.split_at(mcpu.find([':', '+']).unwrap_or(mcpu.len()));
+        let candidates = ISAS.iter().enumerate().filter(|(_, isa)| isa.processors.contains(name));
+        let mut processors = candidates.flat_map(|(isa, _)| Target::of_isa(isa));
+        let found = processors.find(|(_, names)| names.split('/').any(|known| known == name));
+        let (mut target, _) = found.ok_or_else(|| unknown_processor(name))?;
+        for setting in settings.split(':').skip(1) {
+            match setting {
+                "sramecc-" => target.sram_ecc = false,
+                "sramecc+" | "xnack+" | "xnack-" => {}
+                _ => {
+                    return Err(format!(
+                        "unknown target feature `{setting}`: expected `xnack` or `sramecc`, and + or -"
+                    ));
+                }
+            }
+        }
+        let wave = wave.unwrap_or(target.wave);
+        target.with_wave(wave).ok_or_else(|| format!("{} has no wave32: that came with gfx10", target.name))
+    }
+
+    /// Every processor, with its default wave size.
+    pub fn all() -> impl Iterator<Item = Target> {
+        (0..Target::ISAS).flat_map(Target::of_isa).map(|(target, _)| target)
+    }
+
+    /// One processor for each distinct instruction set, oldest first.
+    pub fn representatives() -> impl Iterator<Item = Target> {
+        (0..Target::ISAS).filter_map(|isa| Target::of_isa(isa).next()).map(|(target, _)| target)
+    }
+
+    /// The processors of an instruction set, each with all its names.
+    fn of_isa(isa: usize) -> impl Iterator<Item = (Target, &'static str)> {
+        let Isa { generation, features, processors } = ISAS[isa];
+        let wave = if generation >= Generation::Gfx10 { Wave::W32 } else { Wave::W64 };
+        let sram_ecc = features.contains(&Feature::SramEcc);
+        processors.split(' ').map(move |names| {
+            let name = names.split_once('/').map_or(names, |(name, _)| name);
+            (Target { name, isa: isa as u8, wave, sram_ecc }, names)
+        })
+    }
+
+    /// The same processor with another wave size, if it has that.
+    pub fn with_wave(self, wave: Wave) -> Option<Target> {
+        (wave == Wave::W64 || self.generation() >= Generation::Gfx10).then_some(Target { wave, ..self })
     }
 
     /// The `gfx` name.
     pub fn name(self) -> &'static str {
-        todo!()
+        self.name
+    }
+
+    /// The place of its instruction set among [`Target::representatives`].
+    pub(crate) fn isa(self) -> usize {
+        self.isa.into()
     }
 
     pub fn generation(self) -> Generation {
-        self.generation
+        ISAS[self.isa()].generation
     }
 
     pub fn wave(self) -> Wave {
         self.wave
     }
 
-    pub fn has(self, _feature: Feature) -> bool {
-        todo!()
+    pub fn has(self, feature: Feature) -> bool {
+        match feature {
+            Feature::SramEcc => self.sram_ecc,
+            _ => ISAS[self.isa()].features.contains(&feature),
+        }
     }
 
     /// How many numbered SGPRs an instruction can name.
     pub fn sgprs(self) -> u8 {
-        todo!()
+        match self.generation() {
+            Generation::Gfx6 | Generation::Gfx7 => 104,
+            Generation::Gfx8 | Generation::Gfx9 => 102,
+            _ => 106,
+        }
+    }
+}
+
+impl fmt::Display for Target {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.write_str(self.name)
+    }
+}
+
+fn unknown_processor(name: &str) -> String {
+    if matches!(name, "gfx1250" | "gfx1251") {
+        return format!("{name} is not supported yet");
+    }
+    match nearest(name, ISAS.iter().flat_map(|isa| isa.processors.split([' ', '/']))) {
+        Some(known) => format!("unknown processor `{name}`: did you mean `{known}`?"),
+        None => format!("unknown processor `{name}`: expected one of LLVM's names, such as gfx900 or gfx1100"),
     }
 }

@@ -53,6 +53,8 @@ pub enum Encoding {
     Mtbuf,
     Image,
     Export,
+    /// No instruction: a directive such as `.long` among a function's instructions.
+    Data,
 }
 
 #[derive(Clone, Debug, PartialEq)]
@@ -64,11 +66,21 @@ pub struct Operand {
     pub span: Span,
 }
 
+impl Operand {
+    /// An operand without modifiers.
+    pub fn new(kind: OperandKind, span: Span) -> Operand {
+        Operand { kind, neg: false, abs: false, sext: false, span }
+    }
+}
+
 #[derive(Clone, Debug, PartialEq)]
 pub enum OperandKind {
     Regs(RegRange),
     /// `v1.l` or `v1.h`.
-    Half { reg: Reg, high: bool },
+    Half {
+        reg: Reg,
+        high: bool,
+    },
     Null,
     Off,
     /// A named source that is no [`Reg`], as `llvm-mc` prints it: `src_scc`, `src_shared_base`, `xnack_mask`.
@@ -79,10 +91,15 @@ pub enum OperandKind {
     /// The dword after the instruction. For an f64 operand it is the high half.
     Literal(u32),
     /// A literal or a branch target that names symbols. `value` is the literal once they have addresses.
-    Symbolic { text: String, value: Option<u32> },
+    Symbolic {
+        text: String,
+        value: Option<u32>,
+    },
     /// A field of the instruction word: `simm16` (with `hwreg(..)`, `vmcnt(..)` and the like encoded, from 0 to
     /// 0xffff), a scalar memory offset as written, an export target, an interpolation slot, or 4 × attribute + channel.
     Field(i64),
+    /// All that follows the mnemonic of an image or matrix instruction, or a data directive.
+    Verbatim(String),
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -99,6 +116,19 @@ pub enum InlineFloat {
 }
 
 impl InlineFloat {
+    /// Each constant, with its spelling.
+    pub const ALL: [(InlineFloat, &str); 9] = [
+        (InlineFloat::Half, "0.5"),
+        (InlineFloat::MinusHalf, "-0.5"),
+        (InlineFloat::One, "1.0"),
+        (InlineFloat::MinusOne, "-1.0"),
+        (InlineFloat::Two, "2.0"),
+        (InlineFloat::MinusTwo, "-2.0"),
+        (InlineFloat::Four, "4.0"),
+        (InlineFloat::MinusFour, "-4.0"),
+        (InlineFloat::InvTwoPi, "0.15915494"),
+    ];
+
     /// The constant as an f16, an f32 and an f64.
     pub fn bits(self) -> (u16, u32, u64) {
         match self {
@@ -161,6 +191,10 @@ pub enum Modifier {
     Sc0,
     Sc1,
     Nt,
+    /// The cache policy bit of gfx90a.
+    Scc,
+    /// A typed buffer access's `format` field.
+    Format,
     /// The `th` field of gfx12. On an atomic, bit 0 asks for the old value.
     TemporalHint,
     Scope,

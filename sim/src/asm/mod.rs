@@ -1,13 +1,43 @@
 //! Assembly text in, instructions out, and back.
+//!
+//! A file goes through `statement` (lines), `choose_target`, `file` (functions and data) and `link` (addresses). Each
+//! instruction goes through `reader`, which tries the `forms` of its mnemonic until one `fit`s, and then `rules`.
 
+mod choose_target;
+mod constant;
+mod cursor;
+mod data;
+mod descriptor;
+mod expression;
+mod field;
+mod file;
+mod fit;
+mod forms;
 mod instruction;
+mod link;
+mod metadata;
+mod modifier;
 mod module;
+mod operand;
+mod print;
+mod reader;
+mod rules;
+mod statement;
+mod symbols;
 
+pub use forms::mnemonics;
 pub use instruction::*;
 pub use module::*;
 
+use self::choose_target::Claims;
+use self::cursor::Cursor;
+use self::expression::Value;
+use self::reader::Reader;
+use self::statement::Listing;
 use crate::diagnostic::{Diagnostic, Source};
-use crate::target::Wave;
+use crate::target::{Target, Wave};
+
+type Result<T, E = Diagnostic> = std::result::Result<T, E>;
 
 /// What the user said of the target. A file that names another processor or wave size is an error.
 #[derive(Clone, Debug, Default)]
@@ -17,11 +47,35 @@ pub struct TargetRequest {
 }
 
 /// Parses a whole compiler output or a bare snippet.
-pub fn parse(_source: &Source, _request: &TargetRequest) -> Result<Module, Diagnostic> {
-    todo!()
+pub fn parse(source: &Source, request: &TargetRequest) -> Result<Module> {
+    parse_all([source], request).map(|[module]| module)
 }
 
 /// Parses two files for one target, which either of them may name.
-pub fn parse_pair(_sources: [&Source; 2], _request: &TargetRequest) -> Result<[Module; 2], Diagnostic> {
-    todo!()
+pub fn parse_pair(sources: [&Source; 2], request: &TargetRequest) -> Result<[Module; 2]> {
+    parse_all(sources, request)
+}
+
+/// Parses one instruction, without a label or a comment. Symbols keep their text and get no value.
+pub fn parse_instruction(text: &str, target: Target) -> Result<Instruction> {
+    let mut reader = Reader { cursor: Cursor::new(text, 0..text.len()), scope: &mut |_, _| Value::Unknown, target };
+    reader.instruction().map_err(|error| error.in_source(&Source::new("<instruction>", text)))
+}
+
+fn parse_all<const N: usize>(sources: [&Source; N], request: &TargetRequest) -> Result<[Module; N]> {
+    let mut claims = Claims::new(request)?;
+    let mut listings = Vec::with_capacity(N);
+    for source in sources {
+        let listing = Listing::scan(source.text()).and_then(|listing| claims.read(&listing, source).map(|()| listing));
+        listings.push(listing.map_err(|error| error.in_source(source))?);
+    }
+    let modules = claims.parse(sources[0].name(), |target| {
+        let parse_one = |(index, (listing, source)): (usize, (&Listing, &Source))| {
+            let contents = file::walk(listing, target);
+            let module = contents.and_then(|contents| link::link(contents, source, target, &listing.flag_comments));
+            module.map_err(|error| (index, error.in_source(source)))
+        };
+        listings.iter().zip(sources).enumerate().map(parse_one).collect()
+    })?;
+    Ok(modules.try_into().expect("each source gives one module"))
 }

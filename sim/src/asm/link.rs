@@ -1,0 +1,242 @@
+//! Gives functions and data their addresses, and fills in what refers to them.
+
+use std::collections::BTreeMap;
+
+use super::expression::{self, Relocation, Value};
+use super::field::Field;
+use super::file::Contents;
+use super::forms::Slot;
+use super::symbols::{Place, Symbols};
+use super::{Encoding, IMAGE, Instruction, Module, OperandKind, Result, Segment};
+use crate::diagnostic::{Diagnostic, Source, Span};
+use crate::target::Target;
+
+const PAGE: u64 = 4096;
+/// How much room a symbol of unknown size gets.
+const EXTERNAL_BYTES: u64 = PAGE;
+
+/// The parts of [`IMAGE`] that are taken, from start to end.
+#[derive(Default)]
+struct Image(BTreeMap<u64, u64>);
+
+impl Image {
+    /// Takes the first free place of a sequence that depends only on the name.
+    fn place(&mut self, name: &str, bytes: u64) -> Result<u64> {
+        const ATTEMPTS: usize = 1000;
+        // FNV-1a, since the addresses must be the same on every host and in every version.
+        let step = |hash: u64, byte: u8| (hash ^ u64::from(byte)).wrapping_mul(0x100_0000_01b3);
+        let mut hash = name.bytes().fold(0xcbf2_9ce4_8422_2325, step);
+        for _ in 0..ATTEMPTS {
+            hash = step(step(hash.rotate_left(29), 0), 0);
+            let start = IMAGE.start + (hash >> 32) * PAGE % (IMAGE.end - IMAGE.start);
+            // One byte more, so that the address of its end is not that of a neighbour.
+            let end = start.saturating_add(bytes).saturating_add(1);
+            if end <= IMAGE.end && self.0.range(..end).next_back().is_none_or(|(_, &taken_to)| taken_to <= start) {
+                self.0.insert(start, end);
+                return Ok(start);
+            }
+        }
+        Err(Diagnostic::new(format!("there is no room for `{name:.80}` in the 4 GiB that code and data may take")))
+    }
+}
+
+/// The addresses of the functions and the objects.
+struct Bases {
+    functions: Vec<u64>,
+    objects: Vec<u64>,
+}
+
+impl Bases {
+    fn new(contents: &Contents, image: &mut Image) -> Result<Bases> {
+        let end_of = |last: usize| contents.offsets[last] + u64::from(contents.instructions[last].size);
+        let functions = contents
+            .functions
+            .iter()
+            .map(|it| (it.name.as_deref().unwrap_or(""), it.range.clone().last().map_or(0, end_of)));
+        let objects = contents.objects.iter().map(|object| (object.name, object.bytes.len() as u64));
+        // In the order of their names, so that a collision resolves the same way whatever the order in the file.
+        let mut all: Vec<_> = functions.chain(objects).zip(0..).collect();
+        all.sort_unstable();
+        let mut addresses = vec![0; all.len()];
+        for ((name, bytes), index) in all {
+            addresses[index] = image.place(name, bytes)?;
+        }
+        let objects = addresses.split_off(contents.functions.len());
+        Ok(Bases { functions: addresses, objects })
+    }
+
+    fn address(&self, place: Place) -> Value {
+        match place {
+            Place::Code { function, offset, .. } => {
+                Value::Address(self.functions[function].wrapping_add(offset) as i64)
+            }
+            Place::Data { object, offset } => Value::Address((self.objects[object] + offset) as i64),
+            Place::Lds => Value::Unknown,
+        }
+    }
+}
+
+struct Linker<'a> {
+    symbols: Symbols<'a>,
+    bases: Bases,
+    image: Image,
+    externals: BTreeMap<String, u64>,
+    /// The slots of the global offset table, by the symbol whose address each holds.
+    got: BTreeMap<&'a str, Segment>,
+}
+
+/// Where an expression stands.
+#[derive(Clone, Copy)]
+struct Site {
+    /// `None` in data.
+    function: Option<usize>,
+    /// What `.` means.
+    statement: u64,
+    /// The address of the bytes that receive its value.
+    address: u64,
+}
+
+pub(super) fn link(mut contents: Contents, source: &Source, target: Target, flag_comments: &[Span]) -> Result<Module> {
+    let mut image = Image::default();
+    let bases = Bases::new(&contents, &mut image)?;
+    contents.symbols.settle(|place| bases.address(place))?;
+    let Contents { mut instructions, offsets: mut addresses, mut functions, objects, symbols, launches } = contents;
+    launches.apply(&mut functions, &symbols, target)?;
+
+    let code_labels = symbols.labels().filter_map(|label| match label.place {
+        Place::Code { instruction, .. } => Some((label.unique_name(), instruction)),
+        _ => None,
+    });
+    let mut labels: BTreeMap<_, _> = code_labels.collect();
+    let mut linker = Linker { symbols, bases, image, externals: BTreeMap::new(), got: BTreeMap::new() };
+    for (index, function) in functions.iter().enumerate() {
+        let own = function.range.clone();
+        addresses[own.clone()].iter_mut().for_each(|offset| *offset += linker.bases.functions[index]);
+        let end = own.clone().last().map_or(0, |last| addresses[last] + u64::from(instructions[last].size));
+        for at in own.clone() {
+            let (instruction, address) = (&mut instructions[at], addresses[at]);
+            if !is_branch(instruction, target) {
+                // A literal is the last word of its instruction.
+                let site = Site {
+                    function: Some(index),
+                    statement: address,
+                    address: address + u64::from(instruction.size) - 4,
+                };
+                linker.fill_literals(instruction, site)?;
+            } else if let Some(operand) = instruction.operands.last_mut() {
+                let text = if let OperandKind::Field(words) = operand.kind {
+                    let goal = (address + 4).wrapping_add_signed(4 * i64::from(words as i16));
+                    let found = addresses[own.clone()].binary_search(&goal).ok().or((goal == end).then_some(own.len()));
+                    let stray =
+                        || Diagnostic::at(operand.span.clone(), "this offset leads to no instruction of the function");
+                    let goal = own.start + found.ok_or_else(|| stray().help("branch to a label"))?;
+                    let name = format!(".Lat${goal}");
+                    labels.insert(name.clone(), goal);
+                    name
+                } else {
+                    linker.branch_target(&operand.span, index)?
+                };
+                operand.kind = OperandKind::Symbolic { text, value: None };
+            }
+        }
+    }
+
+    let mut data = Vec::new();
+    for (index, mut object) in objects.into_iter().enumerate() {
+        let base = linker.bases.objects[index];
+        for (bytes, expression) in object.fixups {
+            let address = base + bytes.start as u64;
+            let value = linker.evaluate(&expression, Site { function: None, statement: address, address })?.known();
+            let value = value.ok_or_else(|| Diagnostic::at(expression, "this expression has no value"))?;
+            object.bytes[bytes.clone()].copy_from_slice(&value.to_le_bytes()[..bytes.len()]);
+        }
+        data.push(Segment {
+            name: object.name.to_owned(),
+            address: base,
+            bytes: object.bytes,
+            writable: object.writable,
+        });
+    }
+    data.extend(linker.got.into_values());
+    // Labels alone make no snippet.
+    functions.retain(|function| function.name.is_some() || !function.range.is_empty());
+    let (source, externals, flag_comments) = (source.clone(), linker.externals, flag_comments.to_vec());
+    Ok(Module { source, target, instructions, addresses, labels, functions, data, externals, flag_comments })
+}
+
+fn is_branch(instruction: &Instruction, target: Target) -> bool {
+    matches!(instruction.encoding, Encoding::Sopp | Encoding::Sopk)
+        && instruction.form(target).is_ok_and(|form| form.slots.last() == Some(&Slot::Field(Field::Label)))
+}
+
+impl<'a> Linker<'a> {
+    fn branch_target(&self, span: &Span, function: usize) -> Result<String> {
+        let mut cursor = self.symbols.cursor(span);
+        let name = cursor.symbol()?;
+        cursor.expect_end().map_err(|error| error.help("a branch goes to a plain label"))?;
+        match self.symbols.label(name, span.start, Some(function)) {
+            Some(label) if matches!(label.place, Place::Code { .. }) => Ok(label.unique_name()),
+            _ => Err(Diagnostic::at(span.clone(), format!("there is no label `{name:.80}` to branch to"))
+                .help("define it, at the end of the snippet if the branch leaves it")
+                .suggest(name, self.symbols.names().filter(|&other| other != name))),
+        }
+    }
+
+    fn fill_literals(&mut self, instruction: &mut Instruction, site: Site) -> Result<()> {
+        for operand in &mut instruction.operands {
+            if let OperandKind::Symbolic { text, value } = &mut operand.kind {
+                // The operand's span includes any modifiers around the expression.
+                let start = operand.span.start + self.symbols.cursor(&operand.span).rest().rfind(&**text).unwrap_or(0);
+                *value = match self.evaluate(&(start..start + text.len()), site)? {
+                    Value::Number(number) => Some(number as u32),
+                    // As in llvm-mc, a bare label is relative to the literal.
+                    Value::Address(address) => Some((address as u64).wrapping_sub(site.address) as u32),
+                    Value::Unknown => None,
+                };
+            }
+        }
+        instruction.dual.as_mut().map_or(Ok(()), |second| self.fill_literals(second, site))
+    }
+
+    fn evaluate(&mut self, span: &Span, site: Site) -> Result<Value> {
+        let mut failure = None;
+        let value = expression::evaluate(&mut self.symbols.cursor(span), &mut |name, relocation| {
+            self.resolve(name, relocation, span.start, site).unwrap_or_else(|error| {
+                failure = Some(error);
+                Value::Unknown
+            })
+        })?;
+        failure.map_or(Ok(value), Err)
+    }
+
+    fn resolve(&mut self, name: &'a str, relocation: Option<Relocation>, at: usize, site: Site) -> Result<Value> {
+        let label = || self.symbols.label(name, at, site.function).map(|label| self.bases.address(label.place));
+        let value = match self.symbols.value(name).or_else(label) {
+            Some(value) => value,
+            None if name == "." => Value::Address(site.statement as i64),
+            // The loader patches such a literal: `SCRATCH_RSRC_DWORD0`.
+            None if relocation.is_none() && site.function.is_some() => Value::Unknown,
+            None => {
+                if !self.externals.contains_key(name) {
+                    self.externals.insert(name.to_owned(), self.image.place(name, EXTERNAL_BYTES)?);
+                }
+                Value::Address(self.externals[name] as i64)
+            }
+        };
+        let (Some(relocation), Some(address)) = (relocation, value.known()) else { return Ok(value) };
+        Ok(Value::Number(match relocation {
+            Relocation::Absolute => address,
+            Relocation::Relative => address.wrapping_sub(site.address as i64),
+            Relocation::GotRelative => self.got_slot(name, address)?.wrapping_sub(site.address) as i64,
+        }))
+    }
+
+    fn got_slot(&mut self, symbol: &'a str, address: i64) -> Result<u64> {
+        if !self.got.contains_key(symbol) {
+            let (name, bytes) = (format!("{symbol}@got"), address.to_le_bytes().to_vec());
+            let address = self.image.place(&name, 8)?;
+            self.got.insert(symbol, Segment { name, address, bytes, writable: false });
+        }
+        Ok(self.got[symbol].address)
+    }
+}

@@ -1,0 +1,188 @@
+//! Splits text into statements. This is where comments go, and the wrapping of FileCheck lines and objdump listings.
+
+use super::Result;
+use super::cursor::{Cursor, string_length};
+use crate::diagnostic::{Diagnostic, Span};
+
+#[derive(Clone, Debug)]
+pub(super) enum Statement<'a> {
+    Label {
+        name: &'a str,
+        span: Span,
+    },
+    /// `name = value`, or `.set name, value`.
+    Assignment {
+        name: &'a str,
+        value: Span,
+    },
+    /// For a directive that opens a block of YAML, `arguments` is the block.
+    Directive {
+        name: &'a str,
+        span: Span,
+        arguments: Span,
+    },
+    /// `address` is the one that an objdump listing gives.
+    Instruction {
+        span: Span,
+        address: Option<u64>,
+    },
+}
+
+#[derive(Default)]
+pub(super) struct Listing<'a> {
+    pub text: &'a str,
+    pub statements: Vec<Statement<'a>>,
+    pub flag_comments: Vec<Span>,
+    check_lines: Vec<CheckLine<'a>>,
+}
+
+/// A line such as `; GFX9-NEXT: s_endpgm`.
+struct CheckLine<'a> {
+    /// The `+` or `-` before it in a diff.
+    marker: Option<u8>,
+    prefix: &'a str,
+    /// Without `-NEXT` or the like, it may be any comment that has a colon.
+    has_suffix: bool,
+    span: Span,
+    body: Span,
+}
+
+const YAML_BLOCKS: [&str; 3] = [".amdgpu_metadata", ".amdgpu_pal_metadata", ".amd_amdgpu_hsa_metadata"];
+
+impl<'a> Listing<'a> {
+    pub fn scan(text: &'a str) -> Result<Listing<'a>> {
+        if text.starts_with("\x7fELF") {
+            return Err(Diagnostic::at(0..0, "this is a code object, not assembly")
+                .help("disassemble it with `llvm-objdump -d`"));
+        } else if text.as_bytes().iter().take(64).any(|&byte| byte == 0) {
+            return Err(
+                Diagnostic::at(0..0, "this is binary data or UTF-16, not assembly").help("save it as UTF-8 text")
+            );
+        }
+        let mut listing = Listing { text, ..Listing::default() };
+        let mut at = 0;
+        while at < text.len() {
+            at = listing.line(at..text.len())?;
+        }
+        listing.unwrap_check_lines()?;
+        Ok(listing)
+    }
+
+    pub fn cursor(&self, span: &Span) -> Cursor<'a> {
+        Cursor::new(self.text, span.clone())
+    }
+
+    /// Scans the first line of `rest`, and says where the next starts.
+    fn line(&mut self, rest: Span) -> Result<usize> {
+        let code = rest.start..self.code_end(rest.clone())?;
+        let line_end = self.text[code.end..rest.end].find('\n').map_or(rest.end, |length| code.end + length);
+        let mut cursor = self.cursor(&code);
+        let comment = self.text[code.end..line_end].trim_end();
+        let body = comment.trim_start_matches([';', '/', '#']).trim_start();
+        let body_span = code.end + comment.len() - body.len()..code.end + comment.len();
+        if let Some(flags) = body.strip_prefix("waveproof:") {
+            self.flag_comments.push(body_span.end - flags.trim_start().len()..body_span.end);
+        } else if let marker @ ("" | "+" | "-") = cursor.rest().trim_end()
+            && !body.is_empty()
+        {
+            self.check_lines.extend(CheckLine::read(marker.bytes().next(), body, body_span));
+            return Ok(line_end + 1);
+        }
+        while !cursor.is_done() {
+            let Some(mut statement) = statement(&mut cursor, body)? else { break };
+            if let Statement::Directive { name, span, arguments } = &mut statement
+                && YAML_BLOCKS.contains(name)
+            {
+                let closer = format!(".end_{}", &name[1..]);
+                let length = self.text[line_end..rest.end].find(&closer);
+                let length = length.ok_or_else(|| Diagnostic::at(span.clone(), format!("`{closer}` is missing")))?;
+                *arguments = line_end..line_end + length;
+                self.statements.push(statement);
+                return Ok(line_end + length + closer.len());
+            }
+            self.statements.push(statement);
+        }
+        Ok(line_end + 1)
+    }
+
+    /// Where the line or its code ends. A block comment may carry it over several lines.
+    fn code_end(&self, rest: Span) -> Result<usize> {
+        let bytes = &self.text.as_bytes()[..rest.end];
+        let mut at = rest.start;
+        loop {
+            at += bytes[at..].iter().take_while(|byte| !matches!(byte, b'\n' | b';' | b'/' | b'"' | b'#')).count();
+            let unclosed = |what: &str| Diagnostic::at(at..at + 1, format!("this {what} is never closed"));
+            at += match &bytes[at..] {
+                [b'/', b'*', ..] => self.text[at + 2..rest.end].find("*/").ok_or_else(|| unclosed("comment"))? + 4,
+                [] | [b'\n' | b';', ..] | [b'/', b'/', ..] => return Ok(at),
+                [b'#', ..] if bytes[rest.start..at].iter().rev().all(u8::is_ascii_whitespace) => return Ok(at),
+                string @ [b'"', ..] => string_length(string).ok_or_else(|| unclosed("string"))?,
+                _ => 1,
+            };
+        }
+    }
+
+    /// Takes lines that were pasted from a test as the code.
+    fn unwrap_check_lines(&mut self) -> Result<()> {
+        let lines = std::mem::take(&mut self.check_lines);
+        let Some(first) = lines.iter().find(|line| line.has_suffix) else { return Ok(()) };
+        if !self.statements.is_empty() {
+            return Err(Diagnostic::at(first.span.clone(), "this file has both code and FileCheck lines")
+                .help("keep only the code, or only the check lines of one prefix"));
+        }
+        if let Some(other) = lines.iter().find(|line| line.has_suffix && line.prefix != first.prefix) {
+            let message = format!("these check lines have two prefixes, {} and {}", first.prefix, other.prefix);
+            return Err(Diagnostic::at(other.span.clone(), message).help("keep the lines of one prefix"));
+        }
+        let own = || lines.iter().filter(|line| line.prefix == first.prefix);
+        if own().any(|line| line.marker == Some(b'-'))
+            && let Some(added) = own().find(|line| line.marker == Some(b'+'))
+        {
+            return Err(Diagnostic::at(added.span.clone(), "these check lines hold both sides of a diff")
+                .help("put the `-` lines in one file and the `+` lines in another, each with the unchanged lines"));
+        }
+        own().try_for_each(|line| self.line(line.body.clone()).map(drop))
+    }
+}
+
+impl<'a> CheckLine<'a> {
+    fn read(marker: Option<u8>, comment: &'a str, span: Span) -> Option<CheckLine<'a>> {
+        let length = comment.bytes().take_while(|byte| byte.is_ascii_alphanumeric() || b"_-".contains(byte)).count();
+        let (directive, body) = (&comment[..length], comment[length..].strip_prefix(':')?);
+        let stem = ["-NEXT", "-LABEL", "-DAG", "-EMPTY"].iter().find_map(|suffix| directive.strip_suffix(suffix));
+        let body = span.end - body.len()..span.end - (body.len() - body.trim_end_matches("{{$}}").len());
+        let span = span.start..span.start + length;
+        Some(CheckLine { marker, prefix: stem.unwrap_or(directive), has_suffix: stem.is_some(), span, body })
+    }
+}
+
+/// Takes one statement. The headings of an objdump listing give `None`.
+fn statement<'a>(cursor: &mut Cursor<'a>, comment: &str) -> Result<Option<Statement<'a>>> {
+    let (start, line) = (cursor.at(), cursor.rest().trim_end());
+    let mut ahead = *cursor;
+    let name = ahead.symbol().unwrap_or_default();
+    let span = ahead.since(start);
+    let is_heading = line == "..." || line.starts_with("Disassembly of section") || line.contains("file format elf");
+    let statement = if is_heading {
+        return Ok(None);
+    } else if !name.is_empty() && ahead.eat(":") {
+        *cursor = ahead;
+        return Ok(Some(Statement::Label { name, span }));
+    } else if let Some(name) = ahead.rest().trim_end().strip_prefix('<').and_then(|rest| rest.strip_suffix(">:")) {
+        Statement::Label { name, span: start..start + line.len() }
+    } else if !name.is_empty() && ahead.eat("=") {
+        Statement::Assignment { name, value: ahead.at()..ahead.at() + ahead.rest().len() }
+    } else if [".set", ".equ", ".equiv"].iter().any(|known| known.eq_ignore_ascii_case(name)) {
+        let name = ahead.symbol()?;
+        ahead.expect(",")?;
+        Statement::Assignment { name, value: ahead.at()..ahead.at() + ahead.rest().len() }
+    } else if name.starts_with('.') {
+        Statement::Directive { name, span, arguments: ahead.at()..ahead.at() + ahead.rest().len() }
+    } else {
+        let address = comment.split_once(':').filter(|(digits, _)| digits.len() == 12);
+        let address = address.and_then(|(digits, _)| u64::from_str_radix(digits, 16).ok());
+        Statement::Instruction { span: start..start + line.len(), address }
+    };
+    cursor.advance(cursor.rest().len());
+    Ok(Some(statement))
+}
