@@ -1,4 +1,4 @@
-"""Finds one sample of each instruction form on each instruction set, for generate-forms.
+"""Finds one sample of each instruction form on each instruction set, for generate-forms and conformance-asm.
 
 Disassembling every opcode gives candidates, and the assembler says which of them each instruction set takes. That
 also covers gfx6 and gfx7, which LLVM cannot disassemble, and shows the aliases.
@@ -7,16 +7,20 @@ also covers gfx6 and gfx7, which LLVM cannot disassemble, and shows the aliases.
 import re
 from collections import defaultdict
 from collections.abc import Iterator
+from concurrent.futures import Executor
 from dataclasses import dataclass, field, replace
+from functools import partial
 from itertools import product
 from typing import NamedTuple
 
-from llvm_mc import Assembled, assemble, disassemble, generation
+from llvm_mc import ISAS, Assembled, assemble, assemble_with, disassemble, generation, mnemonics
 
 LITERAL = 0x1234
 SUFFIX = re.compile(r"(_e32|_e64_dpp|_e64|_sdwa|_dpp)?$")
 # Only the names of these are listed. Their operands are kept as text.
 LOOSE = re.compile(r"image_|v_(mfma|smfmac|wmma|swmmac)_")
+# Aliases that are no mnemonic on any instruction set.
+SHORTHANDS = ("v_accvgpr_read", "v_accvgpr_write")
 # Modifiers without which some form does not assemble.
 SELECTING = ("gds", "lds", "glc", "sc0", "th:TH_ATOMIC_RETURN")
 # These operands have a syntax of their own, which a plain number can replace.
@@ -77,7 +81,9 @@ SPACES = (
     Space("flat", gfx(7, 9), 0xDC000000, 6, 18, 7, combinations(SEGMENTS, SADDR, (0, 1 << 13), (0, 1 << 16))),
     Space("flat", gfx(10, 10), 0xDC000000, 6, 18, 7, combinations(SEGMENTS, SADDR, (0, 1 << 12, 1 << 16))),
     Space("flat", gfx(11, 11), 0xDC000000, 6, 18, 7, combinations((0, 1 << 16, 2 << 16), SADDR, (0, 1 << 14, 1 << 55))),
-    Space("flat", gfx(12), 0xEC000000, 6, 14, 8, combinations((0, 1 << 24, 2 << 24), (0, 0x7C), (0, 1 << 49, 1 << 52)), 12),
+    Space(
+        "flat", gfx(12), 0xEC000000, 6, 14, 8, combinations((0, 1 << 24, 2 << 24), (0, 0x7C), (0, 1 << 49, 1 << 52)), 12
+    ),
     Space("mubuf", gfx(6, 11), 0xE0000000, 6, 18, 8, (0, 1 << 16, 3 << 14, 1 << 15)),
     Space("mtbuf", gfx(6, 11), 0xE8000000, 6, 15, 4),
     Space("mubuf", gfx(12), 0xC4000000, 6, 14, 8, (1 << 55, 1 << 55 | 1 << 52), 12),
@@ -95,7 +101,9 @@ class Sample:
     def parse(text: str) -> "Sample":
         name, _, rest = NAMED_FIELD.sub("0", text.split(":: ")[-1]).partition(" ")
         words = re.sub(r"\w+:\[.*?\]", "", rest).replace(",", " ").split()
-        operands = [word for word in words if re.fullmatch(r"[vsa](\d+(\.l)?|\[.*)|vcc\w*|off|m0|attr.*|p\d+|[\dx]+", word)]
+        operands = [
+            word for word in words if re.fullmatch(r"[vsa](\d+(\.l)?|\[.*)|vcc\w*|off|m0|attr.*|p\d+|[\dx]+", word)
+        ]
         if name.startswith("s_") and "," not in rest:
             operands = operands[:1]
         # Distinct registers, since some instructions may not overwrite their sources.
@@ -110,6 +118,13 @@ class Sample:
     def __str__(self) -> str:
         first_half = "v_dual_mov_b32 v255, 0 :: " if self.mnemonic.startswith("v_dual_") else ""
         return f"{first_half}{self.mnemonic}{self.suffix} {', '.join(self.operands)} {' '.join(self.modifiers)}"
+
+
+# What disassembling the opcodes does not reach.
+EXTRA_SAMPLES = [
+    *(Sample(name, "", ("mrt0", "v0", "v0", "v1", "v1")) for name in ("exp", "export")),
+    *(Sample(f"s_waitcnt_{counter}cnt", "", ("null", "0")) for counter in ("exp", "lgkm", "vm", "vs")),
+]
 
 
 def width(operand: str) -> int:
@@ -146,7 +161,7 @@ def decode_all(mcpu: str) -> set[Sample]:
         for opcode, fill in product(range(1 << space.opcode_bits), space.fills)
     )
     found = set()
-    for result in disassemble(mcpu, codes, "+real-true16" if generation(mcpu) >= 11 else ""):
+    for result in disassemble(mcpu, codes, with_true16(mcpu)):
         if "nvalid" not in result.text and not LOOSE.match(result.text):
             found.add(Sample.parse(result.text))
     return found
@@ -154,7 +169,7 @@ def decode_all(mcpu: str) -> set[Sample]:
 
 def spellings(sample: Sample) -> Iterator[Sample]:
     """The sample under each suffix that it may take."""
-    if not sample.mnemonic.startswith("v_") or re.match(r"v_dual_|v_interp_p(10|2_.*f32$)", sample.mnemonic):
+    if not sample.mnemonic.startswith("v_") or re.match(r"v_dual_|v_interp_p(10|2_.+_f32$)", sample.mnemonic):
         yield sample
         return
     if sample.mnemonic == "v_interp_p2_f32":
@@ -186,7 +201,7 @@ class Candidates:
         if sum(is_half) > sum(self.halves.get(sample.mnemonic, [])):
             self.halves[sample.mnemonic] = is_half
         whole = replace(sample, operands=tuple(operand.removesuffix(".l") for operand in sample.operands))
-        for spelling in spellings(whole):
+        for spelling in (*spellings(whole), *spellings(sample)):
             self.samples[spelling.mnemonic, spelling.suffix].add(spelling)
 
     def lookalikes(self, mnemonic: str, suffix: str) -> set[Sample]:
@@ -205,15 +220,15 @@ class InstructionSet:
     loose: list[str] = field(default_factory=list)
 
 
-def attributes(mcpu: str) -> str:
-    return "-real-true16" if generation(mcpu) >= 11 else ""
+def with_true16(mcpu: str) -> str:
+    return "+real-true16" if generation(mcpu) >= 11 else ""
 
 
 def generality(sample: Sample) -> tuple[int, ...]:
     """Ranks samples of one form: a vector register may stand where a scalar one does, and that where a number does."""
     files = [operand[0] for operand in sample.operands if re.match(r"[vs][\d\[]", operand)]
     operands = len(sample.operands), files.count("v"), files.count("s"), "m0" in sample.operands
-    return *operands, "row_shl:1" in sample.modifiers, -len(sample.modifiers)
+    return *operands, ".l" not in str(sample), "row_shl:1" in sample.modifiers, -len(sample.modifiers)
 
 
 def discover(mcpu: str, names: list[str], candidates: Candidates) -> InstructionSet:
@@ -222,7 +237,7 @@ def discover(mcpu: str, names: list[str], candidates: Candidates) -> Instruction
     accepted: defaultdict[tuple[str, str], dict[Sample, tuple[str, int]]] = defaultdict(dict)
 
     def attempt(samples: list[Sample]) -> None:
-        for sample, result in zip(samples, assemble(mcpu, [str(s) for s in samples], attributes(mcpu)), strict=True):
+        for sample, result in zip(samples, assemble(mcpu, [str(s) for s in samples]), strict=True):
             # Without a suffix, v_interp_p2_f32 is only the instruction of gfx11.
             if isinstance(result, Assembled) and (sample.suffix or encoding(mcpu, sample.mnemonic, result) != "vintrp"):
                 form, printed = sample, Sample.parse(result.text)
@@ -234,7 +249,7 @@ def discover(mcpu: str, names: list[str], candidates: Candidates) -> Instruction
     # The assembler's list lacks what can only be the second half of a pair.
     names = sorted({*names, *(name for name, _ in candidates.samples)})
     bare = [spelling for name in names for spelling in spellings(Sample(name, "", ()))]
-    verdicts = assemble(mcpu, [str(sample) for sample in bare], attributes(mcpu))
+    verdicts = assemble_with(mcpu, [str(sample) for sample in bare], with_true16(mcpu))
     known = [s for s, verdict in zip(bare, verdicts, strict=True) if "not supported" not in str(verdict)]
     found.loose = sorted({sample.mnemonic for sample in known if LOOSE.match(sample.mnemonic)})
     keys = [(sample.mnemonic, sample.suffix) for sample in known if not LOOSE.match(sample.mnemonic)]
@@ -259,3 +274,13 @@ def discover(mcpu: str, names: list[str], candidates: Candidates) -> Instruction
             kept = [best]
         found.forms.update((form, forms[form]) for form in kept)
     return found
+
+
+def discover_all(pool: Executor) -> tuple[dict[str, InstructionSet], dict[str, list[bool]]]:
+    """Each instruction set, and which operands of each mnemonic are 16-bit registers since gfx11."""
+    candidates = Candidates()
+    decodable = [isa for isa in ISAS if generation(isa) >= 8]
+    for sample in sorted(set(EXTRA_SAMPLES).union(*pool.map(decode_all, decodable))):
+        candidates.add(sample)
+    sets = pool.map(partial(discover, names=[*mnemonics(), *SHORTHANDS], candidates=candidates), ISAS)
+    return dict(zip(ISAS, sets, strict=True)), candidates.halves

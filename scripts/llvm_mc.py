@@ -10,16 +10,18 @@ from tempfile import TemporaryFile
 
 LLVM_BIN = Path(os.environ.get("LLVM_BIN", "/usr/lib/llvm-22/bin"))
 
-# One processor for each distinct instruction set, in the order of `Isa` in sim/src/target.rs.
+# One processor for each distinct instruction set, in the order of `ISAS` in sim/src/target.rs.
 ISAS = (
-    "gfx600 gfx700 gfx803 gfx810 gfx9-generic gfx900 gfx904 gfx906 gfx908 gfx90a gfx9-4-generic gfx942 gfx950 "
-    "gfx1010 gfx1011 gfx1013 gfx1030 gfx1100 gfx1150 gfx1200"
-).split()
+    *("gfx600", "gfx700", "gfx803", "gfx810", "gfx9-generic", "gfx900", "gfx904", "gfx906"),
+    *("gfx908", "gfx90a", "gfx9-4-generic", "gfx942", "gfx950"),
+    *("gfx1010", "gfx1011", "gfx1013", "gfx1030", "gfx1100", "gfx1150", "gfx1200"),
+)
 
 
 def generation(mcpu: str) -> int:
-    """The major version of a `gfx` name."""
-    return int(mcpu[3:5] if mcpu[3] == "1" else mcpu[3])
+    """The major version of a `gfx` name. The older names count as 0."""
+    version = re.match(r"gfx(1\d|\d)", mcpu)
+    return int(version[1]) if version else 0
 
 
 @dataclass(frozen=True, slots=True)
@@ -44,8 +46,19 @@ def _run(mcpu: str, flags: Sequence[str], text: str) -> tuple[str, str]:
         return result.stdout, errors.read()
 
 
-def assemble(mcpu: str, lines: Sequence[str], attributes: str = "") -> list[Assembled | str]:
+def assemble(mcpu: str, lines: Sequence[str], wave: int | None = None) -> list[Assembled | str]:
     """What each line assembles to, or else its error message."""
+    size = f"+wavefrontsize{wave}" if wave else ""
+    if generation(mcpu) < 11:
+        return assemble_with(mcpu, lines, size)
+    # llvm-mc takes 16-bit registers in one mode, and all of their whole-register spellings only in the other.
+    signs = ["+" if re.search(r"\d\.[lh]\b", line) else "-" for line in lines]
+    parts = {sign: [line for line, own in zip(lines, signs, strict=True) if own == sign] for sign in "+-"}
+    results = {sign: iter(assemble_with(mcpu, part, f"{sign}real-true16,{size}")) for sign, part in parts.items()}
+    return [next(results[sign]) for sign in signs]
+
+
+def assemble_with(mcpu: str, lines: Sequence[str], attributes: str) -> list[Assembled | str]:
     output, errors = _run(mcpu, ["-show-encoding", f"-mattr={attributes}"], "\n".join(lines) + "\n")
     failures = {int(line) - 1: message for line, message in re.findall(r"(?m)^<stdin>:(\d+):\d+: error: (.*)", errors)}
     parts = (line.partition("; encoding: [") for line in output.splitlines())

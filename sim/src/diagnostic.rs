@@ -1,5 +1,6 @@
 //! Users' text, and errors that point into it.
 
+use std::fmt;
 use std::fs::File;
 use std::io::{self, Read};
 use std::ops::Range;
@@ -12,7 +13,7 @@ use annotate_snippets::{AnnotationKind, Level, Renderer, Snippet};
 pub type Span = Range<usize>;
 
 /// A file's text, or a command-line argument's. Cheap to clone.
-#[derive(Clone, Debug)]
+#[derive(Clone)]
 pub struct Source {
     name: Arc<str>,
     text: Arc<str>,
@@ -57,6 +58,13 @@ impl Source {
 
     pub fn error(&self, span: Span, message: impl Into<String>) -> Diagnostic {
         Diagnostic::at(span, message).in_source(self)
+    }
+}
+
+/// Leaves out the text, which may be megabytes.
+impl fmt::Debug for Source {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.debug_struct("Source").field("name", &self.name).finish_non_exhaustive()
     }
 }
 
@@ -143,8 +151,8 @@ impl Diagnostic {
     }
 }
 
-impl std::fmt::Display for Diagnostic {
-    fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+impl fmt::Display for Diagnostic {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         f.write_str(&self.render(false))
     }
 }

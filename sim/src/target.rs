@@ -136,8 +136,7 @@ impl Target {
                 }
             }
         }
-        let wave = wave.unwrap_or(target.wave);
-        target.with_wave(wave).ok_or_else(|| format!("{} has no wave32: that came with gfx10", target.name))
+        target.with_wave(wave.unwrap_or(target.wave))
     }
 
     /// Every processor, with its default wave size.
@@ -162,8 +161,11 @@ impl Target {
     }
 
     /// The same processor with another wave size, if it has that.
-    pub fn with_wave(self, wave: Wave) -> Option<Target> {
-        (wave == Wave::W64 || self.generation() >= Generation::Gfx10).then_some(Target { wave, ..self })
+    pub fn with_wave(self, wave: Wave) -> Result<Target, String> {
+        if wave == Wave::W32 && self.generation() < Generation::Gfx10 {
+            return Err(format!("{self} has no wave32: that came with gfx10"));
+        }
+        Ok(Target { wave, ..self })
     }
 
     /// The `gfx` name.

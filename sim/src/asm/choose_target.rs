@@ -1,5 +1,7 @@
 //! Settles the processor and the wave size from what the files and the user say.
 
+use std::fmt::Display;
+
 use super::expression::{self, Value};
 use super::statement::{Listing, Statement};
 use super::{Module, OperandKind, Result, TargetRequest};
@@ -32,9 +34,11 @@ impl Claims {
                 Statement::Directive { name: ".amdgcn_target" | ".amd_amdgpu_isa", arguments, .. } => {
                     // The processor follows the four parts of the triple.
                     let id = listing.cursor(arguments).string()?;
-                    let mcpu = id.splitn(5, '-').last().unwrap_or(id);
-                    if !mcpu.is_empty() && mcpu != "gfx000" {
-                        self.claim_processor(mcpu, arguments, source)?;
+                    match id.splitn(5, '-').last().unwrap_or(id) {
+                        "" | "gfx000" => {}
+                        // Code objects of version 2 gave a processor with XNACK a number of its own.
+                        "gfx901" => self.claim_processor("gfx900", arguments, source)?,
+                        mcpu => self.claim_processor(mcpu, arguments, source)?,
                     }
                 }
                 Statement::Directive { name: ".amdhsa_wavefront_size32", arguments, .. }
@@ -68,11 +72,7 @@ impl Claims {
         let target = Target::new(mcpu, None).map_err(|message| Diagnostic::at(span.clone(), message))?;
         match &self.processor {
             Some((earlier, by)) if earlier.name() != target.name() => {
-                return Err(Diagnostic::at(
-                    span.clone(),
-                    format!("this code is for {target}, but {by} says {earlier}"),
-                )
-                .help("one run has one processor: change or drop one of the two"));
+                return Err(conflict(span, target, by, earlier));
             }
             // A bare name adds nothing to a target id.
             Some(_) if !mcpu.contains(':') => {}
@@ -83,11 +83,8 @@ impl Claims {
 
     fn claim_wave(&mut self, wave: Wave, span: &Span, source: &Source) -> Result<()> {
         let (earlier, by) = self.wave.get_or_insert_with(|| (wave, source.name().to_owned()));
-        if *earlier == wave {
-            return Ok(());
-        }
-        let message = format!("this code is for wave{}, but {by} says wave{}", wave.lanes(), earlier.lanes());
-        Err(Diagnostic::at(span.clone(), message).help("one run has one wave size: change or drop one of the two"))
+        let name = |wave: Wave| format!("wave{}", wave.lanes());
+        if *earlier == wave { Ok(()) } else { Err(conflict(span, name(wave), by, name(*earlier))) }
     }
 
     /// Parses the files for the target. Where the wave size is open, their lane masks decide it.
@@ -102,26 +99,26 @@ impl Claims {
             return Err(Diagnostic::new(format!("{name} does not say which processor it is for"))
                 .help("pass --mcpu, as in `--mcpu gfx1100`, or add the comment `; waveproof: --mcpu gfx1100`"));
         };
-        let with_wave = |wave| {
-            target
-                .with_wave(wave)
-                .ok_or_else(|| Diagnostic::new(format!("{target} has no wave32: that came with gfx10")))
-        };
+        let with_wave = |wave| target.with_wave(wave).map_err(Diagnostic::new);
+        // The wave size under which more of the text makes sense is the one that was meant.
+        let progress = |(file, error): &(usize, Diagnostic)| (*file, error.span().map(|span| span.start));
         let result = match (self.wave, target.wave()) {
             (Some((wave, _)), _) | (None, wave @ Wave::W64) => parse(with_wave(wave)?),
             (None, Wave::W32) => match parse(target) {
                 Ok(modules) if !modules.iter().any(names_all_of_exec) => Ok(modules),
                 as_32 => match (as_32, parse(with_wave(Wave::W64)?)) {
-                    // The wave size under which more of the text makes sense is the one that was meant.
-                    (Err(a), Err(b)) if (b.0, b.1.span().map(|it| it.start)) > (a.0, a.1.span().map(|it| it.start)) => {
-                        Err(b)
-                    }
+                    (Err(as_32), Err(as_64)) if progress(&as_64) > progress(&as_32) => Err(as_64),
                     (as_32, as_64) => as_64.or(as_32),
                 },
             },
         };
         result.map_err(|(_, error)| error)
     }
+}
+
+fn conflict(span: &Span, claim: impl Display, by: &str, earlier: impl Display) -> Diagnostic {
+    Diagnostic::at(span.clone(), format!("this code is for {claim}, but {by} says {earlier}"))
+        .help("one run has one target: change or drop one of the two")
 }
 
 /// Wave32 code has no use for the upper half of EXEC.

@@ -16,6 +16,8 @@ pub(super) enum Type {
     F16,
     Bf16,
     PackedF16,
+    /// Two f16, which an inline constant fills both of: `v_pk_fmac_f16` since gfx11.
+    SplatF16,
     PackedBf16,
     PackedF32,
     F64,
@@ -35,6 +37,7 @@ impl Type {
             "f16" => Type::F16,
             "bf16" => Type::Bf16,
             "v2f16" => Type::PackedF16,
+            "splat16" => Type::SplatF16,
             "v2bf16" => Type::PackedBf16,
             "v2f32" => Type::PackedF32,
             "f64" => Type::F64,
@@ -70,19 +73,22 @@ impl Type {
             (!result.status.intersects(Status::OVERFLOW | Status::UNDERFLOW)).then(|| result.value.to_bits() as i64)
         }
         match self {
-            Type::F16 | Type::PackedF16 => to::<Half>(float),
+            Type::F16 | Type::PackedF16 | Type::SplatF16 => to::<Half>(float),
             // The hardware truncates 1/2π, where rounding would go up.
             Type::Bf16 | Type::PackedBf16 if float == 0.15915494 => Some(self.pattern(InlineFloat::InvTwoPi)),
             Type::Bf16 | Type::PackedBf16 => to::<BFloat>(float),
             Type::Words(2) | Type::F64 => Some(float.to_bits() as i64),
+            // llvm-mc gives it the bits of an f32, once it has checked the range of an f16.
+            Type::I16 => to::<Half>(float).and(to::<Single>(float)),
             _ => to::<Single>(float),
         }
     }
 
-    fn pattern(self, constant: InlineFloat) -> i64 {
+    pub fn pattern(self, constant: InlineFloat) -> i64 {
         let (half, single, double) = constant.bits();
         match self {
             Type::F16 | Type::PackedF16 => half.into(),
+            Type::SplatF16 => i64::from(half) * 0x1_0001,
             Type::Bf16 | Type::PackedBf16 => (single >> 16).into(),
             Type::Words(2) | Type::F64 => double as i64,
             _ => single.into(),
@@ -114,10 +120,14 @@ impl Type {
         };
         let literal = match (self, number) {
             _ if let Some(constant) = inline(bits) => return Some(constant),
+            // This is what llc means by `1.0`, although llvm-mc reads it as a literal for the low half.
+            (Type::SplatF16, Number::Float(_)) if let Some(constant) = inline(bits * 0x1_0001) => {
+                return Some(constant);
+            }
             (Type::F64, Number::Float(_)) => bits >> 32,
             (Type::Words(2), Number::Float(_)) => return None,
             (Type::F64 | Type::Words(2), _) if !fits(bits, 32) => return None,
-            (Type::F16 | Type::Bf16, _) => bits & 0xffff,
+            (Type::F16 | Type::Bf16, _) if !must_be_literal => bits & 0xffff,
             _ => bits,
         };
         let high_half = if self == Type::F64 { inline(literal << 32) } else { None };

@@ -63,6 +63,8 @@ pub(super) fn is_directive(name: &str) -> bool {
 pub(super) struct Object<'a> {
     pub name: &'a str,
     pub writable: bool,
+    /// For data among instructions: the function, and the offset in it.
+    pub within: Option<(usize, u64)>,
     pub bytes: Vec<u8>,
     /// The bytes that wait for a symbol's address, each with its expression.
     pub fixups: Vec<(Span, Span)>,
@@ -77,7 +79,7 @@ fn spend(budget: &mut usize, bytes: usize, span: &Span) -> Result<()> {
 
 impl<'a> Object<'a> {
     pub fn new(name: &'a str, writable: bool) -> Object<'a> {
-        Object { name, writable, bytes: Vec::new(), fixups: Vec::new() }
+        Object { name, writable, within: None, bytes: Vec::new(), fixups: Vec::new() }
     }
 
     pub fn align(&mut self, alignment: usize, span: &Span, budget: &mut usize) -> Result<()> {

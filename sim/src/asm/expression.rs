@@ -5,7 +5,7 @@ use std::ops::RangeInclusive;
 
 use super::Result;
 use super::cursor::{Cursor, lower_case};
-use crate::diagnostic::Diagnostic;
+use crate::diagnostic::{Diagnostic, Span};
 
 const MAX_NESTING: u32 = 200;
 
@@ -67,7 +67,7 @@ pub(super) fn integer<'a>(cursor: &mut Cursor<'a>, scope: Scope<'_, 'a>, range: 
     }
 }
 
-pub(super) fn out_of_range(span: crate::diagnostic::Span, number: i64, range: RangeInclusive<i64>) -> Diagnostic {
+pub(super) fn out_of_range(span: Span, number: i64, range: RangeInclusive<i64>) -> Diagnostic {
     Diagnostic::at(span, format!("{number} is out of range")).help(format!(
         "this field holds {} to {}",
         range.start(),

@@ -206,6 +206,10 @@ impl Reader<'_, '_> {
         let mut ahead = self.cursor;
         let is_call = !ahead.word().is_empty() && ahead.eat("(");
         let value = match field {
+            Field::Label if self.register()?.is_some() => {
+                return Err(Diagnostic::at(self.cursor.since(start), "expected a label")
+                    .help("`s_setpc_b64` jumps through registers"));
+            }
             Field::Label => match expression::evaluate(&mut self.cursor, self.scope)? {
                 Value::Number(offset) if (-0x8000..=0xffff).contains(&offset) => offset & 0xffff,
                 Value::Number(offset) => {
@@ -234,7 +238,9 @@ impl Reader<'_, '_> {
                 let what = format!("an export target of {}, such as `mrt0` or `pos0`", self.target);
                 self.word_as(&what, |word| targets.find(|(name, _)| name == word).map(|(_, number)| number))?
             }
-            Field::Unsigned | Field::IndexMode => self.integer(field.range())?,
+            Field::Unsigned | Field::IndexMode | Field::HardwareRegister | Field::Message => {
+                self.integer(field.range())?
+            }
             _ => self.integer(-0x8000..=0xffff)? & 0xffff,
         };
         Ok(OperandKind::Field(value))
@@ -315,8 +321,9 @@ impl Reader<'_, '_> {
     /// What follows `swizzle(`, as the offset of `ds_swizzle_b32`.
     pub fn swizzle(&mut self) -> Result<i64> {
         const MODES: [&str; 7] = ["QUAD_PERM", "BITMASK_PERM", "BROADCAST", "SWAP", "REVERSE", "FFT", "ROTATE"];
+        let modes = if self.target.generation() >= Gfx9 { &MODES[..] } else { &MODES[..5] };
         let bitmask = |and: i64, or: i64, xor: i64| and | or << 5 | xor << 10;
-        let offset = match MODES[self.cursor.one_of(&MODES)?] {
+        let offset = match MODES[self.cursor.one_of(modes)?] {
             "QUAD_PERM" => (0..4).try_fold(0x8000, |offset, lane| Ok(offset | self.argument(0..=3)? << (2 * lane)))?,
             "BITMASK_PERM" => {
                 self.cursor.expect(",")?;

@@ -218,7 +218,8 @@ impl<'a> Walker<'_, 'a> {
                 if starts_function {
                     self.open_function = None;
                 } else if self.is_between_functions() {
-                    return Ok(());
+                    let place = self.data_label(name, false, false);
+                    return self.contents.symbols.define(name, span, place);
                 }
                 let function = self.function(starts_function.then_some(name));
                 let (instruction, offset) = (self.contents.instructions.len(), self.open_function.unwrap_or_default());
@@ -231,7 +232,7 @@ impl<'a> Walker<'_, 'a> {
         self.contents.symbols.define(name, span, place)
     }
 
-    /// Whether a plain label may end the open function. A declared one runs to its `.size`, and a snippet falls through.
+    /// Whether a plain label may end the open function. A declared one runs to its `.size`, and a snippet runs on.
     fn may_end_function(&self) -> bool {
         let Some(open) = self.contents.functions.last().filter(|_| self.open_function.is_some()) else { return true };
         let last = self.contents.instructions[open.range.clone()].last();
@@ -329,8 +330,11 @@ impl<'a> Walker<'_, 'a> {
             size: size as u8,
             span,
         };
+        // It is an instruction to code that runs into it, and a table to code that loads from it.
+        let (function, offset) = (self.function(None), self.open_function.unwrap_or_default());
         self.push(data, None);
-        self.open_function = self.open_function.map(|offset| offset + (words.bytes.len() - size) as u64);
+        self.open_function = Some(offset + words.bytes.len() as u64);
+        self.contents.objects.push(Object { name: mnemonic, within: Some((function, offset)), ..words });
         Ok(())
     }
 

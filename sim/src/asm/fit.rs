@@ -1,13 +1,11 @@
-//! Whether an instruction's operands and modifiers fit a form, and if not, how to say why.
+//! Whether an instruction's operands and modifiers fit a form.
 
 use std::ops::RangeInclusive;
 
 use super::constant::{self, Type};
-use super::expression::out_of_range;
 use super::field::Field;
 use super::forms::{Extension, Form, Slot, Takes};
 use super::{Encoding, Instruction, Modifier, Operand, OperandKind, modifier, operand};
-use crate::diagnostic::{Diagnostic, Span};
 use crate::reg::{Reg, RegRange};
 use crate::target::Generation::*;
 use crate::target::{Feature, Target, Wave};
@@ -44,7 +42,9 @@ pub(super) fn check(instruction: &Instruction, form: &Form, target: Target) -> R
         }
     }
     for (index, &(modifier, value)) in instruction.modifiers.iter().enumerate() {
-        if !has_modifier(form, modifier, instruction, target) && (modifier, value) != (Modifier::Offset, 0) {
+        // llvm-mc lets this one pass on the targets whose flat instructions have no offset.
+        let is_harmless = (modifier, value, form.encoding) == (Modifier::Offset, 0, Encoding::Flat);
+        if !has_modifier(form, modifier, instruction, target) && !is_harmless {
             return Err(Misfit::ForeignModifier(index));
         }
         if !modifier_range(modifier, instruction, form, target).contains(&value)
@@ -75,27 +75,35 @@ pub(super) fn first_register(operand: &Operand) -> Option<Reg> {
 }
 
 /// The slot of an operand, with what depends on the modifiers filled in.
-fn resolve(instruction: &Instruction, form: &Form, index: usize, target: Target) -> Slot {
+pub(super) fn resolve(instruction: &Instruction, form: &Form, index: usize, target: Target) -> Slot {
     let flag = |modifier| u8::from(instruction.modifier(modifier) == Some(1));
     match form.slots[index] {
         Slot::BufferAddress => match flag(Modifier::Offen) + flag(Modifier::Idxen) + 2 * flag(Modifier::Addr64) {
             0 => Slot::Value(Takes::OFF, Type::Words(1)),
             words => Slot::Value(Takes::VGPR, Type::Words(words)),
         },
-        Slot::ScalarOffset if !matches!(instruction.operands[index].kind, OperandKind::Field(_)) => {
+        Slot::ScalarOffset
+            if index + 1 == form.slots.len() && !matches!(instruction.operands[index].kind, OperandKind::Field(_)) =>
+        {
             let takes =
-                if target.generation() >= Gfx10 { const { Takes::of("swmxnz") } } else { const { Takes::of("swmxz") } };
+                if target.generation() >= Gfx10 { const { Takes::of("swmxn") } } else { const { Takes::of("swmx") } };
             Slot::Value(takes, Type::Words(1))
         }
         // One more register receives the status.
         Slot::Value(takes, Type::Words(words)) if index == 0 && form.modifiers.has(Modifier::Tfe) => {
             Slot::Value(takes, Type::Words(words + flag(Modifier::Tfe)))
         }
+        // The same matrix, spread over twice the lanes.
+        Slot::Value(takes, Type::Words(words))
+            if index == 0 && target.wave() == Wave::W64 && instruction.mnemonic.starts_with("global_load_tr") =>
+        {
+            Slot::Value(takes, Type::Words(words / 2))
+        }
         slot => slot,
     }
 }
 
-fn accepts(slot: Slot, kind: &OperandKind, instruction: &Instruction, target: Target) -> bool {
+pub(super) fn accepts(slot: Slot, kind: &OperandKind, instruction: &Instruction, target: Target) -> bool {
     let (takes, words) = match (slot, kind) {
         (Slot::Value(takes, own_type), _) => (takes, own_type.words(target.wave())),
         (Slot::Field(field), OperandKind::Field(value)) => return field.range().contains(value),
@@ -133,21 +141,30 @@ fn accepts(slot: Slot, kind: &OperandKind, instruction: &Instruction, target: Ta
     takes.has(needs) && is_right
 }
 
-fn lacked_source_modifier(operand: &Operand, slot: Slot) -> Option<&'static str> {
+pub(super) fn lacked_source_modifier(operand: &Operand, slot: Slot) -> Option<&'static str> {
     let given =
         [(operand.neg, Takes::NEG, "neg"), (operand.abs, Takes::ABS, "abs"), (operand.sext, Takes::SEXT, "sext")];
     given.into_iter().find(|&(is_given, kind, _)| is_given && !slot.takes(kind)).map(|(.., name)| name)
 }
 
-fn has_modifier(form: &Form, modifier: Modifier, instruction: &Instruction, target: Target) -> bool {
+pub(super) fn has_modifier(form: &Form, modifier: Modifier, instruction: &Instruction, target: Target) -> bool {
     let is_given = |other| instruction.modifier(other).is_some();
+    let any_operand = |is_so: fn(&Operand) -> bool| instruction.operands.iter().any(is_so);
+    // The `.h` of a 16-bit register is an `op_sel` bit, which may be written out as well.
+    if modifier == Modifier::OpSel
+        && form.encoding == Encoding::Vop3
+        && any_operand(|it| matches!(it.kind, OperandKind::Half { .. }))
+    {
+        return true;
+    }
     form.modifiers.has(modifier)
         && match modifier {
+            Modifier::Offen | Modifier::Idxen | Modifier::Addr64 if !form.slots.contains(&Slot::BufferAddress) => false,
             Modifier::Addr64 => target.generation() <= Gfx7 && !is_given(Modifier::Offen) && !is_given(Modifier::Idxen),
-            Modifier::Offen | Modifier::Idxen => form.slots.contains(&Slot::BufferAddress),
             Modifier::DppCtrl | Modifier::RowMask | Modifier::BankMask | Modifier::BoundCtrl => {
                 !is_given(Modifier::Dpp8)
             }
+            Modifier::Dpp8 if form.is_e32() => !any_operand(|it| it.neg || it.abs || it.sext),
             // Beside a register, that is.
             Modifier::Offset if form.encoding == Encoding::Smem => {
                 !matches!(instruction.operands.last(), Some(Operand { kind: OperandKind::Field(_), .. }))
@@ -156,15 +173,22 @@ fn has_modifier(form: &Form, modifier: Modifier, instruction: &Instruction, targ
         }
 }
 
-fn modifier_range(modifier: Modifier, instruction: &Instruction, form: &Form, target: Target) -> RangeInclusive<i64> {
+pub(super) fn modifier_range(
+    modifier: Modifier,
+    instruction: &Instruction,
+    form: &Form,
+    target: Target,
+) -> RangeInclusive<i64> {
     match modifier {
         Modifier::Offset => offset_range(instruction, target),
+        // An accumulator is read whole, so it is written whole.
+        Modifier::DstSel if instruction.mnemonic.starts_with("v_mac_") => 6..=6,
         Modifier::DppCtrl if form.is_dpp64 => 0x150..=0x15f,
         _ => modifier.range(),
     }
 }
 
-fn offset_range(instruction: &Instruction, target: Target) -> RangeInclusive<i64> {
+pub(super) fn offset_range(instruction: &Instruction, target: Target) -> RangeInclusive<i64> {
     let unsigned = |bits: u32| 0..=(1 << bits) - 1;
     let signed = |bits: u32| -1 << (bits - 1)..=(1 << (bits - 1)) - 1;
     let is_buffer = instruction.mnemonic.contains("buffer");
@@ -183,184 +207,6 @@ fn offset_range(instruction: &Instruction, target: Target) -> RangeInclusive<i64
     }
 }
 
-impl Misfit {
-    /// The form that comes closest has the highest rank, and makes the best error message.
-    pub fn rank(self, form: &Form) -> impl Ord + use<> {
-        let progress = match self {
-            Misfit::OperandCount => (0, 0),
-            Misfit::Unencodable(index) | Misfit::Kind(index) | Misfit::HighRegister(index) => (1, 2 * index),
-            Misfit::SourceModifier(index) => (1, 2 * index + 1),
-            Misfit::MissingModifier(Modifier::DppCtrl) => (1, 0),
-            Misfit::ForeignModifier(index) => (2, 2 * index),
-            Misfit::ModifierValue(index) => (2, 2 * index + 1),
-            Misfit::MissingModifier(_) => (3, 0),
-        };
-        (progress, form.extension == Extension::None, !form.is_e32())
-    }
-
-    /// A modifier that has no span in `modifier_spans` is pointed at through its instruction.
-    pub fn explain(
-        self,
-        instruction: &Instruction,
-        modifier_spans: &[Span],
-        form: &Form,
-        target: Target,
-    ) -> Diagnostic {
-        let mnemonic = instruction.mnemonic;
-        let whole = instruction.span.clone();
-        let operand_span = |index: usize| instruction.operands[index].span.clone();
-        let modifier_span = |index: usize| modifier_spans.get(index).unwrap_or(&whole).clone();
-        match self {
-            Misfit::OperandCount => {
-                let (wanted, given) = (form.slots.len(), instruction.operands.len());
-                let span = if given > wanted { operand_span(wanted) } else { whole };
-                let slots: Vec<_> = form.slots.iter().map(|&slot| describe(slot, target).swap_remove(0)).collect();
-                let plural = if wanted == 1 { "" } else { "s" };
-                let error = Diagnostic::at(
-                    span,
-                    format!("`{mnemonic}` takes {wanted} operand{plural} on {target}, not {given}"),
-                );
-                if slots.is_empty() { error } else { error.help(format!("they are: {}", slots.join(", "))) }
-            }
-            Misfit::Unencodable(index) => Diagnostic::at(operand_span(index), "this number does not fit the operand")
-                .help(match form.slots[index] {
-                    Slot::Value(_, own_type) if own_type.bits() == 16 => "the operand has 16 bits",
-                    Slot::Value(_, Type::F64) => "a literal has 32 bits, and is the high half of an f64",
-                    Slot::Value(..) => "a literal has 32 bits: build a wider value in registers",
-                    _ => "the operand is an integer",
-                }),
-            Misfit::Kind(index) => wrong_kind(instruction, form, index, target),
-            Misfit::HighRegister(index) => {
-                Diagnostic::at(operand_span(index), "a 16-bit operand of this encoding must be below v128")
-                    .help("use the `_e64` form")
-            }
-            Misfit::SourceModifier(index) => {
-                let name = lacked_source_modifier(&instruction.operands[index], form.slots[index]).unwrap_or_default();
-                let message = format!("this operand of `{mnemonic}{}` takes no `{name}` modifier", form.suffix());
-                Diagnostic::at(operand_span(index), message).help("compute the value with an instruction of its own")
-            }
-            Misfit::ForeignModifier(index) => {
-                let name = instruction.modifiers[index].0.describe();
-                let mut own: Vec<_> = form
-                    .modifiers
-                    .iter()
-                    .filter(|&it| it != Modifier::Sdwa && has_modifier(form, it, instruction, target))
-                    .map(Modifier::describe)
-                    .collect();
-                own.sort_unstable();
-                own.dedup();
-                Diagnostic::at(
-                    modifier_span(index),
-                    format!("this form of `{mnemonic}` does not take {name} on {target}"),
-                )
-                .help(if own.is_empty() {
-                    "it takes no modifiers".to_owned()
-                } else {
-                    format!("it takes {}", own.join(", "))
-                })
-            }
-            Misfit::ModifierValue(index) => match instruction.modifiers[index] {
-                (Modifier::DppCtrl, _) => {
-                    Diagnostic::at(modifier_span(index), format!("`{mnemonic}` does not have this DPP pattern"))
-                        .help("a 64-bit operation has only `row_newbcast`")
-                }
-                (modifier, value) => {
-                    out_of_range(modifier_span(index), value, modifier_range(modifier, instruction, form, target))
-                }
-            },
-            Misfit::MissingModifier(modifier) => {
-                let name = if modifier == Modifier::TemporalHint {
-                    "`th:TH_ATOMIC_RETURN`".to_owned()
-                } else {
-                    modifier.describe()
-                };
-                Diagnostic::at(whole, format!("this form of `{mnemonic}` needs {name}"))
-                    .help("add it after the operands")
-            }
-        }
-    }
-}
-
-impl Modifier {
-    fn describe(self) -> String {
-        match self {
-            Modifier::DppCtrl => "a DPP pattern".to_owned(),
-            Modifier::Omod => "`mul` or `div`".to_owned(),
-            _ => format!("`{}`", self.name()),
-        }
-    }
-}
-
-fn wrong_kind(instruction: &Instruction, form: &Form, index: usize, target: Target) -> Diagnostic {
-    let Operand { kind, span, .. } = instruction.operands[index].clone();
-    let slot = resolve(instruction, form, index, target);
-    let mut choices = describe(slot, target);
-    let last = choices.pop().unwrap_or_default();
-    let wanted = if choices.is_empty() { last } else { format!("{} or {last}", choices.join(", ")) };
-    let expected = Diagnostic::at(span.clone(), format!("expected {wanted}"));
-    match (kind, slot) {
-        (OperandKind::Field(value), Slot::Field(field)) => out_of_range(span, value, field.range()),
-        (OperandKind::Field(offset), Slot::ScalarOffset) => {
-            out_of_range(span, offset, offset_range(instruction, target))
-        }
-        _ if form.slots[index] == Slot::BufferAddress => expected
-            .help("the address has one VGPR each for `idxen` and `offen`, two for `addr64`, and is otherwise `off`"),
-        (OperandKind::Regs(range), Slot::Value(_, Type::Mask))
-            if !range.first.is_vector() && target.generation() >= Gfx10 =>
-        {
-            let (lanes, other) = if target.wave() == Wave::W32 { (32, 64) } else { (64, 32) };
-            expected
-                .help(format!("a lane mask has {lanes} bits in wave{lanes}; for wave{other} code, pass --wave {other}"))
-        }
-        (OperandKind::Regs(range), Slot::Value(_, own_type))
-            if let Some(resized) = RegRange::new(range.first, own_type.words(target.wave()))
-                && accepts(slot, &OperandKind::Regs(resized), instruction, target) =>
-        {
-            expected.help(format!("write `{resized}`"))
-        }
-        (OperandKind::Literal(_), _) if slot.takes(Takes::INLINE) => {
-            Diagnostic::at(span, format!("this operand of `{}` cannot be a literal on {target}", instruction.mnemonic))
-                .help("move it to a register first; only -16 to 64, ±0.5, ±1.0, ±2.0 and ±4.0 are inline constants")
-        }
-        (OperandKind::Symbolic { text, .. }, _) => {
-            expected.help(format!("`{text:.80}` is no register, so it was read as a symbol"))
-        }
-        _ if form.suffix() == "_e32" => expected.help("an `_e64` form takes more kinds of operand"),
-        _ => expected,
-    }
-}
-
-/// The main kinds of operand that a slot takes. There is at least one.
-fn describe(slot: Slot, target: Target) -> Vec<String> {
-    let Slot::Value(takes, own_type) = slot else {
-        return vec![
-            match slot {
-                Slot::Field(Field::Label) => "a label",
-                Slot::BufferAddress => "an address",
-                Slot::ScalarOffset => "an offset",
-                Slot::Verbatim => "registers",
-                _ => "an immediate",
-            }
-            .to_owned(),
-        ];
-    };
-    let words = own_type.words(target.wave());
-    let registers =
-        |article: &str, file: &str| if words == 1 { format!("{article} {file}") } else { format!("{words} {file}s") };
-    let kinds = [
-        (takes.has(Takes::VGPR), registers("a", "VGPR")),
-        (takes.has(Takes::AGPR), registers("an", "AGPR")),
-        (takes.has(Takes::SGPR), registers("an", "SGPR")),
-        (takes == Takes::VCC, if words == 1 { "`vcc_lo`" } else { "`vcc`" }.to_owned()),
-        (takes.has(Takes::M0) && !takes.has(Takes::SGPR), "`m0`".to_owned()),
-        (takes.has(Takes::OFF), "`off`".to_owned()),
-        (takes.has(Takes::LITERAL), "a constant".to_owned()),
-        (takes.has(Takes::INLINE) && !takes.has(Takes::LITERAL), "an inline constant".to_owned()),
-    ];
-    let kinds: Vec<_> = kinds.into_iter().filter_map(|(is_taken, name)| is_taken.then_some(name)).collect();
-    if kinds.is_empty() { vec!["`null`".to_owned()] } else { kinds }
-}
-
 /// How many registers the target has in the file that `reg` belongs to.
 pub(super) fn file_size(reg: Reg, target: Target) -> u32 {
     match reg {
@@ -369,13 +215,5 @@ pub(super) fn file_size(reg: Reg, target: Target) -> u32 {
         Reg::Ttmp(_) => 16,
         Reg::A(_) if !target.has(Feature::Agprs) => 0,
         _ => 256,
-    }
-}
-
-pub(super) fn no_such_register(span: Span, reg: Reg, target: Target) -> Diagnostic {
-    let error = Diagnostic::at(span, format!("{target} has no such register"));
-    match (reg.numbered(), file_size(reg, target)) {
-        (Some((prefix, _)), size @ 1..) => error.help(format!("it has {prefix}0 to {prefix}{}", size - 1)),
-        _ => error,
     }
 }

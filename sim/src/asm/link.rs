@@ -2,12 +2,13 @@
 
 use std::collections::BTreeMap;
 
+use super::data::Object;
 use super::expression::{self, Relocation, Value};
 use super::field::Field;
 use super::file::Contents;
 use super::forms::Slot;
 use super::symbols::{Place, Symbols};
-use super::{Encoding, IMAGE, Instruction, Module, OperandKind, Result, Segment};
+use super::{Encoding, IMAGE, Instruction, Module, Operand, OperandKind, Result, Segment};
 use crate::diagnostic::{Diagnostic, Source, Span};
 use crate::target::Target;
 
@@ -54,14 +55,19 @@ impl Bases {
             .iter()
             .map(|it| (it.name.as_deref().unwrap_or(""), it.range.clone().last().map_or(0, end_of)));
         let objects = contents.objects.iter().map(|object| (object.name, object.bytes.len() as u64));
+        let count = contents.functions.len();
+        let host = |index: usize| contents.objects[index.checked_sub(count)?].within;
         // In the order of their names, so that a collision resolves the same way whatever the order in the file.
         let mut all: Vec<_> = functions.chain(objects).zip(0..).collect();
-        all.sort_unstable();
+        all.sort_unstable_by_key(|&(symbol, index)| (host(index).is_some(), symbol, index));
         let mut addresses = vec![0; all.len()];
         for ((name, bytes), index) in all {
-            addresses[index] = image.place(name, bytes)?;
+            addresses[index] = match host(index) {
+                Some((function, offset)) => addresses[function] + offset,
+                None => image.place(name, bytes)?,
+            };
         }
-        let objects = addresses.split_off(contents.functions.len());
+        let objects = addresses.split_off(count);
         Ok(Bases { functions: addresses, objects })
     }
 
@@ -80,6 +86,7 @@ struct Linker<'a> {
     symbols: Symbols<'a>,
     bases: Bases,
     image: Image,
+    labels: BTreeMap<String, usize>,
     externals: BTreeMap<String, u64>,
     /// The slots of the global offset table, by the symbol whose address each holds.
     got: BTreeMap<&'a str, Segment>,
@@ -107,60 +114,21 @@ pub(super) fn link(mut contents: Contents, source: &Source, target: Target, flag
         Place::Code { instruction, .. } => Some((label.unique_name(), instruction)),
         _ => None,
     });
-    let mut labels: BTreeMap<_, _> = code_labels.collect();
-    let mut linker = Linker { symbols, bases, image, externals: BTreeMap::new(), got: BTreeMap::new() };
+    let labels = code_labels.collect();
+    let mut linker = Linker { symbols, bases, image, labels, externals: BTreeMap::new(), got: BTreeMap::new() };
     for (index, function) in functions.iter().enumerate() {
         let own = function.range.clone();
         addresses[own.clone()].iter_mut().for_each(|offset| *offset += linker.bases.functions[index]);
-        let end = own.clone().last().map_or(0, |last| addresses[last] + u64::from(instructions[last].size));
-        for at in own.clone() {
-            let (instruction, address) = (&mut instructions[at], addresses[at]);
-            if !is_branch(instruction, target) {
-                // A literal is the last word of its instruction.
-                let site = Site {
-                    function: Some(index),
-                    statement: address,
-                    address: address + u64::from(instruction.size) - 4,
-                };
-                linker.fill_literals(instruction, site)?;
-            } else if let Some(operand) = instruction.operands.last_mut() {
-                let text = if let OperandKind::Field(words) = operand.kind {
-                    let goal = (address + 4).wrapping_add_signed(4 * i64::from(words as i16));
-                    let found = addresses[own.clone()].binary_search(&goal).ok().or((goal == end).then_some(own.len()));
-                    let stray =
-                        || Diagnostic::at(operand.span.clone(), "this offset leads to no instruction of the function");
-                    let goal = own.start + found.ok_or_else(|| stray().help("branch to a label"))?;
-                    let name = format!(".Lat${goal}");
-                    labels.insert(name.clone(), goal);
-                    name
-                } else {
-                    linker.branch_target(&operand.span, index)?
-                };
-                operand.kind = OperandKind::Symbolic { text, value: None };
-            }
-        }
+        linker.function(index, own.start, &mut instructions[own.clone()], &addresses[own], target)?;
     }
-
-    let mut data = Vec::new();
-    for (index, mut object) in objects.into_iter().enumerate() {
-        let base = linker.bases.objects[index];
-        for (bytes, expression) in object.fixups {
-            let address = base + bytes.start as u64;
-            let value = linker.evaluate(&expression, Site { function: None, statement: address, address })?.known();
-            let value = value.ok_or_else(|| Diagnostic::at(expression, "this expression has no value"))?;
-            object.bytes[bytes.clone()].copy_from_slice(&value.to_le_bytes()[..bytes.len()]);
-        }
-        data.push(Segment {
-            name: object.name.to_owned(),
-            address: base,
-            bytes: object.bytes,
-            writable: object.writable,
-        });
-    }
-    data.extend(linker.got.into_values());
-    // Labels alone make no snippet.
+    let segments = objects.into_iter().enumerate().map(|(index, object)| linker.segment(index, object));
+    let mut data = segments.collect::<Result<Vec<_>>>()?;
+    let Linker { labels, externals, got, .. } = linker;
+    data.extend(got.into_values());
+    // Labels alone make neither a table nor a snippet.
+    data.retain(|segment| !segment.bytes.is_empty());
     functions.retain(|function| function.name.is_some() || !function.range.is_empty());
-    let (source, externals, flag_comments) = (source.clone(), linker.externals, flag_comments.to_vec());
+    let (source, flag_comments) = (source.clone(), flag_comments.to_vec());
     Ok(Module { source, target, instructions, addresses, labels, functions, data, externals, flag_comments })
 }
 
@@ -170,6 +138,50 @@ fn is_branch(instruction: &Instruction, target: Target) -> bool {
 }
 
 impl<'a> Linker<'a> {
+    /// Resolves the branches and literals of a function, whose first instruction is the file's `first`.
+    fn function(
+        &mut self,
+        index: usize,
+        first: usize,
+        code: &mut [Instruction],
+        addresses: &[u64],
+        target: Target,
+    ) -> Result<()> {
+        let end = addresses.last().zip(code.last()).map(|(address, last)| address + u64::from(last.size));
+        for (instruction, &address) in code.iter_mut().zip(addresses) {
+            if !is_branch(instruction, target) {
+                // A literal is the last word of its instruction.
+                let literal = address + u64::from(instruction.size) - 4;
+                self.fill_literals(instruction, Site { function: Some(index), statement: address, address: literal })?;
+            } else if let Some(Operand { kind, span, .. }) = instruction.operands.last_mut() {
+                let text = if let OperandKind::Field(words) = *kind {
+                    let goal = (address + 4).wrapping_add_signed(4 * i64::from(words as i16));
+                    let found = addresses.binary_search(&goal).ok().or((Some(goal) == end).then_some(addresses.len()));
+                    let stray = || Diagnostic::at(span.clone(), "this offset leads to no instruction of the function");
+                    let goal = first + found.ok_or_else(|| stray().help("branch to a label"))?;
+                    let name = format!(".Lat${goal}");
+                    self.labels.insert(name.clone(), goal);
+                    name
+                } else {
+                    self.branch_target(span, index)?
+                };
+                *kind = OperandKind::Symbolic { text, value: None };
+            }
+        }
+        Ok(())
+    }
+
+    fn segment(&mut self, index: usize, Object { name, writable, mut bytes, fixups, .. }: Object) -> Result<Segment> {
+        let base = self.bases.objects[index];
+        for (place, expression) in fixups {
+            let address = base + place.start as u64;
+            let value = self.evaluate(&expression, Site { function: None, statement: address, address })?.known();
+            let value = value.ok_or_else(|| Diagnostic::at(expression, "this expression has no value"))?;
+            bytes[place.clone()].copy_from_slice(&value.to_le_bytes()[..place.len()]);
+        }
+        Ok(Segment { name: name.to_owned(), address: base, bytes, writable })
+    }
+
     fn branch_target(&self, span: &Span, function: usize) -> Result<String> {
         let mut cursor = self.symbols.cursor(span);
         let name = cursor.symbol()?;

@@ -104,7 +104,11 @@ pub(super) fn pal_stages(block: Cursor) -> Result<Vec<(String, u64)>> {
 fn read<T: DeserializeOwned>(block: Cursor) -> Result<T> {
     // The file's size limit bounds the work, and a library with thousands of kernels exceeds the default budget.
     let options = serde_saphyr::options! {
-        budget: serde_saphyr::budget! { max_events: usize::MAX, max_nodes: usize::MAX, max_total_scalar_bytes: usize::MAX },
+        budget: serde_saphyr::budget! {
+            max_events: usize::MAX,
+            max_nodes: usize::MAX,
+            max_total_scalar_bytes: usize::MAX,
+        },
         with_snippet: false,
     };
     serde_saphyr::from_str_with_options(block.rest().trim_end(), options).map_err(|error| {

@@ -8,6 +8,7 @@ mod constant;
 mod cursor;
 mod data;
 mod descriptor;
+mod explain;
 mod expression;
 mod field;
 mod file;

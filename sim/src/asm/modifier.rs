@@ -154,7 +154,7 @@ fn hints(mnemonic: &str) -> (&'static str, [&'static str; 8]) {
     HINTS[if mnemonic.contains("atomic") {
         2
     } else {
-        usize::from(mnemonic.contains("store") || mnemonic.contains("_wb"))
+        usize::from(mnemonic.contains("store") || mnemonic == "global_wb")
     }]
 }
 

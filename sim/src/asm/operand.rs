@@ -4,6 +4,7 @@ use std::ops::RangeInclusive;
 
 use super::constant::Number;
 use super::cursor::{Cursor, lower_case};
+use super::explain::no_such_register;
 use super::expression::{self, Value};
 use super::reader::Reader;
 use super::{Operand, OperandKind, Result};
@@ -139,7 +140,7 @@ impl Reader<'_, '_> {
     }
 
     /// Takes a register, `null` or `off`, if one comes next.
-    fn register(&mut self) -> Result<Option<OperandKind>> {
+    pub fn register(&mut self) -> Result<Option<OperandKind>> {
         match self.cursor.peek() {
             Some(b'[') => return self.register_list().map(|range| Some(OperandKind::Regs(range))),
             Some(byte) if byte.is_ascii_alphabetic() => {}
@@ -183,7 +184,7 @@ impl Reader<'_, '_> {
     fn numbered(&self, file: Reg, first: i64, last: i64, start: usize) -> Result<RegRange> {
         let range =
             || RegRange::new(file.offset(first.try_into().ok()?)?, u8::try_from(last - first).ok()?.checked_add(1)?);
-        range().ok_or_else(|| super::fit::no_such_register(self.cursor.since(start), file, self.target))
+        range().ok_or_else(|| no_such_register(self.cursor.since(start), file, self.target))
     }
 
     /// `[s4, s5]`

@@ -36,11 +36,7 @@ impl Instruction {
     fn suffix(&self, form: &Form, target: Target) -> &'static str {
         let mut forms = InstructionSet::of(target).forms(self.mnemonic).into_iter().flat_map(|forms| forms.iter());
         let has_rival = forms.any(|other| other.extension == Extension::None && other.encoding != form.encoding);
-        if form.extension != Extension::None || has_rival && !form.slots.is_empty() || has_rival && !form.is_e32() {
-            form.suffix()
-        } else {
-            ""
-        }
+        if form.extension != Extension::None || has_rival { form.suffix() } else { "" }
     }
 }
 
@@ -71,6 +67,7 @@ fn write_kind(kind: &OperandKind, slot: Option<Slot>, target: Target, f: &mut fm
         OperandKind::Special(name) => f.write_str(name),
         OperandKind::InlineInt(integer) => write!(f, "{integer}"),
         OperandKind::InlineFloat(InlineFloat::InvTwoPi) if own_type.bits() == 64 => f.write_str("0.15915494309189532"),
+        OperandKind::InlineFloat(float) if own_type == Type::SplatF16 => write!(f, "{:#x}", own_type.pattern(float)),
         OperandKind::InlineFloat(float) => f.write_str(InlineFloat::ALL[float as usize].1),
         OperandKind::Literal(bits) => {
             let is_constant_k = slot.is_some_and(|slot| slot.is_only(Takes::LITERAL));

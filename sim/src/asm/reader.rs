@@ -9,7 +9,7 @@ use super::fit::{self, Misfit};
 use super::forms::{self, Extension, Form, Forms, InstructionSet, Slot, Takes};
 use super::operand::Written;
 use super::{Encoding, Instruction, Modifier, Operand, OperandKind, Result, rules};
-use crate::diagnostic::{Diagnostic, Span};
+use crate::diagnostic::Diagnostic;
 use crate::reg::{Reg, RegRange};
 use crate::target::Target;
 
@@ -49,7 +49,7 @@ impl Reader<'_, '_> {
     fn half(&mut self) -> Result<(Instruction, &'static Form)> {
         let start = self.cursor.at();
         let (forms, suffix) = self.mnemonic()?;
-        let candidates = forms.iter().filter(|form| form.suffix().ends_with(suffix));
+        let candidates = forms.iter().filter(|form| suffix.is_empty() || form.suffix() == suffix);
         if candidates.clone().next().is_none() {
             let message = format!("`{}` has no `{suffix}` form on {}", forms.mnemonic, self.target);
             return Err(Diagnostic::at(self.cursor.since(start), message).help("leave the suffix out"));
@@ -60,10 +60,7 @@ impl Reader<'_, '_> {
             let start = self.cursor.at();
             let (modifier, value) = self.modifier(forms.mnemonic)?;
             if modifiers.iter().any(|&(earlier, _)| earlier == modifier) {
-                return Err(Diagnostic::at(
-                    self.cursor.since(start),
-                    "this repeats or contradicts an earlier modifier",
-                ));
+                return Err(Diagnostic::at(self.cursor.since(start), "an earlier modifier already sets this"));
             }
             modifiers.push((modifier, value));
             modifier_spans.push(self.cursor.since(start));
@@ -110,11 +107,11 @@ impl Reader<'_, '_> {
         // Where one form has a field, so has every form that is long enough.
         let slots = forms.iter().map(|form| &form.slots[..]).max_by_key(|slots| slots.len()).unwrap_or_default();
         let mut operands = Vec::with_capacity(slots.len());
-        let mut is_promised = !slots.is_empty();
+        let mut expects_operand = !slots.is_empty();
         while !self.is_at_end() {
             let (start, slot) = (self.cursor.at(), slots.get(operands.len()));
             // Commas are optional, and a symbol may have the name of a modifier.
-            let may_be_modifier = !is_promised || slot.is_none();
+            let may_be_modifier = !expects_operand || slot.is_none();
             if may_be_modifier && Modifier::named(&lower_case(self.cursor.peek_word())).is_some() {
                 break;
             }
@@ -133,7 +130,7 @@ impl Reader<'_, '_> {
                 break;
             }
             operands.push(operand);
-            is_promised = self.cursor.eat(",");
+            expects_operand = self.cursor.eat(",");
         }
         Ok(operands)
     }
@@ -154,9 +151,8 @@ impl Reader<'_, '_> {
         instruction.operands.clear();
         let implied = self.implied(form, instruction).filter(|_| written.len() + 1 == form.slots.len());
         let mut unencodable = None;
-        for written in written {
-            let index =
-                instruction.operands.len() + usize::from(implied.as_ref().is_some_and(|(index, _)| *index == 0));
+        for (index, written) in written.iter().enumerate() {
+            let index = index + usize::from(implied.as_ref().is_some_and(|(earlier, _)| *earlier <= index));
             let is_float = || forms.iter().any(|form| form.slots.get(index).is_some_and(|slot| slot.takes(Takes::NEG)));
             let encoded = form.slots.get(index).and_then(|&slot| self.encode(written, slot, is_float));
             unencodable = unencodable.or(encoded.is_none().then_some(index));
@@ -171,18 +167,18 @@ impl Reader<'_, '_> {
         }
     }
 
-    /// The first or last operand, if the author may leave it out, and its place.
+    /// The operand that the author may leave out, and its place.
     fn implied(&self, form: &Form, instruction: &Instruction) -> Option<(usize, Operand)> {
         let vcc = OperandKind::Regs(RegRange { first: Reg::VccLo, count: Type::Mask.words(self.target.wave()) });
         let last = form.slots.len().checked_sub(1)?;
         let (index, kind) = match form.encoding {
             Encoding::Vopc if form.slots[0].is_only(Takes::VCC) => (0, vcc),
             Encoding::Vop2 if instruction.mnemonic == "v_cndmask_b32" => (last, vcc),
+            Encoding::Vop2 if instruction.mnemonic.ends_with("_co_u32") && last == 3 => (1, vcc),
             Encoding::Smem if form.slots[last] == Slot::ScalarOffset => (last, OperandKind::Field(0)),
             _ => return None,
         };
-        let span: Span = instruction.span.clone();
-        Some((index, Operand::new(kind, span)))
+        Some((index, Operand::new(kind, instruction.span.clone())))
     }
 
     /// `None` for a number that the slot's type cannot hold.

@@ -2,6 +2,7 @@
 //! the constant bus, and the register banks of dual issue.
 
 use super::constant::Type;
+use super::explain::no_such_register;
 use super::fit::{self, first_register};
 use super::forms::{self, Form, InstructionSet, Slot, Takes};
 use super::{Encoding, Instruction, Modifier, Operand, OperandKind, Result, operand};
@@ -64,6 +65,7 @@ pub(super) fn check(instruction: &Instruction, form: &Form, second_form: Option<
             check_constant_bus(instruction, operands, target)?;
             check_vector_registers(instruction, form)?;
         }
+        Encoding::Vinterp => check_vector_registers(instruction, form)?,
         Encoding::Ds | Encoding::Flat | Encoding::Global => check_memory_data(instruction, form)?,
         Encoding::Export => check_compressed_export(instruction)?,
         _ => {}
@@ -99,14 +101,14 @@ fn check_register(operand: &Operand, instruction: &Instruction, target: Target) 
         _ => return Ok(()),
     };
     if !generations.contains(&target.generation()) {
-        return Err(fit::no_such_register(span(), Reg::Scc, target));
+        return Err(no_such_register(span(), Reg::Scc, target));
     }
     let Some((range, (prefix, number))) = range.and_then(|range| Some((range, range.first.numbered()?))) else {
         return Ok(());
     };
     let count = u32::from(range.count);
     if number + count > fit::file_size(range.first, target) {
-        return Err(fit::no_such_register(span(), range.first, target));
+        return Err(no_such_register(span(), range.first, target));
     }
     let alignment = match range.first {
         Reg::S(_) | Reg::Ttmp(_) => count.next_power_of_two().min(4),
@@ -205,6 +207,17 @@ fn check_vector_registers(instruction: &Instruction, form: &Form) -> Result<()> 
         )
         .help("add `.l` to the whole ones"));
     }
+    if let Some(op_sel @ 1..) = instruction.modifier(Modifier::OpSel).filter(|_| form.encoding != Encoding::Vop3p) {
+        let (results, sources) =
+            instruction.operands.split_at(usize::from(!instruction.mnemonic.starts_with("v_cmpx")));
+        for (bit, operand) in sources.iter().chain(results).enumerate() {
+            if matches!(operand.kind, OperandKind::Half { high, .. } if high != (op_sel >> bit & 1 == 1)) {
+                return Err(
+                    Diagnostic::at(operand.span.clone(), "`op_sel` selects the other half").help("leave `op_sel` out")
+                );
+            }
+        }
+    }
     if matches!(instruction.mnemonic, "v_qsad_pk_u16_u8" | "v_mqsad_pk_u16_u8" | "v_mqsad_u32_u8")
         && let OperandKind::Regs(result) = instruction.operands[0].kind
         && let Some(source) = instruction.operands[1..].iter().find(
@@ -261,8 +274,8 @@ fn check_dual_issue(first: &Instruction, form: &Form, target: Target) -> Result<
             .error(format!("`{}` can only be the second of a pair", first.mnemonic))
             .help("swap the halves"));
     }
-    let is_gfx12 = target.generation() >= Gfx12;
-    let two_moves = is_gfx12 && first.mnemonic == "v_dual_mov_b32" && second.mnemonic == first.mnemonic;
+    let two_moves =
+        target.generation() >= Gfx12 && first.mnemonic == "v_dual_mov_b32" && second.mnemonic == first.mnemonic;
     // The result, two sources and an addend, each with the number of banks that its port tells apart.
     for (port, banks) in [2, 4, 4, 2].into_iter().enumerate().take(if two_moves { 1 } else { 4 }) {
         let vgpr = |half: &Instruction| {
@@ -272,7 +285,6 @@ fn check_dual_issue(first: &Instruction, form: &Form, target: Target) -> Result<
         };
         if let (Some((x, _)), Some((y, span))) = (vgpr(first), vgpr(second))
             && x % banks == y % banks
-            && !(is_gfx12 && port > 0 && x == y)
         {
             return Err(Diagnostic::at(span, format!("v{x} and v{y} are in the same register bank"))
                 .help(format!("in a dual-issue pair, the numbers of these two must differ modulo {banks}")));

@@ -76,20 +76,23 @@ impl<'a> Listing<'a> {
     fn line(&mut self, rest: Span) -> Result<usize> {
         let code = rest.start..self.code_end(rest.clone())?;
         let line_end = self.text[code.end..rest.end].find('\n').map_or(rest.end, |length| code.end + length);
-        let mut cursor = self.cursor(&code);
+        let mut cursor = self.cursor(&(code.start..code.start + self.text[code.clone()].trim_end().len()));
         let comment = self.text[code.end..line_end].trim_end();
         let body = comment.trim_start_matches([';', '/', '#']).trim_start();
         let body_span = code.end + comment.len() - body.len()..code.end + comment.len();
         if let Some(flags) = body.strip_prefix("waveproof:") {
             self.flag_comments.push(body_span.end - flags.trim_start().len()..body_span.end);
-        } else if let marker @ ("" | "+" | "-") = cursor.rest().trim_end()
+        } else if let marker @ ("" | "+" | "-") = cursor.rest()
             && !body.is_empty()
         {
             self.check_lines.extend(CheckLine::read(marker.bytes().next(), body, body_span));
             return Ok(line_end + 1);
         }
+        if is_objdump_heading(cursor.rest()) {
+            return Ok(line_end + 1);
+        }
         while !cursor.is_done() {
-            let Some(mut statement) = statement(&mut cursor, body)? else { break };
+            let mut statement = statement(&mut cursor, body)?;
             if let Statement::Directive { name, span, arguments } = &mut statement
                 && YAML_BLOCKS.contains(name)
             {
@@ -156,33 +159,34 @@ impl<'a> CheckLine<'a> {
     }
 }
 
-/// Takes one statement. The headings of an objdump listing give `None`.
-fn statement<'a>(cursor: &mut Cursor<'a>, comment: &str) -> Result<Option<Statement<'a>>> {
-    let (start, line) = (cursor.at(), cursor.rest().trim_end());
+fn is_objdump_heading(line: &str) -> bool {
+    line == "..." || line.starts_with("Disassembly of section") || line.ends_with("file format elf64-amdgpu")
+}
+
+/// Takes a label, or else the rest of the line.
+fn statement<'a>(cursor: &mut Cursor<'a>, comment: &str) -> Result<Statement<'a>> {
+    let (start, end) = (cursor.at(), cursor.at() + cursor.rest().len());
     let mut ahead = *cursor;
     let name = ahead.symbol().unwrap_or_default();
     let span = ahead.since(start);
-    let is_heading = line == "..." || line.starts_with("Disassembly of section") || line.contains("file format elf");
-    let statement = if is_heading {
-        return Ok(None);
-    } else if !name.is_empty() && ahead.eat(":") {
+    let statement = if !name.is_empty() && ahead.eat(":") {
         *cursor = ahead;
-        return Ok(Some(Statement::Label { name, span }));
-    } else if let Some(name) = ahead.rest().trim_end().strip_prefix('<').and_then(|rest| rest.strip_suffix(">:")) {
-        Statement::Label { name, span: start..start + line.len() }
+        return Ok(Statement::Label { name, span });
+    } else if let Some(name) = ahead.rest().strip_prefix('<').and_then(|rest| rest.strip_suffix(">:")) {
+        Statement::Label { name, span: start..end }
     } else if !name.is_empty() && ahead.eat("=") {
-        Statement::Assignment { name, value: ahead.at()..ahead.at() + ahead.rest().len() }
+        Statement::Assignment { name, value: ahead.at()..end }
     } else if [".set", ".equ", ".equiv"].iter().any(|known| known.eq_ignore_ascii_case(name)) {
         let name = ahead.symbol()?;
         ahead.expect(",")?;
-        Statement::Assignment { name, value: ahead.at()..ahead.at() + ahead.rest().len() }
+        Statement::Assignment { name, value: ahead.at()..end }
     } else if name.starts_with('.') {
-        Statement::Directive { name, span, arguments: ahead.at()..ahead.at() + ahead.rest().len() }
+        Statement::Directive { name, span, arguments: ahead.at()..end }
     } else {
         let address = comment.split_once(':').filter(|(digits, _)| digits.len() == 12);
         let address = address.and_then(|(digits, _)| u64::from_str_radix(digits, 16).ok());
-        Statement::Instruction { span: start..start + line.len(), address }
+        Statement::Instruction { span: start..end, address }
     };
     cursor.advance(cursor.rest().len());
-    Ok(Some(statement))
+    Ok(statement)
 }
