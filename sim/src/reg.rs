@@ -21,10 +21,41 @@ pub enum Reg {
     Ttmp(u8),
     V(u8),
     A(u8),
+    /// Not hardware: where a kernel's wave is in its launch. Its first registers follow from these.
+    Dispatch(Dispatch),
     /// Not hardware: one word per wave, for programs that do not come from assembly.
     ScalarTemp(u32),
     /// Not hardware: one word per lane.
     VectorTemp(u32),
+}
+
+/// Each of the first three has an axis, from 0 to 2.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
+pub enum Dispatch {
+    Groups(u8),
+    GroupSize(u8),
+    Group(u8),
+    /// The wave's number within its group.
+    Wave,
+}
+
+impl Dispatch {
+    pub fn all() -> impl Iterator<Item = Dispatch> {
+        let per_axis = [Dispatch::Groups, Dispatch::GroupSize, Dispatch::Group];
+        per_axis.into_iter().flat_map(|field| (0..3).map(field)).chain([Dispatch::Wave])
+    }
+}
+
+impl fmt::Display for Dispatch {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let (name, axis) = match *self {
+            Dispatch::Groups(axis) => ("groups", axis),
+            Dispatch::GroupSize(axis) => ("group_size", axis),
+            Dispatch::Group(axis) => ("group", axis),
+            Dispatch::Wave => return f.write_str("wave"),
+        };
+        write!(f, "{name}_{}", char::from(b'x' + axis))
+    }
 }
 
 /// The registers that have a name of their own, and not a number.
@@ -98,9 +129,10 @@ impl Reg {
 
 impl fmt::Display for Reg {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        match self.numbered() {
-            Some((prefix, number)) => write!(f, "{prefix}{number}"),
-            None => f.write_str(NAMED.iter().find(|(_, reg)| reg == self).map_or("", |(name, _)| name)),
+        match (self, self.numbered()) {
+            (Reg::Dispatch(field), _) => field.fmt(f),
+            (_, Some((prefix, number))) => write!(f, "{prefix}{number}"),
+            _ => f.write_str(NAMED.iter().find(|(_, reg)| reg == self).map_or("", |(name, _)| name)),
         }
     }
 }

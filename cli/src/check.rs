@@ -1,0 +1,172 @@
+//! `waveproof check`
+
+use std::path::{Path, PathBuf};
+
+use clap::{Parser, ValueEnum};
+use serde_json::json;
+use waveproof_sim::asm::{self, Module};
+use waveproof_sim::diagnostic::{Diagnostic, Source};
+use waveproof_sim::state::parse_number;
+use waveproof_verify::contract::{Kind, ModeRule, Request};
+use waveproof_verify::{Options, Report, Verdict, check_modules};
+
+use crate::common::{GeneralFlags, TargetFlags};
+use crate::output::{self, Exit};
+use crate::show;
+
+/// Checks that two programs are equivalent
+///
+/// Both are whole llc or clang -S files, whose functions are paired by name, or bare snippets. A comment such as
+/// `; waveproof: --mcpu gfx900 --live-out s0` in either file gives flags for the target and the contract.
+#[derive(clap::Args, Debug)]
+#[command(
+    after_help = "Example:\n  waveproof check before.s after.s --mcpu gfx900 --live-out s0,scc --assume 'exec != 0'"
+)]
+pub struct Args {
+    /// The program before the rewrite
+    before: PathBuf,
+    /// The program after it
+    after: PathBuf,
+    /// Write the first counterexample here, for `run --state`
+    #[arg(long, value_name = "FILE")]
+    save: Option<PathBuf>,
+    #[command(flatten)]
+    contract: ContractFlags,
+    #[command(flatten)]
+    search: SearchFlags,
+    #[command(flatten)]
+    target: TargetFlags,
+    #[command(flatten)]
+    general: GeneralFlags,
+}
+
+#[derive(clap::Args, Debug)]
+#[command(next_help_heading = "Contract")]
+pub struct ContractFlags {
+    /// The registers that are used afterwards, such as s0,v[2:3],scc
+    #[arg(long, value_name = "REGS")]
+    live_out: Vec<String>,
+    /// The registers that are not
+    #[arg(long, value_name = "REGS")]
+    dead: Vec<String>,
+    /// A C expression over the inputs, such as 'exec != 0' or 'v0 < 256'
+    #[arg(long, value_name = "EXPR", allow_hyphen_values = true)]
+    assume: Vec<String>,
+    /// The LLVM IR that both were compiled from, for each function's results
+    #[arg(long, value_name = "FILE.ll")]
+    ir: Option<PathBuf>,
+    /// What the programs are [default: by how they end]
+    #[arg(long)]
+    kind: Option<KindFlag>,
+    /// The MODE register at the start: a number, or `any` [default: the descriptor's, or LLVM's]
+    #[arg(long, value_parser = parse_mode)]
+    mode: Option<ModeRule>,
+    /// Compare a snippet's vector registers only in lanes that are active at its start or end
+    #[arg(long)]
+    active_lanes: bool,
+    /// Treat any NaN as equal to any other
+    #[arg(long)]
+    nan_equal: bool,
+}
+
+#[derive(clap::Args, Debug)]
+#[command(next_help_heading = "Search")]
+pub struct SearchFlags {
+    /// How many inputs to try [default: 262144, or fewer for a slow program]
+    #[arg(long, value_name = "N")]
+    trials: Option<u64>,
+    /// The same seed gives the same inputs, whatever the number of threads
+    #[arg(long, value_name = "N", default_value_t = 0)]
+    seed: u64,
+    /// Only test
+    #[arg(long)]
+    no_prove: bool,
+}
+
+#[derive(Clone, Copy, Debug, ValueEnum)]
+enum KindFlag {
+    Snippet,
+    Function,
+    Kernel,
+    Shader,
+}
+
+/// What a `waveproof:` comment may hold. The parser has already taken the target from it.
+#[derive(Parser)]
+#[command(no_binary_name = true, disable_help_flag = true)]
+struct Comment {
+    #[command(flatten)]
+    contract: ContractFlags,
+    #[command(flatten)]
+    _target: TargetFlags,
+}
+
+fn parse_mode(text: &str) -> Result<ModeRule, String> {
+    if text == "any" { Ok(ModeRule::Any) } else { Ok(ModeRule::Given(parse_number(text, 32)? as u32)) }
+}
+
+impl ContractFlags {
+    /// Adds these flags to a request. Paths in them are relative to `folder`, and errors in them name `origin`.
+    fn add_to(&self, request: &mut Request, origin: &str, folder: &Path) -> Result<(), Diagnostic> {
+        let sources = |flag: &str, texts: &[String]| {
+            texts.iter().map(|text| Source::new(&format!("{origin}--{flag}"), text)).collect::<Vec<_>>()
+        };
+        request.live_out.extend(sources("live-out", &self.live_out));
+        request.dead.extend(sources("dead", &self.dead));
+        request.assumptions.extend(sources("assume", &self.assume));
+        if let Some(path) = &self.ir {
+            request.ir = Some(Source::read(&folder.join(path))?);
+        }
+        request.kind = self
+            .kind
+            .map(|kind| [Kind::Snippet, Kind::Function, Kind::Kernel, Kind::Shader][kind as usize])
+            .or(request.kind);
+        request.mode = self.mode.unwrap_or(request.mode);
+        request.active_lanes_only |= self.active_lanes;
+        request.nans_equal |= self.nan_equal;
+        Ok(())
+    }
+
+    /// The flags in the files' comments, and then these.
+    pub fn request<'a>(&self, files: impl IntoIterator<Item = (&'a Path, &'a Module)>) -> Result<Request, Diagnostic> {
+        let mut request = Request::default();
+        for (path, module) in files {
+            for span in &module.flag_comments {
+                let invalid = |message: &str| module.source.error(span.clone(), message.trim_start_matches("error: "));
+                let words = shlex::split(&module.source.text()[span.clone()])
+                    .ok_or_else(|| invalid("a quote is not closed"))?;
+                let comment = Comment::try_parse_from(words)
+                    .map_err(|error| invalid(error.to_string().lines().next().unwrap_or("")))?;
+                let origin = format!("{}: ", module.source.location(span.start));
+                comment.contract.add_to(&mut request, &origin, path.parent().unwrap_or(Path::new("")))?;
+            }
+        }
+        self.add_to(&mut request, "", Path::new(""))?;
+        Ok(request)
+    }
+}
+
+impl SearchFlags {
+    pub fn options(&self, general: &GeneralFlags) -> Options {
+        Options { seed: self.seed, trials: self.trials, folding: general.folding() }
+    }
+}
+
+pub fn main(args: Args) -> Result<Exit, Diagnostic> {
+    args.general.start_threads()?;
+    let paths = [args.before.as_path(), args.after.as_path()];
+    let modules = asm::parse_pair([&Source::read(paths[0])?, &Source::read(paths[1])?], &args.target.request())?;
+    let request = args.contract.request(paths.into_iter().zip(&modules))?;
+    let reports =
+        check_modules(&modules, args.general.function.as_deref(), &request, &args.search.options(&args.general))?;
+
+    if args.general.json {
+        output::print_json(&json!({ "results": reports.iter().map(Report::to_json).collect::<Vec<_>>() }))?;
+    } else {
+        output::print(&show::reports(&reports))?;
+    }
+    if let (Some(path), Some(found)) = (&args.save, reports.iter().find_map(|report| report.counterexample.as_ref())) {
+        output::write_file(path, format!("{:#}\n", found.state.to_json()).as_bytes())?;
+    }
+    Ok(reports.iter().map(|report| report.verdict).max().unwrap_or(Verdict::Unknown).into())
+}

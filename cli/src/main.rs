@@ -1,0 +1,44 @@
+//! The `waveproof` command: arguments and presentation.
+
+mod check;
+mod common;
+mod launch;
+mod output;
+mod run;
+mod show;
+
+use std::process::ExitCode;
+
+use clap::{Parser, Subcommand};
+
+use crate::output::Exit;
+
+/// Tells whether a change to AMD GPU code is right, with no GPU.
+#[derive(Parser)]
+#[command(
+    name = "waveproof",
+    version,
+    after_help = "Exit status: 0 equal or done, 1 different, 2 bad input, 3 unknown."
+)]
+struct Cli {
+    #[command(subcommand)]
+    command: Command,
+}
+
+#[derive(Subcommand)]
+enum Command {
+    Check(check::Args),
+    Run(run::Args),
+}
+
+fn main() -> ExitCode {
+    let result = match Cli::parse().command {
+        Command::Check(args) => check::main(args),
+        Command::Run(args) => run::main(args),
+    };
+    let exit = result.unwrap_or_else(|error| {
+        output::complain(&error.render(true));
+        Exit::BadInput
+    });
+    ExitCode::from(exit as u8)
+}

@@ -1,0 +1,101 @@
+//! `waveproof run`
+
+use std::path::PathBuf;
+
+use serde_json::json;
+use waveproof_sim::asm::{self, Function, Module};
+use waveproof_sim::diagnostic::{Diagnostic, Source};
+use waveproof_sim::run::{self, DEFAULT_STEP_LIMIT, Stopped};
+use waveproof_sim::state::{Named, State, events_to_json, parse_assignment, parse_registers};
+
+use crate::common::{GeneralFlags, TargetFlags};
+use crate::launch::LaunchFlags;
+use crate::output::{self, Exit};
+use crate::show;
+
+/// Runs one wave of a program, or a kernel over a grid
+///
+/// What is not given starts as zero, and exec as full.
+#[derive(clap::Args, Debug)]
+#[command(after_help = "Examples:
+  waveproof run snippet.s --mcpu gfx1100 --set v0=7 --set exec=0xf --print v1,scc
+  waveproof run kernel.s --groups 16 --group-size 64 --arg in:input.bin --arg out:output.bin:4096 --arg 100")]
+pub struct Args {
+    program: PathBuf,
+    /// The registers and memory to start from, such as a saved counterexample
+    #[arg(long, value_name = "FILE.json", conflicts_with = "groups")]
+    state: Option<PathBuf>,
+    /// Set a register, in all lanes or in the first few: s0=0x10, v1=1.5, v2=3,1,4
+    #[arg(long, value_name = "REG=VALUE", conflicts_with = "groups")]
+    set: Vec<String>,
+    /// The registers to print [default: all that changed, and memory]
+    #[arg(long, value_name = "REGS", conflicts_with = "groups")]
+    print: Vec<String>,
+    /// How many instructions a wave may execute
+    #[arg(long, value_name = "N", default_value_t = DEFAULT_STEP_LIMIT)]
+    max_steps: u32,
+    #[command(flatten)]
+    launch: LaunchFlags,
+    #[command(flatten)]
+    target: TargetFlags,
+    #[command(flatten)]
+    general: GeneralFlags,
+}
+
+pub fn main(args: Args) -> Result<Exit, Diagnostic> {
+    args.general.start_threads()?;
+    let module = asm::parse(&Source::read(&args.program)?, &args.target.request())?;
+    let function = module.choose_function(args.general.function.as_deref())?;
+    let options = run::Options { folding: args.general.folding(), step_limit: args.max_steps };
+    let stopped = match args.launch.is_given() {
+        true => args.launch.launch(&module, function, options, args.general.json)?,
+        false => run_wave(&args, &module, function, options)?,
+    };
+    match stopped {
+        None => Ok(Exit::Success),
+        Some(stopped) if stopped.is_invalid => Err(Diagnostic::new(stopped.to_string())),
+        Some(stopped) if args.general.json => {
+            output::print_json(&json!({ "verdict": "unknown", "reason": stopped.to_string() })).map(|()| Exit::Unknown)
+        }
+        Some(stopped) => {
+            output::complain(&format!("unknown: {stopped}"));
+            Ok(Exit::Unknown)
+        }
+    }
+}
+
+fn run_wave(
+    args: &Args,
+    module: &Module,
+    function: &Function,
+    options: run::Options,
+) -> Result<Option<Stopped>, Diagnostic> {
+    let wave = module.target.wave();
+    let mut state = match &args.state {
+        Some(path) => State::from_json(&Source::read(path)?, wave)?,
+        None => State::new(wave),
+    };
+    args.set.iter().try_for_each(|assignment| parse_assignment(&Source::new("--set", assignment), &mut state))?;
+    let asked: Result<Vec<_>, _> =
+        args.print.iter().map(|list| parse_registers(&Source::new("--print", list), wave)).collect();
+    let asked = asked?.concat();
+
+    let mut outcome = match run::run(module, function, &state, options) {
+        Ok(outcome) => outcome,
+        Err(stopped) => return Ok(Some(stopped)),
+    };
+    let names = if args.print.is_empty() { Named::all(outcome.changed, wave) } else { asked };
+    if !args.print.is_empty() {
+        outcome.state.memory.clear();
+        outcome.events.clear();
+    }
+    if args.general.json {
+        let mut state = outcome.state.registers_to_json(&names);
+        state.extend(outcome.state.memory_to_json());
+        state.extend((!outcome.events.is_empty()).then(|| ("events".into(), events_to_json(&outcome.events))));
+        output::print_json(&json!({ "state": state }))?;
+    } else {
+        output::print(&show::outcome(&outcome.state, &names, &outcome.events))?;
+    }
+    Ok(None)
+}

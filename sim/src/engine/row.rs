@@ -1,0 +1,72 @@
+//! The engine's storage.
+
+use std::cell::Cell;
+
+/// How many waves run side by side.
+pub const WAVES: usize = 16;
+
+/// One word of each wave.
+pub type Words = [u32; WAVES];
+
+/// [`Words`] in place. They are cells because a step may write the column that it reads.
+#[derive(Clone, Debug, Default)]
+#[repr(align(64))]
+pub struct Row(pub [Cell<u32>; WAVES]);
+
+impl Row {
+    #[inline(always)]
+    pub fn get(&self) -> Words {
+        Row::each(
+            #[inline(always)]
+            |wave| self.0[wave].get(),
+        )
+    }
+
+    #[inline(always)]
+    pub fn set(&self, words: Words) {
+        for (cell, word) in self.0.iter().zip(words) {
+            cell.set(word);
+        }
+    }
+
+    /// `array::from_fn`, but certain to be inlined into vector code.
+    #[inline(always)]
+    pub fn each(mut word: impl FnMut(usize) -> u32) -> Words {
+        let mut words = [0; WAVES];
+        for (wave, slot) in words.iter_mut().enumerate() {
+            *slot = word(wave);
+        }
+        words
+    }
+}
+
+/// A word's rows: one for each lane, or one for all.
+#[derive(Clone, Copy, Debug)]
+pub struct Column<'m>(pub &'m [Row]);
+
+impl<'m> Column<'m> {
+    #[inline(always)]
+    pub fn row(self, lane: usize) -> &'m Row {
+        &self.0[lane & (self.0.len() - 1)]
+    }
+
+    #[inline(always)]
+    pub fn get(self, wave: usize, lane: usize) -> u32 {
+        self.row(lane).0[wave].get()
+    }
+
+    #[inline(always)]
+    pub fn set(self, wave: usize, lane: usize, value: u32) {
+        self.row(lane).0[wave].set(value);
+    }
+}
+
+/// The positions of a mask's set bits, rising.
+#[inline(always)]
+pub fn set_bits(mut mask: u64) -> impl Iterator<Item = usize> {
+    std::iter::from_fn(move || {
+        let lowest = (mask != 0).then(|| mask.trailing_zeros() as usize)?;
+        mask &= mask - 1;
+        Some(lowest)
+    })
+}

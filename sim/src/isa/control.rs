@@ -1,0 +1,70 @@
+//! Branches, calls, barriers, and the instructions that only wait or advise.
+
+use super::Table;
+use crate::asm::OperandKind;
+use crate::lift::{Flow, Inst, Ty};
+use crate::reg::{Reg, RegRange};
+use crate::target::Generation;
+use crate::uop::Event;
+
+const PC: RegRange = RegRange { first: Reg::PcLo, count: 2 };
+const RETURN_ADDRESS: RegRange = RegRange { first: Reg::S(30), count: 2 };
+
+pub(super) fn define(t: &mut Table) {
+    t.define("s_branch", |i| i.branch_if(i.builder().bit(true)));
+    t.define("s_cbranch_scc0", |i| i.branch_if(!i.scc()));
+    t.define("s_cbranch_scc1", |i| i.branch_if(i.scc()));
+    t.define("s_cbranch_vccz", |i| i.branch_if(i.vcc().eq(0)));
+    t.define("s_cbranch_vccnz", |i| i.branch_if(i.vcc().ne(0)));
+    t.define("s_cbranch_execz", |i| i.branch_if(i.exec().eq(0)));
+    t.define("s_cbranch_execnz", |i| i.branch_if(i.exec().ne(0)));
+    t.define("s_endpgm", |i| {
+        i.accept_everything();
+        i.go(Flow::EndProgram);
+    });
+
+    t.define("s_getpc_b64", |i| i.set(i.builder().long(i.next_address())));
+    t.define("s_setpc_b64", |i| {
+        jump(i, if i.operand(0).kind == OperandKind::Regs(RETURN_ADDRESS) { Flow::Return } else { Flow::Jump });
+    });
+    t.define("s_swappc_b64", |i| {
+        i.set(i.builder().long(i.next_address()));
+        jump(i, Flow::Call);
+    });
+
+    t.define("s_barrier", |i| i.go(Flow::Barrier));
+    // Waiting at the signal, and so for longer than hardware must, is one of the orders that hardware allows.
+    t.define("s_barrier_signal", |i| group_barrier(i, Flow::Barrier));
+    t.define("s_barrier_wait", |i| group_barrier(i, Flow::Next));
+
+    t.define("s_trap", |i| {
+        let id = i.field(0) as u8;
+        i.emit(Event::Trap(id), i.word(0), i.builder().bit(false));
+        // Under HSA, 3 is the debug trap, which returns.
+        i.go(if id == 3 { Flow::Next } else { Flow::EndProgram });
+    });
+    t.define("s_sendmsg", |i| {
+        const DEALLOC_VGPRS: u16 = 3;
+        let message = i.field(0) as u16;
+        if message != DEALLOC_VGPRS || i.generation() < Generation::Gfx11 {
+            i.emit(Event::Message(message), i.reg(Reg::M0), i.lane_id().eq(0));
+        }
+    });
+
+    t.hints("s_nop v_nop s_sleep s_wakeup s_setprio s_clause s_delay_alu s_version s_code_end v_pipeflush");
+    t.hints("s_waitcnt s_waitcnt_{vmcnt,vscnt,expcnt,lgkmcnt,depctr} s_wait_{idle,alu,event}");
+    t.hints("s_wait_{load,store,sample,bvh,exp,ds,km}cnt s_wait_{load,store}cnt_dscnt s_singleuse_vdst");
+    t.hints("s_{inc,dec}perflevel s_inst_prefetch s_set_inst_prefetch_distance s_prefetch_{inst,data}{,_pc_rel}");
+    t.hints("s_buffer_prefetch_data s_icache_inv s_dcache_{inv,wb}{,_vol} s_gl1_inv ds_nop");
+    t.hints("buffer_{wbinvl1,wbinvl1_vol,wbinvl1_sc,gl0_inv,gl1_inv,wbl2,invl2,inv} global_{inv,wb,wbinv}");
+}
+
+fn jump(i: &Inst, flow: Flow) {
+    let [target] = i.sources();
+    i.set_regs(PC, target.int_as(Ty::B64));
+    i.go(flow);
+}
+
+fn group_barrier(i: &Inst, flow: Flow) {
+    if i.field(0) as i16 == -1 { i.go(flow) } else { i.refuse("a named barrier") }
+}

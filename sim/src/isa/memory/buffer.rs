@@ -1,0 +1,143 @@
+//! Buffer instructions: addresses and bounds from a descriptor. Those that convert formats are not modelled.
+
+use super::{ATOMICS, LOADS, Place, Route, STORES, load, names, offset, store, vector_atomic};
+use crate::asm::Modifier;
+use crate::isa::Table;
+use crate::lift::Inst;
+use crate::target::Generation;
+use crate::uop::{Bit, Int, Space};
+
+pub(super) fn define(t: &mut Table) {
+    for (suffixes, data) in LOADS {
+        t.define(&names("buffer_load", suffixes), move |i| match i.operand_count() {
+            4 => load(i, data, &Access::new(i)),
+            _ => i.refuse("LDS as its destination"),
+        });
+    }
+    for (suffixes, data) in STORES {
+        t.define(&names("buffer_store", suffixes), move |i| store(i, data, 0, &Access::new(i)));
+    }
+    for (suffixes, op) in ATOMICS {
+        t.define(&names("buffer_atomic", suffixes), move |i| {
+            let returns = i.flag(Modifier::Glc) || i.flag(Modifier::Sc0) || i.modifier_bit(Modifier::TemporalHint, 0);
+            vector_atomic(i, op, 0, returns, &Access::new(i));
+        });
+    }
+}
+
+/// The four words that describe a buffer.
+#[derive(Clone, Copy)]
+pub(super) struct Resource<'b>(pub Int<'b>);
+
+impl<'b> Resource<'b> {
+    pub fn base(self) -> Int<'b> {
+        self.0.word(0).join(self.0.word(1).half(0))
+    }
+
+    pub fn stride(self) -> Int<'b> {
+        self.0.word(1).field(16, 14)
+    }
+
+    pub fn records(self) -> Int<'b> {
+        self.0.word(2)
+    }
+
+    fn adds_lane_id(self) -> Bit<'b> {
+        self.0.word(3).bit(23)
+    }
+}
+
+struct Access<'b> {
+    generation: Generation,
+    lanes: u64,
+    resource: Resource<'b>,
+    /// With `addr64`: added to the base, and there are no bounds.
+    address: Option<Int<'b>>,
+    index: Option<Int<'b>>,
+    offset: Int<'b>,
+    scalar_offset: Int<'b>,
+    active: Bit<'b>,
+}
+
+impl<'b> Access<'b> {
+    fn new(i: &Inst<'b>) -> Self {
+        let vector = i.plain(1);
+        let vector_offset = if i.flag(Modifier::Offen) { vector.word(vector.len() - 1) } else { i.word(0) };
+        Access {
+            generation: i.generation(),
+            lanes: i.target().wave().lanes() as u64,
+            resource: Resource(i.plain(2)),
+            address: i.flag(Modifier::Addr64).then_some(vector),
+            index: i.flag(Modifier::Idxen).then(|| vector.word(0)),
+            offset: vector_offset + offset(i, Modifier::Offset),
+            scalar_offset: i.plain(3),
+            active: i.active(),
+        }
+    }
+
+    /// Whether elements of neighbouring indices are interleaved, and the log of their size if they are.
+    fn swizzle(&self) -> (Bit<'b>, Int<'b>) {
+        let words = self.resource.0;
+        match self.generation {
+            Generation::Gfx11 | Generation::Gfx12 => (words.word(1).field(30, 2).ne(0), words.word(1).field(30, 2) + 1),
+            Generation::Gfx9 | Generation::Gfx10 => (words.word(1).bit(31), words.builder().word(2)),
+            _ => (words.word(1).bit(31), words.word(3).field(19, 2) + 1),
+        }
+    }
+
+    fn in_bounds(&self, index: Int<'b>, offset: Int<'b>, bytes: u8) -> Bit<'b> {
+        let (resource, builder) = (self.resource, index.builder());
+        let fits = |start: Int<'b>, limit: Int<'b>| (start.long() + u64::from(bytes)).le(limit);
+        let (in_records, in_stride) = (index.lt(resource.records()), fits(offset, resource.stride()));
+        let raw = fits(offset.long() + self.scalar_offset, resource.records());
+        let structured = self.swizzle().0 & resource.stride().ne(0);
+        match self.generation {
+            _ if self.address.is_some() => builder.bit(true),
+            Generation::Gfx6 | Generation::Gfx7 | Generation::Gfx9 => {
+                let indexed = builder.bit(self.index.is_some()) | resource.adds_lane_id();
+                (resource.stride().ne(0) & indexed).select_bit(in_records & in_stride, raw)
+            }
+            // gfx8 counts the records of an unswizzled buffer in bytes.
+            Generation::Gfx8 => {
+                let linear =
+                    fits(index.widening_mul(resource.stride()) + offset + self.scalar_offset, resource.records());
+                structured.select_bit(in_records & in_stride, linear)
+            }
+            _ => {
+                let select = resource.0.word(3).field(28, 2);
+                let checks = [
+                    in_records & in_stride,
+                    in_records,
+                    resource.records().ne(0),
+                    structured.select_bit(in_records & in_stride, raw),
+                ];
+                select.lookup(checks.map(Bit::int)).ne(0)
+            }
+        }
+    }
+}
+
+impl<'b> Place<'b> for Access<'b> {
+    fn routes(&self, offset: u64, bytes: u8) -> Vec<Route<'b>> {
+        let (resource, builder) = (self.resource, self.offset.builder());
+        let offset = self.offset + offset;
+        let index = self.index.unwrap_or(builder.word(0)) + resource.adds_lane_id().select(builder.lane_id(), 0);
+
+        let (swizzled, element_log) = self.swizzle();
+        let group_log = resource.0.word(3).field(21, 2) + 3;
+        let low_bits = |value: Int<'b>, count| value & ((builder.word(1) << count) - 1);
+        let group = ((index >> group_log) * resource.stride() + (offset - low_bits(offset, element_log))) << group_log;
+        let interleaved = group + (low_bits(index, group_log) << element_log) + low_bits(offset, element_log);
+        let within = swizzled.select(interleaved, index * resource.stride() + offset);
+        let start = resource.base() + self.scalar_offset + self.address.unwrap_or(builder.word(0));
+
+        // Swizzling by lane is how scratch is laid out: the wave's base counts the bytes of all its lanes.
+        let is_scratch = swizzled & resource.adds_lane_id() & resource.stride().eq(0);
+        let in_scratch = (start.word(0) >> u64::from(self.lanes.ilog2())) + offset;
+        let lanes = self.active & !is_scratch & self.in_bounds(index, offset, bytes);
+        vec![
+            Route { space: Space::Global, address: start + within, lanes },
+            Route { space: Space::Scratch, address: in_scratch, lanes: self.active & is_scratch },
+        ]
+    }
+}

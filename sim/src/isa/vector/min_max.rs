@@ -1,0 +1,79 @@
+//! Float minimum, maximum and median. The generations differ in what a NaN operand does.
+
+use crate::isa::Table;
+use crate::lift::Inst;
+use crate::target::Generation;
+use crate::uop::Float;
+
+#[derive(Clone, Copy)]
+enum Nans {
+    /// Up to gfx11: the number wins, except over a signalling NaN in IEEE mode.
+    ByMode,
+    /// IEEE 754-2019 `minimumNumber`: the number wins.
+    Lose,
+    /// IEEE 754-2019 `minimum`: the NaN wins.
+    Win,
+}
+
+#[derive(Clone, Copy)]
+enum Pick {
+    Min,
+    Max,
+}
+
+pub(super) fn define(t: &mut Table) {
+    use Pick::{Max, Min};
+    for (min, max, suffix, nans) in
+        [("min", "max", "", Nans::ByMode), ("min", "max", "_num", Nans::Lose), ("minimum", "maximum", "", Nans::Win)]
+    {
+        let chains: [(String, &'static [Pick]); 6] = [
+            (min.into(), &[Min]),
+            (max.into(), &[Max]),
+            (format!("{min}3"), &[Min, Min]),
+            (format!("{max}3"), &[Max, Max]),
+            (format!("{min}{max}"), &[Min, Max]),
+            (format!("{max}{min}"), &[Max, Min]),
+        ];
+        for (name, chain) in chains {
+            t.define(&format!("{{v,v_pk,s}}_{name}{suffix}_{{f16,f32,f64}}"), move |i| {
+                let sources = if chain.len() == 1 { operands::<2>(i).to_vec() } else { operands::<3>(i).to_vec() };
+                let steps = chain.iter().zip(&sources[1..]);
+                i.set_float(steps.fold(sources[0], |a, (&which, &b)| pick(which, nans, a, b)).output());
+            });
+        }
+    }
+    for (name, nans) in [("v_med3_{f16,f32}", Nans::ByMode), ("v_med3_num_{f16,f32}", Nans::Lose)] {
+        t.define(name, move |i| {
+            let [a, b, c] = operands(i);
+            let (min, max) = (|x, y| pick(Min, nans, x, y), |x, y| pick(Max, nans, x, y));
+            let greatest = max(max(a, b), c);
+            let median = greatest.eq(a).select_float(max(b, c), greatest.eq(b).select_float(max(a, c), max(a, b)));
+            i.set_float((a.is_nan() | b.is_nan() | c.is_nan()).select_float(min(min(a, b), c), median).output());
+        });
+    }
+    t.floats("v_min_legacy_f32", |[a, b]| a.lt(b).select_float(a, b));
+    t.floats("v_max_legacy_f32", |[a, b]| a.ge(b).select_float(a, b));
+}
+
+/// Before gfx9 these instructions keep denormals whatever MODE says.
+fn operands<'b, const N: usize>(i: &Inst<'b>) -> [Float<'b>; N] {
+    let obeys_mode = i.generation() >= Generation::Gfx9;
+    i.floats().map(|x| if obeys_mode { x.input() } else { x.with_mode(x.mode().with_denormals(x.format(), true)) })
+}
+
+fn pick<'b>(which: Pick, nans: Nans, a: Float<'b>, b: Float<'b>) -> Float<'b> {
+    // -0 counts as less than +0.
+    let less = |x: Float<'b>, y: Float<'b>| x.lt(y) | x.eq(y) & x.sign();
+    let first_wins = match which {
+        Pick::Min => less(a, b),
+        Pick::Max => less(b, a),
+    };
+    let number = (first_wins | b.is_nan()).select_float(a, b);
+    let signalled =
+        |otherwise| a.is_signalling().select_float(a.quiet(), b.is_signalling().select_float(b.quiet(), otherwise));
+    match nans {
+        Nans::ByMode => a.mode().ieee().select_float(signalled(number), number),
+        Nans::Lose => (a.is_nan() & b.is_nan()).select_float(a.quiet(), number),
+        Nans::Win => signalled(a.is_nan().select_float(a, b.is_nan().select_float(b, number))),
+    }
+}

@@ -1,0 +1,199 @@
+//! What the hardware and the runtime do before a kernel's first instruction, as LLVM's `AMDGPUUsage` describes it.
+//!
+//! It is lifted like code, from the [`Dispatch`] registers. Launches, tests and proofs thus share it, and two
+//! kernels whose descriptors put their arguments in different registers start from one input.
+
+use super::context::Scope;
+use crate::asm::{Descriptor, Function};
+use crate::layout;
+use crate::reg::{Dispatch, Reg};
+use crate::target::{Feature, Generation, Target};
+use crate::uop::{HaltKind, Int, Op, Space};
+
+const MAX_GROUP_SIZE: u32 = 1024;
+
+/// LLVM's default: round to nearest even, keep denormals, and IEEE and DX10_CLAMP where they exist.
+pub fn default_mode(target: Target) -> u32 {
+    if target.generation() >= Generation::Gfx12 { 0x0f0 } else { 0x3f0 }
+}
+
+pub fn max_group_size(descriptor: &Descriptor) -> u32 {
+    descriptor.max_group_size.unwrap_or(MAX_GROUP_SIZE).clamp(1, MAX_GROUP_SIZE)
+}
+
+pub fn kernarg_size(descriptor: &Descriptor) -> u64 {
+    descriptor.fields.get("kernarg_size").copied().unwrap_or(0)
+}
+
+struct Launch<'b> {
+    scope: Scope<'b>,
+    descriptor: &'b Descriptor,
+    groups: [Int<'b>; 3],
+    size: [Int<'b>; 3],
+    group: [Int<'b>; 3],
+    wave: Int<'b>,
+}
+
+pub(super) fn set_up<'b>(scope: Scope<'b>, function: &'b Function) {
+    let Some(descriptor) = &function.descriptor else { return };
+    let input = |field| scope.registers.peek(Reg::Dispatch(field));
+    let axes = |field: fn(u8) -> Dispatch| [0, 1, 2].map(|axis| input(field(axis)));
+    let (groups, size, group) = (axes(Dispatch::Groups), axes(Dispatch::GroupSize), axes(Dispatch::Group));
+    let launch = Launch { scope, descriptor, groups, size, group, wave: input(Dispatch::Wave) };
+    scope.registers.builder.set_origin(function.range.start);
+    launch.require_valid(function.range.start);
+    launch.fill_packets();
+    launch.set_sgprs();
+    launch.set_lanes();
+    scope.registers.commit();
+}
+
+impl<'b> Launch<'b> {
+    fn target(&self) -> Target {
+        self.scope.module.target
+    }
+
+    fn word(&self, value: u32) -> Int<'b> {
+        self.scope.registers.builder.word(value)
+    }
+
+    fn field(&self, name: &str) -> Option<u64> {
+        self.descriptor.fields.get(name).copied()
+    }
+
+    fn enabled(&self, name: &str) -> bool {
+        self.field(name).map_or(name == "system_sgpr_workgroup_id_x", |value| value != 0)
+    }
+
+    fn work_items(&self) -> Int<'b> {
+        self.size[0] * self.size[1] * self.size[2]
+    }
+
+    fn first_work_item(&self) -> Int<'b> {
+        self.wave * self.target().wave().lanes() as u64
+    }
+
+    fn require_valid(&self, instruction: usize) {
+        let mut valid = self.work_items().le(u64::from(max_group_size(self.descriptor)));
+        valid = valid & self.wave.lt(32) & self.first_work_item().lt(self.work_items());
+        for axis in 0..3 {
+            let (groups, size) = (self.groups[axis], self.size[axis]);
+            let required = self.descriptor.required_group_size.map_or(size, |sizes| self.word(sizes[axis]));
+            valid = valid & size.eq(required) & (size - 1).lt(u64::from(MAX_GROUP_SIZE)) & self.group[axis].lt(groups);
+            // The grid's size in work-items is a word, and ttmp7 has 16 bits for each of y and z.
+            valid = valid & groups.widening_mul(size).word(1).eq(0) & (groups >> if axis == 0 { 31 } else { 16 }).eq(0);
+        }
+        self.scope.halt_if(!valid, HaltKind::Undefined, "the dispatch is not one that this kernel allows", instruction);
+    }
+
+    fn store(&self, address: u64, bytes: u32, value: Int<'b>) {
+        let builder = self.scope.registers.builder;
+        let (address, always) = (builder.long(address), builder.bit(true).id());
+        for n in 0..bytes.div_ceil(4) as usize {
+            let at = address + 4 * n as u64;
+            let op = Op::Store { space: Space::Global, bytes: bytes.min(4) as u8 };
+            builder.add(op, &[at.id(), at.word(1).id(), always, value.word(n).id()]);
+        }
+    }
+
+    /// The hidden arguments, and the fields of the HSA dispatch packet and queue that code reads.
+    fn fill_packets(&self) {
+        let dimensions = (1..3).fold(self.word(1), |lower, axis| {
+            (self.groups[axis] * self.size[axis]).gt(1).select(axis as u64 + 1, lower)
+        });
+        for argument in self.descriptor.arguments.iter().flatten() {
+            let Some(kind) = argument.kind.strip_prefix("hidden_") else { continue };
+            let axis = ["_x", "_y", "_z"].iter().position(|suffix| kind.ends_with(suffix));
+            let value = match (axis.map_or(kind, |_| &kind[..kind.len() - 2]), axis) {
+                ("block_count", Some(axis)) => self.groups[axis],
+                ("group_size", Some(axis)) => self.size[axis],
+                ("remainder", _) => self.word(0),
+                ("grid_dims", _) => dimensions,
+                ("private_base", _) => self.word(layout::PRIVATE_APERTURE),
+                ("shared_base", _) => self.word(layout::SHARED_APERTURE),
+                _ => continue,
+            };
+            self.store(layout::KERNARG + u64::from(argument.offset), argument.size.clamp(1, 8), value);
+        }
+        if self.enabled("user_sgpr_dispatch_ptr") {
+            self.store(layout::DISPATCH_PACKET + 2, 2, dimensions);
+            for axis in 0..3 {
+                self.store(layout::DISPATCH_PACKET + 4 + 2 * axis as u64, 2, self.size[axis]);
+                self.store(layout::DISPATCH_PACKET + 12 + 4 * axis as u64, 4, self.groups[axis] * self.size[axis]);
+            }
+            self.store(layout::DISPATCH_PACKET + 10, 2, self.word(0));
+        }
+        if self.enabled("user_sgpr_queue_ptr") && self.target().generation() < Generation::Gfx9 {
+            self.store(layout::QUEUE + 0x40, 4, self.word(layout::SHARED_APERTURE));
+            self.store(layout::QUEUE + 0x44, 4, self.word(layout::PRIVATE_APERTURE));
+        }
+    }
+
+    fn set_sgprs(&self) {
+        let (registers, target) = (self.scope.registers, self.target());
+        let builder = registers.builder;
+        let scratch = Int::from_words(builder, layout::scratch_descriptor(target).map(|word| self.word(word).id()));
+        let private_size = self.word(self.field("private_segment_fixed_size").unwrap_or(0) as u32);
+        let mut sgprs: Vec<Option<Int>> = Vec::new();
+        let give = |sgprs: &mut Vec<_>, name: &str, value: Int<'b>| {
+            sgprs.extend(value.words().map(Some).filter(|_| self.enabled(name)));
+        };
+        give(&mut sgprs, "user_sgpr_private_segment_buffer", scratch);
+        give(&mut sgprs, "user_sgpr_dispatch_ptr", builder.long(layout::DISPATCH_PACKET));
+        give(&mut sgprs, "user_sgpr_queue_ptr", builder.long(layout::QUEUE));
+        give(&mut sgprs, "user_sgpr_kernarg_segment_ptr", builder.long(layout::KERNARG));
+        give(&mut sgprs, "user_sgpr_dispatch_id", builder.long(0));
+        give(&mut sgprs, "user_sgpr_flat_scratch_init", builder.long(0));
+        give(&mut sgprs, "user_sgpr_private_segment_size", private_size);
+
+        let first_preloaded = self.field("user_sgpr_kernarg_preload_offset").unwrap_or(0);
+        for n in 0..self.field("user_sgpr_kernarg_preload_length").unwrap_or(0).min(32) {
+            let at = builder.long(layout::KERNARG) + first_preloaded.wrapping_add(n).wrapping_mul(4);
+            let load = Op::Load { space: Space::Global, bytes: 4 };
+            sgprs.push(Some(Int::new(builder, builder.add(load, &[at.id(), at.word(1).id(), builder.bit(true).id()]))));
+        }
+        sgprs.resize(sgprs.len().max(self.field("user_sgpr_count").unwrap_or(0).min(32) as usize), None);
+
+        for (axis, name) in ["x", "y", "z"].into_iter().enumerate() {
+            give(&mut sgprs, &format!("system_sgpr_workgroup_id_{name}"), self.group[axis]);
+        }
+        let lanes = target.wave().lanes() as u64;
+        let waves = (self.work_items() + (lanes - 1)) >> u64::from(lanes.ilog2());
+        give(&mut sgprs, "system_sgpr_workgroup_info", self.wave.eq(0).int() << 31 | self.wave << 6 | waves);
+        give(&mut sgprs, "system_sgpr_private_segment_wavefront_offset", self.word(0));
+        for (n, value) in (0..).zip(sgprs) {
+            value.into_iter().for_each(|value| registers.write(Reg::S(n), value));
+        }
+        if target.generation() >= Generation::Gfx12 {
+            registers.write(Reg::Ttmp(9), self.group[0]);
+            registers.write(Reg::Ttmp(7), self.group[1] | self.group[2] << 16);
+            registers.write(Reg::Ttmp(8), registers.peek(Reg::Ttmp(8)).with_field(25, 5, self.wave));
+        }
+    }
+
+    fn set_lanes(&self) {
+        let (registers, target) = (self.scope.registers, self.target());
+        let work_item = self.first_work_item() + registers.builder.lane_id();
+        let exec = work_item.lt(self.work_items()).ballot(target.wave());
+        exec.words().zip([Reg::ExecLo, Reg::ExecHi]).for_each(|(word, reg)| registers.write(reg, word));
+
+        let (rows, x) = divide(work_item, self.size[0]);
+        let (z, y) = divide(rows, self.size[1]);
+        let (flat, zero) = ((self.size[1] * self.size[2]).eq(1), self.word(0));
+        let ids = [flat.select(work_item, x), flat.select(zero, y), flat.select(zero, z)].map(|id| id & 0x3ff);
+        let ids = ids.into_iter().zip(0..).take(self.field("system_vgpr_workitem_id").unwrap_or(0).min(2) as usize + 1);
+        if target.has(Feature::PackedWorkItemIds) {
+            registers.write(Reg::V(0), ids.fold(zero, |packed, (id, axis)| packed | id << (10 * u64::from(axis))));
+        } else {
+            ids.for_each(|(id, axis)| registers.write(Reg::V(axis), id));
+        }
+    }
+}
+
+/// The quotient and remainder of a work-item's number, which has ten bits.
+fn divide<'b>(dividend: Int<'b>, divisor: Int<'b>) -> (Int<'b>, Int<'b>) {
+    (0..10).rev().fold((dividend.builder().word(0), dividend), |(quotient, rest), bit: u64| {
+        let fits = rest.ge(divisor << bit);
+        (quotient | fits.select(1 << bit, 0), fits.select(rest - (divisor << bit), rest))
+    })
+}

@@ -1,0 +1,64 @@
+//! From instructions to micro-ops.
+//!
+//! [`crate::isa`] says what each instruction computes. Everything that many instructions share happens here, once:
+//! constants, half selection and input modifiers in `source`; clamp, 16-bit placement and exec in `result`; lane
+//! patterns in `dpp`; branches and calls in `flow`. An operand or modifier that nothing asked for makes the
+//! instruction unmodelled, so none can be ignored by accident.
+
+mod context;
+mod dispatch;
+mod dpp;
+mod flow;
+mod indexing;
+mod registers;
+mod result;
+mod source;
+mod ty;
+
+pub(crate) use context::{Flow, Inst};
+pub use dispatch::{default_mode, kernarg_size, max_group_size};
+pub(crate) use indexing::GPR_INDEX_ENABLE;
+pub(crate) use source::Source;
+pub(crate) use ty::Ty;
+
+use crate::asm::{Function, Module};
+use crate::reg::Reg;
+use crate::uop::{Builder, Folding, Program, RegSet};
+
+#[derive(Clone, Debug, Default)]
+pub struct Options {
+    pub folding: Folding,
+    /// Registers whose first value is known. Whoever runs the program must give them these values.
+    pub fixed: Vec<(Reg, u32)>,
+    /// Gives each instruction its own block, so that every register write can be watched.
+    pub block_per_instruction: bool,
+    /// Moves each approximate result by this many units in the last place, to see whether something depends on it.
+    pub nudge: i32,
+}
+
+/// Lifts a function, with the functions that it calls inlined. A kernel with a descriptor starts by setting up its
+/// registers from [`Reg::Dispatch`].
+///
+/// It cannot fail: what is not modelled becomes a [`Halt`](crate::uop::Halt).
+pub fn lift(module: &Module, function: &Function, options: &Options) -> Program {
+    flow::lift(module, function, options)
+}
+
+/// The registers that an instruction reads and writes, named or implied.
+#[derive(Clone, Debug, Default, PartialEq, Eq)]
+pub struct Usage {
+    /// A destination is not here merely because inactive lanes keep their values.
+    pub reads: RegSet,
+    pub writes: RegSet,
+}
+
+/// An instruction's [`Usage`] under the default MODE, or why it is not modelled.
+pub fn usage(module: &Module, instruction: usize) -> Result<Usage, String> {
+    let options = Options::default();
+    let builder = Builder::new(options.folding);
+    let constants = [(Reg::Mode, default_mode(module.target))].into_iter().collect();
+    let registers = registers::Registers::new(&builder, &constants).recording();
+    context::Scope { module, options: &options, registers: &registers, halts: &Default::default() }
+        .lift(instruction)?;
+    Ok(registers.into_usage())
+}

@@ -1,0 +1,112 @@
+//! Scattered bytes of any memory.
+
+use std::fmt;
+
+use rustc_hash::FxHashMap;
+
+use crate::uop::Space;
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
+pub struct Location {
+    pub space: Space,
+    /// Which copy of the space: for scratch the lane, for LDS the number of barriers passed, for attributes M0.
+    pub bank: u32,
+    pub address: u64,
+}
+
+impl Location {
+    pub fn global(address: u64) -> Location {
+        Location { space: Space::Global, bank: 0, address }
+    }
+
+    /// Only global addresses have more than 32 bits.
+    pub fn offset(self, bytes: u64) -> Location {
+        let address = self.address.wrapping_add(bytes);
+        Location { address: if self.space == Space::Global { address } else { address & 0xffff_ffff }, ..self }
+    }
+
+    /// The aligned word that it is in.
+    pub fn word(self) -> Location {
+        Location { address: self.address & !3, ..self }
+    }
+
+    /// Its bit offset in that word.
+    pub fn shift(self) -> u32 {
+        8 * (self.address & 3) as u32
+    }
+}
+
+impl fmt::Display for Location {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let Location { space, bank, address } = *self;
+        match space {
+            Space::Global => write!(f, "memory[{address:#x}]"),
+            Space::Lds if bank == 0 => write!(f, "lds[{address:#x}]"),
+            Space::Lds => write!(f, "lds[{address:#x}] after barrier {bank}"),
+            Space::Scratch => write!(f, "scratch[{address:#x}] of lane {bank}"),
+            Space::Attribute => write!(f, "attributes[{address:#x}] for m0 = {bank:#x}"),
+        }
+    }
+}
+
+/// Aligned words, each with a mask of the bits that are there.
+#[derive(Clone, Debug, Default, PartialEq, Eq)]
+pub struct Bytes(FxHashMap<Location, (u32, u32)>);
+
+impl Bytes {
+    pub fn is_empty(&self) -> bool {
+        self.0.is_empty()
+    }
+
+    pub fn word_count(&self) -> usize {
+        self.0.len()
+    }
+
+    pub fn clear(&mut self) {
+        self.0.clear();
+    }
+
+    /// The value and the mask of an aligned word. The value is zero outside the mask.
+    #[inline]
+    pub fn word(&self, at: Location) -> (u32, u32) {
+        self.0.get(&at).copied().unwrap_or_default()
+    }
+
+    #[inline]
+    pub fn set_word(&mut self, at: Location, value: u32, mask: u32) {
+        let (old, present) = self.0.entry(at).or_default();
+        (*old, *present) = (*old & !mask | value & mask, *present | mask);
+    }
+
+    pub fn remove_word(&mut self, at: Location) {
+        self.0.remove(&at);
+    }
+
+    pub fn write(&mut self, start: Location, bytes: &[u8]) {
+        for (&byte, at) in bytes.iter().zip((0..).map(|n| start.offset(n))) {
+            self.set_word(at.word(), u32::from(byte) << at.shift(), 0xff << at.shift());
+        }
+    }
+
+    /// Each word with its value and mask, in no order.
+    pub fn words(&self) -> impl Iterator<Item = (Location, u32, u32)> {
+        self.0.iter().map(|(&at, &(value, mask))| (at, value, mask))
+    }
+
+    /// The stretches of consecutive bytes, in order.
+    pub fn runs(&self) -> Vec<(Location, Vec<u8>)> {
+        let mut words: Vec<_> = self.words().collect();
+        words.sort_unstable();
+        let mut runs: Vec<(Location, Vec<u8>)> = Vec::new();
+        for (word, value, mask) in words {
+            for at in (0..4).map(|n| word.offset(n)).filter(|at| mask >> at.shift() & 1 == 1) {
+                let byte = (value >> at.shift()) as u8;
+                match runs.last_mut() {
+                    Some((start, bytes)) if start.offset(bytes.len() as u64) == at => bytes.push(byte),
+                    _ => runs.push((at, vec![byte])),
+                }
+            }
+        }
+        runs
+    }
+}

@@ -1,0 +1,130 @@
+//! Running one wave from a state.
+
+use std::fmt;
+use std::sync::Arc;
+
+use crate::asm::{Function, Module};
+use crate::engine::{Code, Fault, Machine, Simd, Status};
+use crate::layout;
+use crate::lift::{self, lift};
+use crate::memory::{Emitted, Separate, WaveMemory};
+use crate::reg::Reg;
+use crate::state::State;
+use crate::uop::{Ending, Folding, HaltKind, Program, RegSet, Space};
+
+/// How many instructions a wave may execute unless told otherwise.
+pub const DEFAULT_STEP_LIMIT: u32 = 100_000_000;
+
+#[derive(Clone, Copy, Debug)]
+pub struct Options {
+    pub folding: Folding,
+    pub step_limit: u32,
+}
+
+impl Default for Options {
+    fn default() -> Options {
+        Options { folding: Folding::On, step_limit: DEFAULT_STEP_LIMIT }
+    }
+}
+
+pub struct Outcome {
+    /// The registers as they are at the end, and the bytes that were written.
+    pub state: State,
+    pub changed: RegSet,
+    pub events: Vec<Emitted>,
+    pub ending: Ending,
+}
+
+/// Why a run has no result.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Stopped {
+    pub reason: String,
+    /// `file:line:column` of the instruction, if one is to blame.
+    pub location: Option<String>,
+    /// Whether the program or its input is at fault, and not the simulator's reach.
+    pub is_invalid: bool,
+}
+
+impl Stopped {
+    /// How a wave ended, or else why it did not.
+    pub fn check(status: Status, program: &Program, module: &Module, step_limit: u32) -> Result<Ending, Stopped> {
+        match status {
+            Status::Ended(ending) => Ok(ending),
+            Status::Halted(index) => {
+                let halt = &program.halts[index];
+                let (reason, location) = (halt.reason.clone(), location(module, halt.instruction));
+                Err(Stopped { reason, location, is_invalid: halt.kind == HaltKind::Undefined })
+            }
+            _ => {
+                let reason =
+                    format!("a wave was still running after {step_limit} instructions; --max-steps raises the limit");
+                Err(Stopped { reason, location: None, is_invalid: false })
+            }
+        }
+    }
+
+    pub fn by_fault(fault: Fault, module: &Module) -> Stopped {
+        Stopped { reason: fault.reason, location: location(module, fault.instruction), is_invalid: true }
+    }
+}
+
+impl fmt::Display for Stopped {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        self.location.iter().try_for_each(|location| write!(f, "{location}: "))?;
+        f.write_str(&self.reason)
+    }
+}
+
+impl std::error::Error for Stopped {}
+
+/// `file:line:column` of an instruction.
+pub fn location(module: &Module, instruction: usize) -> Option<String> {
+    Some(module.source.location(module.instructions.get(instruction)?.span.start))
+}
+
+/// The MODE that a function starts with: its descriptor's, or else LLVM's default.
+pub fn entry_mode(module: &Module, function: &Function) -> u32 {
+    function.mode.unwrap_or(lift::default_mode(module.target))
+}
+
+/// Runs one wave of a function.
+///
+/// ```
+/// use waveproof_sim::asm::{self, TargetRequest};
+/// use waveproof_sim::{diagnostic::Source, reg::Reg, run, state::State};
+///
+/// let source = Source::new("example.s", "v_mbcnt_lo_u32_b32 v0, -1, s0");
+/// let module = asm::parse(&source, &TargetRequest { mcpu: Some("gfx1100".into()), wave: None })?;
+/// let mut state = State::new(module.target.wave());
+/// state.set(Reg::S(0), 100);
+/// let outcome = run::run(&module, &module.functions[0], &state, run::Options::default())?;
+/// assert_eq!(outcome.state.get(Reg::V(0), 7), 107);
+/// # Ok::<(), Box<dyn std::error::Error>>(())
+/// ```
+pub fn run(module: &Module, function: &Function, state: &State, options: Options) -> Result<Outcome, Stopped> {
+    let mut start = state.clone();
+    if !start.has(Reg::Mode) {
+        start.set(Reg::Mode, entry_mode(module, function));
+    }
+    let fixed = vec![(Reg::Mode, start.get(Reg::Mode, 0))];
+    let program = lift(module, function, &lift::Options { folding: options.folding, fixed, ..Default::default() });
+    let written = program.written();
+
+    let mut machine = Machine::new(Arc::new(Code::compile(&program, &written)), Simd::widest());
+    let mut memory = [WaveMemory::new(state.memory.clone(), module.data.as_slice().into())];
+    start.load_into(&machine, 0);
+    machine.start(1, options.step_limit);
+    machine.run(&mut Separate(&mut memory)).map_err(|fault| Stopped::by_fault(fault, module))?;
+    let ending = Stopped::check(machine.statuses()[0], &program, module, options.step_limit)?;
+
+    let mut end = start.clone();
+    end.read_from(&machine, 0, written.iter().copied());
+    end.memory.clear();
+    let results = memory[0]
+        .written()
+        .words()
+        .filter(|(at, ..)| at.space != Space::Global || !layout::RUNTIME.contains(&at.address));
+    results.for_each(|(at, value, mask)| end.memory.set_word(at, value, mask));
+    let changed = written.into_iter().filter(|&reg| end.values(reg) != start.values(reg)).collect();
+    Ok(Outcome { state: end, changed, events: memory[0].events().to_vec(), ending })
+}

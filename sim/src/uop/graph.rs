@@ -1,0 +1,228 @@
+//! A graph of micro-ops in which equal nodes are one node.
+
+use std::cell::{Ref, RefCell};
+use std::ops::Index;
+
+use rustc_hash::FxHashMap;
+
+use super::{Bit, Int, KnownBits, MAX_ARGS, Op, Space, Type, eval, fold};
+use crate::reg::Reg;
+
+/// A node's place in its [`Graph`]. Operands come before their users.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash, PartialOrd, Ord)]
+pub struct Id(u32);
+
+impl Id {
+    pub fn index(self) -> usize {
+        self.0 as usize
+    }
+}
+
+#[derive(Clone, Copy, Debug)]
+pub struct Node {
+    pub op: Op,
+    args: [Id; MAX_ARGS],
+    pub ty: Type,
+    pub uniform: bool,
+    /// Empty unless the node is a word.
+    pub known: KnownBits,
+    /// The index of the first instruction that needed it.
+    pub origin: u32,
+}
+
+impl Node {
+    pub fn args(&self) -> &[Id] {
+        &self.args[..self.op.arity()]
+    }
+}
+
+/// Whether to apply algebraic identities. Constants are evaluated either way, by the definitions that the engine runs.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub enum Folding {
+    #[default]
+    On,
+    Off,
+}
+
+#[derive(Clone, Debug, Default)]
+pub struct Graph {
+    nodes: Vec<Node>,
+    shared: FxHashMap<(Op, [Id; MAX_ARGS]), Id>,
+    folding: Folding,
+    origin: u32,
+}
+
+impl Graph {
+    pub fn new(folding: Folding) -> Graph {
+        Graph { folding, ..Graph::default() }
+    }
+
+    pub fn len(&self) -> usize {
+        self.nodes.len()
+    }
+
+    pub fn is_empty(&self) -> bool {
+        self.nodes.is_empty()
+    }
+
+    /// Every node, operands first and effects in their order.
+    pub fn nodes(&self) -> impl DoubleEndedIterator<Item = (Id, &Node)> {
+        self.nodes.iter().enumerate().map(|(index, node)| (Id(index as u32), node))
+    }
+
+    /// For each node, whether an effect or one of `roots` depends on it.
+    pub fn reachable_from(&self, roots: impl IntoIterator<Item = Id>) -> Vec<bool> {
+        let mut reached: Vec<bool> = self.nodes.iter().map(|node| node.op.has_effect()).collect();
+        roots.into_iter().for_each(|id| reached[id.index()] = true);
+        for (id, node) in self.nodes().rev() {
+            if reached[id.index()] {
+                node.args().iter().for_each(|arg| reached[arg.index()] = true);
+            }
+        }
+        reached
+    }
+
+    pub fn constant(&self, id: Id) -> Option<u64> {
+        match (self[id].op, self[id].args()) {
+            (Op::Const(value), _) => Some(value.into()),
+            (Op::Bool(value), _) => Some(value.into()),
+            (Op::Join, &[low, high]) => Some(self.constant(high)? << 32 | self.constant(low)?),
+            _ => None,
+        }
+    }
+
+    pub fn add_constant(&mut self, ty: Type, value: u64) -> Id {
+        match ty {
+            Type::Word => self.intern(Op::Const(value as u32), &[]),
+            Type::Bit | Type::Nothing => self.intern(Op::Bool(value & 1 == 1), &[]),
+            Type::Double => {
+                let halves = [value, value >> 32].map(|half| self.add_constant(Type::Word, half));
+                self.intern(Op::Join, &halves)
+            }
+        }
+    }
+
+    /// The node for `op` on `args`, or a simpler one that always has the same value.
+    pub fn add(&mut self, op: Op, args: &[Id]) -> Id {
+        debug_assert_eq!(args.len(), op.arity());
+        debug_assert!(op.is_logical() || args.iter().enumerate().all(|(n, &arg)| self[arg].ty == op.arg_type(n)));
+        if let Some(value) = self.evaluate(op, args) {
+            return self.add_constant(self.type_of(op, args), value);
+        }
+        if self.folding == Folding::Off {
+            return self.intern(op, args);
+        }
+        // Constants go last, so that each identity is written one way round.
+        let rank = |id: Id| (self.constant(id).is_some(), id);
+        if op.is_commutative() && rank(args[0]) > rank(args[1]) {
+            return self.add(op, &[args[1], args[0]]);
+        }
+        fold::simplify(self, op, args).unwrap_or_else(|| self.intern(op, args))
+    }
+
+    pub(super) fn type_of(&self, op: Op, args: &[Id]) -> Type {
+        if op.is_logical() { self[args[0]].ty } else { op.result_type() }
+    }
+
+    pub(super) fn known_bits_of(&self, op: Op, args: &[Id]) -> KnownBits {
+        match self.type_of(op, args) {
+            Type::Word => KnownBits::of(op, |n| self[args[n]].known),
+            _ => KnownBits::default(),
+        }
+    }
+
+    fn evaluate(&self, op: Op, args: &[Id]) -> Option<u64> {
+        // An approximation stays in sight, so that nothing is proved from the value that we happen to give it.
+        if !op.is_lanewise() || matches!(op, Op::Float(super::FloatOp::Approximate(_), _)) {
+            return None;
+        }
+        let mut values = [0; MAX_ARGS];
+        for (value, &arg) in values.iter_mut().zip(args) {
+            *value = self.constant(arg)?;
+        }
+        Some(eval(op, values))
+    }
+
+    fn intern(&mut self, op: Op, args: &[Id]) -> Id {
+        let mut padded = [Id::default(); MAX_ARGS];
+        padded[..args.len()].copy_from_slice(args);
+        let next = Id(self.nodes.len() as u32);
+        let id = if op.is_ordered() { next } else { *self.shared.entry((op, padded)).or_insert(next) };
+        if id == next {
+            let (ty, known) = (self.type_of(op, args), self.known_bits_of(op, args));
+            let uniform = self.is_uniform(op, args);
+            self.nodes.push(Node { op, args: padded, ty, uniform, known, origin: self.origin });
+        }
+        id
+    }
+
+    fn is_uniform(&self, op: Op, args: &[Id]) -> bool {
+        match op {
+            Op::Read(reg) => !reg.is_vector(),
+            Op::Ballot { .. } => true,
+            Op::ReadLane => self[args[1]].uniform,
+            Op::LaneId | Op::LaneBit | Op::Scatter | Op::Atomic { .. } | Op::Emit(_) => false,
+            _ => op.space() != Some(Space::Scratch) && args.iter().all(|&arg| self[arg].uniform),
+        }
+    }
+}
+
+impl Index<Id> for Graph {
+    type Output = Node;
+
+    fn index(&self, id: Id) -> &Node {
+        &self.nodes[id.index()]
+    }
+}
+
+/// A graph under construction, shared by the [`Int`], [`Bit`] and [`Float`](super::Float) handles into it.
+#[derive(Debug)]
+pub struct Builder(RefCell<Graph>);
+
+impl Builder {
+    pub fn new(folding: Folding) -> Builder {
+        Builder(RefCell::new(Graph::new(folding)))
+    }
+
+    pub fn graph(&self) -> Ref<'_, Graph> {
+        self.0.borrow()
+    }
+
+    /// Takes the graph out. No handle into it may be used afterwards.
+    pub fn take(&self) -> Graph {
+        self.0.take()
+    }
+
+    pub fn folding(&self) -> Folding {
+        self.graph().folding
+    }
+
+    /// Names the instruction that the next nodes come from.
+    pub fn set_origin(&self, instruction: usize) {
+        self.0.borrow_mut().origin = instruction as u32;
+    }
+
+    pub fn add(&self, op: Op, args: &[Id]) -> Id {
+        self.0.borrow_mut().add(op, args)
+    }
+
+    pub fn word(&self, value: u32) -> Int<'_> {
+        Int::new(self, self.add(Op::Const(value), &[]))
+    }
+
+    pub fn long(&self, value: u64) -> Int<'_> {
+        self.word(value as u32).join(self.word((value >> 32) as u32))
+    }
+
+    pub fn bit(&self, value: bool) -> Bit<'_> {
+        Bit::new(self, self.add(Op::Bool(value), &[]))
+    }
+
+    pub fn read(&self, reg: Reg) -> Int<'_> {
+        Int::new(self, self.add(Op::Read(reg), &[]))
+    }
+
+    pub fn lane_id(&self) -> Int<'_> {
+        Int::new(self, self.add(Op::LaneId, &[]))
+    }
+}

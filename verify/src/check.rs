@@ -1,0 +1,137 @@
+//! From two programs to a verdict.
+
+use waveproof_sim::diagnostic::Diagnostic;
+use waveproof_sim::state::State;
+use waveproof_sim::uop::{FloatOp, Folding, Op};
+
+use crate::assume::Assumption;
+use crate::contract::{Contract, Kind};
+use crate::testing::{self, Finding, Replay, Tally};
+use crate::{Counterexample, Pair, Report, SIDES, Subject, Verdict};
+
+#[derive(Clone, Copy, Debug, Default)]
+pub struct Options {
+    pub seed: u64,
+    /// Exactly this many inputs are generated. Without it, as many as fit a fixed amount of work.
+    pub trials: Option<u64>,
+    pub folding: Folding,
+}
+
+/// Checks that the second subject does what the first does.
+pub fn check(subjects: [&dyn Subject; 2], contract: &Contract, options: &Options) -> Result<Report, Diagnostic> {
+    let mut report = decide(subjects, contract, options)?;
+    if report.verdict == Verdict::Different {
+        report = look_past_corner_cases(subjects, contract, options, report)?;
+    }
+    Ok(Report { observed: contract.describe_observed(), assumed: contract.describe_assumed(subjects), ..report })
+}
+
+fn decide(subjects: [&dyn Subject; 2], contract: &Contract, options: &Options) -> Result<Report, Diagnostic> {
+    let pair = Pair::new(subjects, contract, options.folding, 0);
+    let tally = testing::test(&pair, options);
+    let report = match &tally.finding {
+        Some(Finding::Different(state)) => refute(&pair, state),
+        Some(Finding::Inconclusive(reason)) => Report::new(Verdict::Unknown, reason),
+        None => pass(&pair, &tally),
+    };
+    Ok(Report { trials: tally.valid, ..report })
+}
+
+/// Shrinks an input on which the sides differ, and confirms it without folding.
+fn refute(pair: &Pair, input: &State) -> Report {
+    let smallest = testing::shrink(pair, input.clone());
+    let replay =
+        |nudge| Replay::new(&Pair::new(pair.subjects, pair.contract, Folding::Off, nudge)).counterexample(&smallest);
+    let Some(counterexample) = replay(0) else {
+        return Report::new(
+            Verdict::Unknown,
+            "a difference did not replay without folding, which is a fault in waveproof",
+        );
+    };
+    let mut report = Report::new(Verdict::Different, counterexample.summary());
+    let approximates = pair
+        .programs
+        .iter()
+        .flat_map(|program| program.ops())
+        .any(|op| matches!(op, Op::Float(FloatOp::Approximate(_), _)));
+    if approximates && [-1, 1].into_iter().any(|nudge| replay(nudge).is_none()) {
+        report.notes.push(
+            "this depends on the last bit of an approximate instruction, which hardware may round the other way".into(),
+        );
+    }
+    Report { counterexample: Some(counterexample), ..report }
+}
+
+fn pass(pair: &Pair, tally: &Tally) -> Report {
+    if let Some(reason) = (0..2).find_map(|side| Some(pair.describe(side, pair.programs[side].unmodelled()?))) {
+        return Report::new(Verdict::Unknown, reason);
+    }
+    let mut skipped = tally.skipped.iter().map(|(reason, count)| format!("{count} inputs were left out: {reason}"));
+    if tally.valid == 0 {
+        return Report::new(
+            Verdict::Unknown,
+            format!("no valid trial; {}", skipped.next().as_deref().unwrap_or("none was asked for")),
+        );
+    }
+    let mut notes: Vec<String> = skipped.collect();
+    for (side, name) in SIDES.into_iter().enumerate() {
+        let places: Vec<String> =
+            tally.unreached(pair, side).map(|instruction| pair.subjects[side].location(instruction)).collect();
+        if !places.is_empty() {
+            notes.push(format!("no trial reached these blocks of {name}: {}", places.join(", ")));
+        }
+    }
+    Report { notes, ..Report::new(Verdict::Tested, format!("no difference in {} trials", tally.valid)) }
+}
+
+/// A difference in a corner that the user may not care about is reported as such, unless there is a plainer one.
+fn look_past_corner_cases(
+    subjects: [&dyn Subject; 2],
+    contract: &Contract,
+    options: &Options,
+    mut report: Report,
+) -> Result<Report, Diagnostic> {
+    let mut narrowed = contract.clone();
+    let mut flags = Vec::new();
+    while let Some((corner, flag)) =
+        report.counterexample.as_ref().and_then(|found| exclude_corner(&mut narrowed, found))
+    {
+        flags.push(flag);
+        let elsewhere = decide(subjects, &narrowed, options)?;
+        if elsewhere.verdict != Verdict::Different {
+            let note = format!(
+                "a difference was found only {corner}; with {} the verdict is {}",
+                flags.join(" "),
+                elsewhere.verdict
+            );
+            report.notes.push(note);
+            break;
+        }
+        report = elsewhere;
+    }
+    Ok(report)
+}
+
+/// Narrows the contract so that it leaves out the corner that a counterexample is in, and names both.
+fn exclude_corner(contract: &mut Contract, found: &Counterexample) -> Option<(&'static str, &'static str)> {
+    let looks_like_nan = |value: &String| {
+        let bits = u32::from_str_radix(value.trim_start_matches("0x"), 16).unwrap_or(0);
+        contract.formats.iter().any(|format| format.is_nan(u64::from(bits) << format.bits().saturating_sub(32)))
+    };
+    let active = Assumption::some_lane_is_active(found.state.wave);
+    if found.state.exec() == 0 && contract.assumptions.iter().all(|assumption| assumption.text() != active.text()) {
+        contract.assumptions.push(active);
+        Some(("when exec == 0", "--assume 'exec != 0'"))
+    } else if contract.kind == Kind::Snippet
+        && !contract.active_lanes_only
+        && found.differences.iter().all(|it| it.inactive)
+    {
+        contract.active_lanes_only = true;
+        Some(("in inactive lanes", "--active-lanes"))
+    } else if !contract.nans_equal && found.differences.iter().all(|it| it.values.iter().all(looks_like_nan)) {
+        contract.nans_equal = true;
+        Some(("between one NaN and another", "--nan-equal"))
+    } else {
+        None
+    }
+}

@@ -1,0 +1,192 @@
+//! Working out the contract from the two programs and from what the user said.
+
+use waveproof_sim::asm::{Encoding, Instruction, OperandKind};
+use waveproof_sim::diagnostic::{Diagnostic, Source};
+use waveproof_sim::layout;
+use waveproof_sim::reg::{Reg, RegRange};
+use waveproof_sim::state::parse_registers;
+use waveproof_sim::target::{Feature, Target};
+use waveproof_sim::uop::{Format, KnownBits, RegSet};
+
+use super::convention::{STACK_POINTER, stack_pointer_bits};
+use super::{Contract, Kind, ModeRule, Request, Results, Returned};
+use crate::assume::Assumption;
+use crate::signature::Signature;
+use crate::{Assembly, Subject};
+
+/// MODE's IEEE bit, which LLVM leaves clear in shaders.
+const IEEE: u32 = 1 << 9;
+
+impl Contract {
+    pub fn infer(sides: [Assembly; 2], request: &Request) -> Result<Contract, Diagnostic> {
+        let (before, target) = (sides[0], sides[0].module.target);
+        let name = sides.iter().find_map(|side| side.function.name.as_deref());
+        let signature = request.ir.as_ref().map(|ir| Signature::find(ir, name, target)).transpose()?;
+        let kind =
+            request.kind.or(signature.as_ref().map(|signature| signature.kind)).unwrap_or_else(|| kind_of(before));
+        let mentions = |format: &Format| {
+            let suffix = format!("_f{}", format.bits());
+            sides.iter().flat_map(|&side| code(side)).any(|instruction| instruction.mnemonic.contains(&suffix))
+        };
+        let mut contract = Contract {
+            kind,
+            mode: request.mode,
+            results: results(kind, request, signature.as_ref(), target)?,
+            descriptor: before.function.descriptor.clone(),
+            active_lanes_only: request.active_lanes_only,
+            nans_equal: request.nans_equal,
+            formats: Format::ALL.into_iter().filter(mentions).collect(),
+            ..Contract::snippet(target)
+        };
+        if kind == Kind::Function {
+            contract.add_stack(sides);
+            contract.convention = signature.as_ref().map_or(contract.convention, |signature| signature.convention);
+            if signature.map_or_else(|| written_by_lane(before).next().is_some(), |signature| signature.writes_lanes) {
+                contract.lane_written = sides.into_iter().flat_map(written_by_lane).collect();
+            }
+        }
+        if kind == Kind::Shader && contract.mode == ModeRule::Own && before.function.mode.is_none() {
+            contract.mode = ModeRule::Given(before.mode() & !IEEE);
+        }
+        if kind != Kind::Snippet && contract.descriptor.is_none() {
+            contract.assumptions.push(Assumption::some_lane_is_active(target.wave()));
+            for pointer in sides.into_iter().flat_map(scalar_pointers) {
+                contract.fixed.entry(pointer).or_insert(KnownBits::masked(0, 3));
+            }
+        }
+        for source in &request.assumptions {
+            contract.assume(Assumption::parse(source, target.wave())?);
+        }
+        Ok(contract)
+    }
+
+    /// What the user assumes of a register replaces what we would.
+    pub fn assume(&mut self, assumption: Assumption) {
+        for reg in assumption.registers() {
+            self.fixed.remove(&reg);
+            if reg == Reg::Mode && self.mode == ModeRule::Own {
+                self.mode = ModeRule::Any;
+            }
+        }
+        if self.assumptions.iter().all(|other| other.text() != assumption.text()) {
+            self.assumptions.push(assumption);
+        }
+    }
+
+    /// Scratch is reached either directly, or through a descriptor in s[0:3] with a pointer that counts all lanes.
+    fn add_stack(&mut self, sides: [Assembly; 2]) {
+        const DESCRIPTOR: RegRange = RegRange { first: Reg::S(0), count: 4 };
+        let instructions = || sides.iter().flat_map(|side| &side.module.instructions);
+        let direct =
+            self.target.has(Feature::ArchitectedScratch) || instructions().any(|it| it.encoding == Encoding::Scratch);
+        self.stack_shift = if direct { 0 } else { self.target.wave().lanes().ilog2() };
+        self.fixed.insert(STACK_POINTER, stack_pointer_bits(self.stack_shift));
+        if !direct && instructions().any(|it| it.encoding == Encoding::Mubuf && tuple(it, 2) == Some(DESCRIPTOR)) {
+            self.fixed.extend(DESCRIPTOR.regs().zip(layout::scratch_descriptor(self.target).map(KnownBits::exactly)));
+        }
+    }
+}
+
+fn code(side: Assembly<'_>) -> &[Instruction] {
+    &side.module.instructions[side.function.range.clone()]
+}
+
+fn tuple(instruction: &Instruction, operand: usize) -> Option<RegRange> {
+    match instruction.operands.get(operand)?.kind {
+        OperandKind::Regs(range) => Some(range),
+        _ => None,
+    }
+}
+
+fn kind_of(side: Assembly) -> Kind {
+    let code = code(side);
+    // A long branch adds a difference of labels to the program counter.
+    let adds_distance = |instruction: &Instruction| {
+        instruction
+            .operands
+            .iter()
+            .any(|operand| matches!(&operand.kind, OperandKind::Symbolic { text, .. } if text.contains('-')))
+    };
+    let returns =
+        |at: usize| code[at].mnemonic == "s_setpc_b64" && !code[at.saturating_sub(4)..at].iter().any(adds_distance);
+    let last = code.iter().rfind(|it| !["s_code_end", "s_nop"].contains(&it.mnemonic)).map(|it| it.mnemonic);
+    let ends_in_label =
+        side.module.labels.iter().any(|(name, &at)| at == side.function.range.end && is_branched_to(code, name));
+    let runs_off_end = ends_in_label || !matches!(last, Some("s_endpgm" | "s_branch" | "s_setpc_b64"));
+    if side.function.descriptor.is_some() {
+        Kind::Kernel
+    } else if (0..code.len()).any(returns) {
+        Kind::Function
+    } else if runs_off_end || code.iter().all(|it| it.mnemonic != "s_endpgm") {
+        Kind::Snippet
+    } else if code.iter().any(|it| it.encoding == Encoding::Export) {
+        Kind::Shader
+    } else {
+        Kind::Kernel
+    }
+}
+
+fn is_branched_to(code: &[Instruction], label: &str) -> bool {
+    code.iter()
+        .flat_map(|it| &it.operands)
+        .any(|operand| matches!(&operand.kind, OperandKind::Symbolic { text, .. } if text == label))
+}
+
+fn results(
+    kind: Kind,
+    request: &Request,
+    signature: Option<&Signature>,
+    target: Target,
+) -> Result<Results, Diagnostic> {
+    let list = |sources: &[Source]| {
+        let lists: Result<Vec<_>, _> = sources.iter().map(|source| parse_registers(source, target.wave())).collect();
+        Ok::<RegSet, Diagnostic>(lists?.iter().flatten().flat_map(|named| named.range.regs()).collect())
+    };
+    let (live_out, dead) = (list(&request.live_out)?, list(&request.dead)?);
+    let typed = signature.map_or(&[][..], |signature| &signature.results);
+    let with_type = |reg| {
+        typed.iter().copied().find(|it| it.reg == reg).unwrap_or(Returned { reg, mask: !0, format: None, upper: false })
+    };
+    Ok(match kind {
+        _ if !request.live_out.is_empty() => {
+            Results::Listed(live_out.difference(&dead).copied().map(with_type).collect())
+        }
+        _ if signature.is_some() => {
+            Results::Listed(typed.iter().copied().filter(|it| !dead.contains(&it.reg)).collect())
+        }
+        Kind::Snippet => Results::AllBut(dead),
+        Kind::Kernel => Results::Listed(Vec::new()),
+        // Once the user has named the temporaries, what is left are results.
+        Kind::Function if !request.dead.is_empty() => {
+            Results::Listed((0..32).map(Reg::V).filter(|reg| !dead.contains(reg)).map(with_type).collect())
+        }
+        Kind::Function | Kind::Shader => Results::Unknown(dead),
+    })
+}
+
+/// The VGPRs that `v_writelane` writes for the source's sake. One that holds spilled SGPRs is saved first.
+fn written_by_lane(side: Assembly) -> impl Iterator<Item = Reg> {
+    let saved = move |reg: Reg| {
+        let stores = code(side).iter().filter(|it| it.mnemonic.contains("_store_"));
+        let mut data = stores.filter_map(|it| match it.encoding {
+            Encoding::Mubuf => tuple(it, 0).filter(|_| it.operands[1].kind == OperandKind::Off),
+            Encoding::Scratch => tuple(it, 1).filter(|_| it.operands[0].kind == OperandKind::Off),
+            _ => None,
+        });
+        data.any(|range| range.contains(reg))
+    };
+    let targets = code(side).iter().filter(|it| it.mnemonic == "v_writelane_b32").filter_map(|it| tuple(it, 0));
+    targets.map(|range| range.first).collect::<RegSet>().into_iter().filter(move |&reg| !saved(reg))
+}
+
+/// The low words of the arguments that scalar loads use as they come. A compiler does that only if they are aligned.
+fn scalar_pointers(side: Assembly) -> RegSet {
+    let (mut written, mut pointers) = (RegSet::new(), RegSet::new());
+    for instruction in code(side) {
+        if ["s_load_dword", "s_load_b"].iter().any(|words| instruction.mnemonic.starts_with(words)) {
+            pointers.extend(tuple(instruction, 1).map(|base| base.first).filter(|low| !written.contains(low)));
+        }
+        written.extend(tuple(instruction, 0).into_iter().flat_map(RegRange::regs));
+    }
+    pointers
+}

@@ -1,0 +1,134 @@
+//! Which inputs count, and what is compared. Tests and proofs both work from this.
+
+mod convention;
+mod describe;
+mod infer;
+mod observed;
+
+use std::collections::BTreeMap;
+
+pub use convention::{Convention, FRAME_BYTES, STACK_POINTER};
+pub use observed::{Lanes, Observed, nans_match};
+use waveproof_sim::asm::Descriptor;
+use waveproof_sim::diagnostic::Source;
+use waveproof_sim::reg::Reg;
+use waveproof_sim::target::Target;
+use waveproof_sim::uop::{Format, KnownBits, RegSet};
+
+use crate::assume::Assumption;
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Kind {
+    /// Runs off its end. Any input; every register and all memory.
+    Snippet,
+    /// Returns to its caller, under the calling convention.
+    Function,
+    /// Ends the wave. Memory.
+    Kernel,
+    /// Its returned registers, memory, exports and messages.
+    Shader,
+}
+
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub enum ModeRule {
+    /// Each side starts with its descriptor's MODE, or else LLVM's default.
+    #[default]
+    Own,
+    Given(u32),
+    /// The float controls are inputs.
+    Any,
+}
+
+/// What the user said. The texts are read once the wave size is known.
+#[derive(Clone, Debug, Default)]
+pub struct Request {
+    pub kind: Option<Kind>,
+    pub live_out: Vec<Source>,
+    pub dead: Vec<Source>,
+    pub assumptions: Vec<Source>,
+    /// LLVM IR that defines the functions.
+    pub ir: Option<Source>,
+    pub mode: ModeRule,
+    pub active_lanes_only: bool,
+    pub nans_equal: bool,
+}
+
+/// A register that holds part of a result.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Returned {
+    pub reg: Reg,
+    /// The bits that are defined.
+    pub mask: u32,
+    /// If the result is known to be a float, whose NaNs are then all alike.
+    pub format: Option<Format>,
+    /// Whether this is the upper word of an f64.
+    pub upper: bool,
+}
+
+/// The registers that hold what a program computes.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub enum Results {
+    AllBut(RegSet),
+    Listed(Vec<Returned>),
+    /// Any but these may be a result, or a mere temporary.
+    Unknown(RegSet),
+}
+
+#[derive(Clone, Debug)]
+pub struct Contract {
+    pub target: Target,
+    pub kind: Kind,
+    pub mode: ModeRule,
+    /// The bits that every input has.
+    pub fixed: BTreeMap<Reg, KnownBits>,
+    pub assumptions: Vec<Assumption>,
+    pub results: Results,
+    /// For a function: what it must preserve.
+    pub convention: Convention,
+    /// For a function: the VGPRs whose inactive lanes the source itself writes.
+    pub lane_written: RegSet,
+    /// For a function: how far to shift s32 right to get the scratch address at which its frame starts.
+    pub stack_shift: u32,
+    /// For a kernel that has one: its arguments, and the dispatches that it allows.
+    pub descriptor: Option<Descriptor>,
+    pub active_lanes_only: bool,
+    /// Whether any two words that are NaNs in one of `formats` count as equal.
+    pub nans_equal: bool,
+    /// The float formats that the programs mention.
+    pub formats: Vec<Format>,
+}
+
+impl Contract {
+    /// Any input, and everything observed.
+    pub fn snippet(target: Target) -> Contract {
+        Contract {
+            target,
+            kind: Kind::Snippet,
+            mode: ModeRule::Own,
+            fixed: BTreeMap::new(),
+            assumptions: Vec::new(),
+            results: Results::AllBut(RegSet::new()),
+            convention: Convention::C,
+            lane_written: RegSet::new(),
+            stack_shift: 0,
+            descriptor: None,
+            active_lanes_only: false,
+            nans_equal: false,
+            formats: Vec::new(),
+        }
+    }
+
+    /// The bits that every value of an input has.
+    pub fn known_bits(&self, reg: Reg) -> KnownBits {
+        match reg {
+            Reg::Scc => KnownBits::at_most(1),
+            Reg::Mode => KnownBits::at_most(waveproof_sim::lift::default_mode(self.target)),
+            _ => self.fixed.get(&reg).copied().unwrap_or_default(),
+        }
+    }
+
+    /// The formats whose NaNs are alike wherever they are found.
+    pub fn loose_formats(&self) -> &[Format] {
+        if self.nans_equal { &self.formats } else { &[] }
+    }
+}

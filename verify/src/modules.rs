@@ -1,0 +1,69 @@
+//! Checking two files: pairing their functions by name.
+
+use std::collections::BTreeMap;
+
+use rayon::prelude::*;
+use waveproof_sim::asm::{Function, Module};
+use waveproof_sim::diagnostic::Diagnostic;
+
+use crate::contract::{Contract, Request};
+use crate::{Assembly, Options, Report, Verdict, check};
+
+/// Checks each function of the first module against its namesake in the second, or only the one named.
+pub fn check_modules(
+    modules: &[Module; 2],
+    only: Option<&str>,
+    request: &Request,
+    options: &Options,
+) -> Result<Vec<Report>, Diagnostic> {
+    let check_one = |functions: &[Option<&Function>; 2]| {
+        let name = functions.iter().flatten().find_map(|function| function.name.as_deref()).unwrap_or("snippet");
+        let report = match *functions {
+            [Some(before), Some(after)] => {
+                let sides = [
+                    Assembly { module: &modules[0], function: before },
+                    Assembly { module: &modules[1], function: after },
+                ];
+                check([&sides[0], &sides[1]], &Contract::infer(sides, request)?, options)?
+            }
+            [before, _] => Report::new(
+                Verdict::Unknown,
+                format!("it is only in {}", modules[usize::from(before.is_none())].source.name()),
+            ),
+        };
+        Ok(Report { name: name.to_owned(), ..report })
+    };
+    match &pair_functions(modules, only)?[..] {
+        // Starting threads would take longer than a small check.
+        [functions] => Ok(vec![check_one(functions)?]),
+        pairs => pairs.par_iter().map(check_one).collect::<Vec<_>>().into_iter().collect(),
+    }
+}
+
+fn pair_functions<'m>(
+    modules: &'m [Module; 2],
+    only: Option<&str>,
+) -> Result<Vec<[Option<&'m Function>; 2]>, Diagnostic> {
+    if let Some(empty) = modules.iter().find(|module| module.instructions.is_empty()) {
+        let error = Diagnostic::new(format!("{} has no instructions", empty.source.name()));
+        return Err(error.help("for a program that does nothing, write `s_nop 0`"));
+    }
+    let [before, after] = modules.each_ref().map(|module| &module.functions[..]);
+    if let ([before], [after], None) = (before, after, only)
+        && (before.name.is_none() || after.name.is_none())
+    {
+        return Ok(vec![[Some(before), Some(after)]]);
+    }
+    let mut unpaired: BTreeMap<_, _> = after.iter().map(|function| (&function.name, function)).collect();
+    let mut pairs: Vec<_> = before.iter().map(|function| [Some(function), unpaired.remove(&function.name)]).collect();
+    pairs.extend(unpaired.into_values().map(|function| [None, Some(function)]));
+    pairs.retain(|pair| only.is_none() || pair.iter().flatten().any(|function| function.name.as_deref() == only));
+    if pairs.iter().any(|pair| pair.iter().all(Option::is_some)) {
+        return Ok(pairs);
+    }
+    let [before, after] =
+        modules.each_ref().map(|module| format!("{} has {}", module.source.name(), module.function_names()));
+    let problem =
+        only.map_or("the files have no function in common".to_owned(), |name| format!("`{name}` is not in both files"));
+    Err(Diagnostic::new(problem).help(format!("{before}; {after}")))
+}

@@ -1,0 +1,77 @@
+//! The result of a check.
+
+use std::fmt;
+
+use serde_json::{Value, json};
+
+use crate::Counterexample;
+
+/// In rising order of how much they need the user's attention.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub enum Verdict {
+    /// Equal for every input that the contract allows.
+    Proved,
+    /// No difference in the trials.
+    Tested,
+    Unknown,
+    Different,
+}
+
+impl fmt::Display for Verdict {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.pad(match self {
+            Verdict::Proved => "proved",
+            Verdict::Tested => "tested",
+            Verdict::Unknown => "unknown",
+            Verdict::Different => "different",
+        })
+    }
+}
+
+#[derive(Clone, Debug)]
+pub struct Report {
+    pub name: String,
+    pub verdict: Verdict,
+    pub reason: String,
+    /// How many valid inputs both sides ran on.
+    pub trials: u64,
+    pub counterexample: Option<Counterexample>,
+    pub observed: Vec<String>,
+    pub assumed: Vec<String>,
+    pub notes: Vec<String>,
+}
+
+impl Report {
+    /// A report with nothing but its verdict and reason.
+    pub fn new(verdict: Verdict, reason: impl Into<String>) -> Report {
+        let (name, reason) = (String::new(), reason.into());
+        Report {
+            name,
+            verdict,
+            reason,
+            trials: 0,
+            counterexample: None,
+            observed: vec![],
+            assumed: vec![],
+            notes: vec![],
+        }
+    }
+
+    pub fn to_json(&self) -> Value {
+        let differences = self.counterexample.iter().flat_map(|counterexample| &counterexample.differences);
+        let differences: Vec<Value> = differences
+            .map(|it| json!({ "what": it.what, "lane": it.lane, "before": it.values[0], "after": it.values[1] }))
+            .collect();
+        json!({
+            "name": self.name,
+            "verdict": self.verdict.to_string(),
+            "reason": self.reason,
+            "trials": self.trials,
+            "counterexample": self.counterexample.as_ref().map(|counterexample| counterexample.state.to_json()),
+            "differences": differences,
+            "observed": self.observed,
+            "assumed": self.assumed,
+            "notes": self.notes,
+        })
+    }
+}

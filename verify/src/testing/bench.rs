@@ -1,0 +1,259 @@
+//! Running both sides on sixteen inputs, and saying how each trial came out.
+
+use std::sync::Arc;
+
+use waveproof_sim::engine::{Code, Machine, Simd, Status, WAVES};
+use waveproof_sim::memory::{Bytes, Separate, WaveMemory};
+use waveproof_sim::reg::Reg;
+use waveproof_sim::target::Wave;
+use waveproof_sim::uop::{Builder, Ending, Folding, HaltKind, Program, RegSet, Terminator};
+
+use super::judge::{Judge, Moment};
+use super::memory;
+use crate::assume::Repair;
+use crate::contract::{Kind, STACK_POINTER};
+use crate::{Difference, Pair};
+
+/// How many instructions a trial may execute, beyond a few times the length of its program.
+const STEP_LIMIT: u32 = 20_000;
+/// AFTER gets this many times as many, since failing to end is held against it.
+const AFTER_ALLOWANCE: u32 = 32;
+/// Not zero if the inputs meet the assumptions.
+const VALID: Reg = Reg::ScalarTemp(1 << 30);
+
+/// A pair, compiled once for all threads.
+pub struct Compiled<'a> {
+    pub pair: &'a Pair<'a>,
+    sides: [Arc<Code>; 2],
+    /// Holds the inputs, and checks the assumptions.
+    gate: Arc<Code>,
+    judge: Judge,
+    pub inputs: RegSet,
+    /// The gate's own random inputs.
+    pub noise: Vec<Reg>,
+    pub step_limits: [u32; 2],
+    /// Whether either side touches memory or emits anything.
+    pub has_effects: bool,
+}
+
+impl<'a> Compiled<'a> {
+    /// For `generating`, the gate repairs its inputs. Otherwise they stay as given, and the judge is detailed.
+    pub fn new(pair: &'a Pair<'a>, generating: bool) -> Compiled<'a> {
+        let (contract, wave) = (pair.contract, pair.contract.target.wave());
+        let observed: RegSet = pair.observed.iter().flat_map(|observed| observed.reads(wave)).collect();
+        let sides = pair.programs.each_ref().map(|program| Arc::new(Code::compile(program, &observed)));
+        let ordered = |program: &Program| {
+            program.ops().any(|op| op.is_ordered())
+                || program.blocks.iter().any(|block| matches!(block.terminator, Terminator::Barrier(_)))
+        };
+        let has_effects = pair.programs.iter().any(ordered);
+
+        let mut inputs: RegSet = sides.iter().flat_map(|code| code.inputs()).copied().collect();
+        inputs.extend([Reg::ExecLo, Reg::ExecHi].into_iter().take(wave.mask_words()));
+        inputs.extend(contract.assumptions.iter().flat_map(|assumption| assumption.registers()));
+        inputs.extend(contract.fixed.iter().filter(|(_, known)| known.constant().is_some()).map(|(&reg, _)| reg));
+        inputs.extend((contract.kind == Kind::Function && has_effects).then_some(STACK_POINTER));
+
+        let builder = Builder::new(Folding::On);
+        let repair = Repair::new(&builder);
+        if generating {
+            repair.satisfy(&contract.assumptions);
+        }
+        let read =
+            |reg| pair.mode(0).filter(|_| reg == Reg::Mode).map_or_else(|| repair.read(reg), |mode| builder.word(mode));
+        let broken = contract.assumptions.iter().fold(builder.bit(false), |any, it| any | !it.holds(&builder, &read));
+        let writes = repair
+            .changed()
+            .into_iter()
+            .chain([(VALID, (!broken.any(wave)).int())])
+            .map(|(reg, value)| (reg, value.id()))
+            .collect();
+        let gate = Code::compile(
+            &Program::straight(wave, builder.take(), writes),
+            &inputs.iter().copied().chain([VALID]).collect(),
+        );
+        let noise = gate.inputs().iter().copied().filter(|&reg| Repair::is_noise(reg)).collect();
+
+        let length: usize =
+            pair.programs.iter().flat_map(|program| &program.blocks).map(|block| block.instructions.len()).sum();
+        let limit = STEP_LIMIT.saturating_add(4 * length as u32);
+        let step_limits = [limit, limit.saturating_mul(AFTER_ALLOWANCE)];
+        Compiled {
+            pair,
+            sides,
+            gate: Arc::new(gate),
+            judge: Judge::new(pair, !generating),
+            inputs,
+            noise,
+            step_limits,
+            has_effects,
+        }
+    }
+
+    pub fn wave(&self) -> Wave {
+        self.pair.contract.target.wave()
+    }
+}
+
+/// How one trial came out.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Trial {
+    Equal,
+    Different,
+    /// Only this doubtful observation, and perhaps later ones, differ.
+    Doubtful(usize),
+    /// This side stopped at this halt, which is not modelled.
+    Unmodelled {
+        side: usize,
+        halt: usize,
+    },
+    AfterDidNotEnd,
+    Faulted,
+    Skipped(Skip),
+}
+
+/// Why an input does not count.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub enum Skip {
+    Assumption,
+    /// BEFORE stopped at this halt.
+    Undefined(usize),
+    BeforeDidNotEnd,
+    Race,
+}
+
+pub struct Bench<'a> {
+    pub compiled: &'a Compiled<'a>,
+    pub simd: Simd,
+    /// Holds the inputs.
+    pub gate: Machine,
+    pub sides: [Machine; 2],
+    pub judge: Machine,
+    pub memories: [Vec<WaveMemory>; 2],
+}
+
+impl<'a> Bench<'a> {
+    pub fn new(compiled: &'a Compiled<'a>) -> Bench<'a> {
+        let simd = Simd::widest();
+        let machine = |code: &Arc<Code>| Machine::new(code.clone(), simd);
+        let count = if compiled.has_effects { WAVES } else { 0 };
+        Bench {
+            compiled,
+            simd,
+            gate: machine(&compiled.gate),
+            sides: compiled.sides.each_ref().map(machine),
+            judge: machine(&compiled.judge.code),
+            memories: compiled
+                .pair
+                .subjects
+                .map(|subject| vec![WaveMemory::new(Bytes::default(), subject.image()); count]),
+        }
+    }
+
+    /// A measure of time that is the same on every host.
+    pub fn work(&self) -> u64 {
+        self.sides.iter().chain([&self.gate, &self.judge]).map(Machine::work).sum()
+    }
+
+    /// Runs the waves in the mask on the inputs that the gate holds.
+    pub fn run(&mut self, waves: u16) -> [Trial; WAVES] {
+        let compiled = self.compiled;
+        let mut going = waves;
+        if !compiled.pair.contract.assumptions.is_empty() {
+            run_alone(&mut self.gate, waves);
+            going &= self.gate.nonzero(VALID);
+        }
+        let valid = going;
+        for side in 0..2 {
+            let machine = &mut self.sides[side];
+            for &reg in compiled.sides[side].inputs() {
+                machine.copy(reg, &self.gate, reg);
+            }
+            if let (Some(mode), Some(column)) = (compiled.pair.mode(side), machine.reg(Reg::Mode)) {
+                column.row(0).set([mode; WAVES]);
+            }
+            self.memories[side].iter_mut().for_each(WaveMemory::reset);
+            machine.start(going, compiled.step_limits[side]);
+            if machine.run(&mut Separate(&mut self.memories[side])).is_err() {
+                return [Trial::Faulted; WAVES];
+            }
+            going &= machine.ended();
+        }
+        for &(moment, reg, own) in &compiled.judge.copies {
+            self.judge.copy(own, if let Moment::End(side) = moment { &self.sides[side] } else { &self.gate }, reg);
+        }
+        run_alone(&mut self.judge, going);
+
+        let suspect = self.judge.nonzero(Judge::DIFFERS) | self.judge.nonzero(Judge::DOUBTFUL) | !going;
+        if suspect == 0 && !compiled.has_effects && self.sides[0].statuses() == self.sides[1].statuses() {
+            return [Trial::Equal; WAVES];
+        }
+        std::array::from_fn(
+            |wave| if valid >> wave & 1 == 1 { self.outcome(wave) } else { Trial::Skipped(Skip::Assumption) },
+        )
+    }
+
+    fn outcome(&self, wave: usize) -> Trial {
+        let pair = self.compiled.pair;
+        let is_undefined = |side: usize, halt: usize| pair.programs[side].halts[halt].kind == HaltKind::Undefined;
+        let judged = |reg| self.judge.reg(reg).map_or(0, |column| column.get(wave, 0));
+        let outcome = match self.sides.each_ref().map(|machine| machine.statuses()[wave]) {
+            [Status::Halted(halt), _] if is_undefined(0, halt) => Trial::Skipped(Skip::Undefined(halt)),
+            [Status::Halted(halt), _] => Trial::Unmodelled { side: 0, halt },
+            [Status::Ended(_), Status::Halted(halt)] if is_undefined(1, halt) => Trial::Different,
+            [Status::Ended(_), Status::Halted(halt)] => Trial::Unmodelled { side: 1, halt },
+            [Status::Ended(before), Status::Ended(after)] => match (judged(Judge::DIFFERS), judged(Judge::DOUBTFUL)) {
+                _ if before != after || self.effect_differences(wave).next().is_some() => Trial::Different,
+                _ if before == Ending::Terminated => Trial::Equal,
+                (0, 0) => Trial::Equal,
+                (0, doubtful) => Trial::Doubtful(doubtful as usize - 1),
+                _ => Trial::Different,
+            },
+            [Status::Ended(_), _] => Trial::AfterDidNotEnd,
+            _ => Trial::Skipped(Skip::BeforeDidNotEnd),
+        };
+        // A function's lanes get unrelated pointers, and it is not the compiler's fault if they happen to overlap.
+        let raced = || self.memories.iter().filter_map(|memories| memories.get(wave)).any(memory::lanes_communicate);
+        match outcome {
+            Trial::Different | Trial::Doubtful(_) if pair.contract.kind == Kind::Function && raced() => {
+                Trial::Skipped(Skip::Race)
+            }
+            _ => outcome,
+        }
+    }
+
+    /// Starts collecting the bytes that a wave reads.
+    pub fn record_reads(&mut self, wave: usize) {
+        self.memories
+            .iter_mut()
+            .filter_map(|memories| memories.get_mut(wave))
+            .for_each(|memory| memory.reads = Some(Bytes::default()));
+    }
+
+    /// What either side read, less the programs' own constant data.
+    pub fn take_reads(&mut self, wave: usize) -> Bytes {
+        let mut all = Bytes::default();
+        for memory in self.memories.iter_mut().filter_map(|memories| memories.get_mut(wave)) {
+            let reads = memory.reads.take().unwrap_or_default();
+            reads
+                .words()
+                .filter(|&(at, ..)| memory.image_word(at).is_none())
+                .for_each(|(at, value, mask)| all.set_word(at, value, mask));
+        }
+        all
+    }
+
+    /// How the two sides' events and memory differ.
+    pub fn effect_differences(&self, wave: usize) -> impl Iterator<Item = Difference> {
+        let stack_pointer = self.gate.reg(STACK_POINTER).map_or(0, |column| column.get(wave, 0));
+        let memories = self.memories[0].get(wave).zip(self.memories[1].get(wave));
+        memories
+            .into_iter()
+            .flat_map(move |memories| memory::differences(self.compiled.pair.contract, stack_pointer, memories.into()))
+    }
+}
+
+fn run_alone(machine: &mut Machine, waves: u16) {
+    machine.start(waves, u32::MAX);
+    machine.run(&mut Separate(&mut [])).expect("a program without memory cannot fault");
+}

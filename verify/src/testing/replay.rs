@@ -1,0 +1,112 @@
+//! Running both sides on one given input.
+
+use waveproof_sim::engine::{Status, set_bits};
+use waveproof_sim::reg::Reg;
+use waveproof_sim::state::State;
+use waveproof_sim::uop::Ending;
+
+use super::bench::{Bench, Compiled, Trial};
+use super::judge::Judge;
+use crate::{Counterexample, Difference, Pair};
+
+const MAX_DIFFERENCES: usize = 256;
+
+pub struct Replay<'a>(Compiled<'a>);
+
+impl<'a> Replay<'a> {
+    pub fn new(pair: &'a Pair<'a>) -> Replay<'a> {
+        Replay(Compiled::new(pair, false))
+    }
+
+    pub(super) fn bench(&self) -> Bench<'_> {
+        Bench::new(&self.0)
+    }
+
+    /// `None` unless the input is valid and the sides differ on it.
+    pub fn counterexample(&self, input: &State) -> Option<Counterexample> {
+        let mut bench = self.bench();
+        bench.record_reads(0);
+        if !bench.differs_on(input) {
+            return None;
+        }
+        let pair = self.0.pair;
+        let mut state = input.clone();
+        // The dispatch makes a kernel's exec.
+        let is_needed = |reg: Reg| match reg {
+            Reg::ExecLo | Reg::ExecHi => pair.contract.descriptor.is_none() && self.0.inputs.contains(&reg),
+            _ => self.0.inputs.contains(&reg) && input.values(reg) != State::new(input.wave).values(reg),
+        };
+        input.regs().filter(|&reg| !is_needed(reg)).for_each(|reg| state.remove(reg));
+        if pair.contract.descriptor.is_none() {
+            state.set_exec(input.exec());
+        }
+        // `run` must start with the same MODE, even if that is not the one it would choose.
+        match pair.mode(0) {
+            Some(mode) if pair.subjects.iter().any(|subject| subject.mode() != mode) && pair.mode(1) == Some(mode) => {
+                state.set(Reg::Mode, mode)
+            }
+            Some(_) => state.remove(Reg::Mode),
+            None => state.set(Reg::Mode, input.get(Reg::Mode, 0)),
+        }
+        let differences = bench.differences(input).take(MAX_DIFFERENCES).collect();
+        state.memory = bench.take_reads(0);
+        Some(Counterexample { state, differences })
+    }
+}
+
+impl Bench<'_> {
+    pub(super) fn differs_on(&mut self, input: &State) -> bool {
+        let contract = self.compiled.pair.contract;
+        let obeys =
+            |&reg: &Reg| input.values(reg).into_iter().all(|value| contract.known_bits(reg).impose(value) == value);
+        if !self.compiled.inputs.iter().filter(|&&reg| reg != Reg::Mode).all(obeys) {
+            return false;
+        }
+        input.load_into(&self.gate, 0);
+        self.memories
+            .iter_mut()
+            .filter_map(|memories| memories.first_mut())
+            .for_each(|memory| memory.given.clone_from(&input.memory));
+        self.run(1)[0] == Trial::Different
+    }
+
+    /// What differs in wave 0, after a run.
+    pub(super) fn differences(&self, input: &State) -> impl Iterator<Item = Difference> {
+        let pair = self.compiled.pair;
+        let statuses = self.sides.each_ref().map(|machine| machine.statuses()[0]);
+        let ending = |side: usize| match statuses[side] {
+            Status::Ended(Ending::Returned) => "a return".to_owned(),
+            Status::Ended(Ending::Terminated) => "s_endpgm".to_owned(),
+            Status::Halted(halt) => format!("undefined ({})", pair.describe(side, &pair.programs[side].halts[halt])),
+            _ => "the last instruction".to_owned(),
+        };
+        if statuses[0] != statuses[1] {
+            return vec![Difference::new("the end", [0, 1].map(ending))].into_iter();
+        }
+        let value = |side: usize, reg, lane| {
+            self.sides[side].reg(reg).map_or(input.get(reg, lane), |column| column.get(0, lane))
+        };
+        let ever_active =
+            input.exec() | u64::from(value(0, Reg::ExecHi, 0)) << 32 | u64::from(value(0, Reg::ExecLo, 0));
+        let observed = pair
+            .observed
+            .iter()
+            .enumerate()
+            .filter(|(_, it)| !it.doubtful && statuses[0] != Status::Ended(Ending::Terminated));
+        let mut registers: Vec<Difference> = Vec::new();
+        for (index, observed) in observed {
+            let word = |n| self.judge.reg(Judge::lanes(index, n)).map_or(0, |column| u64::from(column.get(0, 0)));
+            let reg = observed.reg;
+            registers.extend(set_bits(word(1) << 32 | word(0)).take(input.lanes_of(reg)).map(|lane| {
+                let values = [0, 1].map(|side| {
+                    format!("{:#0width$x}", value(side, reg, lane), width = if reg == Reg::Scc { 1 } else { 10 })
+                });
+                let inactive = reg.is_vector() && ever_active >> lane & 1 == 0;
+                Difference { lane: reg.is_vector().then_some(lane), inactive, ..Difference::new(reg, values) }
+            }));
+        }
+        registers.sort_by_key(|difference| difference.inactive);
+        registers.extend(self.effect_differences(0).take(MAX_DIFFERENCES));
+        registers.into_iter()
+    }
+}
