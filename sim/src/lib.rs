@@ -6,6 +6,7 @@
 pub mod asm;
 pub mod diagnostic;
 pub mod engine;
+pub mod expr;
 mod functions;
 pub mod isa;
 pub mod launch;

@@ -3,6 +3,7 @@
 //! A file goes through `statement` (lines), `choose_target`, `file` (functions and data) and `link` (addresses). Each
 //! instruction goes through `reader`, which tries the `forms` of its mnemonic until one `fit`s, and then `rules`.
 
+mod build;
 mod choose_target;
 mod constant;
 mod cursor;
@@ -26,6 +27,7 @@ mod rules;
 mod statement;
 mod symbols;
 
+pub use build::{Place, places};
 pub use forms::mnemonics;
 pub use instruction::*;
 pub use module::*;

@@ -12,18 +12,20 @@ mod flow;
 mod indexing;
 mod registers;
 mod result;
+mod single;
 mod source;
 mod ty;
 
 pub(crate) use context::{Flow, Inst};
 pub use dispatch::{default_mode, kernarg_size, max_group_size};
 pub(crate) use indexing::GPR_INDEX_ENABLE;
+pub use single::{Control, Single, single};
 pub(crate) use source::Source;
 pub(crate) use ty::Ty;
 
 use crate::asm::{Function, Module};
 use crate::reg::Reg;
-use crate::uop::{Builder, Folding, Program, RegSet};
+use crate::uop::{Folding, Program, RegSet};
 
 #[derive(Clone, Debug, Default)]
 pub struct Options {
@@ -54,11 +56,5 @@ pub struct Usage {
 
 /// An instruction's [`Usage`] under the default MODE, or why it is not modelled.
 pub fn usage(module: &Module, instruction: usize) -> Result<Usage, String> {
-    let options = Options::default();
-    let builder = Builder::new(options.folding);
-    let constants = [(Reg::Mode, default_mode(module.target))].into_iter().collect();
-    let registers = registers::Registers::new(&builder, &constants).recording();
-    context::Scope { module, options: &options, registers: &registers, halts: &Default::default() }
-        .lift(instruction)?;
-    Ok(registers.into_usage())
+    single(module, instruction).map(|single| single.usage)
 }

@@ -7,10 +7,11 @@
 use std::cell::{Cell, RefCell};
 use std::collections::BTreeMap;
 
+use waveproof_sim::expr::{Expr, Operator, balance};
 use waveproof_sim::reg::Reg;
 use waveproof_sim::uop::{Bit, Builder, Int, IntoInt};
 
-use super::{Assumption, Expr, Operator, balance};
+use super::Assumption;
 
 /// Temporaries from here up are inputs that must be uniformly random.
 const FIRST_NOISE: u32 = 1 << 31;
@@ -41,7 +42,8 @@ impl<'b> Repair<'b> {
 
     pub fn satisfy(&self, assumptions: &[Assumption]) {
         // One repair can undo another, so several get further rounds, which start from what is by then nearly right.
-        let comparisons: usize = assumptions.iter().map(|assumption| assumption.expr.leaves().len().div_ceil(2)).sum();
+        let comparisons: usize =
+            assumptions.iter().map(|assumption| assumption.expr.leaves().count().div_ceil(2)).sum();
         for _ in 0..if comparisons > 1 { 8 } else { 1 } {
             assumptions.iter().for_each(|assumption| self.make(&assumption.expr, true, self.builder.bit(true)));
         }
@@ -143,7 +145,7 @@ impl<'b> Repair<'b> {
                 };
                 self.set(free, needed, when);
             }
-            Expr::Number(_) | Expr::Lane => {}
+            Expr::Number(_) | Expr::Lane | Expr::Count(..) | Expr::Choice(_) => {}
         }
     }
 }
@@ -151,5 +153,5 @@ impl<'b> Repair<'b> {
 /// How free an expression is to change: 2 with a vector register, 1 with only scalar ones, 0 with none.
 fn rank(expr: &Expr) -> u8 {
     let of_leaf = |leaf: &Expr| if let Expr::Regs(range) = leaf { 1 + u8::from(range.first.is_vector()) } else { 0 };
-    expr.leaves().into_iter().map(of_leaf).max().unwrap_or(0)
+    expr.leaves().map(of_leaf).max().unwrap_or(0)
 }
