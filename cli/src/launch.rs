@@ -91,6 +91,7 @@ impl LaunchFlags {
         kernel: &Function,
         options: run::Options,
         json: bool,
+        warnings: &[String],
     ) -> Result<Option<Stopped>, Diagnostic> {
         let grid = Grid { groups: self.groups.unwrap_or([1; 3]), group_size: self.group_size.unwrap_or([1; 3]) };
         let values: Vec<Value> = self.arguments.iter().map(Argument::value).collect::<Result<_, _>>()?;
@@ -123,7 +124,7 @@ impl LaunchFlags {
         let groups = launch.group_count();
         match json {
             true => output::print_json(
-                &json!({ "state": {}, "groups": groups, "instructions": instructions, "seconds": seconds }),
+                &json!({ "state": {}, "groups": groups, "instructions": instructions, "seconds": seconds, "warnings": warnings }),
             )?,
             false => {
                 output::print(&format!("ran {groups} groups: {instructions} wave-instructions in {seconds:.3} s\n"))?

@@ -5,6 +5,7 @@ use std::path::PathBuf;
 use serde_json::json;
 use waveproof_sim::asm::{self, Function, Module};
 use waveproof_sim::diagnostic::{Diagnostic, Source};
+use waveproof_sim::hazard;
 use waveproof_sim::run::{self, DEFAULT_STEP_LIMIT, Stopped};
 use waveproof_sim::state::{Named, State, events_to_json, parse_assignment, parse_registers};
 
@@ -47,15 +48,17 @@ pub fn main(args: Args) -> Result<Exit, Diagnostic> {
     let module = asm::parse(&Source::read(&args.program)?, &args.target.request())?;
     let function = module.choose_function(args.general.function.as_deref())?;
     let options = run::Options { folding: args.general.folding(), step_limit: args.max_steps };
+    let warnings = warn_of_missing_waits(&module, function);
     let stopped = match args.launch.is_given() {
-        true => args.launch.launch(&module, function, options, args.general.json)?,
-        false => run_wave(&args, &module, function, options)?,
+        true => args.launch.launch(&module, function, options, args.general.json, &warnings)?,
+        false => run_wave(&args, &module, function, options, &warnings)?,
     };
     match stopped {
         None => Ok(Exit::Success),
         Some(stopped) if stopped.is_invalid => Err(Diagnostic::new(stopped.to_string())),
         Some(stopped) if args.general.json => {
-            output::print_json(&json!({ "verdict": "unknown", "reason": stopped.to_string() })).map(|()| Exit::Unknown)
+            output::print_json(&json!({ "verdict": "unknown", "reason": stopped.to_string(), "warnings": warnings }))
+                .map(|()| Exit::Unknown)
         }
         Some(stopped) => {
             output::complain(&format!("unknown: {stopped}"));
@@ -64,11 +67,20 @@ pub fn main(args: Args) -> Result<Exit, Diagnostic> {
     }
 }
 
+/// Prints the first fault at each place, and returns the same lines.
+fn warn_of_missing_waits(module: &Module, function: &Function) -> Vec<String> {
+    let faults = hazard::faults(module, function);
+    let warnings: Vec<_> = faults.chunk_by(|a, b| a.consumer == b.consumer).map(|at| at[0].describe(module)).collect();
+    warnings.iter().for_each(|warning| output::complain(&format!("warning: {warning}")));
+    warnings
+}
+
 fn run_wave(
     args: &Args,
     module: &Module,
     function: &Function,
     options: run::Options,
+    warnings: &[String],
 ) -> Result<Option<Stopped>, Diagnostic> {
     let wave = module.target.wave();
     let mut state = match &args.state {
@@ -93,7 +105,7 @@ fn run_wave(
         let mut state = outcome.state.registers_to_json(&names);
         state.extend(outcome.state.memory_to_json());
         state.extend((!outcome.events.is_empty()).then(|| ("events".into(), events_to_json(&outcome.events))));
-        output::print_json(&json!({ "state": state }))?;
+        output::print_json(&json!({ "state": state, "warnings": warnings }))?;
     } else {
         output::print(&show::outcome(&outcome.state, &names, &outcome.events))?;
     }

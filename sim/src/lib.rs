@@ -8,6 +8,7 @@ pub mod diagnostic;
 pub mod engine;
 pub mod expr;
 mod functions;
+pub mod hazard;
 pub mod isa;
 pub mod launch;
 pub mod layout;

@@ -23,6 +23,7 @@ pub fn check(subjects: [&dyn Subject; 2], contract: &Contract, options: &Options
     if report.verdict == Verdict::Different {
         report = look_past_corner_cases(subjects, contract, options, report)?;
     }
+    let report = crate::faults::account_for(subjects, contract, options, report);
     Ok(Report { observed: contract.describe_observed(), assumed: contract.describe_assumed(subjects), ..report })
 }
 

@@ -20,6 +20,7 @@ pub mod assume;
 mod check;
 pub mod contract;
 mod counterexample;
+mod faults;
 mod modules;
 mod report;
 pub mod signature;

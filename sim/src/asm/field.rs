@@ -7,7 +7,7 @@ use super::cursor::lower_case;
 use super::expression::{self, Value};
 use super::forms::InstructionSet;
 use super::reader::Reader;
-use super::{OperandKind, Result};
+use super::{Instruction, OperandKind, Result};
 use crate::diagnostic::Diagnostic;
 use crate::target::Generation::*;
 use crate::target::{Feature, Target};
@@ -167,6 +167,19 @@ impl Field {
             None if value <= 64 => write!(f, "{value}"),
             None => write!(f, "{value:#x}"),
         }
+    }
+}
+
+impl Instruction {
+    /// What an `s_waitcnt` or a dependency wait gives for one of its counters, such as `vmcnt` or `depctr_va_vdst`.
+    pub(crate) fn count(&self, counter: &str, target: Target) -> Option<i64> {
+        let field = match self.mnemonic {
+            "s_waitcnt" => Field::Waitcnt,
+            "s_waitcnt_depctr" | "s_wait_alu" => Field::Depctr,
+            _ => return None,
+        };
+        let OperandKind::Field(value) = self.operands.first()?.kind else { return None };
+        field.parts(target).iter().find(|part| part.name == counter).map(|part| part.get(value))
     }
 }
 

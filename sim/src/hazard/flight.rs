@@ -1,0 +1,118 @@
+//! Registers that are used while a memory operation may still write or read them.
+//!
+//! An operation's age is the number of later ones that must finish after it. While it is in flight they all are, so a
+//! wait for at most that many shows that it is done, whatever else shares the counter.
+
+use super::counters::{Counter, Order, Queue, issued_by};
+use super::graph::{Flow, Graph, Pending, State};
+use super::places::{Place, Places};
+use super::step::Step;
+use super::{Cause, Fault, Use, assemble};
+use crate::asm::Encoding;
+use crate::target::{Generation, Target};
+
+pub(super) fn faults(graph: &Graph) -> Vec<Fault> {
+    let mut entry = State { pending: Vec::new(), primed: Vec::new() };
+    if graph.is_callable {
+        for &counter in Counter::of_loads(graph.target) {
+            entry.begin(Queue::new(counter, Order::Any), Places::from_iter([Place::CALLERS]), None);
+        }
+    }
+    graph.solve(entry, |state, at, faults| {
+        let Some(step) = graph.steps.get(at) else {
+            let loads = state.pending.iter().filter(|it| !it.kind.is_reading && it.place.reg().is_some());
+            return faults.extend(loads.map(|load| fault(graph, load, graph.end, Use::End)));
+        };
+        wait(state, step);
+        let issued = issued_by(step);
+        // Each load is held against its first use only.
+        state.pending.retain(|pending| {
+            let misuse = misuse(graph, at, pending, &issued);
+            faults.extend(misuse.map(|misuse| fault(graph, pending, step.index, misuse)));
+            matches!(misuse, None | Some(Use::Barrier { .. }))
+        });
+        for (queue, places) in issued {
+            make_room(state, queue, graph.target);
+            state.begin(queue, places, Some(at));
+        }
+        // The callee waits, at its entry and before it returns, for all but stores.
+        if step.is_call() {
+            state.pending.retain(|it| it.kind.counter == Counter::Store);
+        }
+    })
+}
+
+fn wait(state: &mut State<Queue>, step: &Step) {
+    if step.starts(&["s_wait", "v_interp"]) {
+        let covers = |counter: Counter, age| counter.left_by(step).is_some_and(|left| left <= i64::from(age));
+        // A store that is done has read its data.
+        state.pending.retain(|it| {
+            !(covers(it.kind.counter, it.age) || it.kind.order == Order::StoreData && covers(Counter::Load, 0))
+        });
+    }
+}
+
+/// Ages the operations that finish before a new one in this queue.
+fn make_room(state: &mut State<Queue>, queue: Queue, target: Target) {
+    let limit = queue.counter.limit(target);
+    state.pending.retain_mut(|it| {
+        if (it.kind.counter, it.kind.order) != (queue.counter, queue.order) || queue.order == Order::Any {
+            return true;
+        }
+        // A full export counter stalls the wave until the oldest is done. Compilers trust no other counter to.
+        let is_pushed_out = it.age == limit && queue.counter == Counter::Export;
+        it.age = limit.min(it.age + 1);
+        !is_pushed_out
+    });
+}
+
+fn misuse(graph: &Graph, at: usize, pending: &Pending<Queue>, issued: &[(Queue, Places)]) -> Option<Use> {
+    let step = &graph.steps[at];
+    let touches = |places: Places| match pending.place {
+        Place::CALLERS => places.meets((Places::SGPRS | Places::VGPRS) - Places::CALL_FRAME),
+        place => places.has(place),
+    };
+    if matches!(pending.place, Place::LOADED | Place::STORED) {
+        is_barrier(step).then_some(Use::Barrier { store: pending.place == Place::STORED })
+    } else if !pending.kind.is_reading && touches(step.reads()) {
+        Some(Use::Read)
+    } else if touches(step.writes()) && !lands_later(graph, step, pending, issued) {
+        Some(Use::Overwrite)
+    } else {
+        (graph.flows[at] == Flow::Return).then_some(Use::Return)
+    }
+}
+
+/// The cache invalidation of an acquire counts too: it is of no use before the flag has been read.
+pub(super) fn is_barrier(step: &Step) -> bool {
+    step.name() == "s_barrier" || step.starts(&["s_barrier_signal"]) || step.is_vmem() && step.name().contains("inv")
+}
+
+/// Whether a second load of a register is sure to write it after the first.
+fn lands_later(graph: &Graph, step: &Step, first: &Pending<Queue>, issued: &[(Queue, Places)]) -> bool {
+    let Some(earlier) = first.producer.map(|at| &graph.steps[at]) else { return false };
+    let is_behind = issued.iter().any(|&(queue, _)| queue == first.kind);
+    let path = |step: &Step| (step.starts(&["image_sample", "image_gather"]), step.starts(&["image_bvh"]));
+    let half = |step: &Step| step.name().contains("d16").then(|| step.name().contains("_hi"));
+    let fills_other_half = half(step).zip(half(earlier)).is_some_and(|(second, first)| second != first);
+    let is_flat = [step, earlier].iter().any(|it| it.instruction.encoding == Encoding::Flat);
+    let keeps_order = match graph.target.generation() {
+        _ if !step.is_vmem() => true,
+        Generation::Gfx6 | Generation::Gfx7 | Generation::Gfx8 => true,
+        Generation::Gfx12 => false,
+        _ => path(step) == path(earlier) && !is_flat,
+    };
+    is_behind && first.kind.order != Order::Any && !first.kind.is_reading && (keeps_order || fills_other_half)
+}
+
+fn fault(graph: &Graph, pending: &Pending<Queue>, consumer: usize, misuse: Use) -> Fault {
+    let counter = pending.kind.counter;
+    Fault {
+        cause: Cause::InFlight(counter, misuse),
+        consumer,
+        producer: pending.producer.map(|at| graph.steps[at].index),
+        reg: pending.place.reg(),
+        cure: assemble(&counter.wait(pending.age, graph.target), graph.target),
+        is_relative: pending.kind.is_doubtful || matches!(misuse, Use::End | Use::Barrier { .. }),
+    }
+}

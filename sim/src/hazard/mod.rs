@@ -1,0 +1,148 @@
+//! Missing waits: faults that change no value in a simulator, and any value on hardware.
+//!
+//! Two forward analyses run over one control-flow `graph`. `flight` follows memory operations until a wait on their
+//! `counters` covers them. `spacing` follows the producers in the table of `rules` until enough has come between. Both
+//! ask what *may* happen on *some* path, and know nothing of values. `compare` says which faults a rewrite added.
+//!
+//! ```
+//! use waveproof_sim::{asm, diagnostic::Source, hazard};
+//!
+//! let source = Source::new("load.s", "global_load_dword v2, v[0:1], off\n v_not_b32 v0, v2");
+//! let module = asm::parse(&source, &asm::TargetRequest { mcpu: Some("gfx900".into()), wave: None })?;
+//! let faults = hazard::faults(&module, &module.functions[0]);
+//! assert_eq!((faults[0].consumer, faults[0].cure.display(module.target).to_string()), (1, "s_waitcnt vmcnt(0)".into()));
+//! # Ok::<(), waveproof_sim::diagnostic::Diagnostic>(())
+//! ```
+
+mod compare;
+mod counters;
+mod flight;
+mod graph;
+mod places;
+mod roles;
+mod rules;
+mod spacing;
+mod step;
+
+use std::collections::BTreeSet;
+
+pub use compare::{Comparison, compare};
+pub use counters::Counter;
+
+use self::graph::Graph;
+use crate::asm::{self, Function, Instruction, Module, OperandKind};
+use crate::reg::Reg;
+use crate::run::location;
+use crate::target::Target;
+
+#[derive(Clone, Debug, PartialEq)]
+pub struct Fault {
+    pub cause: Cause,
+    /// The instruction that comes too early, as an index into [`Module::instructions`]. For [`Use::End`], the end of
+    /// the function's range.
+    pub consumer: usize,
+    /// The instruction that it should wait for. `None` is a load by the function's caller.
+    pub producer: Option<usize>,
+    pub reg: Option<Reg>,
+    /// What to insert directly before the consumer, after any label. One cure often serves several faults.
+    pub cure: Instruction,
+    /// Correct code may do this too, so it is a fault only in a rewrite of code that did not.
+    is_relative: bool,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
+pub enum Cause {
+    InFlight(Counter, Use),
+    /// A row of the hazard table, by its description.
+    Hazard(&'static str),
+}
+
+/// What happens while an operation is in flight.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
+pub enum Use {
+    Read,
+    Overwrite,
+    Return,
+    /// The program runs off its end.
+    End,
+    /// The wave reaches a barrier or a cache invalidation, with a load or with a store.
+    Barrier {
+        store: bool,
+    },
+}
+
+/// The faults of a function and of those in its file that it calls, in the order of their consumers.
+///
+/// To repair code, insert the first fault's cure and ask again. To keep a rewrite valid, use [`compare`].
+pub fn faults(module: &Module, function: &Function) -> Vec<Fault> {
+    let mut faults = findings(module, &with_callees(module, function));
+    faults.retain(|fault| !fault.is_relative);
+    faults
+}
+
+/// Relative faults too.
+fn findings(module: &Module, functions: &[&Function]) -> Vec<Fault> {
+    let mut found = Vec::new();
+    for function in functions {
+        let graph = Graph::new(module, function);
+        found.extend(flight::faults(&graph));
+        found.extend(spacing::faults(&graph));
+    }
+    found.sort_by_key(|fault| fault.consumer);
+    found
+}
+
+/// A function, and then every function whose address it takes, directly or not.
+fn with_callees<'m>(module: &'m Module, function: &'m Function) -> Vec<&'m Function> {
+    let (mut functions, mut names, mut done) = (vec![function], BTreeSet::from([function.name.as_deref()]), 0);
+    while let Some(caller) = functions.get(done) {
+        for operand in module.instructions[caller.range.clone()].iter().flat_map(|it| &it.operands) {
+            if let OperandKind::Symbolic { text, .. } = &operand.kind
+                && let Some((name, _)) = text.split_once('@')
+                && names.insert(Some(name))
+            {
+                functions.extend(module.functions.iter().find(|callee| callee.name.as_deref() == Some(name)));
+            }
+        }
+        done += 1;
+    }
+    functions
+}
+
+fn assemble(cure: &str, target: Target) -> Instruction {
+    asm::parse_instruction(cure, target).expect("a cure is valid on the targets that need it")
+}
+
+impl Fault {
+    /// The place, the register, the producer's place and the cure, in one line.
+    pub fn describe(&self, module: &Module) -> String {
+        let place = |index| location(module, index).unwrap_or_else(|| module.source.name().to_owned());
+        let producer = self.producer.map_or("a load by the caller".to_owned(), |index| {
+            format!("the {} at {}", module.instructions[index].mnemonic, place(index))
+        });
+        let reg = self.reg.map_or("a register".to_owned(), |reg| reg.to_string());
+        let cure = self.cure.display(module.target);
+        let consumer = || module.instructions[self.consumer].mnemonic;
+        let problem = match self.cause {
+            Cause::InFlight(_, Use::End) => {
+                let last = place(self.consumer - 1);
+                return format!(
+                    "{last}: the code ends while {producer} may still write {reg}; add `{cure}` at the end"
+                );
+            }
+            Cause::InFlight(_, Use::Read) => format!("{reg} is read while {producer} may still be in flight"),
+            Cause::InFlight(_, Use::Overwrite) => {
+                format!("{reg} is overwritten while {producer} may still be in flight")
+            }
+            Cause::InFlight(_, Use::Return) => format!("the function returns while {producer} may still use {reg}"),
+            Cause::InFlight(_, Use::Barrier { .. }) => {
+                format!("{producer} may still be in flight at this {}", consumer())
+            }
+            Cause::Hazard(rule) => {
+                let through = self.reg.map_or(String::new(), |reg| format!(" on {reg}"));
+                format!("{} has a hazard{through} with {producer} ({rule})", consumer())
+            }
+        };
+        format!("{}: {problem}; insert `{cure}` before it", place(self.consumer))
+    }
+}

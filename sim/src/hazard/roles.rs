@@ -1,0 +1,205 @@
+//! The vocabulary of the hazard table: who produces, who consumes, and what comes between.
+
+use super::counters::Counter;
+use super::places::{Place, Places};
+use super::spacing::{Encounter, Primer, Role};
+use super::step::Step;
+use crate::asm::{Encoding, Modifier, OperandKind};
+use crate::target::Generation;
+
+pub const SA_SDST: &str = "depctr_sa_sdst";
+pub const VA_SDST: &str = "depctr_va_sdst";
+pub const VA_VCC: &str = "depctr_va_vcc";
+pub const VA_VDST: &str = "depctr_va_vdst";
+pub const VM_VSRC: &str = "depctr_vm_vsrc";
+
+pub const VALU_WRITES_VGPR: Role = Role(|s| s.is_valu(), |s| s.writes() & Places::VGPRS);
+pub const VALU_WRITES_SCALAR: Role = Role(valu_may_write_scalar, |s| s.writes() & Places::SCALARS);
+pub const VALU_WRITES_SGPR: Role = Role(valu_may_write_scalar, |s| s.writes() & Places::SGPRS);
+pub const VALU_WRITES_NUMBERED: Role = Role(valu_may_write_scalar, |s| s.writes() & (Places::SGPRS - Places::VCC));
+pub const VALU_WRITES_VCC: Role = Role(valu_may_write_scalar, |s| s.writes() & Places::VCC);
+pub const VALU_WRITES_EXEC: Role = Role(valu_may_write_scalar, |s| s.writes() & Places::EXEC);
+pub const VALU_READS_VGPR: Role = Role(|s| s.is_valu(), |s| s.reads() & Places::VGPRS);
+pub const VALU_READS_SGPR: Role = Role(|s| s.is_valu() && s.may_touch_sgprs(), |s| s.reads() & Places::SGPRS);
+pub const VALU_TOUCHES_VGPR: Role = Role(|s| s.is_valu(), vgprs);
+pub const VALU_SOURCES: Role = Role(|s| s.is_valu(), |s| s.operands_from(1));
+pub const PLAIN_VALU_READS: Role = Role(|s| s.is_valu() && !s.is_transcendental(), |s| s.reads());
+pub const VECTOR_READS: Role = Role(|s| s.is_valu() || is_memory(s) || s.is_export(), |s| s.reads());
+pub const TRANS_WRITES: Role = Role(|s| s.is_transcendental(), |s| s.writes() & Places::VGPRS);
+pub const DOT_WRITES: Role = Role(|s| s.starts(&["v_dot"]), |s| s.writes());
+pub const PARTIAL_WRITE: Role = Role(writes_part, |s| s.operand(0) & Places::VGPRS);
+pub const DIV_FMAS: Role = Role(|s| s.starts(&["v_div_fmas"]), |_| Places::VCC);
+pub const DPP_READS: Role = Role(is_dpp, |s| s.reads());
+pub const DPP_EXEC: Role = Role(is_dpp, |_| Places::EXEC);
+pub const LANE_SELECT: Role = Role(|s| s.starts(&["v_readlane", "v_writelane"]), |s| s.operand(2));
+pub const LANE_READS: Role = Role(|s| s.starts(&["v_readlane", "v_readfirstlane"]), |s| s.operand(1));
+pub const LANE_ACCESS_EXEC: Role = Role(|s| LANE_SELECT.0(s) || LANE_READS.0(s), |_| Places::EXEC);
+pub const PERMLANE_EXEC: Role = Role(|s| s.starts(&["v_permlane"]), |_| Places::EXEC);
+pub const PERMLANE_OPERANDS: Role = Role(PERMLANE_EXEC.0, |s| s.operands_from(0));
+
+pub const SALU_WRITES_SGPR: Role = Role(|s| s.is_salu() && s.has_destination(), |s| s.operand(0) & Places::SGPRS);
+pub const SALU_WRITES_M0: Role = Role(is_scalar_work, |s| s.writes() & Places::M0);
+pub const SALU_READS_EXEC: Role = Role(is_scalar_work, |s| s.reads() & Places::EXEC);
+pub const SCALAR_DESTINATION: Role = Role(|s| (s.is_salu() || s.is_smem()) && s.has_destination(), |s| s.operand(0));
+pub const ALU_READS_SGPR: Role = Role(|s| (s.is_salu() || s.is_valu()) && s.may_touch_sgprs(), |s| s.reads());
+/// The code on the other side of a call or a return cannot know what is pending.
+pub const ALU_READS_OR_LEAVES: Role = Role(ALU_READS_SGPR.0, |s| if leaves(s) { Places::ALL } else { s.reads() });
+pub const VALU_READS_OR_LEAVES: Role = Role(|s| VALU_READS_SGPR.0(s) || leaves(s), ALU_READS_OR_LEAVES.1);
+pub const SETREG: Role = Role(|s| s.starts(&["s_setreg"]), hardware_register);
+pub const GETREG: Role = Role(|s| s.starts(&["s_getreg"]), hardware_register);
+pub const RETURN_FROM_TRAP: Role = Role(|s| s.starts(&["s_rfe"]), |_| Places::from_iter([Place::hardware(TRAPSTS)]));
+pub const DENORM_MODE: Role = Role(|s| s.name() == "s_denorm_mode", |_| Places::WAVE);
+pub const BRANCH: Role = Role(|s| s.starts(&["s_branch", "s_cbranch"]), |_| Places::WAVE);
+pub const MESSAGE_OR_GDS: Role =
+    Role(|s| s.starts(&["s_sendmsg", "s_ttracedata"]) || s.has(Modifier::Gds), |_| Places::M0);
+pub const M0_ADDRESSING: Role = Role(addresses_by_m0, |_| Places::M0);
+
+pub const SMEM_READS: Role = Role(|s| s.is_smem(), |s| s.reads());
+pub const SCALAR_BUFFER_READS: Role = Role(|s| s.starts(&["s_buffer_"]), |s| s.reads());
+pub const VMEM_READS: Role = Role(|s| s.is_vmem(), |s| s.reads());
+pub const MEMORY_SCALARS: Role = Role(is_memory, |s| s.reads() & Places::SCALARS);
+pub const MEMORY_VGPRS: Role = Role(is_memory, vgprs);
+pub const WIDE_STORE_DATA: Role = Role(stores_late, |s| s.store_data());
+pub const FLOAT_ATOMIC: Role = Role(|s| s.is_vmem() && s.name().contains("_atomic_f"), |_| Places::WAVE);
+pub const PARAMETER_LOAD: Role = Role(|s| s.instruction.encoding == Encoding::LdsDirect, |s| s.operand(0));
+pub const LDS: Role = Role(|s| s.is_lds(), |_| Places::WAVE);
+pub const SEGMENT_MEMORY: Role = Role(|s| s.is_vmem() && s.instruction.encoding != Encoding::Flat, |_| Places::WAVE);
+
+/// gfx11 keeps the last lane mask that it read, until it is rewritten or a VALU instruction reads another scalar.
+pub const MASK_READ: Primer = Primer {
+    role: Role(|s| s.starts(&["v_cndmask", "v_div_fmas"]) || s.is_valu() && s.name().contains("_co_ci_"), lane_mask),
+    undone_by: forgotten_masks,
+    is_lasting: false,
+};
+/// gfx12 keeps every SGPR pair that a VALU instruction has read.
+pub const PAIR_READ: Primer = Primer {
+    role: Role(VALU_READS_SGPR.0, |s| VALU_READS_SGPR.1(s).pairs()),
+    undone_by: |_| Places::NONE,
+    is_lasting: true,
+};
+
+const TRAPSTS: i64 = 3;
+
+fn vgprs(step: &Step) -> Places {
+    (step.reads() | step.writes()) & Places::VGPRS
+}
+
+fn hardware_register(step: &Step) -> Places {
+    step.field().map(Place::hardware).into_iter().collect()
+}
+
+fn lane_mask(step: &Step) -> Places {
+    if DIV_FMAS.0(step) { Places::VCC } else { step.operand(step.instruction.operands.len() - 1) }
+}
+
+fn forgotten_masks(step: &Step) -> Places {
+    let reads_scalar = step.is_valu() && (has_literal(step) || step.reads().meets(Places::SGPRS));
+    if reads_scalar || step.drains(SA_SDST) { Places::ALL } else { step.writes() }
+}
+
+pub fn settles_memory(step: &Step) -> bool {
+    LDS.0(step) || SEGMENT_MEMORY.0(step) || Counter::Store.left_by(step) == Some(0)
+}
+
+fn valu_may_write_scalar(step: &Step) -> bool {
+    let has_carry = || step.instruction.operands.len() > 3 && step.operand(1).meets(Places::SCALARS);
+    step.is_valu() && (step.starts(&["v_cmp", "v_read"]) || has_carry())
+}
+
+fn is_memory(step: &Step) -> bool {
+    step.is_vmem() || step.is_lds()
+}
+
+fn is_dpp(step: &Step) -> bool {
+    step.has(Modifier::DppCtrl)
+}
+
+fn leaves(step: &Step) -> bool {
+    step.is_call() || step.name() == "s_setpc_b64"
+}
+
+fn has_literal(step: &Step) -> bool {
+    step.instruction.operands.iter().any(|it| matches!(it.kind, OperandKind::Literal(_) | OperandKind::Symbolic { .. }))
+}
+
+fn addresses_by_m0(step: &Step) -> bool {
+    let reads_lds = step.instruction.operands.iter().any(|it| it.kind == OperandKind::Special("src_lds_direct"));
+    reads_lds || step.starts(&["s_movrel", "v_interp", "ds_write_addtid", "ds_read_addtid"]) || step.loads_to_lds()
+}
+
+/// A store of more than two words reads the rest a cycle later, unless an SGPR offset has delayed it anyway.
+fn stores_late(step: &Step) -> bool {
+    let is_late = match step.instruction.encoding {
+        Encoding::Mubuf | Encoding::Mtbuf => step.operand(3) == Places::NONE,
+        encoding => step.is_vmem() && encoding != Encoding::Image,
+    };
+    is_late && step.store_data().iter().count() > 2
+}
+
+/// Whether it places its result anywhere but at the bottom of a whole register.
+fn writes_part(step: &Step) -> bool {
+    const DWORD: i64 = 6;
+    let selects = step.instruction.modifier(Modifier::OpSel).unwrap_or(0);
+    let sources = step.instruction.operands.len().saturating_sub(1);
+    step.instruction.modifier(Modifier::DstSel).is_some_and(|select| select != DWORD)
+        || step.instruction.encoding == Encoding::Vop3 && selects >> sources != 0
+        || step.starts(&["v_cvt_sr_fp8", "v_cvt_sr_bf8"]) && selects >> 2 != 0
+        || step.starts(&["v_cvt_scalef32_sr_pk_fp4", "v_cvt_scalef32_pk_fp4"])
+}
+
+pub fn is_scalar_work(step: &Step) -> bool {
+    step.is_salu()
+        && step.instruction.encoding != Encoding::Sopp
+        && !step.starts(&["s_wait", "s_version", "s_setvskip"])
+}
+
+/// The SALU waits by itself for the VALU's writes.
+pub fn salu_reads(step: &Step, places: Places) -> bool {
+    step.is_salu() && step.reads().meets(places)
+}
+
+pub fn commits_sgprs(step: &Step) -> bool {
+    step.is_smem() || matches!(step.instruction.encoding, Encoding::Mubuf | Encoding::Mtbuf | Encoding::Image)
+}
+
+pub fn has_drained_valus(step: &Step) -> bool {
+    step.drains(VA_VDST) || is_memory(step) || step.is_export()
+}
+
+pub fn has_read_memory_sources(step: &Step) -> bool {
+    let waits_for_all = Counter::of_loads(step.target()).iter().all(|counter| counter.left_by(step) == Some(0));
+    step.is_valu() || step.drains(VM_VSRC) || waits_for_all
+}
+
+pub fn waits_for_sources(step: &Step) -> bool {
+    let can_wait = PARAMETER_LOAD.0(step) && step.target().generation() >= Generation::Gfx12;
+    can_wait && step.instruction.modifier(Modifier::WaitVmVsrc).unwrap_or(0) == 0
+}
+
+/// A parameter load says how many VALU instructions may still run. Transcendental ones finish out of order.
+pub fn outruns_valu(it: &Encounter) -> bool {
+    let is_ordered = !it.between.iter().chain([it.producer]).any(Step::is_transcendental);
+    let allowed = if is_ordered { it.age.into() } else { 0 };
+    it.consumer.instruction.modifier(Modifier::WaitVaVdst).unwrap_or(0) > allowed
+}
+
+/// The same dot product can take its last result as the addend at once.
+pub fn is_not_accumulation(it: &Encounter) -> bool {
+    it.producer.name() != it.consumer.name()
+        || it.producer.writes().meets(it.consumer.operand(1) | it.consumer.operand(2))
+}
+
+/// Whether the SALU writes EXEC after the producer, and then a VALU instruction another source of the consumer: with at
+/// most two VALU instructions between the two results, and four before the consumer.
+pub fn is_partly_forwarded(it: &Encounter) -> bool {
+    let valus = |steps: &[Step]| steps.iter().filter(|step| step.is_valu()).count();
+    let sources = VALU_READS_VGPR.1(it.consumer);
+    let mut later = it.between.iter().enumerate().rev();
+    let Some((second, _)) = later.find(|(_, step)| step.is_valu() && step.writes().meets(sources)) else {
+        return false;
+    };
+    let (early, late) = (&it.between[..second], &it.between[second + 1..]);
+    valus(early) <= 2
+        && valus(late) <= 4
+        && early.iter().any(|step| step.is_salu() && step.writes().meets(Places::EXEC))
+}

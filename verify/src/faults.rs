@@ -1,0 +1,116 @@
+//! Waits and wait states that a rewrite lost. No run shows them, since the simulator finishes each instruction at once.
+
+use std::sync::Arc;
+
+use waveproof_sim::asm::Segment;
+use waveproof_sim::hazard::{self, Cause, Comparison, Fault, Use};
+use waveproof_sim::lift;
+use waveproof_sim::reg::Reg;
+use waveproof_sim::state::State;
+use waveproof_sim::uop::{Builder, Ending, Program, RegSet, Terminator};
+
+use crate::assume::Assumption;
+use crate::contract::Contract;
+use crate::testing::{self, Finding, Replay};
+use crate::{Counterexample, Difference, Options, Pair, Report, Subject, Verdict};
+
+/// How many inputs are tried in search of one that reaches a fault.
+const TRIALS: u64 = 4096;
+
+/// Makes a report `different` if AFTER has a fault of its own. A difference in values stays the reason.
+pub fn account_for(subjects: [&dyn Subject; 2], contract: &Contract, options: &Options, mut report: Report) -> Report {
+    let Some(after) = subjects[1].as_assembly() else { return report };
+    let is_observed = |reg: Reg| contract.observations(&RegSet::from([reg])).iter().any(|it| !it.doubtful);
+    let Comparison { added, shared } = match subjects[0].as_assembly() {
+        Some(before) => hazard::compare((before.module, before.function), (after.module, after.function), &is_observed),
+        None => Comparison { added: hazard::faults(after.module, after.function), shared: Vec::new() },
+    };
+    if let Some(fault) = shared.first() {
+        report.notes.push(format!("both sides lack waits, such as {}", fault.describe(after.module)));
+    }
+    let Some(fault) = added.first() else { return report };
+    let reason = fault.describe(after.module);
+    if report.verdict == Verdict::Different {
+        report.notes.push(format!("AFTER also lacks a wait: {reason}"));
+        return report;
+    }
+    let others = added.chunk_by(|a, b| a.consumer == b.consumer).count() - 1;
+    report.notes.extend((others > 0).then(|| format!("AFTER lacks a wait at {others} more places, which `run` lists")));
+    let state = input_reaching(subjects, contract, options, fault).or_else(|| {
+        report.notes.push("no trial reached the fault, so the input is merely a valid one".to_owned());
+        any_input(subjects, contract, options)
+    });
+    match state {
+        Some(state) => {
+            let counterexample = Some(Counterexample { state, differences: vec![difference(fault)] });
+            Report { verdict: Verdict::Different, reason, counterexample, ..report }
+        }
+        None => {
+            Report { verdict: Verdict::Unknown, reason: format!("no valid input was found, but {reason}"), ..report }
+        }
+    }
+}
+
+fn difference(fault: &Fault) -> Difference {
+    let after = if matches!(fault.cause, Cause::Hazard(_)) { "unsafe" } else { "in flight" };
+    let what = fault.reg.map_or("an earlier operation".to_owned(), |reg| reg.to_string());
+    Difference::new(what, ["settled", after].map(String::from))
+}
+
+/// Tests BEFORE against an AFTER that stops dead at the fault: they differ on just the inputs that get there.
+fn input_reaching(subjects: [&dyn Subject; 2], contract: &Contract, options: &Options, fault: &Fault) -> Option<State> {
+    let place = if matches!(fault.cause, Cause::InFlight(_, Use::End)) { fault.producer? } else { fault.consumer };
+    let stop_there = |mut program: Program| {
+        let blocks = program.blocks.iter_mut().filter(|block| block.instructions.contains(&place));
+        blocks.for_each(|block| block.terminator = Terminator::Exit(Ending::Unreachable));
+        program
+    };
+    let pair = [subjects[0], &Altered(subjects[1], &stop_there)];
+    let mut with_lanes = contract.clone();
+    if contract.descriptor.is_none() {
+        with_lanes.assumptions.push(Assumption::some_lane_is_active(contract.target.wave()));
+    }
+    separating_input(pair, &with_lanes, options).or_else(|| separating_input(pair, contract, options))
+}
+
+/// Two programs that do nothing but end differently differ on every valid input.
+fn any_input(subjects: [&dyn Subject; 2], contract: &Contract, options: &Options) -> Option<State> {
+    let ending_by = |ending| {
+        move |program: Program| {
+            let mut empty = Program::straight(program.wave, Builder::new(options.folding).take(), Vec::new());
+            empty.blocks[0].terminator = Terminator::Exit(ending);
+            empty
+        }
+    };
+    let (ends, stops) = (ending_by(Ending::RanOffEnd), ending_by(Ending::Unreachable));
+    separating_input([&Altered(subjects[0], &ends), &Altered(subjects[1], &stops)], contract, options)
+}
+
+fn separating_input(subjects: [&dyn Subject; 2], contract: &Contract, options: &Options) -> Option<State> {
+    let pair = Pair::new(subjects, contract, options.folding, 0);
+    let Finding::Different(input) = testing::test(&pair, &Options { trials: Some(TRIALS), ..*options }).finding? else {
+        return None;
+    };
+    Some(Replay::new(&pair).counterexample(&testing::shrink(&pair, input))?.state)
+}
+
+/// A subject whose micro-ops are edited.
+struct Altered<'a>(&'a dyn Subject, &'a (dyn Fn(Program) -> Program + Sync));
+
+impl Subject for Altered<'_> {
+    fn lift(&self, options: &lift::Options) -> Program {
+        self.1(self.0.lift(options))
+    }
+
+    fn mode(&self) -> u32 {
+        self.0.mode()
+    }
+
+    fn image(&self) -> Arc<[Segment]> {
+        self.0.image()
+    }
+
+    fn location(&self, instruction: usize) -> String {
+        self.0.location(instruction)
+    }
+}
