@@ -141,8 +141,8 @@ impl<'m> Launch<'m> {
             }
         }
         for (machine, _) in &worker.machines {
-            for wave in (0..WAVES).filter(|&wave| machine.statuses()[wave] != Status::Idle) {
-                Stopped::check(machine.statuses()[wave], &self.program, self.module, self.step_limit)?;
+            for wave in (0..WAVES).filter(|&wave| machine.status(wave) != Status::Idle) {
+                Stopped::check(machine.status(wave), &self.program, self.module, self.step_limit)?;
                 instructions += u64::from(self.step_limit - machine.steps_left(wave));
             }
         }

@@ -115,7 +115,7 @@ pub fn run(module: &Module, function: &Function, state: &State, options: Options
     start.load_into(&machine, 0);
     machine.start(1, options.step_limit);
     machine.run(&mut Separate(&mut memory)).map_err(|fault| Stopped::by_fault(fault, module))?;
-    let ending = Stopped::check(machine.statuses()[0], &program, module, options.step_limit)?;
+    let ending = Stopped::check(machine.status(0), &program, module, options.step_limit)?;
 
     let mut end = start.clone();
     end.read_from(&machine, 0, written.iter().copied());

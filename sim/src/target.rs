@@ -22,6 +22,7 @@ pub enum Wave {
 }
 
 impl Wave {
+    #[inline]
     pub fn lanes(self) -> usize {
         match self {
             Wave::W32 => 32,

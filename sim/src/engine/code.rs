@@ -35,6 +35,7 @@ impl Slot {
         if self.per_lane { KERNEL_LANES - 1 } else { 0 }
     }
 
+    #[inline(always)]
     pub fn rows(self, wave: Wave) -> Range<usize> {
         self.first()..self.first() + if self.per_lane { wave.lanes() } else { 1 }
     }
@@ -45,6 +46,10 @@ impl Slot {
     }
 }
 
+/// Where a [`Code`] keeps a register.
+#[derive(Clone, Copy, Debug)]
+pub struct Home(pub(super) Slot);
+
 /// An operand or a result has two parts: the halves of a double, or a bit's mask for lanes 0 to 31 and 32 to 63.
 /// A word has the same slot twice.
 #[derive(Clone, Debug)]
@@ -52,6 +57,8 @@ pub(super) struct Step {
     pub op: Op,
     /// `None` where the step crosses lanes or has an effect.
     pub kernel: Option<Kernel>,
+    /// The operand that must be zero for the kernel to apply.
+    pub rounding: Option<Slot>,
     pub uniform: bool,
     pub out: [Slot; 2],
     pub args: [[Slot; 2]; MAX_ARGS],
@@ -73,7 +80,7 @@ pub struct Code {
     /// Computes the constants, once for a machine.
     pub(super) setup: Vec<Step>,
     pub(super) blocks: Vec<BlockCode>,
-    pub(super) homes: FxHashMap<Reg, Slot>,
+    homes: FxHashMap<Reg, Slot>,
     rows: u32,
     inputs: RegSet,
 }
@@ -104,9 +111,9 @@ impl Code {
         &self.inputs
     }
 
-    /// How many steps one pass through every block takes: a measure of the cost of a run.
-    pub fn size(&self) -> usize {
-        self.blocks.iter().map(|block| block.steps.len()).sum()
+    /// `None` if the register is neither an input, nor observed, nor passed between blocks.
+    pub fn home_of(&self, reg: Reg) -> Option<Home> {
+        self.homes.get(&reg).copied().map(Home)
     }
 
     pub(super) fn arena_rows(&self) -> usize {

@@ -1,5 +1,7 @@
 //! The loop of each lanewise micro-op.
 
+use std::convert::identity;
+
 use super::code::{Slot, Step};
 use super::{Row, Simd, WAVES};
 use crate::uop::{FloatOp, Format, Function, MAX_ARGS, Op, Rounding, Type, eval};
@@ -9,31 +11,56 @@ pub(super) const KERNEL_LANES: usize = 32;
 
 pub(super) type Kernel = fn(Simd, &[Row], &Step);
 
-/// Instantiates [`column`] for each micro-op listed, which the compiler then sees as a constant.
-macro_rules! instantiate {
+/// What a loop computes. As constants of a type, these fold most of [`column`] away before the optimiser sees it.
+trait Shape {
+    /// `None` takes the step's own micro-op and rounding mode. A fixed one rounds to nearest.
+    const OP: Option<Op>;
+    /// Applied to the first two operands, to give `OP` its first.
+    const INNER: Option<Op> = None;
+}
+
+fn instance<S: Shape>(simd: Simd, rows: &[Row], step: &Step) {
+    simd.run(
+        #[inline(always)]
+        || column::<S>(rows, step),
+    );
+}
+
+macro_rules! kernel {
+    ($op:expr, $inner:expr) => {{
+        struct Fixed;
+        impl Shape for Fixed {
+            const OP: Option<Op> = Some($op);
+            const INNER: Option<Op> = $inner;
+        }
+        instance::<Fixed> as Kernel
+    }};
+}
+
+macro_rules! return_if_one_of {
     ($wanted:expr; $($op:expr),* $(,)?) => {$(
         if $wanted == $op {
-            return |simd, rows, step| simd.run(#[inline(always)] || column($op, true, rows, step));
+            return kernel!($op, None);
         }
     )*};
 }
 
-macro_rules! instantiate_floats {
+macro_rules! return_if_float {
     ($wanted:expr; $($op:expr),* $(,)?) => {$(
-        instantiate!($wanted; Op::Float($op, Format::F16), Op::Float($op, Format::F32), Op::Float($op, Format::F64));
+        return_if_one_of!($wanted; Op::Float($op, Format::F16), Op::Float($op, Format::F32), Op::Float($op, Format::F64));
     )*};
 }
 
 /// The vector loop for `op`. Where `op` rounds, it rounds to nearest.
 pub(super) fn vectorised(op: Op) -> Kernel {
-    instantiate!(op;
+    return_if_one_of!(op;
         Op::Not, Op::And, Op::Or, Op::Xor, Op::Select,
         Op::Add, Op::Sub, Op::Mul, Op::MulHi { signed: false }, Op::MulHi { signed: true },
         Op::Shl, Op::Lshr, Op::Ashr,
         Op::CountOnes, Op::LeadingZeros, Op::TrailingZeros, Op::Reverse,
         Op::Equal, Op::Less { signed: false }, Op::Less { signed: true },
     );
-    instantiate_floats!(op;
+    return_if_float!(op;
         FloatOp::Add, FloatOp::Mul, FloatOp::Fma, FloatOp::FmaScaled, FloatOp::Scale,
         FloatOp::Less, FloatOp::Equal, FloatOp::Flush,
         FloatOp::FromInt { signed: false }, FloatOp::FromInt { signed: true },
@@ -48,17 +75,53 @@ pub(super) fn vectorised(op: Op) -> Kernel {
     one_by_one
 }
 
+/// The loop for `outer(inner(a, b), c)`, if there is one. A loop's time goes on its stores, so this halves it.
+pub(super) fn fused(outer: Op, inner: Op) -> Option<Kernel> {
+    macro_rules! with_inner {
+        ($outer:expr) => {
+            with_inner!($outer; Shl, Lshr, And, Or, Xor, Add, Mul)
+        };
+        ($outer:expr; $($inner:ident),*) => {
+            match inner {
+                $(Op::$inner => Some(kernel!($outer, Some(Op::$inner))),)*
+                _ => None,
+            }
+        };
+    }
+    match outer {
+        Op::And => with_inner!(Op::And),
+        Op::Or => with_inner!(Op::Or),
+        Op::Xor => with_inner!(Op::Xor),
+        Op::Add => with_inner!(Op::Add),
+        _ => None,
+    }
+}
+
 /// For the elementary functions, and for rounding other than to nearest.
 pub(super) fn one_by_one(simd: Simd, rows: &[Row], step: &Step) {
-    simd.run(
-        #[inline(always)]
-        || column(step.op, false, rows, step),
-    );
+    struct Any;
+    impl Shape for Any {
+        const OP: Option<Op> = None;
+    }
+    instance::<Any>(simd, rows, step);
+}
+
+/// The micro-op, and how many operands the loop reads.
+#[inline(always)]
+fn describe<S: Shape>(step: &Step) -> (Op, usize) {
+    let fixed = const {
+        match S::OP {
+            Some(op @ Op::Float(float, _)) if float.rounds() => Some((op, op.arity() - 1)),
+            Some(op) => Some((op, op.arity() + S::INNER.is_some() as usize)),
+            None => None,
+        }
+    };
+    fixed.unwrap_or((step.op, step.op.arity()))
 }
 
 #[inline(always)]
-fn column(op: Op, nearest: bool, rows: &[Row], step: &Step) {
-    let operands = op.arity() - usize::from(nearest && matches!(op, Op::Float(float, _) if float.rounds()));
+fn column<S: Shape>(rows: &[Row], step: &Step) {
+    let (op, operands) = describe::<S>(step);
     // Windows of a fixed size keep bounds checks out of the loop. The arena is padded for them.
     let window = |slot: Slot| -> &[Row; KERNEL_LANES] { rows[slot.first()..].first_chunk().expect("padding") };
     let (out_low, out_high) = (window(step.out[0]), window(step.out[usize::from(op.result_type() == Type::Double)]));
@@ -67,35 +130,64 @@ fn column(op: Op, nearest: bool, rows: &[Row], step: &Step) {
         let [low, high] = [step.args[n][0], step.args[n][usize::from(op.arg_type(n) == Type::Double)]];
         *source = [(window(low), low.lane_mask()), (window(high), high.lane_mask())];
     }
+    let mask_operand = sources[0][0].0[0].get();
 
-    // A uniform bit is set or clear in every lane.
-    let mut lane_bit = if step.uniform { u32::MAX } else { 1 };
     let mut mask = [0; WAVES];
-    for lane in 0..if step.uniform { 1 } else { KERNEL_LANES } {
-        let mut inputs = [[[0; WAVES]; 2]; MAX_ARGS];
-        for (input, [low, high]) in inputs.iter_mut().zip(sources).take(operands) {
-            *input = [low.0[lane & low.1].get(), high.0[lane & high.1].get()];
-        }
-        let (mut low, mut high) = ([0; WAVES], [0; WAVES]);
-        for wave in 0..WAVES {
-            let mut args = [0; MAX_ARGS];
-            for (n, arg) in args.iter_mut().enumerate().take(operands) {
-                *arg = match op.arg_type(n) {
-                    Type::Bit => (inputs[n][0][wave] & lane_bit != 0).into(),
-                    Type::Double => u64::from(inputs[n][1][wave]) << 32 | u64::from(inputs[n][0][wave]),
-                    _ => inputs[n][0][wave].into(),
-                };
+    // The lane is `group + offset`, and `lane_bit` picks its bit of a mask.
+    let mut compute_row = identity(
+        #[inline(always)]
+        |group: usize, offset: usize, lane_bit: u32| {
+            // Named again, since a captured value would not be a constant in here.
+            let (op, operands) = describe::<S>(step);
+            let mut inputs = [[[0; WAVES]; 2]; MAX_ARGS];
+            for (input, [low, high]) in inputs.iter_mut().zip(sources).take(operands) {
+                *input = [
+                    low.0[(group & low.1) + (offset & low.1)].get(),
+                    high.0[(group & high.1) + (offset & high.1)].get(),
+                ];
             }
-            let result = eval(op, args);
-            (low[wave], high[wave]) = (result as u32, (result >> 32) as u32);
-            mask[wave] |= if result as u32 != 0 { lane_bit } else { 0 };
+            let (mut low, mut high) = ([0; WAVES], [0; WAVES]);
+            for wave in 0..WAVES {
+                let mut args = [0; MAX_ARGS];
+                for (n, arg) in args.iter_mut().enumerate().take(operands) {
+                    *arg = match op.arg_type(n) {
+                        Type::Bit => (mask_operand[wave] & lane_bit != 0).into(),
+                        Type::Double => u64::from(inputs[n][1][wave]) << 32 | u64::from(inputs[n][0][wave]),
+                        _ => inputs[n][0][wave].into(),
+                    };
+                }
+                let result = match S::INNER {
+                    Some(inner) => eval(op, [eval(inner, args), args[2], 0, 0, 0]),
+                    None => eval(op, args),
+                };
+                (low[wave], high[wave]) = (result as u32, (result >> 32) as u32);
+                mask[wave] |= if result as u32 != 0 { lane_bit } else { 0 };
+            }
+            if op.result_type() != Type::Bit {
+                out_low[group + offset].set(low);
+            }
+            if op.result_type() == Type::Double {
+                out_high[group + offset].set(high);
+            }
+        },
+    );
+    if step.uniform {
+        // A uniform bit is set or clear in every lane.
+        compute_row(0, 0, u32::MAX);
+    } else if const { matches!(S::OP, None | Some(Op::Float(..))) } {
+        for lane in 0..KERNEL_LANES {
+            compute_row(lane, 0, 1 << lane);
+            Row::end_of_row();
         }
-        match op.result_type() {
-            Type::Bit => {}
-            Type::Double => [(out_low, low), (out_high, high)].into_iter().for_each(|(out, half)| out[lane].set(half)),
-            _ => out_low[lane].set(low),
+    } else {
+        // These are so short that counting rows one at a time would take as long.
+        for group in (0..KERNEL_LANES / 4).map(|n| 4 * n) {
+            compute_row(group, 0, 1 << group);
+            compute_row(group, 1, 2 << group);
+            compute_row(group, 2, 4 << group);
+            compute_row(group, 3, 8 << group);
+            Row::end_of_row();
         }
-        lane_bit <<= 1;
     }
     if op.result_type() == Type::Bit {
         out_low[0].set(mask);

@@ -2,7 +2,8 @@
 
 use std::sync::Arc;
 
-use super::code::{Code, Slot, Step};
+use super::code::{BlockCode, Code, Home, Slot, Step};
+use super::kernels::Kernel;
 use super::{Access, Column, Fault, Memory, Row, Simd, WAVES, Words, kernels, set_bits};
 use crate::reg::Reg;
 use crate::uop::{BlockId, Ending, Op, Terminator};
@@ -20,9 +21,6 @@ pub enum Status {
     OutOfSteps,
 }
 
-/// The program counter of a wave that is not running. It sorts after every block.
-const STOPPED: u32 = u32::MAX;
-
 /// About how many times longer a step takes when each lane goes to memory.
 const MEMORY_STEP_WORK: u64 = 200;
 
@@ -30,9 +28,15 @@ pub struct Machine {
     code: Arc<Code>,
     simd: Simd,
     rows: Vec<Row>,
-    next_block: Words,
+    /// The waves that can run, by the block that they are at. The lowest block is last.
+    ready: Vec<(BlockId, u16)>,
+    /// The waves that cannot, by why not.
+    stopped: Vec<(Status, u16)>,
+    /// The waves in the block that is running.
+    running: u16,
     steps_left: Words,
-    status: [Status; WAVES],
+    /// No wave has fewer steps left than this, which spares a look at each.
+    fewest_steps_left: u32,
     reached: Vec<u16>,
     work: u64,
 }
@@ -42,9 +46,11 @@ impl Machine {
     pub fn new(code: Arc<Code>, simd: Simd) -> Machine {
         let machine = Machine {
             rows: vec![Row::default(); code.arena_rows()],
-            next_block: [STOPPED; WAVES],
+            ready: Vec::new(),
+            stopped: Vec::new(),
+            running: 0,
             steps_left: [0; WAVES],
-            status: [Status::Idle; WAVES],
+            fewest_steps_left: 0,
             reached: vec![0; code.blocks.len()],
             work: 0,
             code,
@@ -52,10 +58,10 @@ impl Machine {
         };
         for step in &machine.code.setup {
             let out = machine.column(step.out[0]);
-            match step.op {
-                Op::Const(value) => out.row(0).set([value; WAVES]),
-                Op::LaneId => out.0.iter().zip(0..).for_each(|(row, lane)| row.set([lane; WAVES])),
-                _ => machine.compute(step),
+            match (step.op, step.kernel) {
+                (_, Some(kernel)) => machine.compute(step, kernel),
+                (Op::Const(value), _) => out.row(0).set([value; WAVES]),
+                _ => out.0.iter().zip(0..).for_each(|(row, lane)| row.set([lane; WAVES])),
             }
         }
         machine
@@ -67,30 +73,30 @@ impl Machine {
 
     /// A register, to read or to set. `None` if it is neither an input, nor observed, nor passed between blocks.
     pub fn reg(&self, reg: Reg) -> Option<Column<'_>> {
-        self.code.homes.get(&reg).map(|&slot| self.column(slot))
+        self.code.home_of(reg).map(|home| self.at(home))
     }
 
-    /// Sets a register, in all waves, from one of another machine's. Both must have homes.
-    pub fn copy(&self, reg: Reg, from: &Machine, from_reg: Reg) {
-        let (to, from) = (self.column(self.code.homes[&reg]), from.column(from.code.homes[&from_reg]));
-        self.simd.run(
-            #[inline(always)]
-            || to.0.iter().zip(from.0).for_each(|(row, source)| row.set(source.get())),
-        );
+    /// The same without a look-up.
+    #[inline(always)]
+    pub fn at(&self, home: Home) -> Column<'_> {
+        self.column(home.0)
     }
 
-    /// The mask of waves in which a scalar register is not zero.
-    pub fn nonzero(&self, reg: Reg) -> u16 {
-        self.reg(reg).map_or(0, |column| wave_mask(column.row(0).get()))
+    pub fn status(&self, wave: usize) -> Status {
+        let has_wave = |waves: u16| waves >> wave & 1 == 1;
+        let unstopped =
+            if self.ready.iter().any(|&(_, waves)| has_wave(waves)) { Status::Running } else { Status::Idle };
+        self.stopped.iter().find(|&&(_, waves)| has_wave(waves)).map_or(unstopped, |&(status, _)| status)
     }
 
-    pub fn statuses(&self) -> &[Status; WAVES] {
-        &self.status
+    pub fn statuses(&self) -> [Status; WAVES] {
+        std::array::from_fn(|wave| self.status(wave))
     }
 
-    /// The mask of waves that have ended.
-    pub fn ended(&self) -> u16 {
-        wave_mask(Row::each(|wave| matches!(self.status[wave], Status::Ended(_)).into()))
+    /// The mask of waves that have stopped with a status that passes `test`.
+    #[inline]
+    pub fn stopped_with(&self, test: impl Fn(Status) -> bool) -> u16 {
+        self.stopped.iter().filter(|&&(status, _)| test(status)).fold(0, |all, (_, waves)| all | waves)
     }
 
     /// For each block, the mask of waves that have entered it since [`Machine::start`].
@@ -110,22 +116,22 @@ impl Machine {
 
     /// Puts the waves in the mask at the entry, each allowed `step_limit` instructions.
     pub fn start(&mut self, waves: u16, step_limit: u32) {
-        let started = |wave: usize| waves >> wave & 1 == 1;
-        self.next_block = Row::each(|wave| if started(wave) { 0 } else { STOPPED });
-        self.status = std::array::from_fn(|wave| if started(wave) { Status::Running } else { Status::Idle });
-        self.steps_left = [step_limit; WAVES];
+        self.ready.clear();
+        self.stopped.clear();
         self.reached.fill(0);
+        (self.steps_left, self.fewest_steps_left) = ([step_limit; WAVES], step_limit);
+        self.send(waves, 0);
     }
 
     /// Lets the waves that wait at a barrier go on. False if there are none.
     pub fn release_barrier(&mut self) -> bool {
-        let mut released = false;
-        for (status, next_block) in self.status.iter_mut().zip(&mut self.next_block) {
-            if let Status::Waiting(block) = *status {
-                (*status, *next_block, released) = (Status::Running, block as u32, true);
+        for (status, waves) in std::mem::take(&mut self.stopped) {
+            match status {
+                Status::Waiting(block) => self.send(waves, block),
+                _ => self.stopped.push((status, waves)),
             }
         }
-        released
+        !self.ready.is_empty()
     }
 
     /// Runs until no wave can go on.
@@ -135,18 +141,14 @@ impl Machine {
 
     /// Runs at most `count` blocks, and returns the last of them, if there was any to run.
     pub fn run_blocks(&mut self, memory: &mut dyn Memory, count: u64) -> Result<Option<BlockId>, Fault> {
-        let code = Arc::clone(&self.code);
+        let (code, mut last) = (Arc::clone(&self.code), None);
         self.simd.run(
             #[inline(always)]
             || {
-                let mut last = None;
                 for _ in 0..count {
-                    let block = self.next_block.into_iter().fold(STOPPED, u32::min);
-                    if block == STOPPED {
-                        break;
-                    }
-                    self.run_block(&code, block, memory)?;
-                    last = Some(block as BlockId);
+                    let Some((block, waves)) = self.ready.pop() else { break };
+                    self.run_block(&code, block, waves, memory)?;
+                    last = Some(block);
                 }
                 Ok(last)
             },
@@ -154,72 +156,87 @@ impl Machine {
     }
 
     #[inline(always)]
-    fn run_block(&mut self, code: &Code, id: u32, memory: &mut dyn Memory) -> Result<(), Fault> {
-        let block = &code.blocks[id as usize];
-        let here = Row::each(|wave| if self.next_block[wave] == id { u32::MAX } else { 0 });
-        self.row(Slot::RUNNING).set(here);
-        let exhausted = Row::each(|wave| if self.steps_left[wave] < block.instructions { here[wave] } else { 0 });
-        if exhausted != [0; WAVES] {
-            self.stop(exhausted, Status::OutOfSteps);
+    fn run_block(&mut self, code: &Code, id: BlockId, waves: u16, memory: &mut dyn Memory) -> Result<(), Fault> {
+        let BlockCode { terminator, instructions, ref steps } = code.blocks[id];
+        self.running = waves;
+        if self.fewest_steps_left < instructions {
+            self.stop_exhausted(instructions);
         }
-        let running = self.row(Slot::RUNNING).get();
-        self.steps_left = Row::each(|wave| self.steps_left[wave].wrapping_sub(block.instructions & running[wave]));
-        self.reached[id as usize] |= wave_mask(running);
-        self.work += block.steps.len() as u64 + 1;
+        let running = Row::from_mask(self.running);
+        self.row(Slot::RUNNING).set(running);
+        self.steps_left = Row::each(|wave| self.steps_left[wave].wrapping_sub(instructions & running[wave]));
+        self.fewest_steps_left = self.fewest_steps_left.saturating_sub(instructions);
+        self.reached[id] |= self.running;
+        self.work += steps.len() as u64 + 1;
 
-        for step in &block.steps {
-            if step.kernel.is_some() {
-                self.compute(step);
-            } else {
-                self.work += if step.op.space().is_some() && !step.uniform { MEMORY_STEP_WORK } else { 0 };
-                self.cross_lanes(step, memory).map_err(|fault| Fault { instruction: step.origin as usize, ..fault })?;
+        for step in steps {
+            match (step.kernel, step.op) {
+                (Some(kernel), _) => self.compute(step, kernel),
+                (_, Op::Halt(reason)) => {
+                    self.stop(Row::to_mask(self.row(step.args[0][0]).get()), Status::Halted(reason as usize))
+                }
+                (_, op) => {
+                    self.work += if op.space().is_some() && !step.uniform { MEMORY_STEP_WORK } else { 0 };
+                    self.cross_lanes(step, memory)
+                        .map_err(|fault| Fault { instruction: step.origin as usize, ..fault })?;
+                }
             }
         }
 
-        let running = self.row(Slot::RUNNING).get();
-        let (taken, otherwise) = match block.terminator {
-            Terminator::Jump(next) | Terminator::Barrier(next) => (next as u32, next as u32),
-            Terminator::Branch { taken, otherwise, .. } => (taken as u32, otherwise as u32),
-            Terminator::Exit(ending) => {
-                self.stop(running, Status::Ended(ending));
-                return Ok(());
+        match terminator {
+            Terminator::Jump(next) => self.send(self.running, next),
+            Terminator::Branch { taken, otherwise, .. } => {
+                let condition = Row::to_mask(self.row(Slot::TAKEN).get());
+                self.send(self.running & condition, taken);
+                self.send(self.running & !condition, otherwise);
             }
-        };
-        let condition = self.row(Slot::TAKEN).get();
-        let target = Row::each(|wave| if condition[wave] != 0 { taken } else { otherwise });
-        self.next_block = Row::each(|wave| if running[wave] != 0 { target[wave] } else { self.next_block[wave] });
-        if let Terminator::Barrier(next) = block.terminator {
-            let waiting = Row::each(|wave| u32::from(running[wave] != 0 && !memory.passes_barrier(wave)));
-            self.stop(waiting, Status::Waiting(next));
+            Terminator::Barrier(next) => {
+                let waiting = set_bits(self.running.into()).filter(|&wave| !memory.passes_barrier(wave));
+                self.stop(waiting.fold(0, |waves, wave| waves | 1 << wave), Status::Waiting(next));
+                self.send(self.running, next);
+            }
+            Terminator::Exit(ending) => self.stop(self.running, Status::Ended(ending)),
         }
         Ok(())
     }
 
     #[inline(always)]
-    fn compute(&self, step: &Step) {
-        let kernel = match (step.op, step.kernel) {
-            (Op::Float(op, _), _) if op.rounds() && self.row(step.args[step.op.arity() - 1][0]).get() != [0; WAVES] => {
-                kernels::one_by_one
-            }
-            (_, kernel) => kernel.expect("a lanewise step has a kernel"),
-        };
-        kernel(self.simd, &self.rows, step);
+    fn compute(&self, step: &Step, kernel: Kernel) {
+        let nearest = step.rounding.is_none_or(|mode| self.row(mode).get() == [0; WAVES]);
+        (if nearest { kernel } else { kernels::one_by_one })(self.simd, &self.rows, step);
     }
 
-    fn stop(&mut self, waves: Words, status: Status) {
-        for wave in set_bits(wave_mask(waves).into()) {
-            (self.status[wave], self.next_block[wave]) = (status, STOPPED);
-            self.row(Slot::RUNNING).0[wave].set(0);
+    #[inline(always)]
+    fn send(&mut self, waves: u16, block: BlockId) {
+        let place = self.ready.iter().position(|&(other, _)| other <= block).unwrap_or(self.ready.len());
+        match self.ready.get_mut(place) {
+            _ if waves == 0 => {}
+            Some((other, others)) if *other == block => *others |= waves,
+            _ => self.ready.insert(place, (block, waves)),
         }
+    }
+
+    /// Takes waves out of the running block.
+    #[inline(always)]
+    fn stop(&mut self, waves: u16, status: Status) {
+        if waves & self.running != 0 {
+            self.stopped.push((status, waves & self.running));
+            self.running &= !waves;
+            self.row(Slot::RUNNING).set(Row::from_mask(self.running));
+        }
+    }
+
+    #[cold]
+    fn stop_exhausted(&mut self, needed: u32) {
+        self.stop(Row::to_mask(self.steps_left.map(|left| (left < needed).into())), Status::OutOfSteps);
+        let going = self.running | self.ready.iter().fold(0, |all, (_, waves)| all | waves);
+        let waiting = self.stopped_with(|status| matches!(status, Status::Waiting(_)));
+        self.fewest_steps_left =
+            set_bits((going | waiting).into()).map(|wave| self.steps_left[wave]).min().unwrap_or(0);
     }
 
     #[inline(never)]
-    fn cross_lanes(&mut self, step: &Step, memory: &mut dyn Memory) -> Result<(), Fault> {
-        if let Op::Halt(reason) = step.op {
-            let (condition, running) = (self.row(step.args[0][0]).get(), self.row(Slot::RUNNING).get());
-            self.stop(Row::each(|wave| condition[wave] & running[wave]), Status::Halted(reason as usize));
-            return Ok(());
-        }
+    fn cross_lanes(&self, step: &Step, memory: &mut dyn Memory) -> Result<(), Fault> {
         let arg = |n: usize| self.column(step.args[n][0]);
         let out = self.column(step.out[0]);
         let clear = |column: Column| column.0.iter().for_each(|row| row.set([0; WAVES]));
@@ -259,7 +276,7 @@ impl Machine {
             }
             Op::Emit(event) => {
                 let active = self.active_lanes(step, 1);
-                for wave in set_bits(wave_mask(self.row(Slot::RUNNING).get()).into()) {
+                for wave in set_bits(self.running.into()) {
                     let values = set_bits(active[wave]).map(|lane| (lane as u8, arg(0).get(wave, lane)));
                     memory.emit(wave, event, values.collect())?;
                 }
@@ -298,11 +315,6 @@ impl Machine {
     fn column(&self, slot: Slot) -> Column<'_> {
         Column(&self.rows[slot.rows(self.code.wave)])
     }
-}
-
-#[inline(always)]
-fn wave_mask(words: Words) -> u16 {
-    Row::each(|wave| u32::from(words[wave] != 0) << wave).into_iter().fold(0, |mask, bit| mask | bit) as u16
 }
 
 #[inline(always)]

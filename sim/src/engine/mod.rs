@@ -18,7 +18,7 @@ mod schedule;
 mod simd;
 
 pub use access::{Access, Fault, Memory};
-pub use code::Code;
+pub use code::{Code, Home};
 pub use machine::{Machine, Status};
 pub use row::{Column, Row, WAVES, Words, set_bits};
 pub use simd::Simd;

@@ -1,6 +1,7 @@
 //! The engine's storage.
 
 use std::cell::Cell;
+use std::hint::black_box;
 
 /// How many waves run side by side.
 pub const WAVES: usize = 16;
@@ -38,6 +39,26 @@ impl Row {
         }
         words
     }
+
+    /// All ones for each wave in the mask.
+    #[inline(always)]
+    pub fn from_mask(waves: u16) -> Words {
+        Row::each(|wave| if u32::from(waves) & 1 << wave != 0 { u32::MAX } else { 0 })
+    }
+
+    /// The mask of waves whose word is not zero.
+    #[inline(always)]
+    pub fn to_mask(words: Words) -> u16 {
+        let bits = Row::each(|wave| if words[wave] != 0 { 1 << wave } else { 0 });
+        // Kept in memory, or the compiler would take the comparisons apart and join them one by one.
+        black_box(&bits).iter().fold(0, |mask, bit| mask | bit) as u16
+    }
+
+    /// Ends one turn of a loop over rows. Without it, the compiler may vectorise across rows, with gathers.
+    #[inline(always)]
+    pub fn end_of_row() {
+        black_box(());
+    }
 }
 
 /// A word's rows: one for each lane, or one for all.
@@ -58,6 +79,14 @@ impl<'m> Column<'m> {
     #[inline(always)]
     pub fn set(self, wave: usize, lane: usize, value: u32) {
         self.row(lane).0[wave].set(value);
+    }
+
+    /// Copies a column of the same height.
+    #[inline(always)]
+    pub fn copy_from(self, source: Column) {
+        for (row, source) in self.0.iter().zip(source.0) {
+            row.set(source.get());
+        }
     }
 }
 

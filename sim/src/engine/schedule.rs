@@ -5,7 +5,7 @@
 use rustc_hash::FxHashMap;
 
 use super::code::{BlockCode, Code, Slot, Step};
-use super::kernels;
+use super::kernels::{self, Kernel};
 use crate::reg::Reg;
 use crate::uop::{Block, Id, MAX_ARGS, Node, Op, RegSet, Type};
 
@@ -31,6 +31,8 @@ enum Lifetime {
 
 struct Planned {
     op: Op,
+    /// The kernel of `op` and of the micro-op that computes its first operand, if they are one step.
+    fused: Option<Kernel>,
     uniform: bool,
     out: Option<Parts>,
     args: Vec<Parts>,
@@ -54,6 +56,7 @@ impl<'c> Scheduler<'c> {
     pub fn compile(&mut self, block: &Block, live_out: &RegSet) {
         self.values.clear();
         self.plan_block(block, live_out);
+        self.fuse();
         let mut steps = Vec::with_capacity(self.plan.len());
         for planned in std::mem::take(&mut self.plan) {
             self.place(&planned, &mut steps);
@@ -147,7 +150,15 @@ impl<'c> Scheduler<'c> {
         let slot = *self.constants.entry(op).or_insert_with(|| {
             let uniform = op != Op::LaneId;
             let out = [self.code.allocate(!uniform); 2];
-            self.code.setup.push(Step { op, kernel: None, uniform, out, args: Default::default(), origin: 0 });
+            self.code.setup.push(Step {
+                op,
+                kernel: None,
+                rounding: None,
+                uniform,
+                out,
+                args: Default::default(),
+                origin: 0,
+            });
             out[0]
         });
         [self.fixed(slot, Lifetime::Constant); 2]
@@ -174,11 +185,35 @@ impl<'c> Scheduler<'c> {
         for &value in args.iter().chain(&out).flatten() {
             self.values[value].readers += 1;
         }
-        self.plan.push(Planned { op, uniform, out, args, origin });
+        self.plan.push(Planned { op, fused: None, uniform, out, args, origin });
+    }
+
+    /// Joins each step with the one that computes an operand for it alone, where there is a kernel for the two.
+    fn fuse(&mut self) {
+        let mut plan: Vec<Option<Planned>> = Vec::with_capacity(self.plan.len());
+        let mut producers: Vec<Option<usize>> = vec![None; self.values.len()];
+        for mut planned in std::mem::take(&mut self.plan) {
+            let candidate = |n: usize| {
+                let place = producers[planned.args.get(n)?[0]]?;
+                let inner = plan[place].as_ref().filter(|inner| inner.fused.is_none() && !inner.uniform)?;
+                // Both parts are counted, once where the value is made and once where it is read.
+                let Value { readers: 4, lifetime: Lifetime::Temporary, .. } = self.values[planned.args[n][0]] else {
+                    return None;
+                };
+                Some((n, place, kernels::fused(planned.op, inner.op)?))
+            };
+            if let Some((n, place, kernel)) = candidate(0).or_else(|| candidate(1)) {
+                let inner = plan[place].take().map(|inner| inner.args).unwrap_or_default();
+                planned = Planned { fused: Some(kernel), args: [inner, vec![planned.args[1 - n]]].concat(), ..planned };
+            }
+            planned.out.into_iter().for_each(|parts| producers[parts[0]] = Some(plan.len()));
+            plan.push(Some(planned));
+        }
+        self.plan = plan.into_iter().flatten().collect();
     }
 
     fn place(&mut self, planned: &Planned, steps: &mut Vec<Step>) {
-        let &Planned { op, uniform, out, origin, .. } = planned;
+        let &Planned { op, fused, uniform, out, origin, .. } = planned;
         let mut args = [[Slot::default(); 2]; MAX_ARGS];
         for (slots, parts) in args.iter_mut().zip(&planned.args) {
             *slots = parts.map(|value| self.slot(value));
@@ -193,11 +228,12 @@ impl<'c> Scheduler<'c> {
         let constant = out.is_some_and(|parts| self.values[parts[0]].lifetime == Lifetime::Constant);
         let halves = if uniform { 1 } else { self.code.wave.mask_words() };
         let steps = if constant { &mut self.code.setup } else { steps };
-        let step = Step { op, kernel: None, uniform, out: out_slots, args, origin };
+        let rounding = matches!(op, Op::Float(float, _) if float.rounds()).then(|| args[op.arity() - 1][0]);
+        let step = Step { op, kernel: None, rounding, uniform, out: out_slots, args, origin };
         if !op.is_lanewise() {
             return steps.push(step);
         }
-        let kernel = Some(kernels::vectorised(op));
+        let kernel = fused.or_else(|| Some(kernels::vectorised(op)));
         steps.extend((0..halves).map(|half| {
             let part =
                 |ty, slots: [Slot; 2]| if ty == Type::Bit { [slots[half]; 2] } else { slots.map(|s| s.half(half)) };

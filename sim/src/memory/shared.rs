@@ -70,6 +70,7 @@ impl Buffers {
                     let (lows, highs) = (access.low.row(lane).get(), access.high.row(lane).get());
                     let offset = |wave: usize| lows[wave].wrapping_sub(start);
                     strays = Row::each(|w| strays[w] | (highs[w] ^ high) | offset(w) & 3 | u32::from(offset(w) > last));
+                    Row::end_of_row();
                 }
                 strays
             },

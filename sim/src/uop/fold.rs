@@ -88,8 +88,19 @@ impl Folder<'_> {
         if let Some(side) = self.only_side_in(a, kept) {
             return Some(self.0.add(op, &[side, amount]));
         }
-        let (inner, _) = self.binary(a, inverse).filter(|&(_, back)| back == amount && op != Op::Ashr)?;
-        Some(self.with_constant(Op::And, inner, kept.reverse_bits()))
+        let (inner, k) =
+            self.0[a].args().try_into().ok().and_then(|[inner, k]: [Id; 2]| Some((inner, self.constant(k)?)))?;
+        let surviving = self.0.known_bits_of(op, &[a, amount]).max();
+        // Masks move out past shifts, where they meet other masks and shifts meet other shifts.
+        let (moved, mask) = match self.0[a].op {
+            _ if op == Op::Ashr => return None,
+            Op::And if op == Op::Shl => (self.0.add(op, &[inner, amount]), k << by),
+            first if first == op && k + by < 32 => return Some(self.with_constant(op, inner, k + by)),
+            first if first == inverse && k > by => (self.with_constant(inverse, inner, k - by), surviving),
+            first if first == inverse => (self.with_constant(op, inner, by - k), surviving),
+            _ => return None,
+        };
+        Some(self.with_constant(Op::And, moved, mask))
     }
 
     fn compare(&mut self, op: Op, a: Id, b: Id) -> Option<Id> {

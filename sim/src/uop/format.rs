@@ -21,6 +21,7 @@ pub enum Rounding {
 impl Rounding {
     pub const ALL: [Rounding; 4] = [Rounding::NearestEven, Rounding::Up, Rounding::Down, Rounding::TowardZero];
 
+    #[inline(always)]
     pub const fn from_code(code: u64) -> Rounding {
         Rounding::ALL[code as usize % 4]
     }
@@ -29,6 +30,7 @@ impl Rounding {
 impl Format {
     pub const ALL: [Format; 3] = [Format::F16, Format::F32, Format::F64];
 
+    #[inline(always)]
     pub const fn bits(self) -> u32 {
         match self {
             Format::F16 => 16,
@@ -37,6 +39,7 @@ impl Format {
         }
     }
 
+    #[inline(always)]
     pub const fn fraction_bits(self) -> u32 {
         match self {
             Format::F16 => 10,
@@ -45,36 +48,44 @@ impl Format {
         }
     }
 
+    #[inline(always)]
     pub const fn exponent_bits(self) -> u32 {
         self.bits() - 1 - self.fraction_bits()
     }
 
+    #[inline(always)]
     pub const fn bias(self) -> u64 {
         (1 << (self.exponent_bits() - 1)) - 1
     }
 
+    #[inline(always)]
     pub const fn ty(self) -> Type {
         if matches!(self, Format::F64) { Type::Double } else { Type::Word }
     }
 
+    #[inline(always)]
     pub const fn sign(self) -> u64 {
         1 << (self.bits() - 1)
     }
 
+    #[inline(always)]
     pub const fn fraction_mask(self) -> u64 {
         (1 << self.fraction_bits()) - 1
     }
 
     /// Also the mask of the exponent field.
+    #[inline(always)]
     pub const fn infinity(self) -> u64 {
         self.sign() - 1 - self.fraction_mask()
     }
 
+    #[inline(always)]
     pub const fn quiet_bit(self) -> u64 {
         1 << (self.fraction_bits() - 1)
     }
 
     /// What an invalid operation on numbers yields.
+    #[inline(always)]
     pub const fn default_nan(self) -> u64 {
         self.sign() | self.infinity() | self.quiet_bit()
     }

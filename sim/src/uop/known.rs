@@ -33,6 +33,7 @@ impl KnownBits {
     }
 
     /// The nearest value that has these bits.
+    #[inline(always)]
     pub fn impose(self, value: u32) -> u32 {
         value & !self.zeros | self.ones
     }

@@ -200,6 +200,7 @@ pub enum Event {
 
 impl FloatOp {
     /// Whether the last operand is the rounding mode.
+    #[inline(always)]
     pub const fn rounds(self) -> bool {
         use FloatOp::*;
         matches!(self, Add | Mul | Fma | FmaScaled | Scale | Convert { .. } | FromInt { .. })
@@ -207,6 +208,7 @@ impl FloatOp {
 }
 
 impl Op {
+    #[inline(always)]
     pub const fn arity(self) -> usize {
         use Op::*;
         match self {

@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use waveproof_sim::engine::{Code, Machine, Simd, Status, WAVES};
+use waveproof_sim::engine::{Code, Home, Machine, Row, Simd, Status, WAVES, set_bits};
 use waveproof_sim::memory::{Bytes, Separate, WaveMemory};
 use waveproof_sim::reg::Reg;
 use waveproof_sim::target::Wave;
@@ -27,7 +27,14 @@ pub struct Compiled<'a> {
     sides: [Arc<Code>; 2],
     /// Holds the inputs, and checks the assumptions.
     gate: Arc<Code>,
-    judge: Judge,
+    judge: Arc<Code>,
+    /// Where each side's inputs come from in the gate.
+    side_copies: [Vec<(Home, Home)>; 2],
+    judge_copies: Vec<(Home, Moment, Home)>,
+    /// Where each side keeps MODE, and its first value, if that is needed and is no input.
+    modes: [Option<(Home, u32)>; 2],
+    valid: Home,
+    outcome: Home,
     pub inputs: RegSet,
     /// The gate's own random inputs.
     pub noise: Vec<Reg>,
@@ -78,16 +85,35 @@ impl<'a> Compiled<'a> {
             pair.programs.iter().flat_map(|program| &program.blocks).map(|block| block.instructions.len()).sum();
         let limit = STEP_LIMIT.saturating_add(4 * length as u32);
         let step_limits = [limit, limit.saturating_mul(AFTER_ALLOWANCE)];
+        let home = |code: &Code, reg| code.home_of(reg).expect("inputs and observed registers have homes");
+        let side_copies =
+            sides.each_ref().map(|code| code.inputs().iter().map(|&reg| (home(code, reg), home(&gate, reg))).collect());
+        let Judge { code: judge, copies } = Judge::new(pair, !generating);
+        let source = |moment| if let Moment::End(side) = moment { &*sides[side] } else { &gate };
+        let judge_copies = copies
+            .into_iter()
+            .map(|(moment, reg, own)| (home(&judge, own), moment, home(source(moment), reg)))
+            .collect();
         Compiled {
+            modes: [0, 1].map(|side| sides[side].home_of(Reg::Mode).zip(pair.mode(side))),
+            valid: home(&gate, VALID),
+            outcome: home(&judge, Judge::OUTCOME),
             pair,
             sides,
             gate: Arc::new(gate),
-            judge: Judge::new(pair, !generating),
+            judge,
+            side_copies,
+            judge_copies,
             inputs,
             noise,
             step_limits,
             has_effects,
         }
+    }
+
+    /// Where the gate keeps an input.
+    pub fn home_of(&self, input: Reg) -> Home {
+        self.gate.home_of(input).expect("each input has a home")
     }
 
     pub fn wave(&self) -> Wave {
@@ -110,6 +136,21 @@ pub enum Trial {
     AfterDidNotEnd,
     Faulted,
     Skipped(Skip),
+}
+
+/// How a batch came out.
+pub struct Outcomes {
+    /// The mask of waves.
+    pub equal: u16,
+    pub others: Vec<(usize, Trial)>,
+}
+
+impl Outcomes {
+    fn of(waves: u16, outcome: impl Fn(usize) -> Trial) -> Outcomes {
+        let trials = set_bits(waves.into()).map(|wave| (wave, outcome(wave)));
+        let others: Vec<_> = trials.filter(|&(_, trial)| trial != Trial::Equal).collect();
+        Outcomes { equal: others.iter().fold(waves, |equal, (wave, _)| equal & !(1 << wave)), others }
+    }
 }
 
 /// Why an input does not count.
@@ -142,7 +183,7 @@ impl<'a> Bench<'a> {
             simd,
             gate: machine(&compiled.gate),
             sides: compiled.sides.each_ref().map(machine),
-            judge: machine(&compiled.judge.code),
+            judge: machine(&compiled.judge),
             memories: compiled
                 .pair
                 .subjects
@@ -156,39 +197,55 @@ impl<'a> Bench<'a> {
     }
 
     /// Runs the waves in the mask on the inputs that the gate holds.
-    pub fn run(&mut self, waves: u16) -> [Trial; WAVES] {
+    pub fn run(&mut self, waves: u16) -> Outcomes {
         let compiled = self.compiled;
         let mut going = waves;
         if !compiled.pair.contract.assumptions.is_empty() {
             run_alone(&mut self.gate, waves);
-            going &= self.gate.nonzero(VALID);
+            going &= Row::to_mask(self.gate.at(compiled.valid).row(0).get());
         }
         let valid = going;
         for side in 0..2 {
             let machine = &mut self.sides[side];
-            for &reg in compiled.sides[side].inputs() {
-                machine.copy(reg, &self.gate, reg);
-            }
-            if let (Some(mode), Some(column)) = (compiled.pair.mode(side), machine.reg(Reg::Mode)) {
-                column.row(0).set([mode; WAVES]);
+            self.simd.run(
+                #[inline(always)]
+                || {
+                    for &(to, from) in &compiled.side_copies[side] {
+                        machine.at(to).copy_from(self.gate.at(from));
+                    }
+                },
+            );
+            if let Some((home, mode)) = compiled.modes[side] {
+                machine.at(home).row(0).set([mode; WAVES]);
             }
             self.memories[side].iter_mut().for_each(WaveMemory::reset);
             machine.start(going, compiled.step_limits[side]);
             if machine.run(&mut Separate(&mut self.memories[side])).is_err() {
-                return [Trial::Faulted; WAVES];
+                return Outcomes::of(waves, |_| Trial::Faulted);
             }
-            going &= machine.ended();
+            going &= machine.stopped_with(|status| matches!(status, Status::Ended(_)));
         }
-        for &(moment, reg, own) in &compiled.judge.copies {
-            self.judge.copy(own, if let Moment::End(side) = moment { &self.sides[side] } else { &self.gate }, reg);
-        }
+        self.simd.run(
+            #[inline(always)]
+            || {
+                for &(to, moment, from) in &compiled.judge_copies {
+                    let source = if let Moment::End(side) = moment { &self.sides[side] } else { &self.gate };
+                    self.judge.at(to).copy_from(source.at(from));
+                }
+            },
+        );
         run_alone(&mut self.judge, going);
 
-        let suspect = self.judge.nonzero(Judge::DIFFERS) | self.judge.nonzero(Judge::DOUBTFUL) | !going;
-        if suspect == 0 && !compiled.has_effects && self.sides[0].statuses() == self.sides[1].statuses() {
-            return [Trial::Equal; WAVES];
+        let all_ended_by =
+            |ending| self.sides.iter().all(|side| side.stopped_with(|status| status == Status::Ended(ending)) == !0);
+        if !compiled.has_effects
+            && (all_ended_by(Ending::RanOffEnd) || all_ended_by(Ending::Returned))
+            && self.judge.at(compiled.outcome).row(0).get() == [0; WAVES]
+        {
+            return Outcomes { equal: waves, others: Vec::new() };
         }
-        std::array::from_fn(
+        Outcomes::of(
+            waves,
             |wave| if valid >> wave & 1 == 1 { self.outcome(wave) } else { Trial::Skipped(Skip::Assumption) },
         )
     }
@@ -196,18 +253,18 @@ impl<'a> Bench<'a> {
     fn outcome(&self, wave: usize) -> Trial {
         let pair = self.compiled.pair;
         let is_undefined = |side: usize, halt: usize| pair.programs[side].halts[halt].kind == HaltKind::Undefined;
-        let judged = |reg| self.judge.reg(reg).map_or(0, |column| column.get(wave, 0));
-        let outcome = match self.sides.each_ref().map(|machine| machine.statuses()[wave]) {
+        let judged = self.judge.at(self.compiled.outcome).get(wave, 0);
+        let outcome = match self.sides.each_ref().map(|machine| machine.status(wave)) {
             [Status::Halted(halt), _] if is_undefined(0, halt) => Trial::Skipped(Skip::Undefined(halt)),
             [Status::Halted(halt), _] => Trial::Unmodelled { side: 0, halt },
             [Status::Ended(_), Status::Halted(halt)] if is_undefined(1, halt) => Trial::Different,
             [Status::Ended(_), Status::Halted(halt)] => Trial::Unmodelled { side: 1, halt },
-            [Status::Ended(before), Status::Ended(after)] => match (judged(Judge::DIFFERS), judged(Judge::DOUBTFUL)) {
+            [Status::Ended(before), Status::Ended(after)] => match judged {
                 _ if before != after || self.effect_differences(wave).next().is_some() => Trial::Different,
                 _ if before == Ending::Terminated => Trial::Equal,
-                (0, 0) => Trial::Equal,
-                (0, doubtful) => Trial::Doubtful(doubtful as usize - 1),
-                _ => Trial::Different,
+                0 => Trial::Equal,
+                Judge::DIFFERS => Trial::Different,
+                doubtful => Trial::Doubtful(doubtful as usize - 1),
             },
             [Status::Ended(_), _] => Trial::AfterDidNotEnd,
             _ => Trial::Skipped(Skip::BeforeDidNotEnd),

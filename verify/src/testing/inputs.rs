@@ -1,15 +1,15 @@
 //! Generating the inputs of a batch.
 //!
-//! A value is a member of the [`Pool`] with some of its bits randomised, which takes two loads and a hash for a
-//! whole row. Each trial also has a theme that all its inputs share: small numbers, so that loops end and pointers
+//! A value is a member of the [`Pool`] with some of its bits randomised, which takes three loads for a whole
+//! row. Each trial also has a theme that all its inputs share: small numbers, so that loops end and pointers
 //! meet; floats of like magnitude; lanes that agree; operands that are equal or nearly so.
 
 use std::sync::Arc;
 
+use rand::SeedableRng;
 use rand::rngs::Xoshiro256PlusPlus as Rng;
-use rand::{Rng as _, RngExt, SeedableRng};
 use waveproof_sim::asm::{Argument, IMAGE, OperandKind};
-use waveproof_sim::engine::{Column, Machine, Row, Simd, WAVES, Words};
+use waveproof_sim::engine::{Column, Home, Machine, Row, Simd, WAVES, Words};
 use waveproof_sim::layout;
 use waveproof_sim::memory::{Filler, Location};
 use waveproof_sim::reg::Reg;
@@ -21,18 +21,24 @@ use super::dispatch::set_dispatch;
 use super::pool::{EXEC_MASKS, NOISE_MASKS, POOL, Pool};
 use crate::Pair;
 
-/// The bits that a trial keeps of each value, and those that it sets.
-type Theme = (u32, u32);
 const THEMES: usize = 32;
-const GOLDEN: u32 = 0x9e37_79b9;
+
+/// The bits that a trial keeps of each value, and those that it sets. The first row comes again at the end.
+#[derive(Clone, Copy)]
+struct Themes {
+    keep: [u32; THEMES + WAVES],
+    set: [u32; THEMES + WAVES],
+}
 
 pub struct Generator<'a> {
     compiled: &'a Compiled<'a>,
     seed: u64,
     pool: Arc<Pool>,
-    themes: [Theme; THEMES],
+    themes: Themes,
+    exec: Vec<Home>,
     /// The registers that take ordinary values, with the bits that the contract fixes.
-    data: Vec<(Reg, KnownBits)>,
+    data: Vec<(Home, KnownBits)>,
+    noise: Vec<Home>,
     pub filler: Filler,
 }
 
@@ -40,9 +46,9 @@ pub struct Generator<'a> {
 struct Style {
     keep: Words,
     set: Words,
-    /// Out of 16: how often a value follows another input's.
+    /// How often a value follows another input's, as a fraction of a word's range.
     related: Words,
-    /// Out of 16: how often a vector register is the same in all lanes.
+    /// How often a vector register is the same in all lanes.
     uniform: Words,
 }
 
@@ -59,14 +65,25 @@ impl<'a> Generator<'a> {
         let is_data = |reg: &Reg| {
             !matches!(reg, Reg::ExecLo | Reg::Dispatch(_)) && (*reg != Reg::ExecHi || compiled.wave() == Wave::W32)
         };
-        let data = compiled.inputs.iter().copied().filter(is_data).map(|reg| (reg, contract.known_bits(reg))).collect();
+        let data = compiled
+            .inputs
+            .iter()
+            .copied()
+            .filter(is_data)
+            .map(|reg| (compiled.home_of(reg), contract.known_bits(reg)))
+            .collect();
+        let exec = [Reg::ExecLo, Reg::ExecHi][..compiled.wave().mask_words()]
+            .iter()
+            .map(|&reg| compiled.home_of(reg))
+            .collect();
+        let noise = compiled.noise.iter().map(|&reg| compiled.home_of(reg)).collect();
         let arguments = contract.descriptor.iter().flat_map(|descriptor| descriptor.arguments.iter().flatten());
         let pointers: Vec<Argument> = arguments.filter(|argument| is_pointer(argument)).cloned().collect();
         let values = pool.clone();
         let filler = Arc::new(move |seed, at| {
             pointer_word(&pointers, seed, at).unwrap_or_else(|| memory_word(&values, &themes, seed, at))
         });
-        Generator { compiled, seed, pool, themes, data, filler }
+        Generator { compiled, seed, pool, themes, exec, data, noise, filler }
     }
 
     /// The seed of one trial's memory.
@@ -76,121 +93,130 @@ impl<'a> Generator<'a> {
 
     /// Sets the inputs of the machine that holds them.
     pub fn fill(&self, inputs: &Machine, batch: u64, simd: Simd) {
-        let rng = &mut Rng::seed_from_u64(mix(self.seed).wrapping_add(batch));
-        let column = |reg| inputs.reg(reg).expect("each input has a home");
-        let exec = self.exec_masks(rng);
-        for (reg, shift) in [(Reg::ExecLo, 0), (Reg::ExecHi, 32)].into_iter().take(self.compiled.wave().mask_words()) {
-            column(reg).row(0).set(Row::each(|wave| (exec[wave] >> shift) as u32));
-        }
+        let seed = mix(self.seed ^ mix(batch));
         if let Some(descriptor) = &self.compiled.pair.contract.descriptor {
-            set_dispatch(inputs, descriptor, self.compiled.wave(), rng);
+            set_dispatch(inputs, descriptor, self.compiled.wave(), &mut Rng::seed_from_u64(seed));
         }
         simd.run(
             #[inline(always)]
             || {
-                let style = self.style(rng);
+                let dice = &mut Dice { pool: &self.pool, state: seed };
+                self.fill_exec(inputs, dice);
+                let style = self.style(dice);
                 // A distance of two makes one 64-bit value follow another.
-                let distance = [1, 2, 2, rng.random_range(1..=self.data.len().max(1))][batch as usize % 4];
-                for (n, &(reg, known)) in self.data.iter().enumerate() {
-                    let earlier = n.checked_sub(distance).map_or(Reg::ExecLo, |earlier| self.data[earlier].0);
-                    self.fill_column(column(reg), column(earlier), known, &style, rng);
+                let distance =
+                    [1, 2, 2, 1 + (((dice.next() >> 32) * self.data.len() as u64) >> 32) as usize][batch as usize % 4];
+                for (n, &(home, known)) in self.data.iter().enumerate() {
+                    let earlier = n.checked_sub(distance).map_or(self.exec[0], |earlier| self.data[earlier].0);
+                    fill_column(inputs.at(home), inputs.at(earlier), known, &style, dice);
                 }
-                for &reg in &self.compiled.noise {
-                    column(reg).0.iter().for_each(
-                        #[inline(always)]
-                        |row| row.set(noise(rng.next_u32())),
-                    );
+                for row in self.noise.iter().flat_map(|&home| inputs.at(home).0) {
+                    row.set(dice.row());
                 }
             },
         );
     }
 
-    fn exec_masks(&self, rng: &mut Rng) -> [u64; WAVES] {
-        let first = rng.next_u32() as usize;
-        let mut masks: [u64; WAVES] = std::array::from_fn(|wave| self.pool.exec_masks[(first + wave) % EXEC_MASKS]);
-        let [a, b, c, d] = rng.random::<[u64; 4]>();
-        masks[WAVES - 4..].copy_from_slice(&[a, b, c & a.rotate_left(7) & b.rotate_left(13), d | c]);
-        masks
-    }
-
+    /// Three quarters come from the pool, and the rest are random: even, sparse and dense.
     #[inline(always)]
-    fn style(&self, rng: &mut Rng) -> Style {
-        let dice = noise(rng.next_u32());
-        let theme = |wave: usize| self.themes[dice[wave] as usize % THEMES];
-        // Never in half the trials, always in an eighth, and otherwise now and then.
-        let frequency = |die: u32| {
-            if die % 8 < 4 {
-                0
-            } else if die % 8 == 7 {
-                16
-            } else {
-                4
-            }
-        };
-        Style {
-            keep: Row::each(|wave| theme(wave).0),
-            set: Row::each(|wave| theme(wave).1),
-            related: Row::each(|wave| frequency(dice[wave] >> 8)),
-            uniform: Row::each(|wave| frequency(dice[wave] >> 16)),
+    fn fill_exec(&self, inputs: &Machine, dice: &mut Dice) {
+        let first = dice.next() as usize % EXEC_MASKS;
+        for (&home, words) in self.exec.iter().zip(&self.pool.exec_words) {
+            let row = inputs.at(home).row(0);
+            row.set(window(words, first));
+            let [a, b, c, d] = [dice.next(), dice.next(), dice.next(), dice.next()].map(|draw| draw as u32);
+            row.0
+                .iter()
+                .zip([a, b, c & a.rotate_left(7) & b.rotate_left(13), d | c])
+                .for_each(|(cell, mask)| cell.set(mask));
         }
     }
 
     #[inline(always)]
-    fn fill_column(&self, out: Column, earlier: Column, known: KnownBits, style: &Style, rng: &mut Rng) {
-        let dice = noise(rng.next_u32());
-        let uniform = Row::each(|wave| if dice[wave] % 16 < style.uniform[wave] { !0 } else { 0 });
-        // Equal in half the trials; else off by one, or by a bit that may be the sign.
-        let flip = Row::each(|wave| {
-            if dice[wave] >> 4 & 7 == 7 {
-                1u32.wrapping_shl(dice[wave] >> 8 | ((dice[wave] >> 13 & 1) * 31))
-            } else {
-                0
-            }
-        });
-        let step = Row::each(|wave| if dice[wave] >> 4 & 6 == 4 { (dice[wave] >> 3 & 2).wrapping_sub(1) } else { 0 });
-        let mut first = [0; WAVES];
-        for (lane, row) in out.0.iter().enumerate() {
-            let draw = rng.next_u64();
-            let values: &Words = self.pool.values[draw as usize % POOL..].first_chunk().expect("padding");
-            let masks: &Words =
-                self.pool.noise_masks[(draw >> 16) as usize % NOISE_MASKS..].first_chunk().expect("padding");
-            let (noise, other) = (noise((draw >> 32) as u32), earlier.row(lane).get());
-            let fresh = Row::each(
-                #[inline(always)]
-                |wave| {
-                    let own = (values[wave] ^ noise[wave] & masks[wave]) & style.keep[wave] | style.set[wave];
-                    let follows = noise[wave].wrapping_mul(GOLDEN) >> 28 < style.related[wave];
-                    known.impose(if follows { other[wave].wrapping_add(step[wave]) ^ flip[wave] } else { own })
-                },
-            );
-            if lane == 0 {
-                first = fresh;
-            }
-            row.set(Row::each(|wave| first[wave] & uniform[wave] | fresh[wave] & !uniform[wave]));
+    fn style(&self, dice: &mut Dice) -> Style {
+        let first = dice.next() as usize % THEMES;
+        let frequencies = [dice.pick(&self.pool.frequencies), dice.pick(&self.pool.frequencies)];
+        Style {
+            keep: window(&self.themes.keep, first),
+            set: window(&self.themes.set, first),
+            related: frequencies[0],
+            uniform: frequencies[1],
         }
     }
 }
 
 #[inline(always)]
-fn noise(seed: u32) -> Words {
-    Row::each(
-        #[inline(always)]
-        |wave| {
-            let x = seed.wrapping_add((wave as u32).wrapping_mul(GOLDEN));
-            let x = (x ^ x >> 16).wrapping_mul(0x7feb_352d);
-            x ^ x >> 15
-        },
-    )
+fn fill_column(out: Column, earlier: Column, known: KnownBits, style: &Style, dice: &mut Dice) {
+    let (pool, chance) = (dice.pool, dice.row());
+    let uniform = Row::each(|wave| if chance[wave] < style.uniform[wave] { !0 } else { 0 });
+    let nearness = dice.pick(&pool.nearness);
+    let mut first = [0; WAVES];
+    let mut shared = [0; WAVES];
+    for (lane, row) in out.0.iter().enumerate() {
+        let draw = dice.next();
+        let (values, masks) = (
+            window(&pool.values, draw as usize % POOL),
+            window(&pool.noise_masks, (draw >> 12) as usize % NOISE_MASKS),
+        );
+        let (noise, other) = (pool.noise(draw), earlier.row(lane).get());
+        let words = Row::each(
+            #[inline(always)]
+            |wave| {
+                let own = (values[wave] ^ noise[wave] & masks[wave]) & style.keep[wave] | style.set[wave];
+                let fresh =
+                    if noise[wave] < style.related[wave] { other[wave].wrapping_add(nearness[wave]) } else { own };
+                first[wave] & shared[wave] | known.impose(fresh) & !shared[wave]
+            },
+        );
+        row.set(words);
+        (first, shared) = (words, uniform);
+        Row::end_of_row();
+    }
 }
 
+/// A random number generator that takes one multiplication for a whole row.
+struct Dice<'p> {
+    pool: &'p Pool,
+    state: u64,
+}
+
+impl Dice<'_> {
+    #[inline(always)]
+    fn next(&mut self) -> u64 {
+        self.state = self.state.wrapping_add(0xa076_1d64_78bd_642f);
+        fold_product(self.state, self.state ^ 0xe703_7ed1_a0b4_28db)
+    }
+
+    #[inline(always)]
+    fn row(&mut self) -> Words {
+        self.pool.noise(self.next())
+    }
+
+    /// A row from a random place in a table.
+    #[inline(always)]
+    fn pick<const N: usize>(&mut self, table: &[u32; N]) -> Words {
+        window(table, self.next() as usize % (N - WAVES))
+    }
+}
+
+#[inline(always)]
+fn window<const N: usize>(table: &[u32; N], first: usize) -> Words {
+    *table[first..].first_chunk().expect("tables are padded by a row")
+}
+
+#[inline(always)]
+fn fold_product(a: u64, b: u64) -> u64 {
+    let product = u128::from(a) * u128::from(b);
+    product as u64 ^ (product >> 64) as u64
+}
+
+#[inline(always)]
 fn mix(x: u64) -> u64 {
-    let product = u128::from(x ^ 0x2d35_8dcc_aa6c_78a5) * 0x9e37_79b9_7f4a_7c15;
-    let x = product as u64 ^ (product >> 64) as u64;
-    (x ^ x >> 32).wrapping_mul(0xd6e8_feb8_6659_fd93) >> 1 ^ x
+    fold_product(fold_product(x ^ 0x2d35_8dcc_aa6c_78a5, 0x9e37_79b9_7f4a_7c15), 0xd6e8_feb8_6659_fd93)
 }
 
-fn themes(pair: &Pair) -> [Theme; THEMES] {
-    let mut special: Vec<Theme> = vec![(0xf, 0), (0xff, 0), (0xffff, 0)];
+fn themes(pair: &Pair) -> Themes {
+    let mut special: Vec<(u32, u32)> = vec![(0xf, 0), (0xff, 0), (0xffff, 0)];
     let mut jumps = pair.programs.iter().flat_map(|program| program.blocks.iter().enumerate());
     if jumps.any(|(id, block)| block.terminator.successors().any(|next| next <= id)) {
         special.extend([(0x3, 0), (0x7, 0), (0xf, 0), (0x1f, 0), (0x3f, 0), (0x3f, 0)]);
@@ -204,7 +230,8 @@ fn themes(pair: &Pair) -> [Theme; THEMES] {
         32 => [(0x81ff_ffff, 0x3e00_0000), (0x87ff_ffff, 0x4000_0000)],
         _ => [(0x803f_ffff, 0x3fc0_0000), (0x81ff_ffff, 0x4000_0000)],
     }));
-    std::array::from_fn(|n| special.get(n).copied().unwrap_or((!0, 0)))
+    let theme = |n: usize| special.get(n % THEMES).copied().unwrap_or((!0, 0));
+    Themes { keep: std::array::from_fn(|n| theme(n).0), set: std::array::from_fn(|n| theme(n).1) }
 }
 
 /// The numbers that the programs and the assumptions mention.
@@ -231,12 +258,12 @@ fn constants(pair: &Pair) -> Vec<u32> {
     constants
 }
 
-fn memory_word(pool: &Pool, themes: &[Theme; THEMES], seed: u64, at: Location) -> u32 {
+fn memory_word(pool: &Pool, themes: &Themes, seed: u64, at: Location) -> u32 {
     let place = at.address ^ u64::from(at.bank) << 40 ^ (at.space as u64) << 62;
     let draw = mix(seed ^ place.wrapping_mul(0xa076_1d64_78bd_642f));
     // In one trial of eight, memory holds only a few different words, so that loaded values are often equal.
     let draw = if seed >> 8 & 7 == 0 { mix(seed ^ draw & 3) } else { draw };
-    let (keep, set) = themes[seed as usize % THEMES];
+    let (keep, set) = (themes.keep[seed as usize % THEMES], themes.set[seed as usize % THEMES]);
     (pool.values[draw as usize % POOL] ^ (draw >> 32) as u32 & pool.noise_masks[(draw >> 16) as usize % NOISE_MASKS])
         & keep
         | set

@@ -23,10 +23,10 @@ pub struct Judge {
 }
 
 impl Judge {
-    /// Not zero if an observation that is not doubtful differs.
-    pub const DIFFERS: Reg = Reg::ScalarTemp(0);
-    /// One more than the index of the first doubtful observation that differs.
-    pub const DOUBTFUL: Reg = Reg::ScalarTemp(1);
+    /// [`Judge::DIFFERS`], or else one more than the index of the first doubtful observation that differs, or else 0.
+    pub const OUTCOME: Reg = Reg::ScalarTemp(0);
+    /// An observation that is not doubtful differs.
+    pub const DIFFERS: u32 = u32::MAX;
 
     /// One word of the mask of lanes in which an observation differs.
     pub fn lanes(observation: usize, word: usize) -> Reg {
@@ -61,7 +61,7 @@ impl Judge {
                 );
             }
         }
-        writes.extend([(Judge::DIFFERS, certain.any(wave).int().id()), (Judge::DOUBTFUL, doubtful.id())]);
+        writes.push((Judge::OUTCOME, certain.any(wave).select(u64::from(Judge::DIFFERS), doubtful).id()));
         let program = Program::straight(wave, builder.take(), writes);
         let code = Code::compile(&program, &program.written());
         let copies = copies.take().into_iter().filter(|(.., own)| code.inputs().contains(own)).collect();

@@ -3,21 +3,27 @@
 use rand::RngExt;
 use rand::rngs::Xoshiro256PlusPlus as Rng;
 use rand::seq::{IndexedRandom, SliceRandom};
-use waveproof_sim::engine::WAVES;
+use waveproof_sim::engine::{Row, WAVES, Words};
 use waveproof_sim::target::Wave;
 use waveproof_sim::uop::Format;
 
 pub const POOL: usize = 2048;
 pub const NOISE_MASKS: usize = 256;
 pub const EXEC_MASKS: usize = 256;
+const CHOICES: usize = 64;
 
 /// Shuffled, and padded so that a row can be read from any place.
 pub struct Pool {
     pub values: [u32; POOL + WAVES],
     /// Which bits of a value to randomise: mostly none or all.
     pub noise_masks: [u32; NOISE_MASKS + WAVES],
-    /// Every single lane, and a selection of other shapes.
-    pub exec_masks: [u64; EXEC_MASKS],
+    /// The low and the high words of every single lane, and of a selection of other shapes.
+    pub exec_words: [[u32; EXEC_MASKS + WAVES]; 2],
+    /// How often something happens in a trial, as a fraction of a word's range: never, now and then, or always.
+    pub frequencies: [u32; CHOICES + WAVES],
+    /// What to add to a value to get one that is equal to it, or nearly.
+    pub nearness: [u32; CHOICES + WAVES],
+    random_rows: [Words; CHOICES / 4],
 }
 
 impl Pool {
@@ -56,7 +62,20 @@ impl Pool {
             14 => u32::MAX << rng.random_range(1..32),
             _ => 1 << rng.random_range(0..32),
         });
-        Pool { values, noise_masks, exec_masks: exec_masks(wave, rng) }
+        let exec_masks = exec_masks(wave, rng);
+        let exec_words = [0, 32].map(|shift| std::array::from_fn(|n| (exec_masks[n % EXEC_MASKS] >> shift) as u32));
+        let mut frequencies = std::array::from_fn(|n| [0, 0, 0, 0, 1 << 30, 1 << 30, 1 << 30, !0][n % 8]);
+        let mut nearness = std::array::from_fn(|n| [0, 0, 0, 0, 1, !0, 1 << 31, 1 << rng.random_range(0..32)][n % 8]);
+        frequencies.shuffle(rng);
+        nearness.shuffle(rng);
+        Pool { values, noise_masks, exec_words, frequencies, nearness, random_rows: rng.random() }
+    }
+
+    /// A row of uniformly random words, from the top 40 bits of a draw.
+    #[inline(always)]
+    pub fn noise(&self, draw: u64) -> Words {
+        let row = &self.random_rows[(draw >> 24) as usize % self.random_rows.len()];
+        Row::each(|wave| row[wave].wrapping_add((draw >> 32) as u32))
     }
 }
 

@@ -67,13 +67,13 @@ impl Bench<'_> {
             .iter_mut()
             .filter_map(|memories| memories.first_mut())
             .for_each(|memory| memory.given.clone_from(&input.memory));
-        self.run(1)[0] == Trial::Different
+        self.run(1).others == [(0, Trial::Different)]
     }
 
     /// What differs in wave 0, after a run.
     pub(super) fn differences(&self, input: &State) -> impl Iterator<Item = Difference> {
         let pair = self.compiled.pair;
-        let statuses = self.sides.each_ref().map(|machine| machine.statuses()[0]);
+        let statuses = self.sides.each_ref().map(|machine| machine.status(0));
         let ending = |side: usize| match statuses[side] {
             Status::Ended(Ending::Returned) => "a return".to_owned(),
             Status::Ended(Ending::Terminated) => "s_endpgm".to_owned(),

@@ -6,7 +6,7 @@ use std::ops::Range;
 use waveproof_sim::engine::WAVES;
 use waveproof_sim::state::State;
 
-use super::bench::{Bench, Skip, Trial};
+use super::bench::{Bench, Outcomes, Skip, Trial};
 use super::inputs::Generator;
 use crate::Pair;
 
@@ -41,13 +41,13 @@ impl Tally {
         'batches: for batch in batches {
             let count = (trials - batch * WAVES as u64).min(WAVES as u64) as usize;
             let outcomes = run_batch(bench, generator, batch, ((1u32 << count) - 1) as u16);
-            let mut equal = 0;
-            for (wave, &outcome) in outcomes[..count].iter().enumerate() {
+            let mut equal = outcomes.equal;
+            for (wave, outcome) in outcomes.others {
                 match outcome {
-                    Trial::Equal => equal |= 1 << wave,
                     Trial::Skipped(why) => *skipped.entry(why).or_default() += 1,
                     Trial::Different => {
-                        tally.valid += u64::from(u16::count_ones(equal)) + 1;
+                        equal &= (1 << wave) - 1;
+                        tally.valid += u64::from(equal.count_ones()) + 1;
                         tally.finding = Some(Finding::Different(capture(bench, generator, batch, wave)));
                         break 'batches;
                     }
@@ -106,7 +106,7 @@ impl Tally {
     }
 }
 
-fn run_batch(bench: &mut Bench, generator: &Generator, batch: u64, waves: u16) -> [Trial; WAVES] {
+fn run_batch(bench: &mut Bench, generator: &Generator, batch: u64, waves: u16) -> Outcomes {
     generator.fill(&bench.gate, batch, bench.simd);
     for (wave, memory) in bench.memories.iter_mut().flat_map(|memories| memories.iter_mut().enumerate()) {
         memory.filler.get_or_insert_with(|| generator.filler.clone());

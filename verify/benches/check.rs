@@ -1,0 +1,107 @@
+//! The library's figures for `scripts/bench`, as JSON. Each is the best of several runs, on one thread.
+
+use std::hint::black_box;
+use std::time::Instant;
+
+use serde_json::json;
+use waveproof_sim::asm::{self, TargetRequest};
+use waveproof_sim::diagnostic::Source;
+use waveproof_sim::engine::{Row, Simd, Words};
+use waveproof_verify::contract::Request;
+use waveproof_verify::{Options, Verdict, check_modules};
+
+const SNIPPET: &str = "
+    s_add_i32 s2, s0, s1
+    s_lshr_b32 s3, s2, 3
+    s_xor_b32 s2, s2, s3
+    v_add_nc_u32 v3, s2, v0
+    v_lshlrev_b32 v4, 3, v1
+    v_xor_b32 v3, v3, v4
+    v_mul_lo_u32 v4, v3, v2
+    v_cmp_lt_u32 vcc_lo, v3, v4
+    v_cndmask_b32 v3, v3, v4, vcc_lo
+    v_lshl_add_u32 v4, v3, SHIFT, v0";
+
+/// The same results by other steps, none of which folds into the snippet's.
+const EQUIVALENT: &str = "
+    s_not_b32 s3, s1
+    s_sub_i32 s2, s0, s3
+    s_add_i32 s2, s2, -1
+    s_bfe_u32 s3, s2, 0x1d0003
+    s_xnor_b32 s2, s3, s2
+    v_subrev_nc_u32 v3, s2, v0
+    v_add_nc_u32 v3, -1, v3
+    v_alignbit_b32 v4, v1, 0, 29
+    v_xor_b32 v3, v4, v3
+    v_mul_lo_u32 v4, v2, v3
+    v_max_u32 v3, v3, v4
+    v_mul_lo_u32 v4, 1 << SHIFT, v3
+    v_add_nc_u32 v4, v0, v4";
+
+/// Parses and checks a pair. Each `shift` makes a different one.
+fn check(shift: u32, trials: u64) {
+    let [before, after] =
+        [SNIPPET, EQUIVALENT].map(|text| Source::new("bench.s", &text.replace("SHIFT", &shift.to_string())));
+    let modules =
+        asm::parse_pair([&before, &after], &TargetRequest { mcpu: Some("gfx1200".into()), wave: None }).unwrap();
+    let request = Request { live_out: vec![Source::new("--live-out", "v3,v4")], ..Request::default() };
+    let options = Options { trials: Some(trials), seed: shift.into(), ..Options::default() };
+    let reports = check_modules(&modules, None, &request, &options).unwrap();
+    assert_eq!((reports[0].verdict, reports[0].trials), (Verdict::Tested, trials));
+}
+
+#[derive(Clone, Copy)]
+#[repr(C, align(64))]
+struct Wave {
+    v: [[Words; 2]; 5],
+    s: [u32; 2],
+    exec: u32,
+}
+
+/// The snippet as vector code, once for each wave, on inputs that are already in the cache.
+#[inline(always)]
+fn run_natively(waves: &mut [Wave]) {
+    let lane_bits: [Words; 2] = black_box([0, 16].map(|first| Row::each(|lane| 1 << (first + lane))));
+    for Wave { v, s, exec } in waves {
+        let sum = s[0].wrapping_add(s[1]);
+        let exec = *exec;
+        for half in 0..2 {
+            let [v0, v1, v2, v3, v4] = [0, 1, 2, 3, 4].map(|reg| v[reg][half]);
+            let x = Row::each(|lane| (sum ^ sum >> 3).wrapping_add(v0[lane]) ^ v1[lane] << 3);
+            let x = Row::each(|lane| x[lane].max(x[lane].wrapping_mul(v2[lane])));
+            let bits = lane_bits[half];
+            v[3][half] = Row::each(|lane| if exec & bits[lane] != 0 { x[lane] } else { v3[lane] });
+            v[4][half] =
+                Row::each(|lane| if exec & bits[lane] != 0 { (x[lane] << 7).wrapping_add(v0[lane]) } else { v4[lane] });
+        }
+    }
+}
+
+fn best_seconds(runs: u32, mut work: impl FnMut(u32)) -> f64 {
+    let time = |run| {
+        let start = Instant::now();
+        work(run);
+        start.elapsed().as_secs_f64()
+    };
+    (0..runs).map(time).fold(f64::INFINITY, f64::min)
+}
+
+fn main() {
+    rayon::ThreadPoolBuilder::new().num_threads(1).use_current_thread().build_global().unwrap();
+    let simd = Simd::widest();
+    let mut waves = vec![black_box(Wave { v: [[[0x1234_5678; 16]; 2]; 5], s: [3, 5], exec: 0x9abc_def1 }); 1024];
+    let native = best_seconds(2000, |_| {
+        simd.run(
+            #[inline(always)]
+            || run_natively(black_box(&mut waves)),
+        );
+    });
+    const TRIALS: u64 = 50_000;
+    let figures = json!({
+        "simd": simd.name(),
+        "native_runs_per_second": waves.len() as f64 / native,
+        "trials_per_second": TRIALS as f64 / best_seconds(200, |_| check(7, TRIALS)),
+        "new_pair_seconds": best_seconds(1000, |run| check(1 + run % 30, 1000)),
+    });
+    println!("{figures}");
+}
