@@ -50,29 +50,28 @@ fn check(shift: u32, trials: u64) {
     assert_eq!((reports[0].verdict, reports[0].trials), (Verdict::Tested, trials));
 }
 
-#[derive(Clone, Copy)]
-#[repr(C, align(64))]
-struct Wave {
-    v: [[Words; 2]; 5],
-    s: [u32; 2],
-    exec: u32,
-}
-
-/// The snippet as vector code, once for each wave, on inputs that are already in the cache.
+/// The snippet as vector code, once for each of `waves` waves, on inputs from a xorshift generator.
 #[inline(always)]
-fn run_natively(waves: &mut [Wave]) {
+fn run_natively(waves: u32) {
     let lane_bits: [Words; 2] = black_box([0, 16].map(|first| Row::each(|lane| 1 << (first + lane))));
-    for Wave { v, s, exec } in waves {
-        let sum = s[0].wrapping_add(s[1]);
-        let exec = *exec;
-        for half in 0..2 {
-            let [v0, v1, v2, v3, v4] = [0, 1, 2, 3, 4].map(|reg| v[reg][half]);
+    let mut inputs: [[Words; 6]; 2] = black_box([[lane_bits[0]; 6], [lane_bits[1]; 6]]);
+    for _ in 0..waves {
+        for words in inputs.as_flattened_mut().iter_mut().take(11) {
+            *words = Row::each(|lane| {
+                let x = words[lane] ^ words[lane] << 13;
+                let x = x ^ x >> 17;
+                x ^ x << 5
+            });
+            Row::end_of_row();
+        }
+        let [s0, s1, exec, ..] = inputs[0][5];
+        let sum = s0.wrapping_add(s1);
+        for ([v0, v1, v2, v3, v4, _], bits) in inputs.iter().zip(lane_bits) {
             let x = Row::each(|lane| (sum ^ sum >> 3).wrapping_add(v0[lane]) ^ v1[lane] << 3);
             let x = Row::each(|lane| x[lane].max(x[lane].wrapping_mul(v2[lane])));
-            let bits = lane_bits[half];
-            v[3][half] = Row::each(|lane| if exec & bits[lane] != 0 { x[lane] } else { v3[lane] });
-            v[4][half] =
-                Row::each(|lane| if exec & bits[lane] != 0 { (x[lane] << 7).wrapping_add(v0[lane]) } else { v4[lane] });
+            let y = Row::each(|lane| (x[lane] << 7).wrapping_add(v0[lane]));
+            black_box(Row::each(|lane| if exec & bits[lane] != 0 { x[lane] } else { v3[lane] }));
+            black_box(Row::each(|lane| if exec & bits[lane] != 0 { y[lane] } else { v4[lane] }));
         }
     }
 }
@@ -89,17 +88,17 @@ fn best_seconds(runs: u32, mut work: impl FnMut(u32)) -> f64 {
 fn main() {
     rayon::ThreadPoolBuilder::new().num_threads(1).use_current_thread().build_global().unwrap();
     let simd = Simd::widest();
-    let mut waves = vec![black_box(Wave { v: [[[0x1234_5678; 16]; 2]; 5], s: [3, 5], exec: 0x9abc_def1 }); 1024];
+    const WAVES: u32 = 10_000;
     let native = best_seconds(2000, |_| {
         simd.run(
             #[inline(always)]
-            || run_natively(black_box(&mut waves)),
+            || run_natively(black_box(WAVES)),
         );
     });
     const TRIALS: u64 = 50_000;
     let figures = json!({
         "simd": simd.name(),
-        "native_runs_per_second": waves.len() as f64 / native,
+        "native_runs_per_second": f64::from(WAVES) / native,
         "trials_per_second": TRIALS as f64 / best_seconds(200, |_| check(7, TRIALS)),
         "new_pair_seconds": best_seconds(1000, |run| check(1 + run % 30, 1000)),
     });

@@ -63,8 +63,8 @@ fn nearest(op: FloatOp, format: Format, args: [u64; MAX_ARGS]) -> u64 {
             // These are correctly rounded, and so the same on every host.
             Function::Exp2 => pxfm::f_exp2(a),
             Function::Log2 => pxfm::f_log2(a),
-            Function::Sin => pxfm::f_sinpi(2.0 * a),
-            Function::Cos => pxfm::f_cospi(2.0 * a),
+            Function::Sin => pxfm::f_sinpi(2.0 * (a % 1.0)),
+            Function::Cos => pxfm::f_cospi(2.0 * (a % 1.0)),
         }),
     }
 }

@@ -1,0 +1,61 @@
+use serde_json::json;
+
+use crate::Folder;
+
+#[test]
+fn prints_what_changed_or_what_was_asked_for() {
+    let folder =
+        Folder::with(&[("a.s", "s_add_u32 s0, s0, 1\nv_add_u32 v1, s0, v0\ns_mov_b32 s5, 0\nds_write_b16 v2, v1")]);
+    let run = |flags: &str| {
+        folder.waveproof(&format!("run a.s --mcpu gfx900 --set s0=-1 --set v0=3,4 --set exec=0b10 {flags}"))
+    };
+    let v1 = [vec!["0x0", "0x4"], vec!["0x0"; 62]].concat();
+    assert_eq!(run("--json").json()["state"], json!({ "scc": "0x1", "s0": "0x0", "v1": v1, "lds": { "0x0": "0400" } }));
+    assert_eq!(run("--json --print exec,s[4:5]").json()["state"], json!({ "exec": "0x2", "s4": "0x0", "s5": "0x0" }));
+    run("").assert(0, &["0x00000004  lane 1", "lanes 2-63"]);
+}
+
+#[test]
+fn a_state_takes_every_way_of_writing_a_value() {
+    let state = r#"{"V0": {"1": 1.5}, "v1": ["-1", 7], "s[2:3]": "0x100000010", "vcc": "0xF0", "memory": {"0x100000010": "78 56 34 12"}}"#;
+    let folder = Folder::with(&[("a.s", "s_load_b32 s0, s[2:3], 0\ns_waitcnt lgkmcnt(0)"), ("state.json", state)]);
+    let state = &folder
+        .waveproof("run a.s --mcpu gfx1100 --state state.json --print s0,v0,v1,vcc,vcc_hi --json")
+        .json()["state"];
+    let values = [
+        &state["s0"],
+        &state["v0"][1],
+        &state["v1"][0],
+        &state["v1"][1],
+        &state["v1"][2],
+        &state["vcc"],
+        &state["vcc_hi"],
+    ];
+    assert_eq!(values, ["0x12345678", "0x3fc00000", "0xffffffff", "0x7", "0x0", "0xf0", "0x0"]);
+}
+
+#[test]
+fn a_bad_state_is_an_error_at_its_line() {
+    let folder = Folder::with(&[("a.s", "s_nop 0")]);
+    let cases = [
+        (r#""q0": 1"#, "`q0` is not a register"),
+        (r#""s0": "0x100000000""#, "does not fit in 32 bits"),
+        (r#""s0": "deadbeef""#, "is not a 32-bit number"),
+        (r#""s0": [1, 2]"#, "s0 is scalar"),
+        (r#""v0": {"32": 1}"#, "only 32 lanes"),
+        (r#""memory": {"0": "123"}"#, "expected bytes"),
+        (r#""scratch": {"0": "12"}"#, "name one"),
+        (r#""s0" 1"#, "expected `:`"),
+    ];
+    for (entry, message) in cases {
+        folder.write("state.json", format!("{{\n\"s1\": 0,\n{entry},\n\"s2\": 0}}"));
+        folder.waveproof("run a.s --mcpu gfx1100 --state state.json").assert(2, &["state.json:3:", message]);
+    }
+}
+
+#[test]
+fn what_cannot_be_run_is_unknown() {
+    let folder = Folder::with(&[("loop.s", ".L0: s_branch .L0"), ("clock.s", "s_nop 0\ns_memtime s[0:1]")]);
+    folder.waveproof("run loop.s --mcpu gfx900 --max-steps 1000").assert(3, &["still running after 1000 instructions"]);
+    folder.waveproof("run clock.s --mcpu gfx900").assert(3, &["clock.s:2:1", "`s_memtime` is not modelled"]);
+}

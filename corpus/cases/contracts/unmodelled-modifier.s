@@ -1,0 +1,6 @@
+; expect: unknown
+; says: Gds
+; waveproof: --mcpu gfx900
+    ds_write_b32 v0, v1
+; after:
+    ds_write_b32 v0, v1 gds

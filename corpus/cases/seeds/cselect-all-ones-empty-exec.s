@@ -1,0 +1,8 @@
+; With exec == 0 the select writes nothing and lane 0 of the old v0 is read.
+; expect: different
+; waveproof: --mcpu gfx900 --wave 64 --live-out s0,scc,exec
+    s_cselect_b64 s[0:1], -1, 0
+    v_cndmask_b32_e64 v0, 7, 42, s[0:1]
+    v_readfirstlane_b32 s0, v0
+; after:
+    s_cselect_b32 s0, 42, 7

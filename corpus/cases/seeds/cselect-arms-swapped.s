@@ -1,0 +1,8 @@
+; v_cndmask takes its second source where the mask is set.
+; expect: different
+; waveproof: --mcpu gfx900 --wave 64 --live-out s0 --assume 'exec != 0'
+    s_cselect_b64 s[0:1], -1, 0
+    v_cndmask_b32_e64 v0, 7, 42, s[0:1]
+    v_readfirstlane_b32 s0, v0
+; after:
+    s_cselect_b32 s0, 7, 42

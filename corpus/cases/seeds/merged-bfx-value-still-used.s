@@ -1,0 +1,11 @@
+; Only the comparison with zero survives the fold, not the value.
+; expect: different
+; waveproof: --mcpu gfx900 --wave 64 --live-out vcc,v0
+    v_lshrrev_b32 v1, 10, v31
+    v_lshrrev_b32 v0, 20, v31
+    v_or3_b32 v0, v31, v1, v0
+    v_and_b32 v0, 0x3ff, v0
+    v_cmp_eq_u32 vcc, 0, v0
+; after:
+    v_and_b32 v0, 0x3fffffff, v31
+    v_cmp_eq_u32 vcc, 0, v0
