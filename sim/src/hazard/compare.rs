@@ -9,7 +9,7 @@ use std::collections::{BTreeMap, BTreeSet};
 use super::flight::is_barrier;
 use super::step::Step;
 use super::{Cause, Counter, Fault, Use, findings, with_callees};
-use crate::asm::{Function, Module, OperandKind};
+use crate::asm::{Encoding, Function, Module, OperandKind};
 use crate::reg::Reg;
 
 #[derive(Clone, Debug, Default)]
@@ -35,12 +35,15 @@ pub fn compare(
         return Comparison::default();
     }
     let before = Side::new(before);
+    if !before.waits_for_flat_lds() {
+        after.faults.retain(|it| !it.is_doubtful);
+    }
     let excused = excused(&before, &after);
     let mut comparison = Comparison::default();
     for (fault, is_excused) in after.faults.into_iter().zip(excused) {
         match is_excused {
             false => comparison.added.push(fault),
-            true => comparison.shared.extend((!fault.is_relative).then_some(fault)),
+            true => comparison.shared.extend((!fault.is_relative()).then_some(fault)),
         }
     }
     comparison
@@ -94,15 +97,22 @@ impl<'m> Side<'m> {
         self.steps().filter(is_barrier).map(|step| step.index).zip(0..).collect()
     }
 
+    /// Whether it has flat loads, and waits for them as if they may be from LDS, with no other reason to.
+    fn waits_for_flat_lds(&self) -> bool {
+        self.steps().any(|step| step.instruction.encoding == Encoding::Flat && step.has_destination())
+            && !self.steps().any(|step| step.is_smem() || step.is_lds())
+            && !self.faults.iter().any(|it| it.is_doubtful)
+    }
+
     /// The faults that are a use of a register, with their numbers. A load counts once, however many paths use it.
     fn uses(&self) -> impl Iterator<Item = (Vec<usize>, &Fault)> {
-        let mut groups: BTreeMap<_, Vec<usize>> = BTreeMap::new();
+        let mut groups = BTreeMap::new();
         for (number, fault) in self.faults.iter().enumerate() {
             if !matches!(fault.cause, Cause::InFlight(_, Use::End | Use::Barrier { .. })) {
-                groups.entry((Class::of(fault), fault.producer, fault.reg)).or_default().push(number);
+                groups.entry((Class::of(fault), fault.producer, fault.reg)).or_insert((vec![], fault)).0.push(number);
             }
         }
-        groups.into_values().map(|numbers| (self.faults.get(numbers[0]), numbers)).filter_map(|(it, n)| Some((n, it?)))
+        groups.into_values()
     }
 }
 
@@ -114,7 +124,7 @@ fn excused(before: &Side, after: &Side) -> Vec<bool> {
     let neither_has = |is_wait: fn(&Step) -> bool| !before.steps().chain(after.steps()).any(|step| is_wait(&step));
     let no_waits = neither_has(|step| step.starts(&["s_wait"]) && !is_spacer(step));
     let no_spacers = neither_has(is_spacer);
-    let broken: BTreeSet<Class> = before.faults.iter().filter(|it| !it.is_relative).map(Class::of).collect();
+    let broken: BTreeSet<Class> = before.faults.iter().filter(|it| !it.is_relative()).map(Class::of).collect();
     let omits_waits = no_waits && broken.iter().any(|class| matches!(class, Class::Load(_)));
     for (excused, fault) in excused.iter_mut().zip(&after.faults) {
         *excused |= match Class::of(fault) {

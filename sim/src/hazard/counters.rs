@@ -4,6 +4,7 @@ use super::places::{Place, Places};
 use super::step::Step;
 use crate::asm::Encoding::*;
 use crate::asm::Modifier;
+use crate::reg::Reg;
 use crate::target::Generation::*;
 use crate::target::Target;
 
@@ -172,7 +173,8 @@ fn vector_memory(step: &Step) -> Vec<(Queue, Places)> {
 /// What it does to memory that other waves share.
 fn traffic(step: &Step) -> Places {
     let says = |words: &[&str]| words.iter().any(|word| step.name().contains(word));
-    let is_private = step.instruction.encoding == Scratch || says(&["permute", "swizzle"]);
+    let is_spill = step.instruction.encoding == Mubuf && step.operand(3).meets(Places::of([Reg::S(32), Reg::S(33)]));
+    let is_private = is_spill || step.instruction.encoding == Scratch || says(&["permute", "swizzle"]);
     let only_loads = says(&["load", "read", "sample", "gather"]) && !step.loads_to_lds();
     (!is_private).then_some(if only_loads { Place::LOADED } else { Place::STORED }).into_iter().collect()
 }

@@ -68,15 +68,17 @@ fn make_room(state: &mut State<Queue>, queue: Queue, target: Target) {
 
 fn misuse(graph: &Graph, at: usize, pending: &Pending<Queue>, issued: &[(Queue, Places)]) -> Option<Use> {
     let step = &graph.steps[at];
-    let touches = |places: Places| match pending.place {
+    let [reads, writes] = step.usage();
+    let touches = |places: &Places| match pending.place {
         Place::CALLERS => places.meets((Places::SGPRS | Places::VGPRS) - Places::CALL_FRAME),
         place => places.has(place),
     };
     if matches!(pending.place, Place::LOADED | Place::STORED) {
-        is_barrier(step).then_some(Use::Barrier { store: pending.place == Place::STORED })
-    } else if !pending.kind.is_reading && touches(step.reads()) {
+        let is_ordered = is_barrier(step) && !(step.is_vmem() && pending.kind.counter == Counter::Store);
+        is_ordered.then_some(Use::Barrier { store: pending.place == Place::STORED })
+    } else if !pending.kind.is_reading && touches(reads) {
         Some(Use::Read)
-    } else if touches(step.writes()) && !lands_later(graph, step, pending, issued) {
+    } else if touches(writes) && !lands_later(graph, step, pending, issued) {
         Some(Use::Overwrite)
     } else {
         (graph.flows[at] == Flow::Return).then_some(Use::Return)
@@ -113,6 +115,6 @@ fn fault(graph: &Graph, pending: &Pending<Queue>, consumer: usize, misuse: Use) 
         producer: pending.producer.map(|at| graph.steps[at].index),
         reg: pending.place.reg(),
         cure: assemble(&counter.wait(pending.age, graph.target), graph.target),
-        is_relative: pending.kind.is_doubtful || matches!(misuse, Use::End | Use::Barrier { .. }),
+        is_doubtful: pending.kind.is_doubtful,
     }
 }

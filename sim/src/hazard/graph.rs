@@ -105,7 +105,11 @@ impl<'m> Graph<'m> {
         let mut stale = BTreeSet::from([0]);
         // A block's last visit is with its final state.
         let mut faults = BTreeMap::new();
-        while let Some(start) = stale.pop_first() {
+        // Sweeping on to the end lets a loop's head wait for all its back edges.
+        let mut resume = 0;
+        while let Some(&start) = stale.range(resume..).next().or(stale.first()) {
+            stale.remove(&start);
+            resume = start + 1;
             let (mut state, mut found) = (entries[&start].clone(), Vec::new());
             let mut reach = |target: usize, state: &State<K>| {
                 let joined = entries.get(&target).unwrap_or(state).joined(state);

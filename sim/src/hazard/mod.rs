@@ -23,6 +23,8 @@ mod roles;
 mod rules;
 mod spacing;
 mod step;
+#[cfg(test)]
+mod tests;
 
 use std::collections::BTreeSet;
 
@@ -46,8 +48,8 @@ pub struct Fault {
     pub reg: Option<Reg>,
     /// What to insert directly before the consumer, after any label. One cure often serves several faults.
     pub cure: Instruction,
-    /// Correct code may do this too, so it is a fault only in a rewrite of code that did not.
-    is_relative: bool,
+    /// It is a fault only if a flat address is in LDS, on a target where flat is also the way to global memory.
+    is_doubtful: bool,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
@@ -76,7 +78,7 @@ pub enum Use {
 /// To repair code, insert the first fault's cure and ask again. To keep a rewrite valid, use [`compare`].
 pub fn faults(module: &Module, function: &Function) -> Vec<Fault> {
     let mut faults = findings(module, &with_callees(module, function));
-    faults.retain(|fault| !fault.is_relative);
+    faults.retain(|fault| !fault.is_relative());
     faults
 }
 
@@ -94,14 +96,16 @@ fn findings(module: &Module, functions: &[&Function]) -> Vec<Fault> {
 
 /// A function, and then every function whose address it takes, directly or not.
 fn with_callees<'m>(module: &'m Module, function: &'m Function) -> Vec<&'m Function> {
-    let (mut functions, mut names, mut done) = (vec![function], BTreeSet::from([function.name.as_deref()]), 0);
+    let (mut functions, mut starts, mut done) = (vec![function], BTreeSet::from([function.range.start]), 0);
     while let Some(caller) = functions.get(done) {
         for operand in module.instructions[caller.range.clone()].iter().flat_map(|it| &it.operands) {
             if let OperandKind::Symbolic { text, .. } = &operand.kind
                 && let Some((name, _)) = text.split_once('@')
-                && names.insert(Some(name))
+                && let Some(&start) = module.labels.get(name)
+                && starts.insert(start)
             {
-                functions.extend(module.functions.iter().find(|callee| callee.name.as_deref() == Some(name)));
+                let found = module.functions.binary_search_by_key(&start, |callee| callee.range.start);
+                functions.extend(found.map(|number| &module.functions[number]));
             }
         }
         done += 1;
@@ -114,6 +118,11 @@ fn assemble(cure: &str, target: Target) -> Instruction {
 }
 
 impl Fault {
+    /// Correct code may do this too, so it is a fault only in a rewrite of code that did not.
+    fn is_relative(&self) -> bool {
+        self.is_doubtful || matches!(self.cause, Cause::InFlight(_, Use::End | Use::Barrier { .. }))
+    }
+
     /// The place, the register, the producer's place and the cure, in one line.
     pub fn describe(&self, module: &Module) -> String {
         let place = |index| location(module, index).unwrap_or_else(|| module.source.name().to_owned());

@@ -49,6 +49,8 @@ pub const SETREG: Role = Role(|s| s.starts(&["s_setreg"]), hardware_register);
 pub const GETREG: Role = Role(|s| s.starts(&["s_getreg"]), hardware_register);
 pub const RETURN_FROM_TRAP: Role = Role(|s| s.starts(&["s_rfe"]), |_| Places::from_iter([Place::hardware(TRAPSTS)]));
 pub const DENORM_MODE: Role = Role(|s| s.name() == "s_denorm_mode", |_| Places::WAVE);
+pub const NOT_A_NOP: Role = Role(|s| s.name() != "s_nop", |_| Places::WAVE);
+pub const RELEASE_VGPRS: Role = Role(|s| s.name() == "s_sendmsg" && s.field() == Some(DEALLOC_VGPRS), |_| Places::WAVE);
 pub const BRANCH: Role = Role(|s| s.starts(&["s_branch", "s_cbranch"]), |_| Places::WAVE);
 pub const MESSAGE_OR_GDS: Role =
     Role(|s| s.starts(&["s_sendmsg", "s_ttracedata"]) || s.has(Modifier::Gds), |_| Places::M0);
@@ -65,10 +67,10 @@ pub const PARAMETER_LOAD: Role = Role(|s| s.instruction.encoding == Encoding::Ld
 pub const LDS: Role = Role(|s| s.is_lds(), |_| Places::WAVE);
 pub const SEGMENT_MEMORY: Role = Role(|s| s.is_vmem() && s.instruction.encoding != Encoding::Flat, |_| Places::WAVE);
 
-/// gfx11 keeps the last lane mask that it read, until it is rewritten or a VALU instruction reads another scalar.
+/// gfx11 may keep a lane mask that it has read, until that is rewritten.
 pub const MASK_READ: Primer = Primer {
     role: Role(|s| s.starts(&["v_cndmask", "v_div_fmas"]) || s.is_valu() && s.name().contains("_co_ci_"), lane_mask),
-    undone_by: forgotten_masks,
+    undone_by: |s| s.writes(),
     is_lasting: false,
 };
 /// gfx12 keeps every SGPR pair that a VALU instruction has read.
@@ -79,6 +81,7 @@ pub const PAIR_READ: Primer = Primer {
 };
 
 const TRAPSTS: i64 = 3;
+const DEALLOC_VGPRS: i64 = 3;
 
 fn vgprs(step: &Step) -> Places {
     (step.reads() | step.writes()) & Places::VGPRS
@@ -90,11 +93,6 @@ fn hardware_register(step: &Step) -> Places {
 
 fn lane_mask(step: &Step) -> Places {
     if DIV_FMAS.0(step) { Places::VCC } else { step.operand(step.instruction.operands.len() - 1) }
-}
-
-fn forgotten_masks(step: &Step) -> Places {
-    let reads_scalar = step.is_valu() && (has_literal(step) || step.reads().meets(Places::SGPRS));
-    if reads_scalar || step.drains(SA_SDST) { Places::ALL } else { step.writes() }
 }
 
 pub fn settles_memory(step: &Step) -> bool {
@@ -116,10 +114,6 @@ fn is_dpp(step: &Step) -> bool {
 
 fn leaves(step: &Step) -> bool {
     step.is_call() || step.name() == "s_setpc_b64"
-}
-
-fn has_literal(step: &Step) -> bool {
-    step.instruction.operands.iter().any(|it| matches!(it.kind, OperandKind::Literal(_) | OperandKind::Symbolic { .. }))
 }
 
 fn addresses_by_m0(step: &Step) -> bool {

@@ -43,6 +43,7 @@ pub(super) static RULES: &[Rule] = &[
     // RDNA checks dependencies itself, but for these.
     nops(3, "float atomic, then s_denorm_mode",              GFX10,    FLOAT_ATOMIC,       DENORM_MODE)
         .closed_by(|s| s.is_valu() || s.starts(&["s_waitcnt"]) && s.name() != "s_waitcnt_depctr"),
+    nops(1, "anything but s_nop, then the release of VGPRs", SINCE_GFX11, NOT_A_NOP,       RELEASE_VGPRS),
     until(Cure::IdleMove, "v_cmpx, then a permlane",         PERMLANE_BUG, VALU_WRITES_EXEC, PERMLANE_EXEC)
         .closed_by(|s| s.is_valu() && s.name() != "v_nop"),
     until(Cure::Drain(VM_VSRC), "vector memory read of an SGPR, then a scalar write", RDNA1, MEMORY_SCALARS, SCALAR_DESTINATION)

@@ -117,7 +117,7 @@ fn consume(graph: &Graph, at: usize, rule: &Rule, kind: usize, state: &mut State
         producer: pending.producer.map(|from| graph.steps[from].index),
         reg: pending.place.reg(),
         cure: assemble(&cure(rule, consumer, pending.age), graph.target),
-        is_relative: false,
+        is_doubtful: false,
     };
     state.pending.extract_if(.., is_hit).map(fault).collect()
 }

@@ -13,7 +13,7 @@ pub(super) struct Step<'m> {
     module: &'m Module,
     pub index: usize,
     pub instruction: &'m Instruction,
-    /// Reads and writes. They cost a lift, and most instructions of most programs are never asked.
+    /// It costs a lift, and most instructions of most programs are never asked.
     usage: OnceCell<Box<[Places; 2]>>,
 }
 
@@ -150,7 +150,8 @@ impl<'m> Step<'m> {
         }
     }
 
-    fn usage(&self) -> &[Places; 2] {
+    /// Reads and writes.
+    pub fn usage(&self) -> &[Places; 2] {
         self.usage.get_or_init(|| {
             let lifted = lift::usage(self.module, self.index).map(|it| [it.reads, it.writes].map(Places::of));
             // A hint lifts to nothing, but still reads its operands.
