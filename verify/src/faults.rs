@@ -114,3 +114,25 @@ impl Subject for Altered<'_> {
         self.0.location(instruction)
     }
 }
+
+#[cfg(test)]
+mod tests {
+    use waveproof_sim::asm::{self, TargetRequest};
+    use waveproof_sim::diagnostic::Source;
+
+    use super::*;
+    use crate::Assembly;
+
+    #[test]
+    fn only_assembly_can_excuse_a_fault() {
+        let source = Source::new("load.s", "ds_read_b32 v1, v0\nv_not_b32 v0, v1");
+        let module = asm::parse(&source, &TargetRequest { mcpu: Some("gfx900".into()), wave: None }).unwrap();
+        let code = Assembly { module: &module, function: &module.functions[0] };
+        let verdict = |before: &dyn Subject| {
+            let passed = Report::new(Verdict::Tested, "");
+            account_for([before, &code], &Contract::snippet(module.target), &Options::default(), passed).verdict
+        };
+        assert_eq!(verdict(&code), Verdict::Tested);
+        assert_eq!(verdict(&Altered(&code, &|program| program)), Verdict::Different);
+    }
+}
