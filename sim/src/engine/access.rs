@@ -4,6 +4,7 @@ use super::{Column, Simd, WAVES, set_bits};
 use crate::uop::{Event, Space};
 
 /// One load, store or atomic, for all waves.
+#[derive(Clone, Copy)]
 pub struct Access<'m> {
     pub space: Space,
     pub bytes: usize,

@@ -49,37 +49,75 @@ impl fmt::Display for Location {
     }
 }
 
-/// Aligned words, each with a mask of the bits that are there.
+pub(super) const PAGE_WORDS: usize = 16;
+
+/// Words that tend to be touched together: neighbouring addresses or, in scratch, neighbouring lanes.
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
-pub struct Bytes(FxHashMap<Location, (u32, u32)>);
+pub(super) struct Page {
+    /// Zero outside the mask.
+    pub values: [u32; PAGE_WORDS],
+    /// The bits that are there.
+    pub masks: [u32; PAGE_WORDS],
+}
+
+/// The first word of an aligned word's page, and its place there.
+#[inline]
+fn page_of(at: Location) -> (Location, usize) {
+    match at.space {
+        Space::Scratch => (Location { bank: at.bank & !(PAGE_WORDS as u32 - 1), ..at }, at.bank as usize % PAGE_WORDS),
+        _ => (
+            Location { address: at.address & !(4 * PAGE_WORDS as u64 - 1), ..at },
+            (at.address / 4) as usize % PAGE_WORDS,
+        ),
+    }
+}
+
+#[derive(Clone, Debug, Default, PartialEq, Eq)]
+pub struct Bytes(FxHashMap<Location, Page>);
 
 impl Bytes {
     pub fn is_empty(&self) -> bool {
         self.0.is_empty()
     }
 
-    pub fn word_count(&self) -> usize {
+    pub fn clear(&mut self) {
+        self.0.clear();
+    }
+
+    pub(super) fn page_count(&self) -> usize {
         self.0.len()
     }
 
-    pub fn clear(&mut self) {
-        self.0.clear();
+    pub(super) fn page(&self, first: Location) -> Option<&Page> {
+        self.0.get(&first)
+    }
+
+    pub(super) fn page_mut(&mut self, first: Location) -> &mut Page {
+        self.0.entry(first).or_default()
     }
 
     /// The value and the mask of an aligned word. The value is zero outside the mask.
     #[inline]
     pub fn word(&self, at: Location) -> (u32, u32) {
-        self.0.get(&at).copied().unwrap_or_default()
+        let (first, n) = page_of(at);
+        self.page(first).map_or((0, 0), |page| (page.values[n], page.masks[n]))
     }
 
     #[inline]
     pub fn set_word(&mut self, at: Location, value: u32, mask: u32) {
-        let (old, present) = self.0.entry(at).or_default();
-        (*old, *present) = (*old & !mask | value & mask, *present | mask);
+        let (first, n) = page_of(at);
+        let page = self.page_mut(first);
+        page.values[n] = page.values[n] & !mask | value & mask;
+        page.masks[n] |= mask;
     }
 
     pub fn remove_word(&mut self, at: Location) {
-        self.0.remove(&at);
+        let (first, n) = page_of(at);
+        let page = self.page_mut(first);
+        (page.values[n], page.masks[n]) = (0, 0);
+        if page.masks == [0; PAGE_WORDS] {
+            self.0.remove(&first);
+        }
     }
 
     pub fn write(&mut self, start: Location, bytes: &[u8]) {
@@ -90,7 +128,18 @@ impl Bytes {
 
     /// Each word with its value and mask, in no order.
     pub fn words(&self) -> impl Iterator<Item = (Location, u32, u32)> {
-        self.0.iter().map(|(&at, &(value, mask))| (at, value, mask))
+        self.words_where(|_| true)
+    }
+
+    /// The same, but a page is passed over if its first word fails the test.
+    pub fn words_where(&self, test: impl Fn(Location) -> bool) -> impl Iterator<Item = (Location, u32, u32)> {
+        self.0.iter().filter(move |&(&first, _)| test(first)).flat_map(|(&first, page)| {
+            let place = move |n: usize| match first.space {
+                Space::Scratch => Location { bank: first.bank + n as u32, ..first },
+                _ => first.offset(4 * n as u64),
+            };
+            (0..PAGE_WORDS).filter(|&n| page.masks[n] != 0).map(move |n| (place(n), page.values[n], page.masks[n]))
+        })
     }
 
     /// The stretches of consecutive bytes, in order.

@@ -2,12 +2,13 @@
 
 use std::sync::Arc;
 
+use super::bytes::PAGE_WORDS;
 use super::{Bytes, Location};
 use crate::asm::Segment;
-use crate::engine::{Access, Column, Fault, Memory};
+use crate::engine::{Access, Column, Fault, Memory, WAVES, set_bits};
 use crate::uop::{Event, Space};
 
-/// The most stores, words read and events that a wave may accumulate.
+/// The most stores that a wave may make. An event, or a store to a new part of memory, counts as several.
 const MAX_RECORDS: usize = 1 << 24;
 /// LDS has a bank for each barrier, up to this many.
 const MAX_BARRIER_BANKS: u32 = 64;
@@ -21,8 +22,8 @@ pub struct Touch {
     pub at: Location,
     pub value: u32,
     pub mask: u32,
-    /// `None` for an atomic or a uniform load, which belong to no one lane.
-    pub lane: Option<u8>,
+    pub lane: u8,
+    pub is_atomic: bool,
     /// The same for the lanes of one micro-op, and rising.
     pub time: u32,
 }
@@ -46,6 +47,8 @@ pub struct WaveMemory {
     pub seed: u64,
     /// When present, collects the first values of the bytes that are read.
     pub reads: Option<Bytes>,
+    /// Leaves scratch out of [`WaveMemory::stores`], which makes spills several times faster.
+    pub forgets_scratch_stores: bool,
     written: Bytes,
     stores: Vec<Touch>,
     reloads: Vec<Touch>,
@@ -120,30 +123,50 @@ impl WaveMemory {
         Location { space, bank, address }.offset(0)
     }
 
-    fn read(&mut self, at: Location, bytes: usize, lane: Option<u8>) -> u64 {
+    /// `reader` is the lane, if the load belongs to one alone.
+    fn read(&mut self, at: Location, bytes: usize, reader: Option<u8>) -> u64 {
         let mut value = 0;
         for (word, shift, mask) in pieces(at, bytes) {
             let (mut contents, stored) = self.written.word(word);
-            if mask & stored != 0 && word.space == Space::Global && self.reloads.len() < MAX_RECORDS {
-                self.reloads.push(Touch { at: word, value: contents, mask: mask & stored, lane, time: self.time });
+            if let Some(lane) = reader
+                && mask & stored != 0
+                && word.space == Space::Global
+                && self.reloads.len() < MAX_RECORDS
+            {
+                self.reloads.push(Touch {
+                    at: word,
+                    value: contents,
+                    mask: mask & stored,
+                    lane,
+                    is_atomic: false,
+                    time: self.time,
+                });
             }
             if mask & !stored != 0 {
                 contents |= self.first_value(word) & !stored;
                 self.reads.iter_mut().for_each(|reads| reads.set_word(word, contents, mask & !stored));
             }
-            let contents = contents & mask;
-            value |= u128::from(contents) << shift;
+            value |= u128::from(contents & mask) << shift;
         }
         (value >> at.shift()) as u64
     }
 
-    fn write(&mut self, at: Location, bytes: usize, value: u64, lane: Option<u8>) -> Result<(), Fault> {
+    fn write(&mut self, at: Location, bytes: usize, value: u64, lane: usize, is_atomic: bool) -> Result<(), Fault> {
         for (word, shift, mask) in pieces(at, bytes) {
             let value = (u128::from(value) << at.shift() >> shift) as u32 & mask;
             self.written.set_word(word, value, mask);
-            self.stores.push(Touch { at: word, value, mask, lane, time: self.time });
+            if at.space != Space::Scratch || !self.forgets_scratch_stores {
+                self.stores.push(Touch { at: word, value, mask, lane: lane as u8, is_atomic, time: self.time });
+            }
         }
-        within_limit(self.stores.len())
+        self.check_limit()
+    }
+
+    fn check_limit(&self) -> Result<(), Fault> {
+        if self.stores.len() + 4 * self.written.page_count() + 16 * self.events.len() > MAX_RECORDS {
+            return Err(Fault::new(format!("one wave's stores and events are over the limit of {MAX_RECORDS}")));
+        }
+        Ok(())
     }
 }
 
@@ -155,13 +178,6 @@ fn pieces(at: Location, bytes: usize) -> impl Iterator<Item = (Location, u32, u3
     words.take_while(|&(.., mask)| mask != 0)
 }
 
-fn within_limit(records: usize) -> Result<(), Fault> {
-    if records > MAX_RECORDS {
-        return Err(Fault::new(format!("one wave made over {MAX_RECORDS} stores or events, which is the limit")));
-    }
-    Ok(())
-}
-
 /// Wave `n` of a machine has memory `n`.
 pub struct Separate<'m>(pub &'m mut [WaveMemory]);
 
@@ -171,9 +187,31 @@ impl Separate<'_> {
     }
 }
 
+/// A spill or a reload puts every lane's word at one scratch address, and so can go a page at a time. This gives the
+/// wave, the page, and its lanes that take part, for as much of an access as is like that.
+fn spill_pages(access: &Access) -> impl Iterator<Item = (usize, Location, u64)> {
+    let is_spill = access.space == Space::Scratch && access.bytes == 4 && access.low.0.len() == 1;
+    let waves = (0..WAVES).filter(move |&wave| is_spill && access.low.get(wave, 0).is_multiple_of(4));
+    let pages = waves.flat_map(move |wave| {
+        (0..64).step_by(PAGE_WORDS).map(move |bank| {
+            let first = Location { space: Space::Scratch, bank, address: access.low.get(wave, 0).into() };
+            (wave, first, access.active[wave] & ((1 << PAGE_WORDS) - 1) << bank)
+        })
+    });
+    pages.filter(|&(.., lanes)| lanes != 0)
+}
+
 impl Memory for Separate<'_> {
     fn load(&mut self, access: &Access, out: Column) -> Result<(), Fault> {
-        access.for_each(|wave, lane, address| {
+        let mut rest = *access;
+        for (wave, first, lanes) in spill_pages(access) {
+            let Some(page) = self.0[wave].written.page(first) else { continue };
+            for lane in set_bits(lanes).filter(|lane| page.masks[lane % PAGE_WORDS] == !0) {
+                out.set(wave, lane, page.values[lane % PAGE_WORDS]);
+                rest.active[wave] ^= 1 << lane;
+            }
+        }
+        rest.for_each(|wave, lane, address| {
             let at = self.0[wave].locate(access.space, lane, address);
             out.set(wave, lane, self.0[wave].read(at, access.bytes, (!access.uniform).then_some(lane as u8)) as u32);
             Ok(())
@@ -182,9 +220,21 @@ impl Memory for Separate<'_> {
 
     fn store(&mut self, access: &Access, value: Column) -> Result<(), Fault> {
         self.tick();
-        access.for_each(|wave, lane, address| {
+        let mut rest = *access;
+        for (wave, first, lanes) in spill_pages(access) {
+            let memory = &mut self.0[wave];
+            if memory.forgets_scratch_stores {
+                let page = memory.written.page_mut(first);
+                for lane in set_bits(lanes) {
+                    (page.values[lane % PAGE_WORDS], page.masks[lane % PAGE_WORDS]) = (value.get(wave, lane), !0);
+                }
+                rest.active[wave] ^= lanes;
+                memory.check_limit()?;
+            }
+        }
+        rest.for_each(|wave, lane, address| {
             let at = self.0[wave].locate(access.space, lane, address);
-            self.0[wave].write(at, access.bytes, value.get(wave, lane).into(), Some(lane as u8))
+            self.0[wave].write(at, access.bytes, value.get(wave, lane).into(), lane, false)
         })
     }
 
@@ -194,13 +244,13 @@ impl Memory for Separate<'_> {
             let memory = &mut self.0[wave];
             let at = memory.locate(access.space, lane, address);
             let old = memory.read(at, access.bytes, None);
-            memory.write(at, access.bytes, change(wave, lane, old), None)
+            memory.write(at, access.bytes, change(wave, lane, old), lane, true)
         })
     }
 
     fn emit(&mut self, wave: usize, event: Event, values: Vec<(u8, u32)>) -> Result<(), Fault> {
         self.0[wave].events.push(Emitted { event, values });
-        within_limit(16 * self.0[wave].events.len())
+        self.0[wave].check_limit()
     }
 
     fn passes_barrier(&mut self, wave: usize) -> bool {

@@ -11,7 +11,7 @@ use waveproof_sim::uop::{AtomicOp, Builder, Event, Folding, Int, Op, Program, Sp
 use crate::{Inputs, Words, config, machine, places, run, waves};
 
 proptest! {
-    #![proptest_config(config(16))]
+    #![proptest_config(config(100))]
 
     #[test]
     fn lanes_are_crossed_as_defined(seed: [u8; 32], wave in waves()) {
@@ -45,12 +45,13 @@ proptest! {
 
     /// The addresses are close together and unaligned, so that lanes and words overlap.
     #[test]
-    fn memory_behaves_as_bytes_written_in_lane_order(seed: [u8; 32], wave in waves(), space in prop::sample::select(&[Space::Global, Space::Lds, Space::Scratch]), stored in prop::sample::select(&[1u8, 2, 4]), loaded in prop::sample::select(&[1u8, 2, 4]), double: bool) {
+    fn memory_behaves_as_bytes_written_in_lane_order(seed: [u8; 32], wave in waves(), space in prop::sample::select(&[Space::Global, Space::Lds, Space::Scratch]), stored in prop::sample::select(&[1u8, 2, 4]), loaded in prop::sample::select(&[1u8, 2, 4]), double: bool, spills: bool) {
         let mut words = Words::new(seed);
         let inputs = Inputs::new(|| words.any());
         let builder = Builder::new(Folding::Off);
         let v = |n| builder.read(Reg::V(n));
-        let place = |n| [(v(n) & 63).id(), builder.word(0).id(), v(n).bit(8).id()];
+        let address = |n| if spills { builder.read(Reg::S(n)) & 0x5 } else { v(n) & 63 };
+        let place = |n| [address(n).id(), builder.word(0).id(), v(n).bit(8).id()];
         let addend = v(4).resize(1 + usize::from(double)).packed();
         builder.add(Op::Store { space, bytes: stored }, &[&place(0)[..], &[v(3).id()]].concat());
         let old = builder.add(Op::Atomic { space, op: AtomicOp::Add, double }, &[&place(1)[..], &[addend, addend]].concat());
@@ -63,13 +64,15 @@ proptest! {
         for simd in Simd::available() {
             let mut machine = machine(&program, simd, |reg, wave, lane| inputs.get(reg, wave, lane));
             let mut memories = vec![WaveMemory::default(); WAVES];
+            memories.iter_mut().for_each(|memory| memory.forgets_scratch_stores = spills);
             machine.start(!0, 100);
             machine.run(&mut Separate(&mut memories)).unwrap();
             for (w, memory) in memories.iter().enumerate() {
                 let v = |n, lane| u64::from(inputs.get(Reg::V(n), w, lane));
                 let got = |n, lane| u64::from(machine.reg(Reg::A(n)).unwrap().get(w, lane));
+                let address = |n, lane| if spills { u64::from(inputs.get(Reg::S(n), w, 0)) & 0x5 } else { v(n, lane) & 63 };
                 let bank = |lane| if space == Space::Scratch { lane as u32 } else { 0 };
-                let bytes_of = |n, lane, count: u8| (0..u64::from(count)).filter(move |_| v(n, lane) >> 8 & 1 == 1).map(move |byte| (Location { space, bank: bank(lane), address: (v(n, lane) & 63) + byte }, 8 * byte));
+                let bytes_of = |n, lane, count: u8| (0..u64::from(count)).filter(move |_| v(n, lane) >> 8 & 1 == 1).map(move |byte| (Location { space, bank: bank(lane), address: address(n, lane) + byte }, 8 * byte));
                 let mut bytes: HashMap<Location, u8> = HashMap::new();
                 let read = |bytes: &HashMap<Location, u8>, n, lane, count| bytes_of(n, lane, count).map(|(at, shift)| u64::from(bytes.get(&at).copied().unwrap_or(0)) << shift).sum::<u64>();
                 for lane in 0..wave.lanes() {

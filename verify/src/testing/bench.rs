@@ -184,10 +184,11 @@ impl<'a> Bench<'a> {
             gate: machine(&compiled.gate),
             sides: compiled.sides.each_ref().map(machine),
             judge: machine(&compiled.judge),
-            memories: compiled
-                .pair
-                .subjects
-                .map(|subject| vec![WaveMemory::new(Bytes::default(), subject.image()); count]),
+            memories: compiled.pair.subjects.map(|subject| {
+                let mut memory = WaveMemory::new(Bytes::default(), subject.image());
+                memory.forgets_scratch_stores = true;
+                vec![memory; count]
+            }),
         }
     }
 
@@ -269,14 +270,22 @@ impl<'a> Bench<'a> {
             [Status::Ended(_), _] => Trial::AfterDidNotEnd,
             _ => Trial::Skipped(Skip::BeforeDidNotEnd),
         };
-        // A function's lanes get unrelated pointers, and it is not the compiler's fault if they happen to overlap.
-        let raced = || self.memories.iter().filter_map(|memories| memories.get(wave)).any(memory::lanes_communicate);
+        let raced = |memories: [&WaveMemory; 2]| match pair.contract.kind {
+            Kind::Snippet => false,
+            _ if memory::atomics_reordered(memories) => true,
+            // A function's lanes get unrelated pointers, and it is not the compiler's fault if they happen to overlap.
+            kind => kind == Kind::Function && memories.into_iter().any(memory::lanes_communicate),
+        };
         match outcome {
-            Trial::Different | Trial::Doubtful(_) if pair.contract.kind == Kind::Function && raced() => {
+            Trial::Different | Trial::Doubtful(_) if self.memories_of(wave).is_some_and(raced) => {
                 Trial::Skipped(Skip::Race)
             }
             _ => outcome,
         }
+    }
+
+    fn memories_of(&self, wave: usize) -> Option<[&WaveMemory; 2]> {
+        Some([self.memories[0].get(wave)?, self.memories[1].get(wave)?])
     }
 
     /// Starts collecting the bytes that a wave reads.
@@ -303,10 +312,9 @@ impl<'a> Bench<'a> {
     /// How the two sides' events and memory differ.
     pub fn effect_differences(&self, wave: usize) -> impl Iterator<Item = Difference> {
         let stack_pointer = self.gate.reg(STACK_POINTER).map_or(0, |column| column.get(wave, 0));
-        let memories = self.memories[0].get(wave).zip(self.memories[1].get(wave));
-        memories
+        self.memories_of(wave)
             .into_iter()
-            .flat_map(move |memories| memory::differences(self.compiled.pair.contract, stack_pointer, memories.into()))
+            .flat_map(move |memories| memory::differences(self.compiled.pair.contract, stack_pointer, memories))
     }
 }
 

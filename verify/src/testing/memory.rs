@@ -22,8 +22,11 @@ pub fn differences<'a>(
         _ => true,
     };
     let same_stores = memories[0].written() == memories[1].written();
-    let written =
-        memories.into_iter().filter(|_| !same_stores).flat_map(|memory| memory.written().words()).map(|(at, ..)| at);
+    let written = memories
+        .into_iter()
+        .filter(|_| !same_stores)
+        .flat_map(|memory| memory.written().words_where(|page| page.space != Space::Scratch || is_observed(page)))
+        .map(|(at, ..)| at);
     let mut places: Vec<Location> =
         written.filter(|&at| is_observed(at) && memories[0].word(at) != memories[1].word(at)).collect();
     places.sort_unstable();
@@ -98,7 +101,7 @@ fn is_only_a_race(memories: [&WaveMemory; 2], at: Location) -> bool {
 fn contenders(memory: &WaveMemory, at: Location, byte: u32) -> Vec<Touch> {
     let mut last: Vec<Touch> = Vec::new();
     for &store in memory.stores().iter().rev().filter(|store| store.at == at && store.mask & byte != 0) {
-        if store.lane.is_none() {
+        if store.is_atomic {
             return Vec::new();
         }
         if last.iter().all(|later| later.lane != store.lane) {
@@ -108,13 +111,28 @@ fn contenders(memory: &WaveMemory, at: Location, byte: u32) -> Vec<Touch> {
     last
 }
 
+/// Whether the same lanes made atomic updates to some word on both sides, but in another order. Lanes that took
+/// different branches may get there in any.
+pub fn atomics_reordered(memories: [&WaveMemory; 2]) -> bool {
+    let updates = |memory: &WaveMemory| {
+        let mut updates: Vec<_> = memory.stores().iter().filter(|it| it.is_atomic).map(|it| (it.at, it.lane)).collect();
+        updates.sort_by_key(|&(at, _)| at);
+        updates
+    };
+    let [mut before, mut after] = memories.map(updates);
+    let in_other_order = before != after;
+    before.sort_unstable();
+    after.sort_unstable();
+    in_other_order && before == after
+}
+
 /// Whether some lane loaded what another had stored, and not what it had stored there itself.
 pub fn lanes_communicate(memory: &WaveMemory) -> bool {
     let mut stores: FxHashMap<Location, Vec<&Touch>> = FxHashMap::default();
     memory.stores().iter().for_each(|store| stores.entry(store.at).or_default().push(store));
-    memory.reloads().iter().filter(|load| load.lane.is_some()).any(|load| {
+    memory.reloads().iter().any(|load| {
         let earlier = stores[&load.at].iter().filter(|store| store.time <= load.time);
-        let own = earlier.filter(|store| store.lane.is_none() || store.lane == load.lane);
+        let own = earlier.filter(|store| store.is_atomic || store.lane == load.lane);
         let (value, mask) =
             own.fold((0, 0), |(value, mask), store| (value & !store.mask | store.value, mask | store.mask));
         load.mask & (!mask | value ^ load.value) != 0

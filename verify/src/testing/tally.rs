@@ -149,6 +149,6 @@ fn describe_skip(bench: &Bench, why: Skip) -> String {
         Skip::BeforeDidNotEnd => {
             format!("BEFORE was still running after {} instructions", bench.compiled.step_limits[0])
         }
-        Skip::Race => "one lane's pointer overlapped another's, which is a data race".to_owned(),
+        Skip::Race => "lanes raced for the same memory".to_owned(),
     }
 }
