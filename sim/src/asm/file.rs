@@ -52,8 +52,15 @@ pub(super) struct Contents<'a> {
     pub offsets: Vec<u64>,
     pub functions: Vec<Function>,
     pub objects: Vec<Object<'a>>,
+    pub lds: Vec<LdsVariable<'a>>,
     pub symbols: Symbols<'a>,
     pub launches: Launches<'a>,
+}
+
+pub(super) struct LdsVariable<'a> {
+    pub name: &'a str,
+    pub bytes: u64,
+    pub alignment: u64,
 }
 
 struct Walker<'l, 'a> {
@@ -83,6 +90,7 @@ pub(super) fn walk<'a>(listing: &Listing<'a>, target: Target) -> Result<Contents
             offsets: Vec::with_capacity(listing.statements.len()),
             functions: Vec::new(),
             objects: Vec::new(),
+            lds: Vec::new(),
             symbols: Symbols::new(listing.text),
             launches: Launches::default(),
         },
@@ -295,7 +303,16 @@ impl<'a> Walker<'_, 'a> {
                 self.is_object_open = false;
                 self.contents.symbols.define(symbol, span, place)?;
             }
-            ".amdgpu_lds" => self.contents.symbols.define(cursor.symbol()?, span, Place::Lds)?,
+            ".amdgpu_lds" => {
+                let name = cursor.symbol()?;
+                let mut number = |default| match cursor.eat(",") {
+                    true => expression::integer(&mut cursor, &mut self.contents.symbols.constants(), 0..=1 << 32),
+                    false => Ok(default),
+                };
+                let variable = LdsVariable { name, bytes: number(0)? as u64, alignment: number(4)? as u64 };
+                self.contents.symbols.define(name, span, Place::Lds(self.contents.lds.len()))?;
+                self.contents.lds.push(variable);
+            }
             ".amdgpu_metadata" => self.contents.launches.metadata.push(arguments.clone()),
             ".amdgpu_pal_metadata" => self.contents.launches.pal_metadata.push(arguments.clone()),
             _ if IGNORED.iter().any(|it| name == *it || it.ends_with('_') && name.starts_with(it)) => {}

@@ -1,11 +1,12 @@
 //! Gives functions and data their addresses, and fills in what refers to them.
 
 use std::collections::BTreeMap;
+use std::ops::Range;
 
 use super::data::Object;
 use super::expression::{self, Relocation, Value};
 use super::field::Field;
-use super::file::Contents;
+use super::file::{Contents, LdsVariable};
 use super::forms::Slot;
 use super::symbols::{Place, Symbols};
 use super::{Encoding, IMAGE, Instruction, Module, Operand, OperandKind, Result, Segment};
@@ -16,35 +17,53 @@ const PAGE: u64 = 4096;
 /// How much room a symbol of unknown size gets.
 const EXTERNAL_BYTES: u64 = PAGE;
 
-/// The parts of [`IMAGE`] that are taken, from start to end.
-#[derive(Default)]
-struct Image(BTreeMap<u64, u64>);
+/// Where `.amdgpu_lds` variables go. It leaves the first 16 KiB to those that the compiler has placed itself.
+const LDS_WINDOW: Range<u64> = 0x4000..0x1_0000;
+
+struct Image {
+    window: Range<u64>,
+    /// The parts that are taken, from start to end.
+    taken: BTreeMap<u64, u64>,
+}
 
 impl Image {
-    /// Takes the first free place of a sequence that depends only on the name.
+    fn new(window: Range<u64>) -> Image {
+        Image { window, taken: BTreeMap::new() }
+    }
+
     fn place(&mut self, name: &str, bytes: u64) -> Result<u64> {
+        let full = || format!("there is no room for `{name:.80}` in the 4 GiB that code and data may take");
+        self.place_aligned(name, bytes, PAGE).ok_or_else(|| Diagnostic::new(full()))
+    }
+
+    /// Takes the first free place of a sequence that depends only on the name.
+    fn place_aligned(&mut self, name: &str, bytes: u64, alignment: u64) -> Option<u64> {
         const ATTEMPTS: usize = 1000;
         // FNV-1a, since the addresses must be the same on every host and in every version.
         let step = |hash: u64, byte: u8| (hash ^ u64::from(byte)).wrapping_mul(0x100_0000_01b3);
         let mut hash = name.bytes().fold(0xcbf2_9ce4_8422_2325, step);
         for _ in 0..ATTEMPTS {
             hash = step(step(hash.rotate_left(29), 0), 0);
-            let start = IMAGE.start + (hash >> 32) * PAGE % (IMAGE.end - IMAGE.start);
+            let start = self.window.start + (hash >> 32) * alignment % (self.window.end - self.window.start);
             // One byte more, so that the address of its end is not that of a neighbour.
             let end = start.saturating_add(bytes).saturating_add(1);
-            if end <= IMAGE.end && self.0.range(..end).next_back().is_none_or(|(_, &taken_to)| taken_to <= start) {
-                self.0.insert(start, end);
-                return Ok(start);
+            if end <= self.window.end
+                && self.taken.range(..end).next_back().is_none_or(|(_, &taken_to)| taken_to <= start)
+            {
+                self.taken.insert(start, end);
+                return Some(start);
             }
         }
-        Err(Diagnostic::new(format!("there is no room for `{name:.80}` in the 4 GiB that code and data may take")))
+        None
     }
 }
 
-/// The addresses of the functions and the objects.
+/// The addresses of the functions, the objects and the LDS variables.
 struct Bases {
     functions: Vec<u64>,
     objects: Vec<u64>,
+    /// `None` for a variable that does not fit.
+    lds: Vec<Option<u64>>,
 }
 
 impl Bases {
@@ -68,7 +87,20 @@ impl Bases {
             };
         }
         let objects = addresses.split_off(count);
-        Ok(Bases { functions: addresses, objects })
+        Ok(Bases { functions: addresses, objects, lds: Bases::of_lds(&contents.lds) })
+    }
+
+    fn of_lds(variables: &[LdsVariable]) -> Vec<Option<u64>> {
+        let mut by_name: Vec<_> = variables.iter().enumerate().collect();
+        by_name.sort_by_key(|(_, variable)| variable.name);
+        let (mut image, mut addresses) = (Image::new(LDS_WINDOW), vec![None; variables.len()]);
+        for (index, &LdsVariable { name, bytes, alignment }) in by_name {
+            let bytes = if bytes == 0 { EXTERNAL_BYTES } else { bytes };
+            if alignment.is_power_of_two() && alignment <= LDS_WINDOW.start {
+                addresses[index] = image.place_aligned(name, bytes, alignment.max(16));
+            }
+        }
+        addresses
     }
 
     fn address(&self, place: Place) -> Value {
@@ -77,7 +109,7 @@ impl Bases {
                 Value::Address(self.functions[function].wrapping_add(offset) as i64)
             }
             Place::Data { object, offset } => Value::Address((self.objects[object] + offset) as i64),
-            Place::Lds => Value::Unknown,
+            Place::Lds(index) => self.lds[index].map_or(Value::Unknown, |address| Value::Number(address as i64)),
         }
     }
 }
@@ -104,10 +136,10 @@ struct Site {
 }
 
 pub(super) fn link(mut contents: Contents, source: &Source, target: Target, flag_comments: &[Span]) -> Result<Module> {
-    let mut image = Image::default();
+    let mut image = Image::new(IMAGE);
     let bases = Bases::new(&contents, &mut image)?;
     contents.symbols.settle(|place| bases.address(place))?;
-    let Contents { mut instructions, offsets: mut addresses, mut functions, objects, symbols, launches } = contents;
+    let Contents { mut instructions, offsets: mut addresses, mut functions, objects, symbols, launches, .. } = contents;
     launches.apply(&mut functions, &symbols, target)?;
 
     let code_labels = symbols.labels().filter_map(|label| match label.place {

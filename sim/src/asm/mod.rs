@@ -24,6 +24,7 @@ mod operand;
 mod print;
 mod reader;
 mod rules;
+mod samples;
 mod statement;
 mod symbols;
 
@@ -31,6 +32,7 @@ pub use build::{Place, places};
 pub use forms::mnemonics;
 pub use instruction::*;
 pub use module::*;
+pub use samples::samples;
 
 use self::choose_target::Claims;
 use self::cursor::Cursor;

@@ -23,6 +23,14 @@ impl Instruction {
         check(self, self.form(target)?, second_form, target)
     }
 
+    /// How many registers an operand stands for, even if it is a constant.
+    pub(crate) fn operand_words(&self, index: usize, target: Target) -> Option<u8> {
+        match self.form(target).ok()?.slots.get(index)? {
+            Slot::Value(_, ty) => Some(ty.words(target.wave())),
+            _ => None,
+        }
+    }
+
     /// The form of this instruction's encoding that its operands and modifiers fit.
     pub(super) fn form(&self, target: Target) -> Result<&'static Form> {
         let forms = InstructionSet::of(target).forms(self.mnemonic).filter(|forms| forms.mnemonic == self.mnemonic);
@@ -210,7 +218,9 @@ fn check_vector_registers(instruction: &Instruction, form: &Form) -> Result<()> 
     if let Some(op_sel @ 1..) = instruction.modifier(Modifier::OpSel).filter(|_| form.encoding != Encoding::Vop3p) {
         let (results, sources) =
             instruction.operands.split_at(usize::from(!instruction.mnemonic.starts_with("v_cmpx")));
-        for (bit, operand) in sources.iter().chain(results).enumerate() {
+        // An accumulator is src2 as well as the result.
+        let accumulator = results.iter().filter(|_| instruction.mnemonic.starts_with("v_fmac_"));
+        for (bit, operand) in sources.iter().chain(accumulator).chain(results).enumerate() {
             if matches!(operand.kind, OperandKind::Half { high, .. } if high != (op_sel >> bit & 1 == 1)) {
                 return Err(
                     Diagnostic::at(operand.span.clone(), "`op_sel` selects the other half").help("leave `op_sel` out")

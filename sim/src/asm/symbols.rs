@@ -20,8 +20,8 @@ pub(super) enum Place {
         object: usize,
         offset: u64,
     },
-    /// The linker chooses where.
-    Lds,
+    /// An index into the file's LDS variables.
+    Lds(usize),
 }
 
 #[derive(Clone, Copy, Debug)]

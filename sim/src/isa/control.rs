@@ -32,6 +32,15 @@ pub(super) fn define(t: &mut Table) {
         jump(i, Flow::Call);
     });
 
+    t.define("s_call_b64", |i| {
+        i.set(i.builder().long(i.next_address()));
+        match i.module().addresses.get(i.label()) {
+            Some(&callee) => i.set_regs(PC, i.builder().long(callee)),
+            None => i.refuse("a target that is no instruction"),
+        }
+        i.go(Flow::Call);
+    });
+
     t.define("s_barrier", |i| i.go(Flow::Barrier));
     // Waiting at the signal, and so for longer than hardware must, is one of the orders that hardware allows.
     t.define("s_barrier_signal", |i| group_barrier(i, Flow::Barrier));
@@ -51,10 +60,11 @@ pub(super) fn define(t: &mut Table) {
         }
     });
 
-    t.hints("s_nop v_nop s_sleep s_wakeup s_setprio s_clause s_delay_alu s_version s_code_end v_pipeflush");
+    t.hints("s_nop v_nop s_sleep{,_var} s_wakeup s_setprio s_clause s_delay_alu s_version s_code_end v_pipeflush");
     t.hints("s_waitcnt s_waitcnt_{vmcnt,vscnt,expcnt,lgkmcnt,depctr} s_wait_{idle,alu,event}");
     t.hints("s_wait_{load,store,sample,bvh,exp,ds,km}cnt s_wait_{load,store}cnt_dscnt s_singleuse_vdst");
     t.hints("s_{inc,dec}perflevel s_inst_prefetch s_set_inst_prefetch_distance s_prefetch_{inst,data}{,_pc_rel}");
+    t.hints("s_ttracedata{,_imm} s_atc_probe{,_buffer} v_clrexcp");
     t.hints("s_buffer_prefetch_data s_icache_inv s_dcache_{inv,wb}{,_vol} s_gl1_inv ds_nop");
     t.hints("buffer_{wbinvl1,wbinvl1_vol,wbinvl1_sc,gl0_inv,gl1_inv,wbl2,invl2,inv} global_{inv,wb,wbinv}");
 }

@@ -35,6 +35,18 @@ pub(super) fn define(t: &mut Table) {
         },
     );
 
+    t.define("v_interp_p1ll_f16", |i| i.set_float(half_attribute(i, P10).fma(weight(i), half_attribute(i, P0))));
+    t.define("v_interp_p1lv_f16", |i| {
+        let [weight, _attribute, first] = i.sources();
+        let first = Float::new(first.element(Ty::F16, i.flag(Modifier::High).into()), Format::F16, i.mode());
+        i.set_float(half_attribute(i, P10).fma(weight.float_as(Ty::F32), first.convert(Format::F32)));
+    });
+    t.define("v_interp_p2{,_legacy}_f16", |i| {
+        let [weight, _attribute, sum] = i.sources();
+        let sum = half_attribute(i, P20).fma(weight.float_as(Ty::F32), sum.float_as(Ty::F32));
+        i.set_float(sum.convert(Format::F16));
+    });
+
     // Since gfx11 a quad's first three lanes load the three values, and the arithmetic reads across the quad.
     t.define("{lds,ds}_param_load", |i| {
         i.modifier(Modifier::WaitVaVdst);
@@ -59,7 +71,7 @@ pub(super) fn define(t: &mut Table) {
 
 fn weight<'b>(i: &Inst<'b>) -> Float<'b> {
     let [weight, _attribute] = i.sources();
-    weight.float()
+    weight.float_as(Ty::F32)
 }
 
 /// Each quad may belong to another primitive, and M0 says where the primitives are.
@@ -68,6 +80,12 @@ fn attribute<'b>(i: &Inst<'b>, operand: usize, slot: Int<'b>) -> Float<'b> {
     let args = [address.id(), i.reg(Reg::M0).id(), i.builder().bit(true).id()];
     let load = i.builder().add(Op::Load { space: Space::Attribute, bytes: 4 }, &args);
     Float::new(Int::new(i.builder(), load), Format::F32, i.mode())
+}
+
+/// One of the two f16 attributes that share a word, as an f32.
+fn half_attribute<'b>(i: &Inst<'b>, slot: u32) -> Float<'b> {
+    let half = attribute(i, 2, i.word(slot)).bits().half(i.flag(Modifier::High).into());
+    Float::new(half, Format::F16, i.mode()).convert(Format::F32)
 }
 
 fn from_quad<'b>(i: &Inst<'b>, value: Float<'b>, lane: u64) -> Float<'b> {

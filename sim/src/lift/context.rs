@@ -8,7 +8,7 @@ use crate::asm::{Instruction, Modifier, Module, Operand, OperandKind};
 use crate::isa;
 use crate::reg::{Reg, RegRange};
 use crate::target::{Generation, Target};
-use crate::uop::{Bit, Builder, Event, Float, Function, Halt, HaltKind, Id, Int, Mode, Op};
+use crate::uop::{Bit, Builder, Event, Float, Format, Function, Halt, HaltKind, Id, Int, Mode, Op};
 
 /// Where control goes after an instruction.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -96,7 +96,7 @@ impl<'b> Inst<'b> {
             source_type: definition.source_type,
             element: Cell::new(None),
             lower_element: Cell::new(None),
-            result_select: Cell::new(0),
+            result_select: Cell::new(instruction.operands.len().saturating_sub(1)),
             dpp_enabled: Cell::new(None),
             unread_operands: Cell::new(!u32::MAX.unbounded_shl(instruction.operands.len() as u32)),
             unread_modifiers: RefCell::new(instruction.modifiers.iter().map(unread).collect()),
@@ -170,8 +170,8 @@ impl<'b> Inst<'b> {
 
     /// An operand that is a tuple of registers.
     pub fn tuple(&self, index: usize) -> RegRange {
-        match self.operand(index).kind {
-            OperandKind::Regs(range) => range,
+        match *self.operand(index) {
+            Operand { kind: OperandKind::Regs(range), neg: false, abs: false, sext: false, .. } => range,
             _ => self.refuse_with("this operand", Reg::S(0).into()),
         }
     }
@@ -273,6 +273,9 @@ impl<'b> Inst<'b> {
 
     /// A result that hardware gets only to within an error bound.
     pub fn approximate(&self, function: Function, operand: Float<'b>) -> Float<'b> {
+        if operand.format() == Format::F16 {
+            self.refuse_if(self.mode().saturates_f16(), "FP16_OVFL");
+        }
         let result = operand.approximate(function);
         match i64::from(self.scope.options.nudge) {
             0 => result,
@@ -295,6 +298,11 @@ impl<'b> Inst<'b> {
 
     /// Branches to the label in the last operand.
     pub fn branch_if(&self, condition: Bit<'b>) {
+        self.go(Flow::Branch(condition.id(), self.label()));
+    }
+
+    /// The instruction that the last operand names.
+    pub fn label(&self) -> usize {
         let module = self.module();
         let target = match &self.operand(self.operand_count() - 1).kind {
             OperandKind::Symbolic { text, .. } => module.labels.get(text).copied(),
@@ -304,10 +312,7 @@ impl<'b> Inst<'b> {
             ),
             _ => None,
         };
-        match target {
-            Some(target) => self.go(Flow::Branch(condition.id(), target)),
-            None => self.refuse("a target that is no instruction"),
-        }
+        target.unwrap_or_else(|| self.refuse_with("a target that is no instruction", self.index))
     }
 
     /// Declares the instruction unmodelled because of `what`.

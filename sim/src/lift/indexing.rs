@@ -19,6 +19,9 @@ impl<'b> Inst<'b> {
 
     /// Writes the register `index` places after `base`, in the active lanes if it has lanes.
     pub fn write_relative(&self, base: Reg, index: Int<'b>, value: Int<'b>) {
+        if !self.instruction.modifiers.is_empty() {
+            self.refuse("modifiers");
+        }
         let registers = self.scope.registers;
         self.set_reg(base, registers.latest(base));
         for (first, chosen) in self.candidates(base, index) {

@@ -37,19 +37,28 @@ impl<'b> Inst<'b> {
     pub fn apply_output_modifiers(&self, mut value: Float<'b>) -> Float<'b> {
         let (mode, zero, one) = (self.mode(), value.number(0.0), value.number(1.0));
         if let Some(omod @ 1..) = self.modifier(Modifier::Omod) {
-            let keeps_denormals = mode.keeps_denormal_outputs(value.format());
-            if self.generation() >= Generation::Gfx12 {
-                self.refuse_if(keeps_denormals, "omod while denormals are kept");
-            }
-            let scaled = value.with_mode(mode).scale(if omod == 3 { -1 } else { omod } as u64);
-            // It is ignored wherever it would break IEEE rules, and it never yields -0.
-            value = (mode.ieee() | keeps_denormals).select_float(value, scaled.is_zero().select_float(zero, scaled));
+            value = self.apply_omod(value, omod);
         }
         if self.flag(Modifier::Clamp) {
             let within = value.sign().select_float(zero, value.with_bits(value.bits().min(one.bits())));
             value = value.is_nan().select_float(mode.dx10_clamp().select_float(zero, value), within);
         }
         value
+    }
+
+    /// The value's own mode counts, in which some instructions flush or round whatever MODE says.
+    fn apply_omod(&self, value: Float<'b>, omod: i64) -> Float<'b> {
+        if self.instruction.mnemonic.contains("_pk") {
+            self.refuse("omod");
+        }
+        let scaled = match omod {
+            3 => value.exponent().eq(1).select_float(value.number(0.0).with_sign(value.sign()), value.scale(!0)),
+            _ => value.scale(omod as u64),
+        };
+        let scaled = value.exponent().eq(0).select_float(value.number(0.0), value.is_nan().select_float(value, scaled));
+        // Before gfx12 it is ignored wherever it would break IEEE rules.
+        let is_ignored = value.mode().ieee() | value.mode().keeps_denormal_outputs(value.format());
+        if self.generation() >= Generation::Gfx12 { scaled } else { is_ignored.select_float(value, scaled) }
     }
 
     pub fn set_as(&self, ty: Ty, value: Int<'b>) {
@@ -141,7 +150,7 @@ impl<'b> Inst<'b> {
         }
     }
 
-    fn writes_high_half(&self) -> bool {
+    pub fn writes_high_half(&self) -> bool {
         let named = matches!(self.operand(0).kind, OperandKind::Half { high: true, .. });
         self.modifier_bit(Modifier::OpSel, self.result_select.get()) || named
     }

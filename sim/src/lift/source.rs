@@ -49,6 +49,10 @@ impl<'i, 'b> Source<'i, 'b> {
     pub fn element(self, ty: Ty, element: u32) -> Int<'b> {
         let (inst, position) = (self.inst, self.position);
         if inst.instruction.encoding != Encoding::Vop3p {
+            let operand = inst.operand(self.operand);
+            if operand.neg || operand.abs || inst.instruction.modifier(Modifier::Sdwa).is_some() {
+                inst.refuse("neg, abs or SDWA on a packed operand");
+            }
             return self.select(ty, element == 1, false);
         }
         let (high, negate) = match element {
@@ -58,7 +62,16 @@ impl<'i, 'b> Source<'i, 'b> {
                 inst.modifier_bit(Modifier::NegHi, position),
             ),
         };
+        if high && ty.bits == 32 && self.is_nonzero_inline() {
+            inst.refuse("the high word of a constant");
+        }
         self.select(ty, high, negate)
+    }
+
+    /// Whether it is an inline constant whose place in a wider operand matters.
+    pub fn is_nonzero_inline(self) -> bool {
+        let kind = &self.inst.operand(self.operand).kind;
+        matches!(kind, OperandKind::InlineFloat(_) | OperandKind::InlineInt(_)) && *kind != OperandKind::InlineInt(0)
     }
 
     /// A source of `v_fma_mix`: an f32, or with `op_sel_hi` an f16 made into one.
@@ -91,7 +104,6 @@ impl<'i, 'b> Source<'i, 'b> {
 
     fn select(self, ty: Ty, high: bool, negate: bool) -> Int<'b> {
         let (inst, operand) = (self.inst, self.inst.operand(self.operand));
-        inst.result_select.update(|next| next.max(self.position + 1));
         let whole = self.fetch(ty);
         let whole = match dpp::applies_to(inst, self.position) {
             true => dpp::permute(inst, whole),
@@ -134,6 +146,7 @@ impl<'i, 'b> Source<'i, 'b> {
         let inst = self.inst;
         let constant = |value: u64| inst.builder().long(value).resize(ty.words().min(2));
         match &inst.operand(self.operand).kind {
+            OperandKind::InlineInt(value) if self.repeats_constants() => constant(u64::from(*value as u16) * 0x1_0001),
             OperandKind::Regs(range) if range.count <= 4 => inst.indexed_source(*range, self.position),
             OperandKind::Half { reg, .. } => inst.reg(*reg),
             OperandKind::Null | OperandKind::Off => constant(0),
@@ -158,14 +171,18 @@ impl<'i, 'b> Source<'i, 'b> {
         }
     }
 
+    /// Alone among packed instructions, this one gives an inline constant to both halves.
+    fn repeats_constants(self) -> bool {
+        self.inst.instruction.mnemonic == "v_pk_fmac_f16" && self.inst.generation() >= Generation::Gfx11
+    }
+
     fn inline_float(self, value: InlineFloat, ty: Ty) -> u64 {
         let (half, single, double) = value.bits();
-        // Alone among packed instructions, this one gives the constant to both halves.
-        let repeats = self.inst.instruction.mnemonic == "v_pk_fmac_f16" && self.inst.generation() >= Generation::Gfx11;
         match (ty.kind, ty.bits) {
-            (Kind::Float, 16) => u64::from(half) * if repeats { 0x1_0001 } else { 1 },
+            (Kind::Float, 16) => u64::from(half) * if self.repeats_constants() { 0x1_0001 } else { 1 },
             (Kind::BrainFloat, _) => (single >> 16).into(),
-            (_, 64) => double,
+            // The amount of a 64-bit shift is one word.
+            (_, 64) if self.inst.instruction.operand_words(self.operand, self.inst.target()) != Some(1) => double,
             _ => single.into(),
         }
     }

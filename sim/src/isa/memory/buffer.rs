@@ -1,6 +1,8 @@
 //! Buffer instructions: addresses and bounds from a descriptor. Those that convert formats are not modelled.
 
-use super::{ATOMICS, LOADS, Place, Route, STORES, load, names, offset, store, vector_atomic};
+use super::{
+    ATOMICS, LOADS, Place, Route, STORES, atomic, load, load_to_lds, names, offset, returns_old, set_words, store,
+};
 use crate::asm::Modifier;
 use crate::isa::Table;
 use crate::lift::Inst;
@@ -11,7 +13,7 @@ pub(super) fn define(t: &mut Table) {
     for (suffixes, data) in LOADS {
         t.define(&names("buffer_load", suffixes), move |i| match i.operand_count() {
             4 => load(i, data, &Access::new(i)),
-            _ => i.refuse("LDS as its destination"),
+            _ => load_to_lds(i, data, &Access::new(i)),
         });
     }
     for (suffixes, data) in STORES {
@@ -19,8 +21,10 @@ pub(super) fn define(t: &mut Table) {
     }
     for (suffixes, op) in ATOMICS {
         t.define(&names("buffer_atomic", suffixes), move |i| {
-            let returns = i.flag(Modifier::Glc) || i.flag(Modifier::Sc0) || i.modifier_bit(Modifier::TemporalHint, 0);
-            vector_atomic(i, op, 0, returns, &Access::new(i));
+            let old = atomic(i, op, 0, &Access::new(i));
+            if returns_old(i) {
+                set_words(i, old.words());
+            }
         });
     }
 }
@@ -61,16 +65,16 @@ struct Access<'b> {
 
 impl<'b> Access<'b> {
     fn new(i: &Inst<'b>) -> Self {
-        let vector = i.plain(1);
+        let [vector, resource, scalar_offset] = [3, 2, 1].map(|from_end| i.plain(i.operand_count() - from_end));
         let vector_offset = if i.flag(Modifier::Offen) { vector.word(vector.len() - 1) } else { i.word(0) };
         Access {
             generation: i.generation(),
             lanes: i.target().wave().lanes() as u64,
-            resource: Resource(i.plain(2)),
+            resource: Resource(resource),
             address: i.flag(Modifier::Addr64).then_some(vector),
             index: i.flag(Modifier::Idxen).then(|| vector.word(0)),
             offset: vector_offset + offset(i, Modifier::Offset),
-            scalar_offset: i.plain(3),
+            scalar_offset,
             active: i.active(),
         }
     }

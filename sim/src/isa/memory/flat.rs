@@ -1,15 +1,24 @@
 //! Flat, global and scratch instructions.
 
-use super::{ATOMICS, LOADS, Place, Route, STORES, load, names, offset, store, vector_atomic};
-use crate::asm::{Encoding, Modifier};
+use super::{
+    ATOMICS, Data, LOADS, Place, Route, STORES, accept_cache_policy, atomic, load, load_to_lds, names, offset,
+    set_words, store,
+};
+use crate::asm::{Encoding, Modifier, OperandKind};
 use crate::isa::Table;
 use crate::layout::{PRIVATE_APERTURE, SHARED_APERTURE};
 use crate::lift::Inst;
-use crate::uop::Space;
+use crate::reg::Reg;
+use crate::uop::{Bit, Space};
 
 pub(super) fn define(t: &mut Table) {
     for (suffixes, data) in LOADS {
-        t.define(&names("{flat,global,scratch}_load", suffixes), move |i| load(i, data, &place(i, 1)));
+        t.define(&names("{flat,global,scratch}_load{,_lds}", suffixes), move |i| {
+            match i.flag(Modifier::Lds) || i.instruction().mnemonic.contains("_lds_") {
+                true => load_to_lds(i, data, &place(i, 0)),
+                false => load(i, data, &place(i, 1)),
+            }
+        });
     }
     for (suffixes, data) in STORES {
         t.define(&names("{flat,global,scratch}_store", suffixes), move |i| store(i, data, 1, &place(i, 0)));
@@ -18,8 +27,37 @@ pub(super) fn define(t: &mut Table) {
         t.define(&names("{flat,global}_atomic", suffixes), move |i| {
             // The old value, if it is wanted, is an extra first operand.
             let address = i.operand_count() - if i.instruction().encoding == Encoding::Flat { 2 } else { 3 };
-            vector_atomic(i, op, address + 1, address == 1, &place(i, address));
+            let old = atomic(i, op, address + 1, &place(i, address));
+            if address == 1 {
+                set_words(i, old.words());
+            }
         });
+    }
+    t.define("global_load_{dword_addtid,addtid_b32}", |i| load(i, Data::Words, &by_lane(i)));
+    t.define("global_store_{dword_addtid,addtid_b32}", |i| store(i, Data::Words, 0, &by_lane(i)));
+
+    t.define("{global,scratch}_load_block", |i| {
+        block(i, 0, 1, |reg, chosen, place| i.set_in_lanes(reg, i.active() & chosen, place.load(i, 0, 4)));
+    });
+    t.define("{global,scratch}_store_block", |i| block(i, 1, 0, |reg, _, place| place.store(0, 4, i.reg(reg))));
+}
+
+fn by_lane<'b>(i: &Inst<'b>) -> impl Place<'b> {
+    if i.operand(1).kind == OperandKind::Off {
+        i.refuse("no base");
+    }
+    let (start, lanes) = (i.plain(1).long() + offset(i, Modifier::Offset) + i.lane_id() * 4, i.active());
+    move |offset: u64, _| vec![Route { space: Space::Global, address: start + offset, lanes }]
+}
+
+/// Each bit of M0 chooses whether one of 32 registers is moved.
+fn block<'b>(i: &Inst<'b>, data: usize, address: usize, transfer: impl Fn(Reg, Bit<'b>, &dyn Place<'b>)) {
+    accept_cache_policy(i);
+    let whole = place(i, address);
+    for (reg, n) in i.tuple(data).regs().zip(0..) {
+        let chosen = i.reg(Reg::M0).bit(n);
+        let if_chosen = |route: Route<'b>| Route { lanes: route.lanes & chosen, ..route };
+        transfer(reg, chosen, &|_, bytes| whole.routes(4 * n, bytes).into_iter().map(if_chosen).collect());
     }
 }
 

@@ -36,17 +36,15 @@ const ATOMICS: [(&str, &str, AtomicOp); 22] = [
 
 pub(super) fn define(t: &mut Table) {
     for (suffixes, data) in LOADS {
-        t.define(&names("ds_{read,load}", suffixes), move |i| {
-            load(i, data, &at(i, i.plain(1) + offset(i, Modifier::Offset)))
-        });
+        t.define(&names("ds_{read,load}", suffixes), move |i| load(i, data, &at(i, 1, offset(i, Modifier::Offset))));
     }
     for (suffixes, data) in STORES {
         t.define(&names("ds_{write,store}", suffixes), move |i| {
-            store(i, data, 1, &at(i, i.plain(0) + offset(i, Modifier::Offset)))
+            store(i, data, 1, &at(i, 0, offset(i, Modifier::Offset)))
         });
     }
-    t.define("ds_{read,load}_addtid_b32", |i| load(i, Data::Words, &at(i, from_m0(i) + i.lane_id() * 4)));
-    t.define("ds_{write,store}_addtid_b32", |i| store(i, Data::Words, 0, &at(i, from_m0(i) + i.lane_id() * 4)));
+    t.define("ds_{read,load}_addtid_b32", |i| load(i, Data::Words, &from_m0(i, i.lane_id() * 4)));
+    t.define("ds_{write,store}_addtid_b32", |i| store(i, Data::Words, 0, &from_m0(i, i.lane_id() * 4)));
 
     for (suffix, stride) in [("{2,_2addr}", 1), ("{2st64,_2addr_stride64}", 64)] {
         t.define(&format!("ds_{{read,load}}{suffix}_{{b32,b64}}"), move |i| {
@@ -73,41 +71,52 @@ pub(super) fn define(t: &mut Table) {
     }
     for (name, op) in [("ds_append", AtomicOp::Add), ("ds_consume", AtomicOp::Sub)] {
         t.define(name, move |i| {
+            if i.generation() >= Generation::Gfx12 {
+                // LLVM adds M0 here, and the pseudocode does not.
+                i.refuse_if(i.reg(Reg::M0).half(0).ne(0), "a base in M0");
+            }
             // Each active lane counts one, and all get what the first found.
-            let old = at(i, from_m0(i)).atomic(i, 0, op, i.word(1), i.word(0));
+            let old = from_m0(i, i.word(0)).atomic(i, 0, op, i.word(1), i.word(0));
             set_words(i, old.read_lane(i.exec().trailing_zeros()).words());
         });
     }
 }
 
 /// Before gfx9, M0 bounds the address. Compilers set it to all ones.
-fn at<'b>(i: &Inst<'b>, start: Int<'b>) -> impl Place<'b> + use<'b> {
+fn at<'b>(i: &Inst<'b>, address: usize, offset: u64) -> impl Place<'b> + use<'b> {
+    if i.generation() == Generation::Gfx6 && offset != 0 {
+        // LLVM knows that this does not work, but not what it does.
+        i.refuse_if(i.active() & i.plain(address).is_negative(), "an offset from a negative address");
+    }
     let limit = if i.generation() < Generation::Gfx9 { i.reg(Reg::M0) } else { i.word(u32::MAX) };
-    let active = i.active();
+    let (start, active) = (i.plain(address) + offset, i.active());
     move |offset: u64, _| {
         let address = start + offset;
         vec![Route { space: Space::Lds, address, lanes: active & (limit.eq(!0) | address.lt(limit)) }]
     }
 }
 
-fn from_m0<'b>(i: &Inst<'b>) -> Int<'b> {
-    i.reg(Reg::M0).half(0) + offset(i, Modifier::Offset)
+fn from_m0<'b>(i: &Inst<'b>, lane_offset: Int<'b>) -> impl Place<'b> + use<'b> {
+    let (start, lanes) = (i.reg(Reg::M0).half(0) + offset(i, Modifier::Offset) + lane_offset, i.active());
+    move |offset: u64, _| vec![Route { space: Space::Lds, address: start + offset, lanes }]
 }
 
 /// The offsets of the two-address forms count elements.
 fn two_places<'b>(i: &Inst<'b>, address: usize, stride: u64) -> [impl Place<'b> + use<'b>; 2] {
     let unit = stride * u64::from(i.source_type.bits / 8);
-    [Modifier::Offset0, Modifier::Offset1].map(|modifier| at(i, i.plain(address) + offset(i, modifier) * unit))
+    [Modifier::Offset0, Modifier::Offset1].map(|modifier| at(i, address, offset(i, modifier) * unit))
 }
 
 fn atomic<'b>(i: &Inst<'b>, op: AtomicOp, address: usize) -> Int<'b> {
     let first = i.plain(address + 1);
     let second = match i.operand_count() - address {
         3 => i.plain(address + 2),
+        // `ds_add_f64` keeps denormals whatever MODE says.
+        _ if op == AtomicOp::FloatAdd && first.len() == 2 => !i.builder().long(0),
         _ => denormals_by_mode(i, i.source_type.format()).resize(first.len()),
     };
     // `cmpst` has the expected value first; gfx11's `cmpstore` has it second.
     let (value, second) =
         if i.instruction().mnemonic.starts_with("ds_cmpst_") { (second, first) } else { (first, second) };
-    at(i, i.plain(address) + offset(i, Modifier::Offset)).atomic(i, 0, op, value, second)
+    at(i, address, offset(i, Modifier::Offset)).atomic(i, 0, op, value, second)
 }

@@ -11,8 +11,9 @@ use place::{Place, Route};
 use super::Table;
 use crate::asm::Modifier;
 use crate::lift::Inst;
+use crate::reg::Reg;
 use crate::target::{Feature, Generation};
-use crate::uop::{AtomicOp, Format, Int};
+use crate::uop::{AtomicOp, Format, Int, Space};
 
 pub(super) fn define(t: &mut Table) {
     for define in [scalar::define, flat::define, buffer::define, lds::define] {
@@ -102,7 +103,27 @@ fn load<'b>(i: &Inst<'b>, data: Data, place: &dyn Place<'b>) {
                 rest.with_field(if high { 16 } else { 0 }, 16, narrow(bytes, signed))
             }
         };
-        if reg.is_vector() { i.set_in_lanes(reg, i.active(), value) } else { i.set_reg(reg, value) }
+        set_word(i, reg, value);
+    }
+}
+
+/// Loads into LDS, where each lane has a slot after the address in M0. The instruction's offset counts on both sides.
+fn load_to_lds<'b>(i: &Inst<'b>, data: Data, place: &dyn Place<'b>) {
+    accept_cache_policy(i);
+    i.modifier(Modifier::Lds);
+    let is_cdna4 = i.target().has(Feature::Cdna4);
+    let (words, bytes, signed) = match (data, i.instruction().mnemonic.rsplit_once("dword")) {
+        (Data::Words, Some((_, ""))) => (1, 4, false),
+        (Data::Words, Some((_, "x3"))) if is_cdna4 => (3, 4, false),
+        (Data::Words, Some((_, "x4"))) if is_cdna4 => (4, 4, false),
+        (Data::Narrow { bytes, signed }, _) => (1, bytes, signed),
+        _ => return i.refuse("LDS as its destination"),
+    };
+    let start = i.reg(Reg::M0).field(0, if is_cdna4 { 18 } else { 16 }) + offset(i, Modifier::Offset);
+    let slot = start + i.lane_id() * if words == 1 { 4 } else { 16 };
+    let lds = |offset: u64, _| vec![Route { space: Space::Lds, address: slot + offset, lanes: i.active() }];
+    for offset in (0..4 * words).step_by(4) {
+        lds.store(offset, 4, place.load(i, offset, bytes).with_sign(signed).field(0, 8 * u32::from(bytes)));
     }
 }
 
@@ -118,7 +139,7 @@ fn store<'b>(i: &Inst<'b>, data: Data, operand: usize, place: &dyn Place<'b>) {
 }
 
 /// An atomic whose data operand holds the new value and then, for a compare-and-swap, the expected one.
-fn vector_atomic<'b>(i: &Inst<'b>, op: AtomicOp, operand: usize, returns: bool, place: &dyn Place<'b>) {
+fn atomic<'b>(i: &Inst<'b>, op: AtomicOp, operand: usize, place: &dyn Place<'b>) -> Int<'b> {
     accept_cache_policy(i);
     let data = i.plain(operand);
     let (value, second) = match op {
@@ -129,26 +150,34 @@ fn vector_atomic<'b>(i: &Inst<'b>, op: AtomicOp, operand: usize, returns: bool, 
         AtomicOp::FloatAdd if data.len() == 1 => {
             (data, keep_denormals(i, i.generation() >= Generation::Gfx11 || i.target().has(Feature::Cdna3)))
         }
+        AtomicOp::FloatMin | AtomicOp::FloatMax if !i.target().has(Feature::Cdna2) => {
+            (data, denormals_by_mode(i, if data.len() == 1 { Format::F32 } else { Format::F64 }))
+        }
         _ => (data, keep_denormals(i, true)),
     };
-    let old = place.atomic(i, 0, op, value, second.resize(value.len()));
-    if returns {
-        set_words(i, old.words());
-    }
+    place.atomic(i, 0, op, value, second.resize(value.len()))
 }
 
 fn keep_denormals<'b>(i: &Inst<'b>, keep: bool) -> Int<'b> {
     i.builder().bit(keep).select(!0, 0).signed()
 }
 
-/// LDS float atomics follow MODE.
 fn denormals_by_mode<'b>(i: &Inst<'b>, format: Format) -> Int<'b> {
     i.mode().keeps_denormal_inputs(format).select(!0, 0).signed()
 }
 
 /// Writes the first words of the first operand.
 fn set_words<'b>(i: &Inst<'b>, words: impl Iterator<Item = Int<'b>>) {
-    i.tuple(0).regs().zip(words).for_each(|(reg, word)| i.set_in_lanes(reg, i.active(), word));
+    i.tuple(0).regs().zip(words).for_each(|(reg, word)| set_word(i, reg, word));
+}
+
+fn set_word<'b>(i: &Inst<'b>, reg: Reg, word: Int<'b>) {
+    if reg.is_vector() { i.set_in_lanes(reg, i.active(), word) } else { i.set_reg(reg, word) }
+}
+
+/// Whether an atomic whose data operand is also its destination returns the old value.
+fn returns_old(i: &Inst) -> bool {
+    i.flag(Modifier::Glc) || i.flag(Modifier::Sc0) || i.modifier_bit(Modifier::TemporalHint, 0)
 }
 
 fn offset(i: &Inst, modifier: Modifier) -> u64 {

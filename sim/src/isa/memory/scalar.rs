@@ -1,49 +1,59 @@
-//! Scalar loads.
+//! Scalar loads, stores and atomics.
 
 use super::buffer::Resource;
-use super::{Data, LOADS, Route, load, names, offset};
+use super::{ATOMICS, Data, LOADS, Place, Route, STORES, atomic, load, names, offset, returns_old, set_words, store};
 use crate::asm::{Modifier, OperandKind};
 use crate::isa::Table;
 use crate::lift::Inst;
 use crate::target::Generation;
-use crate::uop::{Int, Space};
+use crate::uop::{Bit, Int, Space};
 
 pub(super) fn define(t: &mut Table) {
     for (suffixes, data) in LOADS {
-        t.define(&names("s_load", suffixes), move |i| {
-            let address = i.plain(1) + byte_offset(i);
-            let always = i.builder().bit(true);
-            load(i, data, &|offset, bytes| {
-                vec![Route { space: Space::Global, address: aligned(address, bytes) + offset, lanes: always }]
-            });
-            use_known_contents(i, data, address);
+        t.define(&names("s_{,buffer_}load", suffixes), move |i| {
+            let place = place(i, i.builder().bit(true));
+            load(i, data, &place);
+            if i.instruction().mnemonic.starts_with("s_load") {
+                use_known_contents(i, data, place.routes(0, 4)[0].address);
+            }
         });
-        t.define(&names("s_buffer_load", suffixes), move |i| {
-            let (resource, start) = (Resource(i.plain(1)), byte_offset(i));
-            let size = resource.records().widening_mul(resource.stride().max(1));
-            load(i, data, &|offset, bytes| {
-                let at = aligned(start, bytes) + offset;
-                vec![Route { space: Space::Global, address: aligned(resource.base(), bytes) + at, lanes: at.lt(size) }]
-            });
+    }
+    // These happen once, whatever exec is, and so lane 0 stands in for the scalar unit.
+    for (suffixes, data) in STORES {
+        t.define(&names("s_{,buffer_}store", suffixes), move |i| store(i, data, 0, &place(i, i.lane_id().eq(0))));
+    }
+    for (suffixes, op) in ATOMICS {
+        t.define(&names("s_{,buffer_}atomic", suffixes), move |i| {
+            let old = atomic(i, op, 0, &place(i, i.lane_id().eq(0)));
+            if returns_old(i) {
+                set_words(i, old.read_lane(i.word(0)).words());
+            }
         });
     }
 }
 
-fn byte_offset<'b>(i: &Inst<'b>) -> Int<'b> {
+fn place<'b>(i: &Inst<'b>, lanes: Bit<'b>) -> impl Place<'b> + use<'b> {
+    let (operand, offsets) = (i.plain(1), [operand_offset(i), i.builder().long(offset(i, Modifier::Offset))]);
+    let buffer = i.instruction().mnemonic.starts_with("s_buffer").then_some(Resource(operand));
+    move |offset: u64, bytes: u8| {
+        // The scalar cache ignores the low bits of each part of an address.
+        let aligned = |part: Int<'b>| part & !(u64::from(bytes.min(4)) - 1);
+        let within = aligned(offsets[0]) + aligned(offsets[1]) + offset;
+        let fits = |buffer: Resource<'b>| within.lt(buffer.records().widening_mul(buffer.stride().max(1)));
+        let address = aligned(buffer.map_or(operand, Resource::base)).long() + within;
+        vec![Route { space: Space::Global, address, lanes: buffer.map_or(lanes, |buffer| lanes & fits(buffer)) }]
+    }
+}
+
+fn operand_offset<'b>(i: &Inst<'b>) -> Int<'b> {
     // gfx6 and gfx7 count an immediate in dwords.
     let unit = if i.generation() < Generation::Gfx8 { 4 } else { 1 };
-    let operand = match i.instruction().operands.get(2).map(|operand| &operand.kind) {
+    match i.instruction().operands.get(2).map(|operand| &operand.kind) {
         None => i.builder().long(0),
         Some(OperandKind::Field(_)) => i.builder().long((i.field(2) * unit) as u64),
         Some(OperandKind::Literal(_)) => i.plain(2).long() * unit as u64,
         Some(_) => i.plain(2).long(),
-    };
-    operand + offset(i, Modifier::Offset)
-}
-
-/// The scalar cache ignores the low bits of an address.
-fn aligned(address: Int, bytes: u8) -> Int {
-    address & !(u64::from(bytes) - 1)
+    }
 }
 
 /// A load from the file's own constant data, such as the global offset table, has a known result. That makes the
@@ -52,7 +62,7 @@ fn use_known_contents<'b>(i: &Inst<'b>, data: Data, address: Int<'b>) {
     let (Data::Words, Some(address)) = (data, address.constant()) else { return };
     let destination = i.tuple(0);
     let bytes = i.module().data.iter().filter(|segment| !segment.writable).find_map(|segment| {
-        let start = usize::try_from((address & !3).checked_sub(segment.address)?).ok()?;
+        let start = usize::try_from(address.checked_sub(segment.address)?).ok()?;
         segment.bytes.get(start..)?.get(..4 * usize::from(destination.count))
     });
     for (reg, word) in destination.regs().zip(bytes.unwrap_or_default().as_chunks().0) {

@@ -44,7 +44,7 @@ pub(super) fn define(t: &mut Table) {
     t.define("v_mad_{,co_}{u64_u32,i64_i32}", |i| {
         let [a, b, c] = i.sources();
         let sum = a.int().widening_mul(b.int()).resize(3) + c.int_as(i.result_type);
-        i.set(sum);
+        i.set(if i.flag(Modifier::Clamp) { saturate_long(sum) } else { sum });
         i.set_mask(1, sum.word(2).bit(0));
     });
 
@@ -63,13 +63,21 @@ pub(super) fn define(t: &mut Table) {
     });
     t.define("v_sat_pk_u8_i16", |i| {
         let [pair] = i.sources().map(|source| source.int_as(Ty::I32));
-        i.set_as(Ty::B16, pair.half(0).saturate(8, false) | pair.half(1).saturate(8, false) << 8);
+        let bytes = pair.half(0).saturate(8, false) | pair.half(1).saturate(8, false) << 8;
+        i.set_as(if i.generation() >= Generation::Gfx11 { Ty::B16 } else { Ty::B32 }, bytes);
     });
     t.define("v_ashr_pk_{i8,u8}_i32", |i| {
         let [a, b, n] = i.ints();
         let [low, high] = [a, b].map(|value| (value >> n).saturate(8, i.result_type.is_signed()));
         i.set_as(Ty::B16, low.with_field(8, 8, high));
     });
+}
+
+/// Clamps three words to two.
+fn saturate_long(value: Int) -> Int {
+    let bound =
+        if value.is_signed() { value.is_negative().int().long() + (u64::MAX >> 1) } else { !value.builder().long(0) };
+    value.long().eq(value).select(value.long(), bound)
 }
 
 type Operands<'b> = (Int<'b>, Int<'b>, Bit<'b>);

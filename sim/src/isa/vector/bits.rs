@@ -12,6 +12,9 @@ pub(super) fn define(t: &mut Table) {
     t.define("v_pk_mov_b32", |i| {
         // Each half of the result takes its own source, as `op_sel` says. `op_sel_hi` has no say.
         i.modifier(Modifier::OpSelHi);
+        if i.flag(Modifier::NegLo) {
+            i.refuse("neg_lo");
+        }
         let [low, high] = i.sources().map(|source| source.element(Ty::B32, 0));
         i.set_as(Ty::B64, low.join(high));
     });

@@ -3,6 +3,7 @@
 use crate::asm::Modifier;
 use crate::isa::Table;
 use crate::lift::{Inst, Ty};
+use crate::target::Generation;
 use crate::uop::{Float, Format, Int, Rounding};
 
 pub(super) fn define(t: &mut Table) {
@@ -24,9 +25,17 @@ pub(super) fn define(t: &mut Table) {
     });
 
     to_int(t, "{v,s}_cvt_{i32,u32}_{f32,f64} v_cvt_{i16,u16}_f16", |a| a);
-    to_int(t, "v_cvt_{flr,floor}_i32_f32", |a| a.round(Rounding::Down));
+    to_int(t, "v_cvt_{flr,floor}_i32_f32", |a| nan_as_infinity(a).round(Rounding::Down));
     to_int(t, "v_cvt_{rpi,nearest}_i32_f32", |a| {
-        (exactly(a) + a.number(0.5).convert(Format::F64)).round(Rounding::Down)
+        (exactly(nan_as_infinity(a)) + a.number(0.5).convert(Format::F64)).round(Rounding::Down)
+    });
+    t.define("v_cvt_pk_u8_f32", |i| {
+        let [a, place, word] = i.sources();
+        i.set_as(Ty::B32, insert_byte(i, a.float(), place.int_as(Ty::B32), word.int_as(Ty::B32)));
+    });
+    t.define("v_cvt_pkaccum_u8_f32", |i| {
+        let [a, place] = i.sources();
+        i.set_as(Ty::B32, insert_byte(i, a.float(), place.int_as(Ty::B32), i.old()));
     });
     t.define("v_cvt_norm_{i16,u16}_f16", |i| {
         let [a] = i.floats();
@@ -37,8 +46,11 @@ pub(super) fn define(t: &mut Table) {
     t.define("v_cvt_{pknorm,pk_norm}_{i16,u16}_{f16,f32}", |i| pack(i, |a| normalised(i, a)));
     t.define("v_cvt_pkrtz_f16_f32 {v,s}_cvt_pk_rtz_f16_f32", |i| pack(i, |a| narrowed(i, a, Rounding::TowardZero)));
     t.define("v_cvt_pk_f16_f32", |i| pack(i, |a| narrowed(i, a, Rounding::NearestEven)));
-    // LLVM uses it only on canonical values, since it flushes denormals as arithmetic does.
-    t.define("v_pack_b32_f16", |i| pack(i, |a| a.input().output().bits()));
+    // LLVM uses it only on canonical values, since it flushes and quiets as arithmetic does.
+    t.define("v_pack_b32_f16", |i| {
+        let quiets = i.mode().ieee() | i.builder().bit(i.generation() >= Generation::Gfx12);
+        pack(i, |a| (quiets & a.is_nan()).select_float(a.quiet(), a.input()).bits());
+    });
 }
 
 fn from_int<'b>(i: &Inst<'b>, part: impl Fn(Int<'b>) -> Int<'b>) {
@@ -58,6 +70,17 @@ fn to_int(t: &mut Table, names: &str, round: for<'b> fn(Float<'b>) -> Float<'b>)
 fn saturated<'b>(i: &Inst<'b>, value: Float<'b>) -> Int<'b> {
     let word = value.to_int(i.result_type.is_signed());
     if i.result_type.bits == 16 { word.saturate(16, word.is_signed()) } else { word }
+}
+
+/// The pseudocode has zero for a NaN, but hardware saturates it by its sign.
+fn nan_as_infinity(value: Float) -> Float {
+    value.is_nan().select_float(value.number(f64::INFINITY).with_sign(value.sign()), value)
+}
+
+/// Rounds as MODE says, saturates, and replaces one byte of `word`.
+fn insert_byte<'b>(i: &Inst<'b>, value: Float<'b>, place: Int<'b>, word: Int<'b>) -> Int<'b> {
+    let rounded = i.mode().rounding(Format::F32).lookup(Rounding::ALL.map(|rounding| value.round(rounding).bits()));
+    word & !(i.word(0xff) << (place << 3)) | value.with_bits(rounded).to_int(false).min(0xff) << (place << 3)
 }
 
 /// As an f64, in which the arithmetic of these conversions does not round.

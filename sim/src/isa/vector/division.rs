@@ -1,7 +1,7 @@
 //! The three steps that turn an approximate reciprocal into an IEEE division.
 //!
 //! AMD's pseudocode cannot be taken literally: it scales a huge denominator up, and always scales the quotient up.
-//! These follow its intent, and are checked by dividing with LLVM's sequence and comparing with the host.
+//! These follow what AMD's rocjitsu records of hardware, and make LLVM's sequence round as the host does.
 
 use crate::isa::Table;
 use crate::uop::{Float, Format};
@@ -46,14 +46,15 @@ pub(super) fn define(t: &mut Table) {
         i.set_float(fused.with_mode(a.mode()).output());
     });
 
-    t.floats("v_div_fixup_{f16,legacy_f16,f32,f64}", |sources| {
-        let [quotient, denominator, numerator] = sources.map(Float::input);
+    t.floats("v_div_fixup_{f16,legacy_f16,f32,f64}", |[quotient, denominator, numerator]| {
+        let (denominator, numerator) = (denominator.input(), numerator.input());
         let format = quotient.format();
         let negative = denominator.sign() ^ numerator.sign();
         let signed = |magnitude: f64| quotient.number(magnitude).with_sign(negative);
         let beyond_range = |exponent: i64| signed(1.0).scale(exponent as u64);
-        let underflows =
-            (denominator.exponent() - numerator.exponent()).gt(format.bias() + u64::from(format.fraction_bits()) + 1);
+        // Only where `v_div_scale` may have been out of its depth, and so never in f16.
+        let widest_gap = if format == Format::F16 { 31 } else { format.bias() + u64::from(format.fraction_bits()) };
+        let underflows = (denominator.exponent() - numerator.exponent()).gt(widest_gap);
         let cases = [
             (numerator.is_nan(), numerator.quiet()),
             (denominator.is_nan(), denominator.quiet()),
@@ -64,7 +65,7 @@ pub(super) fn define(t: &mut Table) {
             (underflows, beyond_range(-2000)),
             (!quotient.is_finite(), beyond_range(2000)),
         ];
-        let ordinary = quotient.with_sign(negative).output();
+        let ordinary = quotient.with_sign(negative);
         cases.into_iter().rfold(ordinary, |otherwise, (applies, result)| applies.select_float(result, otherwise))
     });
 }

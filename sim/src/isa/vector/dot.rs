@@ -1,9 +1,11 @@
 //! Dot products, and sums of absolute differences.
 
+use super::small_floats::to_bf16;
 use crate::asm::{Encoding, Modifier};
 use crate::isa::Table;
 use crate::lift::{Inst, Source, Ty};
-use crate::uop::{Float, Format, Function, Int, IntoInt};
+use crate::target::Generation;
+use crate::uop::{Float, Format, Function, Int, IntoInt, Rounding};
 
 pub(super) fn define(t: &mut Table) {
     t.define("v_dot{2,4,8}_{i32_i16,u32_u16,i32_i8,u32_u8,i32_iu8,i32_i4,u32_u4,i32_iu4}", |i| {
@@ -14,11 +16,11 @@ pub(super) fn define(t: &mut Table) {
         i.set_clamped(i.widen_for_clamp(i.old()) + integer_dot(i, i.sources()))
     });
 
-    t.define("v_dot2_{f32_f16,f32_bf16,f16_f16}", |i| {
+    t.define("v_dot2_{f32_f16,f32_bf16,f16_f16,bf16_bf16}", |i| {
         let [a, b, c] = i.sources();
         let negate = i.instruction().encoding == Encoding::Vop3p && i.modifier_bit(Modifier::NegLo, 2);
-        let addend = if negate { -c.float_as(i.result_type) } else { c.float_as(i.result_type) };
-        float_dot(i, [a, b], addend);
+        let addend = widened(i, i.result_type, c.int_as(i.result_type));
+        float_dot(i, [a, b], if negate { -addend } else { addend });
     });
     t.define("v_dot2{c,acc}_f32_{f16,bf16}", |i| float_dot(i, i.sources(), i.old_float()));
 
@@ -67,16 +69,37 @@ fn integer_dot<'b>(i: &Inst<'b>, sources: [Source<'_, 'b>; 2]) -> Int<'b> {
 }
 
 fn float_dot<'b>(i: &Inst<'b>, sources: [Source<'_, 'b>; 2], addend: Float<'b>) {
-    let single = |value: Float<'b>| if value.format() == Format::F32 { value } else { value.convert(Format::F32) };
-    let sum = (0..2).fold(single(addend), |sum, n| {
-        let [a, b] = sources.map(|source| source.element(i.source_type, n)).map(|bits| match i.source_type {
-            Ty::F16 => single(Float::new(bits, Format::F16, i.mode())),
-            _ => Float::new(bits << 16, Format::F32, i.mode()),
-        });
+    // The manuals and LLVM disagree on these.
+    if sources.iter().any(|source| source.is_nonzero_inline()) && i.instruction().mnemonic != "v_dot2_f32_f16" {
+        i.refuse("an inline constant");
+    }
+    if i.flag(Modifier::Clamp) && i.generation() >= Generation::Gfx11 {
+        i.refuse("clamp");
+    }
+    let sum = (0..2).fold(addend, |sum, n| {
+        let [a, b] = sources.map(|source| widened(i, i.source_type, source.element(i.source_type, n)));
         a.fma(b, sum)
     });
-    let sum = if addend.format() == Format::F32 { sum } else { sum.convert(Format::F16) };
-    i.set_float(i.approximate(Function::DotProduct, sum));
+    match i.result_type {
+        Ty::F32 => i.set_float(i.approximate(Function::DotProduct, sum)),
+        Ty::F16 => i.set_float(i.approximate(Function::DotProduct, sum.convert(Format::F16))),
+        _ => i.set(to_bf16(i.approximate(Function::DotProduct, sum))),
+    }
+}
+
+/// An f16, bf16 or f32, as an f32. A dot product with a 16-bit result does not obey MODE.
+fn widened<'b>(i: &Inst<'b>, ty: Ty, bits: Int<'b>) -> Float<'b> {
+    let nearest = i.mode().with_rounding(Rounding::NearestEven);
+    let mode = match i.result_type {
+        Ty::F32 => i.mode(),
+        Ty::F16 => nearest.with_denormals(Format::F16, true),
+        _ => nearest.with_denormals(Format::F32, false),
+    };
+    match ty {
+        Ty::F32 => Float::new(bits, Format::F32, mode),
+        Ty::F16 => Float::new(bits, Format::F16, mode).convert(Format::F32),
+        _ => Float::new(bits << 16, Format::F32, mode),
+    }
 }
 
 fn accumulate<'b>(i: &Inst<'b>, term: impl Fn(Int<'b>, Int<'b>) -> Int<'b>) {

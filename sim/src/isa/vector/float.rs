@@ -35,7 +35,10 @@ pub(super) fn define(t: &mut Table) {
     t.floats("v_fract_{f16,f32,f64}", |[a]| {
         // The difference of a tiny negative number rounds to 1, which is out of range.
         let (fraction, one) = (a - a.round(Rounding::Down), a.number(1.0));
-        fraction.eq(one).select_float(a.with_bits(one.bits() - 1), fraction)
+        // Rounding down would make the fraction of an integer -0.
+        fraction
+            .eq(one)
+            .select_float(a.with_bits(one.bits() - 1), fraction.is_zero().select_float(a.number(0.0), fraction))
     });
 
     t.define("v_ldexp_{f16,f32,f64}", |i| {
@@ -79,7 +82,7 @@ fn mixed(t: &mut Table, name: &str, f: for<'b> fn(Float<'b>, Float<'b>, Float<'b
 
 /// Rounds twice, and flushes denormals whatever MODE says.
 fn mad<'b>(a: Float<'b>, b: Float<'b>, c: Float<'b>) -> Float<'b> {
-    (flushing(a) * b + c).with_mode(a.mode())
+    flushing(a) * b + c
 }
 
 pub(super) fn flushing(value: Float) -> Float {

@@ -1,0 +1,59 @@
+//! A plain instance of every instruction form, for tests and for the table of what is modelled.
+
+use super::field::Field;
+use super::forms::{Extension, Form, InstructionSet, Slot, Takes, mnemonics};
+use super::{Encoding, Modifier};
+use crate::target::{Target, Wave};
+
+/// One line of assembly for each form that the target has. Operand `n` is in the registers from 8 × `n` on, and a
+/// branch goes to the next instruction.
+pub fn samples(target: Target) -> Vec<String> {
+    let all = mnemonics(target).into_iter().filter_map(|mnemonic| InstructionSet::of(target).forms(mnemonic));
+    let forms = all.flat_map(|forms| forms.iter().map(move |form| (forms.mnemonic, form)));
+    // The table has the wave32 shape of a transposing load.
+    let is_for_wave32 = |name: &str, form: &Form| form.encoding == Encoding::Vopd || name.starts_with("global_load_tr");
+    let forms = forms.filter(|&(name, form)| target.wave() == Wave::W32 || !is_for_wave32(name, form));
+    forms.map(|(mnemonic, form)| sample(mnemonic, form, target)).collect()
+}
+
+fn sample(mnemonic: &str, form: &Form, target: Target) -> String {
+    let operands: Vec<_> = form.slots.iter().zip(0..).map(|(&slot, n)| operand(slot, 8 * n, target)).collect();
+    let first_half = if form.encoding == Encoding::Vopd { "v_dual_mov_b32 v255, 0 :: " } else { "" };
+    let pattern = match form.extension {
+        Extension::Dpp if form.is_dpp64 => " row_newbcast:1",
+        Extension::Dpp => " row_shl:1",
+        _ => "",
+    };
+    let required = form.required.iter().map(|modifier| match modifier {
+        Modifier::TemporalHint => " th:TH_ATOMIC_RETURN".to_owned(),
+        flag => format!(" {flag:?}").to_lowercase(),
+    });
+    format!("{first_half}{mnemonic}{} {}{pattern}{}", form.suffix(), operands.join(", "), String::from_iter(required))
+}
+
+fn operand(slot: Slot, first: u8, target: Target) -> String {
+    let tuple = |file, first, count: u8| format!("{file}[{first}:{}]", first + count - 1);
+    let text = match slot {
+        Slot::Value(takes, ty) => match ty.words(target.wave()) {
+            count if takes.has(Takes::VGPR) => return tuple("v", first, count),
+            count if takes.has(Takes::AGPR) => return tuple("a", first, count),
+            _ if takes.has(Takes::HALF) => return format!("v{first}.l"),
+            // Most instructions may read only one or two distinct scalars.
+            count if takes.has(Takes::SGPR) => return tuple("s", first.min(8), count),
+            1 if takes.has(Takes::VCC) => "vcc_lo",
+            _ if takes.has(Takes::VCC) => "vcc",
+            _ if takes.has(Takes::M0) => "m0",
+            _ if takes.has(Takes::OFF) => "off",
+            _ if takes.has(Takes::NULL) => "null",
+            _ if takes.has(Takes::INLINE) => "-1",
+            _ => "0x1234",
+        },
+        Slot::BufferAddress => "off",
+        Slot::Field(Field::Attribute) => "attr0.x",
+        Slot::Field(Field::InterpolationSlot) => "p0",
+        Slot::Field(Field::ExportTarget) => "mrt0",
+        Slot::Field(Field::HardwareRegister) => "hwreg(HW_REG_MODE, 0, 4)",
+        Slot::Field(_) | Slot::ScalarOffset | Slot::Verbatim => "0",
+    };
+    text.to_owned()
+}
