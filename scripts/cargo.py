@@ -1,0 +1,14 @@
+"""Builds the example programs through which scripts reach the library."""
+
+import json
+import subprocess
+from pathlib import Path
+
+ROOT = Path(__file__).resolve().parent.parent
+
+
+def build_example(name: str) -> str:
+    """The path of the program."""
+    command = ["cargo", "build", "--quiet", "--release", "--example", name, "--message-format=json-render-diagnostics"]
+    messages = subprocess.run(command, cwd=ROOT, stdout=subprocess.PIPE, text=True, check=True).stdout
+    return next(str(path) for line in messages.splitlines() if (path := json.loads(line).get("executable")))
