@@ -1,13 +1,17 @@
 //! `waveproof check`
 
 use std::path::{Path, PathBuf};
+use std::sync::{Mutex, PoisonError};
+use std::time::Duration;
 
 use clap::{Parser, ValueEnum};
+use indicatif::{ProgressBar, ProgressStyle};
 use serde_json::json;
 use waveproof_sim::asm::{self, Module};
 use waveproof_sim::diagnostic::{Diagnostic, Source};
 use waveproof_sim::state::parse_number;
 use waveproof_verify::contract::{Kind, ModeRule, Request};
+use waveproof_verify::proof::{Limit, Settings};
 use waveproof_verify::{Options, Report, Verdict, check_modules};
 
 use crate::common::{GeneralFlags, TargetFlags};
@@ -72,15 +76,24 @@ pub struct ContractFlags {
 #[derive(clap::Args, Debug)]
 #[command(next_help_heading = "Search")]
 pub struct SearchFlags {
-    /// How many inputs to try [default: 262144, or fewer for a slow program]
+    /// How many inputs to try [default: 128 before a proof; without one 262144, or fewer for a slow program]
     #[arg(long, value_name = "N")]
     trials: Option<u64>,
     /// The same seed gives the same inputs, whatever the number of threads
     #[arg(long, value_name = "N", default_value_t = 0)]
     seed: u64,
     /// Only test
-    #[arg(long)]
+    #[arg(long, conflicts_with_all = ["timeout", "exhaustive", "require_proof"])]
     no_prove: bool,
+    /// Give each proof this long, in place of a fixed amount of work
+    #[arg(long, value_name = "SECONDS", value_parser = parse_seconds)]
+    timeout: Option<Duration>,
+    /// Where at most 32 input bits matter, try them all, however long that takes
+    #[arg(long)]
+    exhaustive: bool,
+    /// Exit with 3 if a verdict is only `tested`
+    #[arg(long)]
+    require_proof: bool,
 }
 
 #[derive(Clone, Copy, Debug, ValueEnum)]
@@ -103,6 +116,27 @@ struct Comment {
 
 fn parse_mode(text: &str) -> Result<ModeRule, String> {
     if text == "any" { Ok(ModeRule::Any) } else { Ok(ModeRule::Given(parse_number(text, 32)? as u32)) }
+}
+
+fn parse_seconds(text: &str) -> Result<Duration, String> {
+    let seconds = text.parse().ok().and_then(|seconds| Duration::try_from_secs_f64(seconds).ok());
+    seconds.filter(|time| !time.is_zero()).ok_or_else(|| "expected a number of seconds above zero".to_owned())
+}
+
+/// Draws an enumeration's progress on standard error, if that is a terminal.
+fn show_progress(done: u64, total: u64) {
+    static BAR: Mutex<Option<ProgressBar>> = Mutex::new(None);
+    let mut bar = BAR.lock().unwrap_or_else(PoisonError::into_inner);
+    if done == total {
+        bar.take().inspect(|bar| bar.finish_and_clear());
+    } else {
+        let bar = bar.get_or_insert_with(|| {
+            let style = ProgressStyle::with_template("trying every input {wide_bar} {percent}%, {eta} left");
+            ProgressBar::new(total).with_style(style.expect("the template is valid"))
+        });
+        bar.set_length(total);
+        bar.set_position(done);
+    }
 }
 
 impl ContractFlags {
@@ -148,7 +182,19 @@ impl ContractFlags {
 
 impl SearchFlags {
     pub fn options(&self, general: &GeneralFlags) -> Options {
-        Options { seed: self.seed, trials: self.trials, folding: general.folding() }
+        let default = Settings::default();
+        let settings = Settings {
+            limit: self.timeout.map_or(default.limit, Limit::Time),
+            enumeration: if self.exhaustive { u64::MAX } else { default.enumeration },
+            progress: Some(show_progress),
+        };
+        let proof = (!self.no_prove).then_some(settings);
+        Options { seed: self.seed, trials: self.trials, folding: general.folding(), proof }
+    }
+
+    /// The exit status for the worst of the verdicts.
+    pub fn exit(&self, worst: Verdict) -> Exit {
+        if self.require_proof && worst == Verdict::Tested { Exit::Unknown } else { worst.into() }
     }
 }
 
@@ -168,5 +214,5 @@ pub fn main(args: Args) -> Result<Exit, Diagnostic> {
     if let (Some(path), Some(found)) = (&args.save, reports.iter().find_map(|report| report.counterexample.as_ref())) {
         output::write_file(path, format!("{:#}\n", found.state.to_json()).as_bytes())?;
     }
-    Ok(reports.iter().map(|report| report.verdict).max().unwrap_or(Verdict::Unknown).into())
+    Ok(args.search.exit(reports.iter().map(|report| report.verdict).max().unwrap_or(Verdict::Unknown)))
 }

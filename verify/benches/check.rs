@@ -45,7 +45,7 @@ fn check(shift: u32, trials: u64) {
     let modules =
         asm::parse_pair([&before, &after], &TargetRequest { mcpu: Some("gfx1200".into()), wave: None }).unwrap();
     let request = Request { live_out: vec![Source::new("--live-out", "v3,v4")], ..Request::default() };
-    let options = Options { trials: Some(trials), seed: shift.into(), ..Options::default() };
+    let options = Options { trials: Some(trials), seed: shift.into(), proof: None, ..Options::default() };
     let reports = check_modules(&modules, None, &request, &options).unwrap();
     assert_eq!((reports[0].verdict, reports[0].trials), (Verdict::Tested, trials));
 }

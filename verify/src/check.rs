@@ -6,36 +6,79 @@ use waveproof_sim::uop::{FloatOp, Folding, Op};
 
 use crate::assume::Assumption;
 use crate::contract::{Contract, Kind};
+use crate::proof::{self, Proof};
 use crate::testing::{self, Finding, Replay, Tally};
 use crate::{Counterexample, Pair, Report, SIDES, Subject, Verdict};
 
-#[derive(Clone, Copy, Debug, Default)]
+/// Most differences show within this many trials, and sooner than a solver would find them.
+const BRIEF_TRIALS: u64 = 128;
+
+#[derive(Clone, Copy, Debug)]
 pub struct Options {
     pub seed: u64,
-    /// Exactly this many inputs are generated. Without it, as many as fit a fixed amount of work.
+    /// Exactly this many inputs are generated. Without it, a few before a proof, and failing that as many as fit a
+    /// fixed amount of work.
     pub trials: Option<u64>,
     pub folding: Folding,
+    /// `None` only tests.
+    pub proof: Option<proof::Settings>,
+}
+
+impl Default for Options {
+    fn default() -> Options {
+        Options { seed: 0, trials: None, folding: Folding::On, proof: Some(proof::Settings::default()) }
+    }
 }
 
 /// Checks that the second subject does what the first does.
 pub fn check(subjects: [&dyn Subject; 2], contract: &Contract, options: &Options) -> Result<Report, Diagnostic> {
-    let mut report = decide(subjects, contract, options)?;
+    let mut report = decide(subjects, contract, options);
+    if report.trials == 0 && proof::is_contradictory(subjects[0], contract) {
+        let texts: Vec<String> = contract.assumptions.iter().map(|it| format!("`{}`", it.text())).collect();
+        return Err(Diagnostic::new("no input meets the assumptions").help(format!("they are {}", texts.join(", "))));
+    }
     if report.verdict == Verdict::Different {
-        report = look_past_corner_cases(subjects, contract, options, report)?;
+        report = look_past_corner_cases(subjects, contract, options, report);
     }
     let report = crate::faults::account_for(subjects, contract, options, report);
     Ok(Report { observed: contract.describe_observed(), assumed: contract.describe_assumed(subjects), ..report })
 }
 
-fn decide(subjects: [&dyn Subject; 2], contract: &Contract, options: &Options) -> Result<Report, Diagnostic> {
+fn decide(subjects: [&dyn Subject; 2], contract: &Contract, options: &Options) -> Report {
     let pair = Pair::new(subjects, contract, options.folding, 0);
-    let tally = testing::test(&pair, options);
-    let report = match &tally.finding {
-        Some(Finding::Different(state)) => refute(&pair, state),
-        Some(Finding::Inconclusive(reason)) => Report::new(Verdict::Unknown, reason),
-        None => pass(&pair, &tally),
+    let Some(settings) = &options.proof else { return test(&pair, options) };
+    let brief = test(&pair, &Options { trials: options.trials.or(Some(BRIEF_TRIALS)), ..*options });
+    let in_full = |brief| if options.trials.is_some() { brief } else { test(&pair, options) };
+    let (tested, is_full) = match brief.verdict {
+        Verdict::Unknown => (in_full(brief), true),
+        _ => (brief, false),
     };
-    Ok(Report { trials: tally.valid, ..report })
+    // A valid trial also shows that the assumptions can be met, so that a proof is not vacuous.
+    if tested.verdict != Verdict::Tested {
+        return tested;
+    }
+    let report = match proof::prove(&pair, options.folding, settings) {
+        Proof::Proved => Report::new(Verdict::Proved, "equal for every input"),
+        Proof::Refuted(state) => refute(&pair, &state),
+        Proof::Open(why) => {
+            let mut report = if is_full { tested } else { in_full(tested) };
+            if report.verdict == Verdict::Tested {
+                report.reason += &format!("; not proved: {why}");
+            }
+            return report;
+        }
+    };
+    Report { trials: tested.trials, ..report }
+}
+
+fn test(pair: &Pair, options: &Options) -> Report {
+    let tally = testing::test(pair, options);
+    let report = match &tally.finding {
+        Some(Finding::Different(state)) => refute(pair, state),
+        Some(Finding::Inconclusive(reason)) => Report::new(Verdict::Unknown, reason),
+        None => pass(pair, &tally),
+    };
+    Report { trials: tally.valid, ..report }
 }
 
 /// Shrinks an input on which the sides differ, and confirms it without folding.
@@ -91,14 +134,14 @@ fn look_past_corner_cases(
     contract: &Contract,
     options: &Options,
     mut report: Report,
-) -> Result<Report, Diagnostic> {
+) -> Report {
     let mut narrowed = contract.clone();
     let mut flags = Vec::new();
     while let Some((corner, flag)) =
         report.counterexample.as_ref().and_then(|found| exclude_corner(&mut narrowed, found))
     {
         flags.push(flag);
-        let elsewhere = decide(subjects, &narrowed, options)?;
+        let elsewhere = decide(subjects, &narrowed, options);
         if elsewhere.verdict != Verdict::Different {
             let note = format!(
                 "a difference was found only {corner}; with {} the verdict is {}",
@@ -110,7 +153,7 @@ fn look_past_corner_cases(
         }
         report = elsewhere;
     }
-    Ok(report)
+    report
 }
 
 /// Narrows the contract so that it leaves out the corner that a counterexample is in, and names both.

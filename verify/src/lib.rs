@@ -22,6 +22,7 @@ pub mod contract;
 mod counterexample;
 mod faults;
 mod modules;
+pub mod proof;
 mod report;
 pub mod signature;
 mod subject;

@@ -93,7 +93,7 @@ impl<'a> Pair<'a> {
     }
 }
 
-fn mode_of(subject: &dyn Subject, contract: &Contract) -> Option<u32> {
+pub(crate) fn mode_of(subject: &dyn Subject, contract: &Contract) -> Option<u32> {
     match contract.mode {
         ModeRule::Own => Some(subject.mode()),
         ModeRule::Given(mode) => Some(mode),

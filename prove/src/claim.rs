@@ -1,0 +1,211 @@
+//! What is to be proved of two programs, and the order in which ways of proving it are tried.
+
+use std::ops::Range;
+use std::sync::Arc;
+
+use waveproof_sim::asm::Segment;
+use waveproof_sim::memory::Location;
+use waveproof_sim::reg::Reg;
+use waveproof_sim::state::State;
+use waveproof_sim::target::Wave;
+use waveproof_sim::uop::{Bit, Builder, Folding, Id, Int, Program, Space};
+
+use crate::Settings;
+use crate::budget::{Budget, GaveUp};
+use crate::execute::{Accesses, Executor, Run};
+use crate::lower::{Detail, Lowering, Question};
+use crate::solve::{Answer, solve};
+use crate::terms::{Model, Symbol, Terms};
+
+pub struct Side<'a> {
+    pub program: &'a Program,
+    /// Each register at the start, in terms of the inputs, which are the builder's own registers.
+    pub start: &'a dyn Fn(Reg) -> Id,
+    /// Its constant data.
+    pub image: Arc<[Segment]>,
+    /// Where its set-up block may store what the runtime hands it. What it stores there is not compared.
+    pub runtime: Range<u64>,
+}
+
+/// The scratch memory that is a function's own.
+#[derive(Clone, Copy, Debug)]
+pub struct Frame {
+    pub start: Id,
+    pub bytes: u32,
+    /// An address that does not depend on this input is taken to be outside the frame.
+    pub pointer: Reg,
+}
+
+/// How the two sides' stores are compared. Lanes that race to store a byte may win in any order.
+#[derive(Clone, Copy, Debug, Default)]
+pub struct MemoryRules {
+    pub ignores_scratch: bool,
+    /// Stores to it are not compared.
+    pub frame: Option<Frame>,
+    /// Leaves out the inputs on which a lane loads what another has stored in global memory.
+    pub lanes_keep_apart: bool,
+}
+
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub enum Outcome {
+    Proved,
+    /// The caller confirmed an input.
+    Refuted,
+}
+
+/// That the two sides store the same and that no failure happens, on any input that meets the hypotheses.
+pub struct Claim<'a, 'b> {
+    pub(crate) builder: &'b Builder,
+    pub(crate) sides: &'a [Side<'a>; 2],
+    pub(crate) accesses: Accesses,
+    pub(crate) hypotheses: Vec<Id>,
+    failures: Vec<(Id, String)>,
+    pub runs: [Run<'b>; 2],
+    pub memory: MemoryRules,
+}
+
+impl<'a, 'b> Claim<'a, 'b> {
+    /// Runs both sides, with each loop that depends on the input going round at most `iterations` times.
+    pub fn new(
+        builder: &'b Builder,
+        sides: &'a [Side<'a>; 2],
+        iterations: u32,
+        budget: &Budget,
+    ) -> Result<Self, GaveUp> {
+        let mut executor = Executor { builder, accesses: Accesses::default(), budget, iterations };
+        let runs = [executor.run(sides, 0)?, executor.run(sides, 1)?];
+        let (accesses, memory) = (executor.accesses, MemoryRules::default());
+        Ok(Claim { builder, sides, accesses, hypotheses: Vec::new(), failures: Vec::new(), runs, memory })
+    }
+
+    pub fn end(&self, side: usize, reg: Reg) -> Int<'b> {
+        self.sides[side].read(self.builder, &self.runs[side].registers, reg)
+    }
+
+    pub fn event_count(&self, side: usize) -> Int<'b> {
+        self.sides[side].event_count(self.builder, &self.runs[side])
+    }
+
+    /// It holds in every lane.
+    pub fn assume(&mut self, hypothesis: Bit<'b>) {
+        self.hypotheses.extend((hypothesis.constant() != Some(true)).then(|| hypothesis.id()));
+    }
+
+    /// The claim is false if this holds in any lane.
+    pub fn fails_if(&mut self, failure: Bit<'b>, label: impl FnOnce() -> String) {
+        self.failures.extend((failure.constant() != Some(false)).then(|| (failure.id(), label())));
+    }
+
+    /// `confirm` says whether the claim really fails on an input.
+    pub fn decide(
+        &self,
+        settings: &Settings,
+        budget: &Budget,
+        confirm: &mut dyn FnMut(State) -> bool,
+    ) -> Result<Outcome, GaveUp> {
+        let question = self.question();
+        if question.failures.is_empty() && self.runs[0].histories == self.runs[1].histories {
+            return Ok(Outcome::Proved);
+        }
+        self.ask(&question, &Detail::ALL, settings, budget, confirm)
+    }
+
+    /// Whether it is proved that no input runs a loop for longer than it was unrolled.
+    pub fn loops_end(&self, settings: &Settings, budget: &Budget) -> bool {
+        let question = Question { failures: self.unfinished().collect(), compares_memory: false };
+        let details = [Detail::OneLane, Detail::Witnesses];
+        question.failures.is_empty() || self.ask(&question, &details, settings, budget, &mut |_| false).is_ok()
+    }
+
+    fn unfinished(&self) -> impl Iterator<Item = (Id, String)> {
+        let unfinished = self.runs.iter().flat_map(|run| &run.unfinished);
+        unfinished.map(|(_, reached)| (reached.id(), "a loop goes on".to_owned()))
+    }
+
+    fn question(&self) -> Question {
+        Question { failures: self.unfinished().chain(self.failures.iter().cloned()).collect(), compares_memory: true }
+    }
+
+    pub(crate) fn wave(&self) -> Wave {
+        self.sides[0].program.wave
+    }
+
+    /// Adds lanes for as long as the models do not replay and more lanes could help.
+    fn ask(
+        &self,
+        question: &Question,
+        details: &[Detail],
+        settings: &Settings,
+        budget: &Budget,
+        confirm: &mut dyn FnMut(State) -> bool,
+    ) -> Result<Outcome, GaveUp> {
+        let (mut obstacle, mut wanted) = (GaveUp::OutOfBudget, Detail::OneLane);
+        for &detail in details {
+            if detail < wanted {
+                continue;
+            }
+            let mut better = None;
+            let mut case = |active: Option<bool>| {
+                let builder = Builder::new(Folding::On);
+                let mut lowering = Lowering::new(self, Terms::new(&builder, true), detail, budget);
+                let formula = lowering.formula(question, active);
+                better = better.into_iter().chain(lowering.better).min();
+                let (formula, Lowering { mut terms, labels, .. }) = (formula?, lowering);
+                let mut confirm = |model: &Model| confirm(state(model, self.wave()));
+                match solve(&mut terms, formula, settings, budget, &mut confirm)? {
+                    Answer::Impossible => Ok((Outcome::Proved, terms.used_assumption)),
+                    Answer::Confirmed => Ok((Outcome::Refuted, false)),
+                    Answer::Unconfirmed(label) => Err(GaveUp::Unconfirmed(labels[label].clone())),
+                }
+            };
+            // Most code does nothing in an inactive lane, and is plain arithmetic in an active one.
+            let outcome = match case((detail != Detail::EveryLane).then_some(true)) {
+                Ok((Outcome::Proved, true)) => case(Some(false)),
+                settled => settled,
+            };
+            match (outcome, better) {
+                (Ok((outcome, _)), _) => return Ok(outcome),
+                (Err(why @ (GaveUp::Unconfirmed(_) | GaveUp::Unsupported(_))), Some(next)) => {
+                    (obstacle, wanted) = (why, next)
+                }
+                (Err(GaveUp::OutOfBudget), _)
+                    if detail != Detail::OneLane && matches!(obstacle, GaveUp::Unconfirmed(_)) =>
+                {
+                    break;
+                }
+                (Err(why), _) => return Err(why),
+            }
+        }
+        Err(obstacle)
+    }
+}
+
+/// The lanes of which a model says nothing get the values of the lane in which it fails.
+fn state(model: &Model, wave: Wave) -> State {
+    let mut state = State::new(wave);
+    let failing =
+        model.iter().find(|(it, _)| it.symbol == Symbol::Lane(0)).map(|&(_, lane)| lane % wave.lanes() as u32);
+    for (application, value) in model {
+        if let Symbol::Register(reg) = application.symbol
+            && (!state.has(reg) || application.args.first().copied() == failing)
+        {
+            state.set(reg, *value);
+        }
+    }
+    for (application, value) in model {
+        match (application.symbol, &application.args[..]) {
+            (Symbol::Register(reg), &[lane]) => state.set_lane(reg, lane as usize, *value),
+            (Symbol::Memory { space, stores }, &[low, high]) => {
+                let at = match space {
+                    Space::Global => Location::global(u64::from(high) << 32 | u64::from(low)),
+                    _ => Location { space, bank: high, address: low.into() },
+                };
+                if stores == 0 || state.memory.word(at.word()).1 >> at.shift() & 1 == 0 {
+                    state.memory.write(at, &[*value as u8]);
+                }
+            }
+            _ => {}
+        }
+    }
+    state
+}

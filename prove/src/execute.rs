@@ -1,0 +1,321 @@
+//! Running a program on every input at once, into one graph without branches.
+//!
+//! Paths that reach a block merge there, so the graph grows with the program and not with its paths. Loops unroll.
+//! Lanes are still implicit, and a load is a node that remembers the stores before it. Both sides share the graph and
+//! the list of stores, so what they do alike is one node.
+
+use std::collections::BTreeMap;
+use std::rc::Rc;
+
+use rustc_hash::FxHashMap;
+use waveproof_sim::reg::Reg;
+use waveproof_sim::uop::{
+    Bit, Block, BlockId, Builder, Ending, Event, Id, Int, MAX_ARGS, Op, Program, Space, Terminator, Type,
+};
+
+use crate::budget::{Budget, GaveUp};
+use crate::claim::Side;
+
+const MAX_NODES: usize = 1_000_000;
+/// As in the engine's memory, the last bank of LDS serves all later barriers.
+const MAX_BARRIER_BANKS: u64 = 64;
+/// Not hardware: how many barriers and events the wave has passed.
+const BARRIERS: Reg = Reg::ScalarTemp(u32::MAX);
+const EVENTS: Reg = Reg::ScalarTemp(u32::MAX - 1);
+
+/// The latest store to a space, as an index into [`Accesses::stores`].
+pub type History = Option<usize>;
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub struct Access {
+    pub op: Op,
+    /// As the micro-op takes them, but active only on the path to it. LDS has its bank as the high word.
+    pub args: [Id; MAX_ARGS],
+    pub previous: History,
+    /// The number of stores and atomics to its space so far, itself included.
+    pub stores: u32,
+    pub after_atomic: bool,
+    /// Whether each lane makes its own access.
+    pub per_lane: bool,
+    /// For a load: the side whose constants it sees.
+    pub side: usize,
+}
+
+#[derive(Default)]
+pub struct Accesses {
+    pub stores: Vec<Access>,
+    /// The access behind each node that yields something from memory. An atomic's `previous` is itself.
+    pub results: FxHashMap<Id, Access>,
+    /// What each side's set-up stored for the kernel: the address, the number of bytes and the value.
+    pub presets: [Vec<(u64, u8, Id)>; 2],
+    shared_stores: FxHashMap<Access, usize>,
+    shared_results: FxHashMap<Access, Id>,
+}
+
+pub struct Emitted<'b> {
+    pub event: Event,
+    pub happens: Bit<'b>,
+    pub position: Int<'b>,
+    pub value: Int<'b>,
+    pub active: Bit<'b>,
+}
+
+/// What one side does. Past a halt, or past the limit on loops, the rest means nothing.
+pub struct Run<'b> {
+    /// Each halt, with whether it is the one that stops the wave.
+    pub halts: Vec<(usize, Bit<'b>)>,
+    /// Each block at which unrolling stopped, with whether the wave gets there.
+    pub unfinished: Vec<(BlockId, Bit<'b>)>,
+    pub endings: Vec<(Ending, Bit<'b>)>,
+    pub events: Vec<Emitted<'b>>,
+    pub histories: BTreeMap<Space, usize>,
+    /// The registers that differ from the start: once the code proper is entered, and at the end.
+    pub entered: Registers,
+    pub registers: Registers,
+}
+
+pub type Registers = Rc<BTreeMap<Reg, Id>>;
+
+#[derive(Clone, Default)]
+struct Path {
+    /// All of these hold on it.
+    conditions: Vec<Id>,
+    registers: Registers,
+}
+
+pub struct Executor<'a, 'b> {
+    pub builder: &'b Builder,
+    pub accesses: Accesses,
+    pub budget: &'a Budget,
+    /// How often a loop may go round where that depends on the input.
+    pub iterations: u32,
+}
+
+impl<'b> Executor<'_, 'b> {
+    pub fn run(&mut self, sides: &[Side; 2], index: usize) -> Result<Run<'b>, GaveUp> {
+        let (side, builder) = (&sides[index], self.builder);
+        let (halts, unfinished, endings, events, histories, entered, registers) = Default::default();
+        let mut run = Run { halts, unfinished, endings, events, histories, entered, registers };
+        let mut waiting = BTreeMap::from([(0, Path::default())]);
+        let (mut ended, mut halted) = (None, builder.bit(false));
+        let mut rounds: FxHashMap<BlockId, (u32, Id)> =
+            loop_heads(side.program).map(|id| (id, Default::default())).collect();
+        let has_set_up = side.program.blocks[0].instructions.is_empty() && !rounds.contains_key(&0);
+        while let Some((id, mut path)) = waiting.pop_first() {
+            let (block, reached) = (&side.program.blocks[id], self.all(&path.conditions));
+            // A round that is certain once the last one was does not count.
+            if let Some((count, last)) = rounds.get_mut(&id) {
+                *count += u32::from(std::mem::replace(last, reached.id()) != reached.id());
+                if *count > self.iterations + 1 {
+                    run.unfinished.push((id, reached));
+                    continue;
+                }
+            }
+            self.budget.spend(Budget::TERM * (block.graph.len() + path.conditions.len() + 1) as u64 / 4)?;
+            if builder.graph().len() + self.accesses.stores.len() > MAX_NODES {
+                return Err(GaveUp::Unsupported(format!("it unrolls to over {MAX_NODES} micro-ops")));
+            }
+            let mut step = Step { executor: self, sides, index, run: &mut run, path: &mut path, reached, halted };
+            let condition = step.block(block, id == 0 && has_set_up);
+            halted = step.halted;
+            if id == 0 && has_set_up && side.program.blocks.len() > 1 {
+                run.entered = path.registers.clone();
+            }
+
+            let mut go = |next: BlockId, condition: Bit<'b>| {
+                let mut path = path.clone();
+                match condition.constant() {
+                    Some(false) => return,
+                    Some(true) => {}
+                    None => path.conditions.push(condition.id()),
+                }
+                let merged = self.merge(side, waiting.remove(&next), path);
+                waiting.insert(next, merged);
+            };
+            match block.terminator {
+                Terminator::Jump(next) | Terminator::Barrier(next) => go(next, builder.bit(true)),
+                Terminator::Branch { taken, otherwise, .. } => {
+                    go(taken, condition);
+                    go(otherwise, !condition);
+                }
+                Terminator::Exit(Ending::Unreachable) => {}
+                Terminator::Exit(ending) => {
+                    run.endings.push((ending, reached));
+                    ended = Some(self.merge(side, ended, path));
+                }
+            }
+        }
+        run.registers = ended.unwrap_or_default().registers;
+        Ok(run)
+    }
+
+    fn all(&self, conditions: &[Id]) -> Bit<'b> {
+        conditions.iter().fold(self.builder.bit(true), |all, &id| all & Bit::new(self.builder, id))
+    }
+
+    fn merge(&self, side: &Side, first: Option<Path>, second: Path) -> Path {
+        let Some(first) = first else { return second };
+        let common = first.conditions.iter().zip(&second.conditions).take_while(|(a, b)| a == b).count();
+        let [on_first, on_second] = [&first, &second].map(|path| self.all(&path.conditions[common..]));
+        let mut conditions = first.conditions[..common].to_vec();
+        conditions.extend(Some(on_first | on_second).filter(|either| either.constant().is_none()).map(Bit::id));
+        let choose = |&reg: &Reg| {
+            let [a, b] = [&first, &second].map(|path| side.read(self.builder, &path.registers, reg));
+            (reg, if a.id() == b.id() { a.id() } else { on_first.select(a, b).id() })
+        };
+        let registers = first.registers.keys().chain(second.registers.keys()).map(choose).collect();
+        Path { conditions, registers: Rc::new(registers) }
+    }
+}
+
+impl Side<'_> {
+    /// A register's value, given those that have changed.
+    pub fn read<'b>(&self, builder: &'b Builder, changed: &Registers, reg: Reg) -> Int<'b> {
+        match changed.get(&reg) {
+            Some(&id) => Int::new(builder, id),
+            None if reg == BARRIERS || reg == EVENTS => builder.word(0),
+            None => Int::new(builder, (self.start)(reg)),
+        }
+    }
+
+    pub fn event_count<'b>(&self, builder: &'b Builder, run: &Run) -> Int<'b> {
+        self.read(builder, &run.registers, EVENTS)
+    }
+}
+
+/// Every loop passes one of these blocks.
+fn loop_heads(program: &Program) -> impl Iterator<Item = BlockId> {
+    let blocks = program.blocks.iter().enumerate();
+    blocks.flat_map(|(id, block)| block.terminator.successors().filter(move |&next| next <= id))
+}
+
+/// One block, on one path.
+struct Step<'s, 'a, 'b> {
+    executor: &'s mut Executor<'a, 'b>,
+    sides: &'s [Side<'s>; 2],
+    index: usize,
+    run: &'s mut Run<'b>,
+    path: &'s mut Path,
+    reached: Bit<'b>,
+    halted: Bit<'b>,
+}
+
+impl<'b> Step<'_, '_, 'b> {
+    /// Returns the condition of its branch.
+    fn block(&mut self, block: &Block, mut is_set_up: bool) -> Bit<'b> {
+        let builder = self.executor.builder;
+        let roots = block.writes.iter().map(|&(_, id)| id).chain(block.terminator.condition());
+        let live = block.graph.reachable_from(roots);
+        let mut values = vec![Id::default(); block.graph.len()];
+        for (id, node) in block.graph.nodes().filter(|(id, _)| live[id.index()]) {
+            let mut args = [Id::default(); MAX_ARGS];
+            args.iter_mut().zip(node.args()).for_each(|(arg, own)| *arg = values[own.index()]);
+            values[id.index()] = match node.op {
+                Op::Read(reg) => self.read(reg).id(),
+                Op::Halt(halt) => {
+                    let halts = self.reached & Bit::new(builder, args[0]);
+                    self.run.halts.push((halt as usize, halts & !self.halted));
+                    self.halted = self.halted | halts;
+                    continue;
+                }
+                Op::Emit(event) => {
+                    self.emit(event, Int::new(builder, args[0]), Bit::new(builder, args[1]));
+                    continue;
+                }
+                Op::Store { .. } if is_set_up && self.preset(node.op, args).is_some() => continue,
+                op => match op.space() {
+                    Some(space) => {
+                        is_set_up = false;
+                        self.access(op, space, args, !node.uniform)
+                    }
+                    None => self.compute(op, &args[..op.arity()]),
+                },
+            };
+        }
+        Rc::make_mut(&mut self.path.registers).extend(block.writes.iter().map(|&(reg, id)| (reg, values[id.index()])));
+        if matches!(block.terminator, Terminator::Barrier(_)) {
+            self.emit(Event::Barrier, builder.word(0), builder.bit(false));
+            self.write(BARRIERS, (self.read(BARRIERS) + 1).min(MAX_BARRIER_BANKS));
+        }
+        block.terminator.condition().map_or(builder.bit(true), |id| Bit::new(builder, values[id.index()]))
+    }
+
+    fn compute(&self, op: Op, args: &[Id]) -> Id {
+        let builder = self.executor.builder;
+        match op {
+            // Folding sees through a wave32 ballot only when it is told the wave size.
+            Op::LaneBit if self.sides[0].program.wave.mask_words() == 1 => Int::new(builder, args[0]).lane_bit().id(),
+            _ => builder.add(op, args),
+        }
+    }
+
+    fn read(&self, reg: Reg) -> Int<'b> {
+        self.sides[self.index].read(self.executor.builder, &self.path.registers, reg)
+    }
+
+    fn write(&mut self, reg: Reg, value: Int<'b>) {
+        Rc::make_mut(&mut self.path.registers).insert(reg, value.id());
+    }
+
+    fn emit(&mut self, event: Event, value: Int<'b>, active: Bit<'b>) {
+        let position = self.read(EVENTS);
+        self.run.events.push(Emitted { event, happens: self.reached, position, value, active });
+        self.write(EVENTS, position + 1);
+    }
+
+    /// Takes a store as part of what the runtime hands the kernel, if it is one.
+    fn preset(&mut self, op: Op, [low, high, active, value, _]: [Id; MAX_ARGS]) -> Option<()> {
+        let (graph, Op::Store { space: Space::Global, bytes }) = (self.executor.builder.graph(), op) else {
+            return None;
+        };
+        let address = graph.constant(high)? << 32 | graph.constant(low)?;
+        let is_reserved = self.sides[self.index].runtime.contains(&address);
+        let is_certain = graph.constant(active) == Some(1) && graph[value].uniform;
+        (is_reserved && is_certain).then(|| self.executor.accesses.presets[self.index].push((address, bytes, value)))
+    }
+
+    fn access(&mut self, op: Op, space: Space, mut args: [Id; MAX_ARGS], per_lane: bool) -> Id {
+        let builder = self.executor.builder;
+        match space {
+            Space::Lds => args[1] = self.read(BARRIERS).id(),
+            Space::Scratch => args[1] = builder.word(0).id(),
+            Space::Global | Space::Attribute => {}
+        }
+        let active = Bit::new(builder, args[2]) & self.reached;
+        if active.constant() == Some(false) {
+            return if op.result_type() == Type::Double { builder.long(0).packed() } else { builder.word(0).id() };
+        }
+        args[2] = active.id();
+
+        let accesses = &mut self.executor.accesses;
+        let previous = self.run.histories.get(&space).copied();
+        let last = previous.map(|index| accesses.stores[index]);
+        let stores = last.map_or(0, |last| last.stores) + u32::from(op.has_effect());
+        let after_atomic = matches!(op, Op::Atomic { .. }) || last.is_some_and(|last| last.after_atomic);
+        let sees_the_same = space != Space::Global || self.sides[0].sees_the_same(&self.sides[1], &accesses.presets);
+        let side = if sees_the_same || op.has_effect() { 0 } else { self.index };
+        let mut access = Access { op, args, previous, stores, after_atomic, per_lane, side };
+        if op.has_effect() {
+            let index = *accesses.shared_stores.entry(access).or_insert_with(|| {
+                accesses.stores.push(access);
+                accesses.stores.len() - 1
+            });
+            self.run.histories.insert(space, index);
+            access.previous = Some(index);
+        }
+        if matches!(op, Op::Store { .. }) {
+            return Id::default();
+        }
+        *accesses.shared_results.entry(access).or_insert_with(|| {
+            let id = builder.add(op, &args[..op.arity()]);
+            accesses.results.insert(id, access);
+            id
+        })
+    }
+}
+
+impl Side<'_> {
+    fn sees_the_same(&self, other: &Side, presets: &[Vec<(u64, u8, Id)>; 2]) -> bool {
+        self.image == other.image && presets[0] == presets[1]
+    }
+}

@@ -1,0 +1,56 @@
+//! Proves that two programs of micro-ops agree on every input. It knows no instruction and no calling convention.
+//!
+//! | Step | Module | From | To |
+//! |---|---|---|---|
+//! | Merge branches, unroll loops | `execute` | two programs | one graph over whole waves |
+//! | Pick lanes, resolve memory | `lower` | a [`Claim`] about that graph | terms over unknown functions |
+//! | Find equal sums and products | `algebra` | terms | fewer terms |
+//! | Bit-blast, sweep, solve | `blast`, `sweep`, `sat` | terms | a proof or a model |
+//! | Or try every input | `enumerate` | terms of at most 32 input bits | a proof or a model |
+//!
+//! Each step may forget facts, and none may invent one. A proof therefore holds of the programs, while a model is
+//! only a guess until the caller has replayed it.
+
+mod algebra;
+mod blast;
+mod budget;
+mod circuit;
+mod claim;
+mod enumerate;
+mod execute;
+mod lower;
+#[cfg(test)]
+mod samples;
+mod sat;
+mod solve;
+mod sweep;
+mod terms;
+
+pub use budget::{Budget, GaveUp, Limit};
+pub use claim::{Claim, Frame, MemoryRules, Outcome, Side};
+pub use execute::{Emitted, Run};
+
+/// Told how many of how many steps of a long enumeration are done.
+pub type Progress = fn(u64, u64);
+
+#[derive(Clone, Copy, Debug)]
+pub struct Settings {
+    pub limit: Limit,
+    /// The work that enumeration may take once the limit is reached.
+    pub enumeration: u64,
+    pub progress: Option<Progress>,
+}
+
+impl Settings {
+    /// Gives up after this much work, with no enumeration beyond it.
+    pub const fn within(work: u64) -> Settings {
+        Settings { limit: Limit::Work(work), enumeration: 0, progress: None }
+    }
+}
+
+impl Default for Settings {
+    /// About a second or two, and then all 2^32 inputs of a goal with up to two dozen micro-ops.
+    fn default() -> Settings {
+        Settings { enumeration: 24 << 22, ..Settings::within(20_000_000) }
+    }
+}

@@ -1,0 +1,80 @@
+//! What counts as a difference, as the prover needs it said. Its twin is `outcome` in the test bench.
+
+use waveproof_prove::{Claim, Emitted, Frame, MemoryRules};
+use waveproof_sim::reg::Reg;
+use waveproof_sim::uop::{Bit, Builder, Ending, Event, HaltKind, Int};
+
+use crate::contract::{Contract, FRAME_BYTES, Kind, STACK_POINTER, nans_match};
+use crate::{Pair, SIDES};
+
+/// `start` gives BEFORE's registers at the start.
+pub fn state<'b>(claim: &mut Claim<'_, 'b>, builder: &'b Builder, pair: &Pair, start: &dyn Fn(Reg) -> Int<'b>) {
+    let contract = pair.contract;
+    contract.assumptions.iter().for_each(|assumption| claim.assume(assumption.holds(builder, start)));
+    halts(claim, pair);
+
+    let ends_by = |claim: &Claim<'_, 'b>, side: usize, ending| {
+        let ways = claim.runs[side].endings.iter();
+        // A wave that ends in no other way has halted or is still running, which is a failure of its own.
+        match ways.clone().all(|&(other, _)| other == ending) {
+            true => builder.bit(true),
+            false => ways.filter(|&&(other, _)| other == ending).fold(builder.bit(false), |any, &(_, path)| any | path),
+        }
+    };
+    for ending in [Ending::RanOffEnd, Ending::Returned, Ending::Terminated] {
+        claim.fails_if(ends_by(claim, 0, ending) ^ ends_by(claim, 1, ending), || "the sides end differently".into());
+    }
+    let has_registers = !ends_by(claim, 0, Ending::Terminated);
+    for observed in &pair.observed {
+        let differs =
+            observed.differs(contract.target.wave(), start, [&|reg| claim.end(0, reg), &|reg| claim.end(1, reg)]);
+        claim.fails_if(has_registers & differs, || format!("{} differs", observed.reg));
+    }
+    events(claim, builder, contract);
+
+    let is_function = contract.kind == Kind::Function;
+    let frame = || Frame {
+        start: (start(STACK_POINTER) >> u64::from(contract.stack_shift)).id(),
+        bytes: FRAME_BYTES as u32,
+        pointer: STACK_POINTER,
+    };
+    claim.memory = MemoryRules {
+        ignores_scratch: matches!(contract.kind, Kind::Kernel | Kind::Shader),
+        frame: is_function.then(frame),
+        lanes_keep_apart: is_function,
+    };
+}
+
+/// An input on which BEFORE is undefined does not count. Any other halt stands in the way of a proof.
+fn halts(claim: &mut Claim, pair: &Pair) {
+    let mut excluded = Vec::new();
+    for (side, name) in SIDES.into_iter().enumerate() {
+        for (index, stops) in claim.runs[side].halts.clone() {
+            let halt = &pair.programs[side].halts[index];
+            if side == 0 && halt.kind == HaltKind::Undefined {
+                claim.assume(!stops);
+                excluded.push(stops.id());
+            } else if !excluded.contains(&stops.id()) {
+                claim.fails_if(stops, || format!("{name} stops at {}", pair.describe(side, halt)));
+            }
+        }
+    }
+}
+
+/// Events that take the same place in their sides' orders must be alike.
+fn events<'b>(claim: &mut Claim<'_, 'b>, builder: &'b Builder, contract: &Contract) {
+    let unlike = |a: &Emitted<'b>, b: &Emitted<'b>| -> Bit<'b> {
+        let formats = if matches!(a.event, Event::ExportChannel { .. }) { contract.loose_formats() } else { &[] };
+        let words = formats.iter().filter(|format| format.bits() <= 32);
+        let values_differ =
+            words.fold(a.value.ne(b.value), |differ, &format| differ & !nans_match(format, [a.value, b.value]));
+        builder.bit(a.event != b.event) | a.active ^ b.active | a.active & values_differ
+    };
+    let mut failures = vec![claim.event_count(0).ne(claim.event_count(1))];
+    for a in &claim.runs[0].events {
+        let may_meet = |b: &&Emitted| a.position.constant().zip(b.position.constant()).is_none_or(|(a, b)| a == b);
+        let others = claim.runs[1].events.iter().filter(may_meet);
+        failures.extend(others.map(|b| a.happens & b.happens & a.position.eq(b.position) & unlike(a, b)));
+    }
+    failures.into_iter().for_each(|failure| claim.fails_if(failure, || "the events differ".into()));
+}

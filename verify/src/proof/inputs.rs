@@ -1,0 +1,103 @@
+//! The inputs of a proof, and the states that its models stand for.
+
+use std::collections::BTreeMap;
+
+use waveproof_sim::engine::set_bits;
+use waveproof_sim::memory::{Bytes, WaveMemory};
+use waveproof_sim::reg::Reg;
+use waveproof_sim::state::State;
+use waveproof_sim::uop::{Builder, Folding, Graph, Id, Int, KnownBits, Op};
+
+use crate::Pair;
+use crate::contract::Contract;
+
+pub struct Inputs<'a> {
+    contract: &'a Contract,
+    /// The bits that plain assumptions fix. As constants they simplify far more than as hypotheses.
+    assumed: BTreeMap<Reg, KnownBits>,
+}
+
+impl<'a> Inputs<'a> {
+    pub fn of(contract: &'a Contract) -> Inputs<'a> {
+        let (builder, mut inputs) = (Builder::new(Folding::On), Inputs { contract, assumed: BTreeMap::new() });
+        for assumption in &contract.assumptions {
+            let holds = assumption.holds(&builder, &|reg| builder.read(reg));
+            inputs.learn(&builder.graph(), holds.id());
+        }
+        inputs
+    }
+
+    /// A register at the start of a side with this MODE.
+    pub fn start<'b>(&self, builder: &'b Builder, mode: Option<u32>, reg: Reg) -> Int<'b> {
+        let known = mode.filter(|_| reg == Reg::Mode).map_or_else(|| self.known_bits(reg), KnownBits::exactly);
+        match known.constant() {
+            Some(value) => builder.word(value),
+            None if known == KnownBits::default() => builder.read(reg),
+            None => builder.read(reg) & u64::from(!(known.zeros | known.ones)) | u64::from(known.ones),
+        }
+    }
+
+    /// Inputs that a model may mean. It speaks of few lanes, so the others may have to be switched off.
+    pub fn candidates(&self, pair: &Pair, mut state: State) -> Vec<State> {
+        let fixed = self.contract.fixed.keys().chain(self.assumed.keys()).copied();
+        for reg in state.regs().chain(fixed).collect::<Vec<_>>() {
+            for (lane, value) in state.values(reg).into_iter().enumerate() {
+                state.set_lane(reg, lane, self.known_bits(reg).impose(value));
+            }
+        }
+        // A given byte would hide the programs' own constants.
+        for subject in pair.subjects {
+            let image = WaveMemory::new(Bytes::default(), subject.image());
+            let hidden: Vec<_> = state.memory.words().filter(|&(at, ..)| image.image_word(at).is_some()).collect();
+            hidden.into_iter().for_each(|(at, ..)| state.memory.remove_word(at));
+        }
+        let with_one_lane = |lane: usize| {
+            let mut state = state.clone();
+            state.set_exec(1 << lane);
+            state
+        };
+        [state.clone()].into_iter().chain(set_bits(state.exec()).map(with_one_lane)).collect()
+    }
+
+    /// Where the two disagree no input is valid, and either will do.
+    fn known_bits(&self, reg: Reg) -> KnownBits {
+        let (fixed, assumed) = (self.contract.known_bits(reg), self.assumed.get(&reg).copied().unwrap_or_default());
+        KnownBits { zeros: fixed.zeros | assumed.zeros & !fixed.ones, ones: fixed.ones | assumed.ones & !fixed.zeros }
+    }
+
+    /// Takes what follows for single registers from a bit that is always set.
+    fn learn(&mut self, graph: &Graph, holds: Id) {
+        let constant = |id: Id| graph.constant(id).map(|value| value as u32);
+        let parts = |id: Id| (graph[id].op, graph[id].args());
+        let mut facts = vec![holds];
+        while let Some(fact) = facts.pop() {
+            let (word, known) = match parts(fact) {
+                (Op::And, both) => {
+                    facts.extend(both);
+                    continue;
+                }
+                (Op::Equal, &[word, value]) if let Some(value) = constant(value) => match parts(word) {
+                    (Op::And, &[word, mask]) if let Some(mask) = constant(mask) => {
+                        (word, KnownBits::masked(value, mask))
+                    }
+                    _ => (word, KnownBits::exactly(value)),
+                },
+                (Op::Less { signed: false }, &[word, limit]) if let Some(limit @ 1..) = constant(limit) => {
+                    (word, KnownBits::at_most(limit - 1))
+                }
+                (Op::Not, &[opposite])
+                    if let (Op::Less { signed: false }, &[limit, word]) = parts(opposite)
+                        && let Some(limit) = constant(limit) =>
+                {
+                    (word, KnownBits::at_most(limit))
+                }
+                _ => continue,
+            };
+            if let Op::Read(reg) = graph[word].op {
+                let old = self.assumed.entry(reg).or_default();
+                *old =
+                    KnownBits { zeros: old.zeros | known.zeros & !old.ones, ones: old.ones | known.ones & !old.zeros };
+            }
+        }
+    }
+}

@@ -1,0 +1,108 @@
+//! Proving that no input which the contract allows tells two programs apart.
+//!
+//! This says what [`testing`](crate::testing) calls a difference to a prover that knows only micro-ops. The prover's
+//! models are guesses: one counts only if both sides, run on it, really differ.
+
+mod claim;
+mod inputs;
+
+use std::cell::LazyCell;
+
+use waveproof_prove::{Budget, Claim, GaveUp, Outcome, Side};
+pub use waveproof_prove::{Limit, Progress, Settings};
+use waveproof_sim::layout;
+use waveproof_sim::state::State;
+use waveproof_sim::uop::{Builder, Folding, Graph, Int, Program};
+
+use self::inputs::Inputs;
+use crate::contract::Contract;
+use crate::subject::mode_of;
+use crate::testing::Replay;
+use crate::{Pair, Subject};
+
+/// How far loops are unrolled, in turn. The last is enough to visit each lane, or each bit of a mask.
+const ITERATIONS: [u32; 3] = [2, 8, 65];
+/// Telling whether assumptions contradict each other takes at most this much work.
+const CONTRADICTION: Settings = Settings::within(5_000_000);
+
+pub enum Proof {
+    Proved,
+    /// The sides differ on this input.
+    Refuted(State),
+    /// Why there is neither.
+    Open(String),
+}
+
+pub fn prove(pair: &Pair, folding: Folding, settings: &Settings) -> Proof {
+    let budget = Budget::new(settings.limit);
+    let attempts = ITERATIONS.into_iter().map(|iterations| attempt(pair, folding, iterations, settings, &budget));
+    let mut attempts = attempts.map(Result::transpose).flatten();
+    attempts.next().expect("the last attempt has a result").unwrap_or_else(|why| Proof::Open(explain(why)))
+}
+
+/// `None` if loops should be unrolled further.
+fn attempt(
+    pair: &Pair,
+    folding: Folding,
+    iterations: u32,
+    settings: &Settings,
+    budget: &Budget,
+) -> Result<Option<Proof>, GaveUp> {
+    let (builder, inputs) = (&Builder::new(folding), &Inputs::of(pair.contract));
+    let starts = [0, 1].map(|side| move |reg| inputs.start(builder, pair.mode(side), reg).id());
+    let sides = [0, 1].map(|side| Side {
+        program: &pair.programs[side],
+        start: &starts[side],
+        image: pair.subjects[side].image(),
+        runtime: if pair.contract.descriptor.is_some() { layout::RUNTIME } else { 0..0 },
+    });
+    let mut claim = Claim::new(builder, &sides, iterations, budget)?;
+    claim::state(&mut claim, builder, pair, &|reg| Int::new(builder, starts[0](reg)));
+
+    if !claim.loops_end(&Settings { enumeration: 0, ..*settings }, budget) {
+        let (side, block) =
+            (0..2).find_map(|side| Some((side, claim.runs[side].unfinished.first()?.0))).unwrap_or_default();
+        let place = pair.subjects[side].location(pair.programs[side].blocks[block].instructions.start);
+        let is_last = Some(&iterations) == ITERATIONS.last() || budget.left() == 0;
+        return Ok(
+            is_last.then(|| Proof::Open(format!("the loop at {place} may go round more than {iterations} times")))
+        );
+    }
+    let (replay, mut found) = (LazyCell::new(|| Replay::new(pair)), None);
+    let mut confirm = |guess: State| {
+        found = inputs.candidates(pair, guess).into_iter().find(|input| replay.counterexample(input).is_some());
+        found.is_some()
+    };
+    Ok(Some(match (claim.decide(settings, budget, &mut confirm)?, found) {
+        (Outcome::Proved, _) => Proof::Proved,
+        (Outcome::Refuted, found) => Proof::Refuted(found.expect("an input was confirmed")),
+    }))
+}
+
+/// Whether it is proved that no input meets the assumptions.
+pub fn is_contradictory(before: &dyn Subject, contract: &Contract) -> bool {
+    let (builder, inputs, budget) =
+        (&Builder::new(Folding::On), Inputs::of(contract), Budget::new(CONTRADICTION.limit));
+    let program = Program::straight(contract.target.wave(), Graph::default(), Vec::new());
+    let start = |reg| inputs.start(builder, mode_of(before, contract), reg);
+    let start_id = |reg| start(reg).id();
+    let sides =
+        [(); 2].map(|()| Side { program: &program, start: &start_id, image: Default::default(), runtime: 0..0 });
+    let outcome = Claim::new(builder, &sides, 0, &budget).and_then(|mut claim| {
+        contract.assumptions.iter().for_each(|assumption| claim.assume(assumption.holds(builder, &start)));
+        claim.fails_if(builder.bit(true), String::new);
+        claim.decide(&CONTRADICTION, &budget, &mut |_| false)
+    });
+    outcome == Ok(Outcome::Proved)
+}
+
+fn explain(why: GaveUp) -> String {
+    match why {
+        GaveUp::OutOfBudget => "the prover ran out of budget; --timeout SECONDS gives it longer".into(),
+        GaveUp::Enumerable { bits } => {
+            format!("the prover ran out of budget, but only {bits} input bits matter; --exhaustive tries them all")
+        }
+        GaveUp::Unconfirmed(failure) => format!("the prover could not rule out that {failure}"),
+        GaveUp::Unsupported(reason) => reason,
+    }
+}
