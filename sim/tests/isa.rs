@@ -5,6 +5,8 @@
 //! `global:ADDRESS=WORD` and `lds:ADDRESS=WORD`. A lone instruction must change no register but those expected.
 //! `-` gives nothing, and `unknown` expects a refusal.
 
+#[path = "isa/division.rs"]
+mod division;
 #[path = "isa/forms.rs"]
 mod forms;
 

@@ -1,5 +1,5 @@
 //! Every form of every instruction set, with random operands and modifiers: lifting does not panic, and folding
-//! changes no result.
+//! changes no result. `WAVEPROOF_VARIANTS` sets how many variants of each form are tried.
 
 use std::collections::BTreeSet;
 use std::panic::{AssertUnwindSafe, catch_unwind};
