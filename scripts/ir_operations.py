@@ -136,6 +136,9 @@ def float_intrinsic(b: Builder) -> Value:
         case "class":
             classes = Value(I32, str(b.rng.getrandbits(8) << 2 | b.rng.choice((0, 3))))
             return b.call("is.fpclass", a, classes, kind=a.type.of("i1"))
+        case "frexp" if a.type.count > 1:
+            # The x86 back end mixes up the exponents of a vector.
+            return a
         case "frexp":
             pair = f"{{{a.type}, {a.type.of('i32')}}}"
             both = b.let(f"call {pair} @llvm.frexp({a})")
