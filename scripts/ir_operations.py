@@ -316,7 +316,8 @@ def own_memory(b: Builder, kind: Type, count: int, spaces: list[str]) -> tuple[s
         first = "undef" if space == LDS else "zeroinitializer"
         b.globals.append(f"{name} = internal {space[4:]} global [{LANES} x {array}] {first}")
         pointer = b.let(f"getelementptr {array}, {space} {name}, i32 %lane")
-    if b.rng.random() < 0.3 and b.setting.generation > 6:
+    # gfx6 has no flat memory, and until gfx9 llc's callees look for the apertures behind a null pointer.
+    if b.rng.random() < 0.3 and b.setting.generation >= (7 if b.depth == 0 else 9):
         return "ptr", b.let(f"addrspacecast {space} {pointer} to ptr")
     return space, pointer
 
@@ -324,7 +325,9 @@ def own_memory(b: Builder, kind: Type, count: int, spaces: list[str]) -> tuple[s
 @weight(2)
 def memory(b: Builder) -> Value:
     kind = b.type(lambda kind: kind.element in STORED and kind.count != 3)
-    space, base = own_memory(b, kind, 3, [PRIVATE, GLOBAL] + [LDS] * (b.depth == 0))
+    # GlobalISel indexes an array of vectors wrongly once it is in registers.
+    private = GLOBAL if b.setting.is_global_isel and kind.count > 1 else PRIVATE
+    space, base = own_memory(b, kind, 3, [private, GLOBAL] + [LDS] * (b.depth == 0))
     volatile = "volatile " * (b.rng.random() < 0.3)
     for index in (*(Value(I32, str(n)) for n in range(3)), below(b, 3)):
         value = b.number(b.operand(kind))

@@ -137,13 +137,16 @@ class Builder:
         # Before gfx8 llc truncates to bfloat, and computes halves with excess precision.
         if kind.is_float and kind.bits == 16 and self.setting.generation < 8:
             return False
+        # The GPU flushes a bfloat result before it rounds, which the host cannot imitate.
+        if kind.element == "bfloat" and self.flushes:
+            return False
         # GlobalISel takes bfloat for half, and sign-extends from bits 33 to 63 out of the wrong word.
         return not (self.setting.is_global_isel and (kind.element == "bfloat" or 32 < kind.bits < 64))
 
     def constant(self, kind: Type) -> Value:
         elements = [random_bits(self.rng, kind) for _ in range(kind.count)]
         if kind.is_float:
-            is_flushed = self.flushes and kind.element in ("float", "bfloat")
+            is_flushed = self.flushes and kind.element == "float"
             elements = [0 if kind.is_nan(x) or is_flushed and not x & kind.infinity else x for x in elements]
         return Value(kind, kind.splat(elements[0]) if self.rng.random() < 0.5 else kind.literal(elements))
 
@@ -173,7 +176,7 @@ class Builder:
         return self.flushed(self.cast("trunc", loaded, kind))
 
     def flushed(self, value: Value) -> Value:
-        if not self.flushes or value.type.element not in ("float", "bfloat"):
+        if not self.flushes or value.type.element != "float":
             return value
         bits = self.cast("bitcast", value, value.type.as_int)
         is_normal = self.binary("icmp ne", self.binary("and", bits, value.type.infinity), 0)
