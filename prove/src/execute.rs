@@ -279,7 +279,7 @@ impl<'b> Step<'_, '_, 'b> {
         match space {
             Space::Lds => args[1] = self.read(BARRIERS).id(),
             Space::Scratch => args[1] = builder.word(0).id(),
-            Space::Global | Space::Attribute => {}
+            Space::Global | Space::Attribute | Space::Slack => {}
         }
         let active = Bit::new(builder, args[2]) & self.reached;
         if active.constant() == Some(false) {

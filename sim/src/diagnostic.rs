@@ -17,6 +17,7 @@ pub type Span = Range<usize>;
 pub struct Source {
     name: Arc<str>,
     text: Arc<str>,
+    first_line: usize,
 }
 
 impl Source {
@@ -25,7 +26,17 @@ impl Source {
 
     /// Drops a byte-order mark.
     pub fn new(name: &str, text: &str) -> Source {
-        Source { name: name.into(), text: text.strip_prefix('\u{feff}').unwrap_or(text).into() }
+        Source { name: name.into(), text: text.strip_prefix('\u{feff}').unwrap_or(text).into(), first_line: 1 }
+    }
+
+    /// Other text at the same place.
+    pub fn with_text(&self, text: &str) -> Source {
+        Source { text: text.into(), ..self.clone() }
+    }
+
+    /// Makes it a part of its file.
+    pub fn starting_at_line(self, first_line: usize) -> Source {
+        Source { first_line, ..self }
     }
 
     /// Reads a file of at most the size limit. Bytes that are not UTF-8 become U+FFFD, which a comment may hold.
@@ -53,7 +64,10 @@ impl Source {
     /// The number of the line that holds an offset, and where that line starts.
     fn line_at(&self, offset: usize) -> (usize, usize) {
         let before = &self.text[..offset];
-        (before.bytes().filter(|&byte| byte == b'\n').count() + 1, before.rfind('\n').map_or(0, |end| end + 1))
+        (
+            before.bytes().filter(|&byte| byte == b'\n').count() + self.first_line,
+            before.rfind('\n').map_or(0, |end| end + 1),
+        )
     }
 
     pub fn error(&self, span: Span, message: impl Into<String>) -> Diagnostic {
@@ -130,6 +144,11 @@ impl Diagnostic {
 
     pub fn span(&self) -> Option<Span> {
         self.0.span.clone()
+    }
+
+    /// `file:line:column`, if it has a place.
+    pub fn location(&self) -> Option<String> {
+        Some(self.0.source.as_ref()?.location(self.0.span.as_ref()?.start))
     }
 
     pub fn render(&self, colour: bool) -> String {

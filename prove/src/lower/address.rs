@@ -49,7 +49,11 @@ impl Address {
 
 impl<'t> Lowering<'_, 't> {
     pub(super) fn address(&mut self, access: &Access, lane: Id) -> Lowered<Address> {
-        let space = access.op.space().expect("an access has a space");
+        // The slack of a global byte is at the byte's own address.
+        let space = match access.op.space().expect("an access has a space") {
+            Space::Slack => Space::Global,
+            space => space,
+        };
         let low = self.term(access.args[0], lane)?;
         let high = if space == Space::Scratch { lane } else { self.term(access.args[1], lane)? };
         self.locate(space, [low, high])
@@ -73,7 +77,7 @@ impl<'t> Lowering<'_, 't> {
         let is_foreign = match space {
             Space::Global => !self.may_lead_to_own(space, words[1]),
             Space::Scratch => self.frame()?.is_some() && !self.may_lead_to_own(space, words[0]),
-            Space::Lds | Space::Attribute => false,
+            Space::Lds | Space::Attribute | Space::Slack => false,
         };
         let address = Address { space, anchor, offset: 0, bank, is_foreign }.plus(offset);
         self.addresses.known.insert((space, words), address);

@@ -96,6 +96,10 @@ impl<'t> Lowering<'_, 't> {
     }
 
     fn byte(&mut self, load: &Access, address: Address, lane: Id) -> Lowered<Int<'t>> {
+        if load.op.space() == Some(Space::Slack) {
+            // It starts as zero. A lane that would see another's has loaded that lane's store, which is a race.
+            return Ok(self.stored(load.previous, &[lane], address)?.1);
+        }
         let is_reserved = self.is_within(address, self.reserved(load.side));
         Ok(match is_reserved.constant() {
             Some(true) => self.reserved_byte(load.side, address)?,

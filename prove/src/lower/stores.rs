@@ -17,19 +17,22 @@ impl Lowering<'_, '_> {
     pub(super) fn compare_stores(&mut self, lane: Id) -> Lowered<()> {
         let claim = self.claim;
         let spaces: BTreeSet<Space> = claim.runs.iter().flat_map(|run| run.histories.keys().copied()).collect();
-        for space in spaces {
+        let slack = claim.runs.each_ref().map(|run| run.histories.get(&Space::Slack).copied());
+        let is_looser = slack[1].is_some() && slack[0] != slack[1];
+        for space in spaces.into_iter().filter(|&space| space != Space::Slack) {
             let histories = claim.runs.each_ref().map(|run| run.histories.get(&space).copied());
             if space == Space::Global {
                 self.keep_reserved_memory(histories, lane)?;
             }
-            if histories[0] == histories[1] || space == Space::Scratch && claim.memory.ignores_scratch {
+            if histories[0] == histories[1] && !is_looser || space == Space::Scratch && claim.memory.ignores_scratch {
                 continue;
             }
             match histories {
+                _ if is_looser && space != Space::Global => return Err(unlike_stores()),
                 _ if histories.iter().flatten().all(|&last| !claim.accesses.stores[last].after_atomic) => {
-                    self.compare_bytes(histories, lane)?
+                    self.compare_bytes(histories, if space == Space::Global { slack } else { [None; 2] }, lane)?
                 }
-                [Some(before), Some(after)] => self.memory.owed.push([before, after]),
+                [Some(before), Some(after)] if !is_looser => self.memory.owed.push([before, after]),
                 _ => return Err(unlike_stores()),
             }
         }
@@ -66,7 +69,8 @@ impl Lowering<'_, '_> {
         std::iter::successors(store(history), |later| store(later.previous)).collect()
     }
 
-    fn compare_bytes(&mut self, histories: [History; 2], lane: Id) -> Lowered<()> {
+    /// `slack` has the bits that each side leaves free. AFTER may leave free only those that BEFORE does.
+    fn compare_bytes(&mut self, histories: [History; 2], slack: [History; 2], lane: Id) -> Lowered<()> {
         let mut seen = FxHashSet::default();
         for store in histories.map(|history| self.stores(history)).concat() {
             let active = self.bit(store.args[2], lane)?;
@@ -79,7 +83,12 @@ impl Lowering<'_, '_> {
                 if is_observed.constant() != Some(false) && seen.insert((address, is_observed.id())) {
                     let (is_stored, before) = self.stored(histories[0], &[lane], address)?;
                     let (is_still_stored, after) = self.stored(histories[1], &[lane], address)?;
-                    differs = differs | is_observed & (is_stored ^ is_still_stored | before.ne(after));
+                    let free = self.stored(slack[0], &[lane], address)?.1;
+                    let unequal = match slack {
+                        [None, None] => before.ne(after),
+                        _ => (((before ^ after) | self.stored(slack[1], &[lane], address)?.1) & !free).ne(0),
+                    };
+                    differs = differs | is_observed & ((is_stored ^ is_still_stored) & free.ne(0xff) | unequal);
                 }
             }
             self.goal(differs, "a lane's stores differ");

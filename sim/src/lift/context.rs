@@ -3,7 +3,7 @@
 use std::cell::{Cell, RefCell};
 
 use super::registers::Registers;
-use super::{Options, Source, Ty};
+use super::{Options, Source, StandIn, Ty};
 use crate::asm::{Instruction, Modifier, Module, Operand, OperandKind};
 use crate::isa;
 use crate::reg::{Reg, RegRange};
@@ -44,8 +44,26 @@ impl<'b> Scope<'b> {
         if let Some(second) = &instruction.dual {
             Inst::lift(self, index, second)?;
         }
+        if let Some(stand_in) = self.options.stand_ins.get(&index) {
+            self.stand_in(stand_in);
+        }
         self.registers.commit();
         Ok(flow)
+    }
+
+    fn stand_in(self, stand_in: &StandIn) {
+        let registers = self.registers;
+        let exec = registers.peek(Reg::ExecLo).join(registers.peek(Reg::ExecHi));
+        let active = exec.resize(self.module.target.wave().mask_words()).lane_bit();
+        match stand_in {
+            StandIn::Define(moves) => moves.iter().for_each(|&(to, from)| {
+                let value = registers.read(from);
+                registers.write(to, if to.is_vector() { active.select(value, registers.peek(to)) } else { value });
+            }),
+            StandIn::Use(regs) => regs.iter().for_each(|&reg| {
+                registers.builder.add(Op::Emit(Event::Use), &[registers.read(reg).id(), active.id()]);
+            }),
+        }
     }
 
     /// Stops the wave if `condition` holds in any lane.

@@ -23,6 +23,8 @@ pub use single::{Control, Single, single};
 pub(crate) use source::Source;
 pub(crate) use ty::Ty;
 
+use std::collections::BTreeMap;
+
 use crate::asm::{Function, Module};
 use crate::reg::Reg;
 use crate::uop::{Folding, Program, RegSet};
@@ -36,6 +38,16 @@ pub struct Options {
     pub block_per_instruction: bool,
     /// Moves each approximate result by this many units in the last place, to see whether something depends on it.
     pub nudge: i32,
+    /// What to do after the instruction at each index, in place of inline assembly that is only a comment.
+    pub stand_ins: BTreeMap<usize, StandIn>,
+}
+
+#[derive(Clone, Debug)]
+pub enum StandIn {
+    /// Moves the second of each pair to the first.
+    Define(Vec<(Reg, Reg)>),
+    /// Emits an [`Event::Use`](crate::uop::Event::Use) for each.
+    Use(Vec<Reg>),
 }
 
 /// Lifts a function, with the functions that it calls inlined. A kernel with a descriptor starts by setting up its

@@ -4,6 +4,7 @@ use std::fmt;
 
 use rustc_hash::FxHashMap;
 
+use crate::layout;
 use crate::uop::Space;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
@@ -19,10 +20,21 @@ impl Location {
         Location { space: Space::Global, bank: 0, address }
     }
 
-    /// Only global addresses have more than 32 bits.
+    /// The place in [`Space::Slack`] that describes it. That is its flat address, with each lane's scratch apart.
+    pub fn slack(self) -> Location {
+        let high = match self.space {
+            Space::Lds => layout::SHARED_APERTURE,
+            Space::Scratch => layout::PRIVATE_APERTURE + self.bank,
+            _ => 0,
+        };
+        Location { space: Space::Slack, bank: 0, address: u64::from(high) << 32 | self.address }
+    }
+
+    /// Only global addresses, and those of slack, have more than 32 bits.
     pub fn offset(self, bytes: u64) -> Location {
         let address = self.address.wrapping_add(bytes);
-        Location { address: if self.space == Space::Global { address } else { address & 0xffff_ffff }, ..self }
+        let is_wide = matches!(self.space, Space::Global | Space::Slack);
+        Location { address: if is_wide { address } else { address & 0xffff_ffff }, ..self }
     }
 
     /// The aligned word that it is in.
@@ -44,6 +56,7 @@ impl fmt::Display for Location {
             Space::Lds if bank == 0 => write!(f, "lds[{address:#x}]"),
             Space::Lds => write!(f, "lds[{address:#x}] after barrier {bank}"),
             Space::Scratch => write!(f, "scratch[{address:#x}] of lane {bank}"),
+            Space::Slack => write!(f, "slack[{address:#x}]"),
             Space::Attribute => write!(f, "attributes[{address:#x}] for m0 = {bank:#x}"),
         }
     }

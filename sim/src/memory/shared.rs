@@ -109,6 +109,7 @@ impl Batch<'_> {
                 self.scratch.resize_with(64 * WAVES, Vec::new);
                 (&mut self.scratch[64 * wave + lane], SCRATCH_BYTES, "scratch")
             }
+            Space::Slack => return Err(Fault::new("a launch keeps no record of free bits".into())),
             Space::Attribute => return Err(Fault::new("a kernel has no attributes to interpolate".into())),
         };
         let end = address + access.bytes as u64;

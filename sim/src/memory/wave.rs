@@ -79,7 +79,7 @@ impl WaveMemory {
         &self.stores
     }
 
-    /// The loads of global bytes that the wave had stored.
+    /// The loads of global and LDS bytes that the wave had stored.
     pub fn reloads(&self) -> &[Touch] {
         &self.reloads
     }
@@ -98,6 +98,7 @@ impl WaveMemory {
     pub fn first_value(&self, at: Location) -> u32 {
         let (value, mask) = if self.given.is_empty() { (0, 0) } else { self.given.word(at) };
         let otherwise = || match (self.image_word(at), &self.filler) {
+            _ if at.space == Space::Slack => 0,
             (Some(word), _) => word,
             (None, Some(filler)) => filler(self.seed, at),
             (None, None) if at.space == Space::Lds && at.bank > 0 => self.word(Location { bank: at.bank - 1, ..at }),
@@ -115,7 +116,7 @@ impl WaveMemory {
 
     fn locate(&self, space: Space, lane: usize, address: u64) -> Location {
         let bank = match space {
-            Space::Global => 0,
+            Space::Global | Space::Slack => 0,
             Space::Lds => self.barriers,
             Space::Scratch => lane as u32,
             Space::Attribute => (address >> 32) as u32,
@@ -130,7 +131,7 @@ impl WaveMemory {
             let (mut contents, stored) = self.written.word(word);
             if let Some(lane) = reader
                 && mask & stored != 0
-                && word.space == Space::Global
+                && matches!(word.space, Space::Global | Space::Lds)
                 && self.reloads.len() < MAX_RECORDS
             {
                 self.reloads.push(Touch {
@@ -142,7 +143,7 @@ impl WaveMemory {
                     time: self.time,
                 });
             }
-            if mask & !stored != 0 {
+            if mask & !stored != 0 && word.space != Space::Slack {
                 contents |= self.first_value(word) & !stored;
                 self.reads.iter_mut().for_each(|reads| reads.set_word(word, contents, mask & !stored));
             }

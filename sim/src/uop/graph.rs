@@ -190,7 +190,7 @@ impl Builder {
 
     /// Takes the graph out. No handle into it may be used afterwards.
     pub fn take(&self) -> Graph {
-        self.0.take()
+        self.0.replace(Graph::new(self.folding()))
     }
 
     pub fn folding(&self) -> Folding {

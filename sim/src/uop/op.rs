@@ -146,6 +146,9 @@ pub enum Space {
     Scratch,
     /// A pixel shader's vertex attributes, which are only read.
     Attribute,
+    /// Not hardware: a mask of the stored bits that a specification leaves free. It starts as zero, and is addressed as
+    /// [`Location::slack`](crate::memory::Location::slack) says.
+    Slack,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
@@ -196,6 +199,8 @@ pub enum Event {
     Message(u16),
     Trap(u8),
     Barrier,
+    /// Not hardware: a register that inline assembly reads.
+    Use,
 }
 
 impl FloatOp {
@@ -300,6 +305,7 @@ impl fmt::Display for Event {
             Event::Message(id) => write!(f, "message {id:#x}"),
             Event::Trap(id) => write!(f, "trap {id}"),
             Event::Barrier => f.write_str("barrier"),
+            Event::Use => f.write_str("use"),
         }
     }
 }
