@@ -1,0 +1,286 @@
+//! Where LLVM's calling conventions put a function's arguments and its result.
+
+use waveproof_sim::reg::Reg;
+use waveproof_sim::target::{Feature, Generation, Target};
+
+use crate::types::address_space::PRIVATE;
+use crate::{CallingConvention, Flags, Function, Parameter, Prim, Type};
+
+pub const STACK_POINTER: Reg = Reg::S(32);
+/// How much scratch from the stack pointer up belongs to the function.
+pub const FRAME_BYTES: u64 = 1 << 20;
+
+/// The SGPRs in which a callable function gets the kernel's own inputs, unless it has the attribute.
+const IMPLICIT_INPUTS: [(&str, u32); 8] = [
+    ("amdgpu-no-dispatch-ptr", 3 << 4),
+    ("amdgpu-no-queue-ptr", 3 << 6),
+    ("amdgpu-no-implicitarg-ptr", 3 << 8),
+    ("amdgpu-no-dispatch-id", 3 << 10),
+    ("amdgpu-no-workgroup-id-x", 1 << 12),
+    ("amdgpu-no-workgroup-id-y", 1 << 13),
+    ("amdgpu-no-workgroup-id-z", 1 << 14),
+    ("amdgpu-no-lds-kernel-id", 1 << 15),
+];
+
+/// The first SGPR of the pointer that an intrinsic gives in a callable function.
+pub fn implicit_pointer(function: &Function, intrinsic: &str) -> Option<u8> {
+    let pointers = [("amdgcn.dispatch.ptr", 4), ("amdgcn.implicitarg.ptr", 8)];
+    pointers
+        .into_iter()
+        .find(|&(name, _)| name == intrinsic && function.convention == CallingConvention::C)
+        .map(|(_, first)| first)
+}
+
+/// What the convention depends on, besides the function.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Dialect {
+    pub target: Target,
+    pub system: System,
+    /// Whether scratch is reached directly, and not through a descriptor in s[0:3].
+    pub flat_scratch: bool,
+    /// Before gfx8, SelectionDAG passes a 16-bit float as an f32, and GlobalISel passes its bits.
+    pub widens_halves: bool,
+    /// Which of s4 to s15 `inreg` arguments pass over, if not as the attributes say. Up to 19, llc inferred those.
+    pub implicit_inputs: Option<u32>,
+}
+
+/// The operating system of the triple.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum System {
+    /// A kernel's own arguments come after 36 bytes of the dispatch's.
+    Unnamed,
+    /// A shader's first two SGPRs hold a pointer to its buffers.
+    Mesa,
+    /// HSA and PAL.
+    Amd,
+}
+
+impl System {
+    pub fn of_triple(triple: &str) -> System {
+        match triple.split('-').find(|part| ["amdhsa", "amdpal", "mesa3d"].contains(part)) {
+            Some("mesa3d") => System::Mesa,
+            Some(_) => System::Amd,
+            None => System::Unnamed,
+        }
+    }
+
+    pub fn kernarg_offset(self) -> u32 {
+        if self == System::Unnamed { 36 } else { 0 }
+    }
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Place {
+    Reg(Reg),
+    /// So many bytes above the stack pointer.
+    Stack(u32),
+}
+
+/// How a word holds an element.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Form {
+    /// From this bit up. The other bits are not its own.
+    Bits {
+        shift: u32,
+    },
+    Extended {
+        signed: bool,
+    },
+    /// A 16-bit float, as the f32 of the same value.
+    Widened,
+}
+
+/// One word of one element.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Piece {
+    pub element: usize,
+    pub prim: Prim,
+    pub word: usize,
+    pub place: Place,
+    pub form: Form,
+}
+
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub enum Passing {
+    /// A pixel shader's unused input has none.
+    Pieces(Vec<Piece>),
+    /// At this offset of the kernel's argument segment. With `byref`, it is the address.
+    Kernarg(u32),
+    /// `byval`: it is the address of this offset above the stack pointer.
+    OnStack(u32),
+}
+
+#[derive(Clone, Debug)]
+pub struct Interface {
+    pub arguments: Vec<Passing>,
+    pub result: Vec<Piece>,
+    /// For a result that is too large for registers: the hidden pointer that it is stored through.
+    pub result_pointer: Option<Reg>,
+    /// Where a kernel's own arguments end.
+    pub kernarg_size: u32,
+}
+
+impl Dialect {
+    pub fn new(target: Target) -> Dialect {
+        let (flat_scratch, widens_halves) =
+            (target.has(Feature::ArchitectedScratch), target.generation() < Generation::Gfx8);
+        Dialect { target, system: System::Amd, flat_scratch, widens_halves, implicit_inputs: None }
+    }
+
+    /// How far to shift the stack pointer right to get a scratch address.
+    pub fn stack_shift(&self) -> u32 {
+        if self.flat_scratch { 0 } else { self.target.wave().lanes().ilog2() }
+    }
+}
+
+impl Piece {
+    /// How many bits of the element it has.
+    pub fn width(&self) -> u32 {
+        (self.prim.bits() - 32 * self.word as u32).min(32)
+    }
+
+    /// The bits of its word that it defines.
+    pub fn mask(&self) -> u32 {
+        match self.form {
+            Form::Bits { shift } => u32::MAX >> (32 - self.width()) << shift,
+            Form::Widened if self.prim == Prim::BFloat => 0xffff_0000,
+            Form::Extended { .. } | Form::Widened => u32::MAX,
+        }
+    }
+}
+
+/// The registers and the stack that are still free.
+struct Supply {
+    sgprs: Vec<u8>,
+    vgprs: std::ops::Range<u8>,
+    stack: u32,
+}
+
+impl Supply {
+    fn new(sgprs: impl DoubleEndedIterator<Item = u8>, vgprs: u8) -> Supply {
+        Supply { sgprs: sgprs.rev().collect(), vgprs: 0..vgprs, stack: 0 }
+    }
+
+    fn take(&mut self, is_scalar: bool) -> Place {
+        let sgpr = self.sgprs.pop_if(|_| is_scalar).map(Reg::S);
+        sgpr.or_else(|| self.vgprs.next().map(Reg::V)).map_or_else(|| Place::Stack(self.take_stack(4, 4)), Place::Reg)
+    }
+
+    fn take_stack(&mut self, size: u64, align: u64) -> u32 {
+        let start = u64::from(self.stack).next_multiple_of(align.max(4));
+        self.stack = start.saturating_add(size).min(u32::MAX.into()) as u32;
+        start as u32
+    }
+
+    /// Each element takes whole words, except that a vector's 16-bit elements go in pairs where hardware has them.
+    fn assign(
+        &mut self,
+        value: &Parameter,
+        dialect: &Dialect,
+        is_scalar: impl Fn(Prim) -> bool,
+    ) -> Result<Vec<Piece>, String> {
+        let (mut pieces, mut element): (Vec<Piece>, _) = (Vec::new(), 0);
+        let flags = value.facts.flags;
+        for (_, leaf) in value.ty.leaves() {
+            let (Some(prim), is_vector) = (leaf.prim(), matches!(leaf, Type::Vector(..))) else { continue };
+            if is_vector && prim.bits() > 32 && !prim.bits().is_power_of_two() {
+                return Err("passing a vector of wide elements whose size is no power of two is not modelled".into());
+            }
+            let packs = prim.bits() == 16 && dialect.target.generation() >= Generation::Gfx8;
+            for (index, word) in
+                (0..leaf.element_count() as usize).flat_map(|index| (0..prim.words()).map(move |word| (index, word)))
+            {
+                let form = match prim {
+                    Prim::Half | Prim::BFloat if dialect.widens_halves => Form::Widened,
+                    Prim::Int(_) if !is_vector && flags.has(Flags::ZEROEXT | Flags::SIGNEXT) => {
+                        Form::Extended { signed: flags.has(Flags::SIGNEXT) }
+                    }
+                    _ => Form::Bits { shift: if packs && index % 2 == 1 { 16 } else { 0 } },
+                };
+                let shared = pieces.last().filter(|_| form == Form::Bits { shift: 16 }).map(|lower| lower.place);
+                let place = shared.unwrap_or_else(|| self.take(is_scalar(prim)));
+                pieces.push(Piece { element: element + index, prim, word, place, form });
+            }
+            element += leaf.element_count() as usize;
+        }
+        Ok(pieces)
+    }
+}
+
+impl Interface {
+    pub fn of(function: &Function, dialect: &Dialect) -> Result<Interface, String> {
+        let is_shader = function.convention.is_shader();
+        let (mut inputs, mut outputs) = match function.convention {
+            CallingConvention::Kernel => return Ok(Interface::of_kernel(function, dialect)),
+            CallingConvention::Other => return Err("this calling convention is not modelled".into()),
+            CallingConvention::Graphics => (Supply::new(4..30, 32), Supply::new(0..0, 136)),
+            CallingConvention::C => {
+                let needed = IMPLICIT_INPUTS.iter().filter(|(attribute, _)| function.attribute(attribute).is_none());
+                let implicit = dialect.implicit_inputs.unwrap_or_else(|| needed.map(|(_, sgprs)| sgprs).sum());
+                let taken = implicit | if dialect.flat_scratch { 0 } else { 0xf };
+                // v31 holds the work-item's ids.
+                (Supply::new((0..30).filter(|n| taken >> n & 1 == 0), 31), Supply::new(0..0, 32))
+            }
+            _ => (Supply::new(if dialect.system == System::Mesa { 2 } else { 0 }..44, 136), Supply::new(0..44, 136)),
+        };
+        // A shader returns doubles and integers in SGPRs.
+        let mut result = outputs
+            .assign(&function.result, dialect, |prim| is_shader && (!prim.is_float() || prim == Prim::Double))?;
+        let mut result_pointer = None;
+        if outputs.stack > 0 && !is_shader {
+            (result, result_pointer) = (Vec::new(), inputs.vgprs.next().map(Reg::V));
+        }
+        let skipped = skipped_inputs(function, &mut inputs);
+        let mut arguments = Vec::new();
+        for (parameter, skipped) in function.parameters.iter().zip(skipped) {
+            arguments.push(match &parameter.facts.pointee {
+                _ if skipped => Passing::Pieces(Vec::new()),
+                Some(ty) if parameter.ty.prim() == Some(Prim::Pointer(PRIVATE)) => {
+                    Passing::OnStack(inputs.take_stack(ty.size(), parameter.facts.align.unwrap_or(ty.align())))
+                }
+                _ => Passing::Pieces(inputs.assign(parameter, dialect, |_| parameter.facts.flags.has(Flags::INREG))?),
+            });
+        }
+        if is_shader && inputs.stack.max(outputs.stack) > 0 || u64::from(inputs.stack) > FRAME_BYTES / 4 {
+            return Err("so many arguments or results are not modelled".into());
+        }
+        Ok(Interface { arguments, result, result_pointer, kernarg_size: 0 })
+    }
+
+    fn of_kernel(function: &Function, dialect: &Dialect) -> Interface {
+        let mut end: u64 = 0;
+        let mut place = |parameter: &Parameter| {
+            let (ty, align) = match &parameter.facts.pointee {
+                Some(ty) => (ty, parameter.facts.align.unwrap_or(ty.align())),
+                None => (&parameter.ty, parameter.ty.align()),
+            };
+            let start = end.next_multiple_of(align);
+            end = start.saturating_add(ty.size()).min(1 << 30);
+            Passing::Kernarg((start as u32).wrapping_add(dialect.system.kernarg_offset()))
+        };
+        let arguments = function.parameters.iter().map(&mut place).collect();
+        Interface {
+            arguments,
+            result: Vec::new(),
+            result_pointer: None,
+            kernarg_size: end as u32 + dialect.system.kernarg_offset(),
+        }
+    }
+}
+
+/// A pixel shader gets only those of its first 16 vector inputs that it uses, and always some interpolation weights.
+fn skipped_inputs(function: &Function, inputs: &mut Supply) -> Vec<bool> {
+    let mut skipped = vec![false; function.parameters.len()];
+    let (CallingConvention::PixelShader, Ok(body)) = (function.convention, &function.body) else { return skipped };
+    let mut enabled: u32 = function.attribute("InitialPSInputAddr").and_then(|mask| mask.parse().ok()).unwrap_or(0);
+    let users = body.users();
+    let in_vgprs = function.parameters.iter().enumerate().filter(|(_, it)| !it.facts.flags.has(Flags::INREG));
+    for (slot, (index, _)) in in_vgprs.take(16).enumerate() {
+        enabled |= u32::from(!users[index].is_empty()) << slot;
+        skipped[index] = enabled >> slot & 1 == 0;
+    }
+    if enabled & 0x7f == 0 || enabled & 0x80f == 0x800 {
+        inputs.vgprs.start = 2;
+    }
+    skipped
+}

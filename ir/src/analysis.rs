@@ -1,0 +1,149 @@
+//! Questions about a body: where its pointers come from, what is live, and which inline assembly is only a comment.
+
+use std::collections::BTreeSet;
+
+use crate::{Body, CallingConvention, Flags, Function, Instruction, Opcode, Operand, Prim, Value, address_space};
+
+/// What a pointer may be based on.
+#[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub enum Root {
+    Parameter(usize),
+    /// With its instruction.
+    Alloca(usize),
+    Global(String),
+    /// The kernel's arguments or its dispatch packet.
+    Runtime,
+    /// `poison` or `undef`, which LLVM's tests write where the address does not matter.
+    Nowhere,
+    Unknown,
+}
+
+/// Inline assembly that LLVM's tests use to make a value appear or to keep one alive.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Comment {
+    /// `; def $0`
+    Define { is_vector: bool },
+    /// `; use $0`
+    Use { is_vector: bool },
+    /// Any other comment without operands.
+    Idle,
+}
+
+impl Instruction {
+    pub fn comment(&self) -> Option<Comment> {
+        let Opcode::Assembly { text, constraints } = &self.opcode else { return None };
+        let constraints: Vec<&str> =
+            constraints.split(',').filter(|it| !it.is_empty() && !it.starts_with('~')).collect();
+        let is_vector = |constraint: &str| {
+            let class = constraint.trim_start_matches(['=', '{']);
+            class.starts_with(['v', 'a']) && !class.starts_with("vcc")
+        };
+        let words: Vec<&str> = text.split_whitespace().collect();
+        match (&words[..], &constraints[..], self.operands.len()) {
+            _ if text.contains('\n') => None,
+            ([";", "def", _], [output], 0) => Some(Comment::Define { is_vector: is_vector(output) }),
+            ([";", "use", _], [input], 1) => Some(Comment::Use { is_vector: is_vector(input) }),
+            ([] | [";", ..], [], 0) => Some(Comment::Idle),
+            _ => None,
+        }
+    }
+
+    /// The addresses that it reads or writes through.
+    pub fn addresses(&self) -> &[Operand] {
+        let count = match (&self.opcode, self.intrinsic()) {
+            (Opcode::Load | Opcode::Store | Opcode::Atomic(_) | Opcode::CompareExchange, _) => 1,
+            (_, Some("memset" | "memset.inline")) => 1,
+            (_, Some("memcpy" | "memcpy.inline" | "memmove")) => 2,
+            _ => 0,
+        };
+        self.operands.get(..count).unwrap_or_default()
+    }
+
+    /// The address space of a store whose address is `poison` or `undef`.
+    pub fn stores_nowhere(&self, body: &Body) -> Option<u32> {
+        let address = self.addresses().first().filter(|_| self.opcode == Opcode::Store)?;
+        let Some(Prim::Pointer(space)) = address.ty.prim() else { return None };
+        body.roots(address).iter().eq([&Root::Nowhere]).then_some(space)
+    }
+
+    pub(crate) fn has_effect(&self) -> bool {
+        let writes = matches!(self.opcode, Opcode::Atomic(_) | Opcode::CompareExchange);
+        writes || self.result.is_none() || self.has(Flags::VOLATILE)
+    }
+}
+
+impl Function {
+    /// Whether the compiler may move an alloca to LDS.
+    pub fn may_promote_allocas(&self) -> bool {
+        self.convention == CallingConvention::Kernel && self.body.as_ref().is_ok_and(Body::has_allocas)
+    }
+}
+
+impl Body {
+    pub fn definition(&self, operand: &Operand) -> Option<&Instruction> {
+        Some(&self.instructions[self.definitions[operand.local()?]?])
+    }
+
+    pub fn has_allocas(&self) -> bool {
+        self.instructions.iter().any(|instruction| matches!(instruction.opcode, Opcode::Alloca(_)))
+    }
+
+    pub fn may_access_lds(&self) -> bool {
+        let mut operands = self.instructions.iter().flat_map(|instruction| &instruction.operands);
+        operands.any(|operand| operand.ty.prim() == Some(Prim::Pointer(address_space::LOCAL)))
+    }
+
+    pub fn calls(&self, intrinsic: &str) -> bool {
+        self.instructions.iter().any(|instruction| instruction.calls(intrinsic))
+    }
+
+    /// Everything that a pointer may be based on. A search that goes too far ends in [`Root::Unknown`].
+    pub fn roots(&self, pointer: &Operand) -> BTreeSet<Root> {
+        const MAX_STEPS: usize = 1000;
+        let (mut roots, mut seen, mut frontier) = (BTreeSet::new(), BTreeSet::new(), vec![pointer]);
+        while let Some(operand) = frontier.pop() {
+            let (index, instruction) = match &operand.value {
+                Value::Local(local) if !seen.insert(*local) => continue,
+                Value::Local(local) if let Some(index) = self.definitions[*local] => (index, &self.instructions[index]),
+                Value::Expression(instruction) => (0, &**instruction),
+                other => {
+                    roots.insert(match other {
+                        Value::Local(parameter) => Root::Parameter(*parameter),
+                        Value::Global(name) => Root::Global(name.clone()),
+                        Value::Poison | Value::Undef => Root::Nowhere,
+                        _ => Root::Unknown,
+                    });
+                    continue;
+                }
+            };
+            match (&instruction.opcode, instruction.intrinsic()) {
+                _ if seen.len() > MAX_STEPS => _ = roots.insert(Root::Unknown),
+                (Opcode::Alloca(_), _) => _ = roots.insert(Root::Alloca(index)),
+                (Opcode::Address(_) | Opcode::Cast("bitcast" | "addrspacecast") | Opcode::Freeze, _)
+                | (Opcode::ExtractElement, _)
+                | (_, Some("ptrmask")) => frontier.extend(instruction.operands.first()),
+                (Opcode::Select, _) => frontier.extend(&instruction.operands[1..]),
+                (Opcode::Phi(_), _) => frontier.extend(&instruction.operands),
+                (_, Some("amdgcn.kernarg.segment.ptr" | "amdgcn.implicitarg.ptr" | "amdgcn.dispatch.ptr")) => {
+                    roots.insert(Root::Runtime);
+                }
+                _ => _ = roots.insert(Root::Unknown),
+            }
+        }
+        roots
+    }
+
+    /// For each local, the instructions that use it and are not dead code, once for each use.
+    pub fn users(&self) -> Vec<Vec<usize>> {
+        let mut users = vec![Vec::new(); self.definitions.len()];
+        let mut live: Vec<bool> = self.instructions.iter().map(Instruction::has_effect).collect();
+        let mut frontier: Vec<usize> = (0..live.len()).filter(|&index| live[index]).collect();
+        while let Some(index) = frontier.pop() {
+            for local in self.instructions[index].operands.iter().filter_map(Operand::local) {
+                users[local].push(index);
+                frontier.extend(self.definitions[local].filter(|&next| !std::mem::replace(&mut live[next], true)));
+            }
+        }
+        users
+    }
+}

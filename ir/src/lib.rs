@@ -1,0 +1,26 @@
+//! LLVM IR for AMD GPUs, as a program that the simulator can run.
+//!
+//! [`parse()`] reads the text, [`abi`] says where a function's arguments and results are, and [`lift`] turns its body
+//! into micro-ops with the same register interface as its compiled code.
+//!
+//! ```
+//! use waveproof_sim::diagnostic::Source;
+//!
+//! let module = waveproof_ir::parse(&Source::new("f.ll", "define i32 @f(i32 %x) { ret i32 %x }"))?;
+//! assert_eq!(module.functions[0].parameters[0].name, "x");
+//! # Ok::<(), waveproof_sim::diagnostic::Diagnostic>(())
+//! ```
+
+pub mod abi;
+mod analysis;
+mod attributes;
+pub mod lift;
+mod module;
+mod parse;
+mod types;
+
+pub use analysis::{Comment, Root};
+pub use attributes::CallingConvention;
+pub use module::*;
+pub use parse::parse;
+pub use types::{Prim, Type, address_space};

@@ -1,0 +1,203 @@
+//! Taking a function's arguments from registers and memory, and leaving its result there.
+
+use std::collections::BTreeMap;
+
+use waveproof_sim::asm::Module;
+use waveproof_sim::layout::KERNARG;
+use waveproof_sim::reg::Reg;
+use waveproof_sim::target::Feature;
+use waveproof_sim::uop::{Ending, Float, Format, Id, Int, Mode, Space};
+
+use super::instruction::prims;
+use super::memory::Route;
+use super::value::{Scalar, sign_extended};
+use super::variables::{Holder, Variable};
+use super::{DOUBT, Lifter, Result, slack_register};
+use crate::abi::{Form, Passing, Piece, Place};
+use crate::{CallingConvention, Parameter, Prim, Type};
+
+/// The word of [`Holder::Entry`] after the work-item's three ids.
+const WAS_ACTIVE: usize = 3;
+
+impl<'b> Lifter<'b> {
+    /// Sets the active lanes and the arguments.
+    pub(super) fn enter(&mut self) -> Result<()> {
+        let exec = match &self.setting.descriptor {
+            Some(_) => self.launch()?,
+            None => Int::from_words(self.builder, [Reg::ExecLo, Reg::ExecHi].map(|reg| self.input(reg).id()))
+                .resize(self.wave().mask_words()),
+        };
+        self.active = exec.lane_bit();
+        self.variables.set(Variable::Part(Holder::Entry, 0, WAS_ACTIVE), self.active.int());
+        let parameters = self.setting.function.parameters.iter().zip(&self.setting.interface.arguments);
+        for (local, (parameter, passing)) in parameters.enumerate().filter(|&(local, _)| !self.users[local].is_empty())
+        {
+            let value = self.constrained(self.argument(parameter, passing)?, &parameter.facts)?;
+            self.variables.store(Holder::Local(local), &value, None);
+            self.values.get_mut().insert(local, value);
+        }
+        Ok(())
+    }
+
+    pub(super) fn entry_word(&self, index: usize) -> Int<'b> {
+        self.variables.get(Variable::Part(Holder::Entry, 0, index))
+    }
+
+    /// Does what the hardware does for a kernel that asks for every id, and returns exec.
+    fn launch(&self) -> Result<Int<'b>> {
+        let describe = |module: &mut Module| {
+            let mut descriptor = self.setting.descriptor.clone().unwrap_or_default();
+            descriptor.fields = [
+                ("system_vgpr_workitem_id", 2),
+                ("user_sgpr_dispatch_ptr", self.body.calls("amdgcn.dispatch.ptr").into()),
+            ]
+            .map(|(name, value)| (name.to_owned(), value))
+            .into();
+            descriptor.arguments = descriptor.arguments.filter(|_| self.body.calls("amdgcn.implicitarg.ptr"));
+            module.functions[0].descriptor = Some(descriptor);
+        };
+        let written = self.execute_edited("s_endpgm", describe, &[], self.bit(true))?;
+        for axis in 0..3 {
+            let id = match self.setting.dialect.target.has(Feature::PackedWorkItemIds) {
+                true => written.get(Reg::V(0), 1).field(10 * u32::from(axis), 10),
+                false => written.get(Reg::V(axis), 1),
+            };
+            self.variables.set(Variable::Part(Holder::Entry, 0, axis.into()), id);
+        }
+        Ok(written.get(Reg::ExecLo, self.wave().mask_words()))
+    }
+
+    fn argument(&self, parameter: &Parameter, passing: &Passing) -> Result<Vec<Scalar<'b>>> {
+        let mut value: Vec<_> =
+            prims(&parameter.ty)?.into_iter().map(|prim| Scalar::constant(self.builder, prim, 0)).collect();
+        let pointer = |address| Ok(value.iter().map(|it| Scalar::new(it.prim, address)).collect());
+        match *passing {
+            Passing::OnStack(offset) => pointer(self.frame() + u64::from(offset)),
+            Passing::Kernarg(offset) => {
+                let address = self.builder.long(KERNARG + u64::from(offset));
+                match parameter.facts.pointee {
+                    Some(_) => pointer(address),
+                    None => self.load(&[Route { space: Space::Global, address, lanes: self.active }], &parameter.ty),
+                }
+            }
+            Passing::Pieces(ref pieces) => {
+                for piece in pieces {
+                    let (element, word) = (&mut value[piece.element], self.read_piece(piece));
+                    let placed = |part: Int<'b>| part.resize(piece.prim.words()) << (32 * piece.word as u64);
+                    (element.bits, element.free) = (element.bits | placed(word.bits), element.free | placed(word.free));
+                }
+                Ok(value)
+            }
+        }
+    }
+
+    fn read_piece(&self, piece: &Piece) -> Scalar<'b> {
+        let word = match piece.place {
+            Place::Reg(reg) => self.input(reg),
+            Place::Stack(offset) => {
+                self.load_word(
+                    Route { space: Space::Scratch, address: self.frame() + u64::from(offset), lanes: self.active },
+                    4,
+                )
+                .bits
+            }
+        };
+        let own = Scalar::new(
+            Prim::Int(piece.width()),
+            match piece.form {
+                Form::Bits { shift } => word >> u64::from(shift),
+                Form::Extended { .. } => word,
+                Form::Widened if piece.prim == Prim::BFloat => word >> 16,
+                Form::Widened => self.exactly_as(word, Format::F32).convert(Format::F16).bits(),
+            },
+        );
+        if !matches!(piece.form, Form::Bits { .. }) {
+            self.undefined_if(
+                word.ne(self.place_piece(piece, own).bits),
+                "an argument is not extended as the calling convention says",
+            );
+        }
+        self.loose_if_widened(piece, own)
+    }
+
+    fn exactly_as(&self, bits: Int<'b>, format: Format) -> Float<'b> {
+        Float::new(bits, format, Mode(self.word(0xf0)))
+    }
+
+    /// The way through an f32 may quiet a NaN.
+    fn loose_if_widened(&self, piece: &Piece, own: Scalar<'b>) -> Scalar<'b> {
+        let Some(float) = self.view(Scalar { prim: piece.prim, ..own }).ok().filter(|_| piece.form == Form::Widened)
+        else {
+            return own;
+        };
+        let quiet = float.format().quiet_bit() >> (float.format().bits() - 16);
+        own.with_free(own.free | float.is_signalling().select(quiet, 0))
+    }
+
+    /// The word that holds a piece, whose own bits are `own`. A widened half's free bits stay those of the half.
+    fn place_piece(&self, piece: &Piece, own: Scalar<'b>) -> Scalar<'b> {
+        match piece.form {
+            Form::Bits { shift } => own.rearranged(Prim::WORD, |bits| bits << u64::from(shift)),
+            Form::Extended { signed } => {
+                let extended =
+                    own.rearranged(Prim::WORD, |bits| if signed { sign_extended(bits, piece.width()) } else { bits });
+                extended.settled()
+            }
+            Form::Widened if piece.prim == Prim::BFloat => own.rearranged(Prim::WORD, |bits| bits << 16),
+            Form::Widened => {
+                Scalar::new(Prim::WORD, self.exactly_as(own.bits, Format::F16).convert(Format::F32).bits())
+                    .with_free(own.free)
+            }
+        }
+    }
+
+    /// The last block's writes, and how it ends.
+    pub(super) fn leave(&mut self) -> Result<(Vec<(Reg, Id)>, Ending)> {
+        let (function, interface) = (self.setting.function, &self.setting.interface);
+        self.active = self.entry_word(WAS_ACTIVE).ne(0);
+        let result = self.variables.load(Holder::Result, &prims(&function.result.ty)?);
+        if let Some(pointer) = interface.result_pointer {
+            let address = self.input(pointer);
+            self.undefined_if(
+                (address & (function.result.ty.align() - 1)).ne(0) | (address >> 16).ne(0),
+                "the result's address is not valid",
+            );
+            self.store(&[Route { space: Space::Scratch, address, lanes: self.active }], &function.result.ty, &result);
+        }
+        let mut words: BTreeMap<Reg, (Int, Int)> = BTreeMap::new();
+        for piece in &interface.result {
+            let Place::Reg(reg) = piece.place else { continue };
+            let element = result[piece.element];
+            let own = element.rearranged(Prim::Int(piece.width()), |bits| bits.word(piece.word));
+            // An extension of poison is poison in all its bits.
+            let own = if matches!(piece.form, Form::Extended { .. }) {
+                own
+            } else {
+                self.loose_if_widened(piece, own).settled()
+            };
+            let (word, (bits, free)) =
+                (self.place_piece(piece, own), words.entry(reg).or_insert((self.word(0), self.word(0))));
+            (*bits, *free) = (*bits | word.bits, *free | word.free);
+        }
+        let mut writes = Vec::new();
+        for (reg, (bits, free)) in words {
+            if reg.is_vector() {
+                writes.extend([(reg, self.active.select(bits, self.input(reg))), (slack_register(reg), free)]);
+            } else {
+                self.doubt_divergence(Scalar::new(Prim::WORD, bits));
+                writes.extend([(reg, self.first_lane(bits)), (slack_register(reg), self.first_lane(free))]);
+            }
+        }
+        let doubt = self.variables.get(Variable::Doubt);
+        writes.push((DOUBT, doubt.read_lane(doubt.ne(0).ballot(self.wave()).trailing_zeros())));
+        let ending = match function.convention {
+            CallingConvention::C | CallingConvention::Graphics => {
+                writes.extend([(Reg::PcLo, self.input(Reg::S(30))), (Reg::PcHi, self.input(Reg::S(31)))]);
+                Ending::Returned
+            }
+            _ if function.result.ty == Type::Void => Ending::Terminated,
+            _ => Ending::RanOffEnd,
+        };
+        Ok((writes.into_iter().map(|(reg, value)| (reg, value.id())).collect(), ending))
+    }
+}

@@ -1,0 +1,188 @@
+//! Operands, and the instructions that only move elements about.
+
+use waveproof_sim::uop::Bit;
+
+use super::value::{Scalar, check_width, exactly, fit, number};
+use super::variables::Holder;
+use super::{ILL_TYPED, Lifter, Result};
+use crate::{Facts, Flags, Instruction, Opcode, Operand, Prim, Type, Value};
+
+pub fn prims(ty: &Type) -> Result<Vec<Prim>> {
+    ty.elements().into_iter().map(check_width).collect()
+}
+
+impl<'b> Lifter<'b> {
+    pub(super) fn operand(&self, Operand { ty, value }: &Operand) -> Result<Vec<Scalar<'b>>> {
+        let each = |make: &dyn Fn(Prim) -> Scalar<'b>| Ok(prims(ty)?.into_iter().map(make).collect());
+        let zero = |prim| Scalar::constant(self.builder, prim, 0);
+        match value {
+            Value::Local(local) if let Some(value) = self.values.borrow().get(local) => Ok(value.clone()),
+            Value::Local(local) => Ok(self.variables.load(Holder::Local(*local), &prims(ty)?)),
+            Value::Global(name) => self.address_of_global(name, ty).map(|address| vec![address]),
+            Value::Bits(bits) => each(&|prim| Scalar::constant(self.builder, prim, *bits)),
+            Value::Undef => each(&|prim| zero(prim).with_free(zero(prim).all_ones())),
+            Value::Poison => each(&|prim| Scalar::poison(self.builder, prim)),
+            Value::Elements(members) => Ok(self.operands(members)?.concat()),
+            Value::Expression(instruction) => self.evaluate(instruction),
+        }
+    }
+
+    pub(super) fn operands(&self, operands: &[Operand]) -> Result<Vec<Vec<Scalar<'b>>>> {
+        operands.iter().map(|operand| self.operand(operand)).collect()
+    }
+
+    pub(super) fn scalar(&self, operand: &Operand) -> Result<Scalar<'b>> {
+        exactly(&self.operand(operand)?).map(|[only]| only)
+    }
+
+    pub(super) fn evaluate(&self, instruction: &Instruction) -> Result<Vec<Scalar<'b>>> {
+        let expected = prims(&instruction.ty)?;
+        let value = self.compute(instruction)?;
+        if !value.iter().map(|element| element.prim).eq(expected) {
+            return Err(ILL_TYPED.into());
+        }
+        self.constrained(value, &Facts { align: None, ..instruction.facts.clone() })
+    }
+
+    fn compute(&self, instruction: &Instruction) -> Result<Vec<Scalar<'b>>> {
+        let (operands, flags) = (&instruction.operands, instruction.facts.flags);
+        match &instruction.opcode {
+            Opcode::Arithmetic(name) if name.starts_with('f') => self.float_instruction(name, instruction),
+            Opcode::Arithmetic(name) => self.elementwise(operands, |it| self.integer_arithmetic(name, flags, it)),
+            Opcode::IntCompare(predicate) => {
+                self.elementwise(operands, |it| self.compare_integers(predicate, flags, it))
+            }
+            Opcode::FloatCompare(outcomes) => {
+                self.elementwise(operands, |it| self.compare_floats(*outcomes, flags, it))
+            }
+            Opcode::Cast(name) => self.cast(name, instruction),
+            Opcode::Select => self.elementwise(operands, |it| {
+                let [condition, a, b] = exactly(it)?;
+                self.under_fast_math(
+                    Scalar::choose(self.exact(condition).ne(0), a, b).poison_if(condition.poison),
+                    flags,
+                )
+            }),
+            Opcode::Freeze => {
+                Ok(self.operand(&operands[0])?.into_iter().map(|it| self.freeze(it, instruction)).collect())
+            }
+            Opcode::Phi(_) => {
+                let incoming = self
+                    .variables
+                    .load(Holder::Incoming(instruction.result.ok_or(ILL_TYPED)?), &prims(&instruction.ty)?);
+                incoming.into_iter().map(|element| self.under_fast_math(element, flags)).collect()
+            }
+            Opcode::ExtractElement => {
+                let (vector, index) = (self.operand(&operands[0])?, self.scalar(&operands[1])?);
+                let (is_at, is_beyond) = self.index(index, vector.len());
+                let chosen =
+                    vector.iter().zip(is_at).fold(vector[0], |others, (&it, is_at)| Scalar::choose(is_at, it, others));
+                Ok(vec![chosen.poison_if(is_beyond)])
+            }
+            Opcode::InsertElement => {
+                let (vector, new) = (self.operand(&operands[0])?, self.scalar(&operands[1])?);
+                let (is_at, is_beyond) = self.index(self.scalar(&operands[2])?, vector.len());
+                Ok(vector
+                    .into_iter()
+                    .zip(is_at)
+                    .map(|(old, is_at)| Scalar::choose(is_at, new, old).poison_if(is_beyond))
+                    .collect())
+            }
+            Opcode::Shuffle => {
+                let both = self.operands(&operands[..2])?.concat();
+                let pick = |index: Scalar| {
+                    let place = index.bits.constant().filter(|_| index.settled().free.constant() == Some(0));
+                    place
+                        .and_then(|place| both.get(place as usize).copied())
+                        .unwrap_or(Scalar::poison(self.builder, both[0].prim))
+                };
+                Ok(self.operand(&operands[2])?.into_iter().map(pick).collect())
+            }
+            Opcode::ExtractValue(range) => Ok(self.operand(&operands[0])?[range.clone()].to_vec()),
+            Opcode::InsertValue(range) => {
+                let mut aggregate = self.operand(&operands[0])?;
+                aggregate.splice(range.clone(), self.operand(&operands[1])?);
+                Ok(aggregate)
+            }
+            Opcode::Alloca(_) => self.address_of_alloca(&instruction.ty).map(|address| vec![address]),
+            Opcode::Address(pointee) => self.elementwise(operands, |it| self.element_address(pointee, flags, it)),
+            Opcode::Load | Opcode::Store | Opcode::Atomic(_) | Opcode::CompareExchange => self.access(instruction),
+            Opcode::Call(callee) => match instruction.intrinsic() {
+                Some(name) => self.intrinsic(name, instruction),
+                None => Err(format!("a call to `@{callee:.80}` is not modelled")),
+            },
+            Opcode::Assembly { .. } => self.inline_assembly(instruction),
+            Opcode::Fence | Opcode::Branch(_) | Opcode::Return | Opcode::Unreachable => Ok(Vec::new()),
+        }
+    }
+
+    /// Applies `f` to the operands' first elements, then to their second, and so on. A scalar goes with each.
+    pub(super) fn elementwise<T>(
+        &self,
+        operands: &[Operand],
+        f: impl Fn(&[Scalar<'b>]) -> Result<T>,
+    ) -> Result<Vec<T>> {
+        let values = self.operands(operands)?;
+        let element = |index: usize| {
+            let picked: Option<Vec<_>> =
+                values.iter().map(|value| value.get(if value.len() == 1 { 0 } else { index }).copied()).collect();
+            f(&picked.ok_or(ILL_TYPED)?)
+        };
+        (0..values.iter().map(Vec::len).max().unwrap_or(1)).map(element).collect()
+    }
+
+    /// Whether an index is each of `count` places, and whether it is none.
+    fn index(&self, index: Scalar<'b>, count: usize) -> (impl Iterator<Item = Bit<'b>> + use<'b>, Bit<'b>) {
+        let value = self.exact(index);
+        let is_beyond = value.ge(count as u64) | index.poison;
+        if self.setting.choices.bounds_indices && is_beyond.constant().is_none() {
+            self.undefined_if(is_beyond, "a vector index is out of range");
+        }
+        ((0..count as u64).map(move |place| value.eq(place)), is_beyond)
+    }
+
+    /// A frozen value is one choice for all its uses, which free bits can say only if it is used once.
+    fn freeze(&self, value: Scalar<'b>, instruction: &Instruction) -> Scalar<'b> {
+        const MAX_CHAIN: usize = 64;
+        let (settled, mut user) = (value.settled(), instruction);
+        for _ in 0..MAX_CHAIN {
+            match user.result.map(|local| &self.users[local][..]) {
+                Some(&[only]) => user = &self.body.instructions[only],
+                None if self.loop_depth == 0 && user.opcode == Opcode::Return => return settled,
+                None if self.loop_depth == 0 && user.opcode == Opcode::Store => return settled,
+                _ => break,
+            }
+        }
+        self.doubt_if(settled.free.ne(0), "`freeze` of poison or undef allows several results");
+        Scalar::new(value.prim, value.bits)
+    }
+
+    /// Makes poison what breaks the promises of its attributes.
+    pub(super) fn constrained(&self, value: Vec<Scalar<'b>>, facts: &Facts) -> Result<Vec<Scalar<'b>>> {
+        let constrain = |mut element: Scalar<'b>| {
+            let constant = |value: u128| number(self.builder, value, element.prim.words());
+            let within = |&(low, high): &(u128, u128)| {
+                fit(element.bits - constant(low), element.width())
+                    .lt(fit(constant(high.wrapping_sub(low)), element.width()))
+            };
+            if let Some(inside) = facts.ranges.iter().map(within).reduce(|any, inside| any | inside) {
+                element = element.poison_if(!inside);
+            }
+            if facts.excluded_classes != 0 {
+                element = element.poison_if(self.is_in_classes(element, facts.excluded_classes)?);
+            }
+            if facts.flags.has(Flags::NONNULL) {
+                element = element.poison_if(element.bits.eq(0));
+            }
+            if let (Some(align), Prim::Pointer(_)) = (facts.align, element.prim) {
+                element = element.poison_if((element.bits & (align - 1)).ne(0));
+            }
+            if facts.flags.has(Flags::NOUNDEF) {
+                self.undefined_if(element.poison, "a `noundef` value is poison");
+                element.poison = self.bit(false);
+            }
+            Ok(element)
+        };
+        value.into_iter().map(constrain).collect()
+    }
+}

@@ -1,0 +1,354 @@
+//! Loads, stores and atomics.
+
+use std::cell::Cell;
+
+use waveproof_sim::asm::IMAGE;
+use waveproof_sim::layout::{PRIVATE_APERTURE, SHARED_APERTURE};
+use waveproof_sim::target::Generation;
+use waveproof_sim::uop::{AtomicOp, Bit, Int, Op, Space};
+
+use super::log::{LOG, stream_of};
+use super::value::{Scalar, check_width, regroup};
+use super::{ILL_TYPED, Lifter, Result};
+use crate::abi::FRAME_BYTES;
+use crate::types::address_space::{CONSTANT, CONSTANT_32, FLAT, GLOBAL, LOCAL, PRIVATE};
+use crate::{Flags, Instruction, Opcode, Operand, Prim, Root, Type};
+
+/// The most bytes that `llvm.memcpy` or `llvm.memset` may move.
+const MAX_COPY: u128 = 1024;
+
+/// One of the memories that an access may reach, and the lanes in which it does.
+#[derive(Clone, Copy)]
+pub struct Route<'b> {
+    pub space: Space,
+    pub address: Int<'b>,
+    pub lanes: Bit<'b>,
+}
+
+/// What the stores so far mean for later accesses.
+pub struct History {
+    has_stored: Cell<bool>,
+    /// Whether memory may hold free bits, so that accesses have to go to [`Space::Slack`] as well.
+    is_loose: Cell<bool>,
+    /// Whether that was first found inside a loop, whose earlier accesses then lack it.
+    found_late: Cell<bool>,
+}
+
+impl History {
+    pub fn new(is_loose: bool) -> History {
+        History { has_stored: Cell::new(false), is_loose: Cell::new(is_loose), found_late: Cell::new(false) }
+    }
+
+    pub fn is_settled(&self) -> bool {
+        !self.found_late.get()
+    }
+}
+
+impl<'b> Route<'b> {
+    pub fn offset(self, bytes: u64) -> Self {
+        Route { address: self.address + bytes, ..self }
+    }
+
+    fn add(self, op: Op, values: &[Int<'b>]) -> Int<'b> {
+        let place = [self.address.id(), self.address.word(1).id(), self.lanes.id()];
+        let args: Vec<_> = place.into_iter().chain(values.iter().map(|value| value.packed())).collect();
+        Int::unpack(self.address.builder(), self.address.builder().add(op, &args))
+    }
+
+    /// Where its free bits are, as [`waveproof_sim::memory::Location::slack`] has it.
+    fn slack(self) -> Self {
+        let builder = self.address.builder();
+        let address = match self.space {
+            Space::Lds => self.address.join(builder.word(SHARED_APERTURE)),
+            Space::Scratch => self.address.join(builder.lane_id() + u64::from(PRIVATE_APERTURE)),
+            _ => self.address,
+        };
+        Route { space: Space::Slack, address, ..self }
+    }
+}
+
+/// The offset and the size of each access that moves so many bytes.
+fn accesses(bytes: u64) -> impl Iterator<Item = (u64, u8)> {
+    let rest = [(bytes & !3, bytes as u8 & 2), (bytes & !1, bytes as u8 & 1)];
+    (0..bytes / 4).map(|n| (4 * n, 4)).chain(rest.into_iter().filter(|&(_, size)| size > 0))
+}
+
+impl<'b> Lifter<'b> {
+    pub(super) fn access(&self, instruction: &Instruction) -> Result<Vec<Scalar<'b>>> {
+        let (pointer, values) = (&instruction.operands[0], &instruction.operands[1..]);
+        let ty = values.first().map_or(&instruction.ty, |value| &value.ty);
+        let align = instruction.facts.align.unwrap_or(ty.align());
+        if let Some(space) = instruction.stores_nowhere(self.body) {
+            // Nothing orders stores that go nowhere, so that only one of them, in one piece, is sure to be found.
+            let others = self.body.instructions.iter().filter(|it| it.stores_nowhere(self.body).is_some()).count() > 1;
+            let is_one_piece = ty.prim().is_some()
+                && ty.stored_size().is_power_of_two()
+                && ty.stored_size()
+                    <= align.min(if space == PRIVATE {
+                        4
+                    } else if space == LOCAL {
+                        8
+                    } else {
+                        16
+                    });
+            self.doubt_if(
+                self.bit(!is_one_piece || others && !instruction.has(Flags::VOLATILE)),
+                "stores to `poison` may be split, reordered or dropped",
+            );
+            self.store(&[self.log_route(stream_of(space), ty.stored_size())], ty, &self.escaping(&values[0])?);
+            return Ok(Vec::new());
+        }
+        let routes = self.routes(pointer, ty.stored_size(), align)?;
+        match &instruction.opcode {
+            Opcode::Load => self.load(&routes, ty),
+            Opcode::Store => {
+                self.store(&routes, ty, &self.escaping(&values[0])?);
+                Ok(Vec::new())
+            }
+            _ => self.atomic(&routes, instruction),
+        }
+    }
+
+    /// Checks that an access is defined, and says where it goes.
+    fn routes(&self, operand: &Operand, bytes: u64, align: u64) -> Result<Vec<Route<'b>>> {
+        let pointer = self.scalar(operand)?;
+        let (Prim::Pointer(space), address) = (pointer.prim, self.exact(pointer)) else { return Err(ILL_TYPED.into()) };
+        self.undefined_if(pointer.poison | pointer.free.eq(pointer.all_ones()), "an address is poison");
+        self.undefined_if((address.word(0) & (align - 1)).ne(0), "an access is not aligned");
+        let route = |space, address, lanes| Route { space, address, lanes };
+        let routes = match space {
+            GLOBAL | CONSTANT => vec![route(Space::Global, address, self.active)],
+            CONSTANT_32 => vec![route(Space::Global, self.widened_constant_address(address), self.active)],
+            LOCAL => vec![route(Space::Lds, address, self.active)],
+            PRIVATE => vec![route(Space::Scratch, address, self.active)],
+            FLAT => {
+                let [shared, private] =
+                    [SHARED_APERTURE, PRIVATE_APERTURE].map(|aperture| address.word(1).eq(u64::from(aperture)));
+                vec![
+                    route(Space::Global, address, self.active & !shared & !private),
+                    route(Space::Lds, address.word(0), self.active & shared),
+                    route(Space::Scratch, address.word(0), self.active & private),
+                ]
+            }
+            _ => return Err(format!("memory in address space {space} is not modelled")),
+        };
+        match self.is_within_objects(operand, pointer, bytes) {
+            Some(is_within) => self.undefined_if(!is_within, "an access is outside its object"),
+            None => self.avoid_reserved_memory(operand, &routes),
+        }
+        Ok(routes)
+    }
+
+    /// What the runtime, the compiler and we ourselves use is no object that a pointer from outside may reach.
+    fn avoid_reserved_memory(&self, operand: &Operand, routes: &[Route<'b>]) {
+        let roots = self.body.roots(operand);
+        let is_foreign = roots.iter().all(|root| matches!(root, Root::Parameter(_)));
+        for route in routes.iter().filter(|_| !roots.contains(&Root::Runtime)) {
+            let high = route.address.word(1);
+            let is_reserved = match route.space {
+                Space::Global if roots.iter().any(|root| matches!(root, Root::Global(_))) => continue,
+                // Before gfx9 global memory is reached by flat and buffer instructions, which see more in an address.
+                Space::Global if self.setting.dialect.target.generation() < Generation::Gfx9 => {
+                    high.ge(LOG.start >> 32)
+                }
+                Space::Global => (high - (LOG.start >> 32)).lt((IMAGE.end - LOG.start) >> 32),
+                Space::Scratch if is_foreign => (route.address - self.frame()).lt(FRAME_BYTES),
+                Space::Scratch => {
+                    self.doubt_if(
+                        route.lanes & (route.address - self.frame()).lt(FRAME_BYTES),
+                        "a pointer may be outside its `alloca`",
+                    );
+                    continue;
+                }
+                _ => continue,
+            };
+            self.undefined_if(route.lanes & is_reserved, "an address is in no object");
+        }
+    }
+
+    /// In an alloca, where nothing is defined at first, [`Space::Slack`] has the bits that are not free.
+    fn slack_polarity(&self, route: Route<'b>, bytes: u8) -> Int<'b> {
+        match route.space == Space::Scratch && self.has_allocas {
+            true => self.is_among_allocas(route.address).select(u64::MAX >> (64 - 8 * bytes), 0),
+            false => self.word(0),
+        }
+    }
+
+    fn tracks_slack(&self, route: Route<'b>) -> bool {
+        self.memory.is_loose.get() || route.space == Space::Scratch && self.has_allocas
+    }
+
+    pub(super) fn load_word(&self, mut route: Route<'b>, bytes: u8) -> Scalar<'b> {
+        // Until something is stored, lanes that load one address can do so as one.
+        let is_uniform = route.address.words().all(|word| self.builder.graph()[word.id()].uniform);
+        if is_uniform
+            && route.lanes.id() == self.active.id()
+            && route.space != Space::Scratch
+            && !self.memory.has_stored.get()
+            && self.loop_depth == 0
+        {
+            route.lanes =
+                if self.body.blocks[0].contains(&self.at) { self.bit(true) } else { route.lanes.any(self.wave()) };
+        }
+        let word = Scalar::new(Prim::WORD, route.add(Op::Load { space: route.space, bytes }, &[]));
+        if !self.tracks_slack(route) {
+            return word;
+        }
+        let slack = route.slack().add(Op::Load { space: Space::Slack, bytes }, &[]);
+        let free = route.lanes.select(slack ^ self.slack_polarity(route, bytes), 0);
+        self.doubt_if(free.ne(0), "memory that is loaded has free bits, which may be poison");
+        word.with_free(free)
+    }
+
+    pub(super) fn store_word(&self, route: Route<'b>, bytes: u8, word: Scalar<'b>) {
+        let free = word.free & u64::MAX >> (64 - 8 * bytes);
+        self.memory.has_stored.set(true);
+        if free.constant() != Some(0) && !self.memory.is_loose.replace(true) {
+            self.memory.found_late.set(self.loop_depth > 0);
+        }
+        route.add(Op::Store { space: route.space, bytes }, &[word.bits]);
+        if self.tracks_slack(route) {
+            route.slack().add(Op::Store { space: Space::Slack, bytes }, &[free ^ self.slack_polarity(route, bytes)]);
+        }
+    }
+
+    /// So many bytes, as words.
+    fn load_bytes(&self, routes: &[Route<'b>], start: u64, count: u64) -> Vec<Scalar<'b>> {
+        let mut words = vec![Scalar::constant(self.builder, Prim::WORD, 0); count.div_ceil(4) as usize];
+        for ((offset, bytes), route) in
+            accesses(count).flat_map(|access| routes.iter().map(move |route| (access, route)))
+        {
+            let (word, part) = (&mut words[offset as usize / 4], self.load_word(route.offset(start + offset), bytes));
+            (word.bits, word.free) =
+                (word.bits | part.bits << (offset % 4 * 8), word.free | part.free << (offset % 4 * 8));
+        }
+        words
+    }
+
+    fn store_bytes(&self, routes: &[Route<'b>], start: u64, count: u64, words: &[Scalar<'b>]) {
+        for ((offset, bytes), route) in
+            accesses(count).flat_map(|access| routes.iter().map(move |route| (access, route)))
+        {
+            self.store_word(
+                route.offset(start + offset),
+                bytes,
+                words[offset as usize / 4].rearranged(Prim::WORD, |bits| bits >> (offset % 4 * 8)),
+            );
+        }
+    }
+
+    pub(super) fn load(&self, routes: &[Route<'b>], ty: &Type) -> Result<Vec<Scalar<'b>>> {
+        let mut value = Vec::new();
+        for (offset, leaf) in ty.leaves() {
+            let (prim, count) = (check_width(leaf.prim().ok_or(ILL_TYPED)?)?, leaf.element_count() as usize);
+            let words = self.load_bytes(routes, offset, leaf.stored_size());
+            // Only a store of the same type may have written the last byte, and LLVM's clear the rest of it.
+            let used = u64::from(prim.bits()) * count as u64;
+            let has_excess = if used.is_multiple_of(8) {
+                self.bit(false)
+            } else {
+                (words[words.len() - 1].bits >> (used % 32)).ne(0)
+            };
+            value.extend(
+                regroup(self.builder, &words, prim, count).into_iter().map(|element| element.poison_if(has_excess)),
+            );
+        }
+        Ok(value)
+    }
+
+    pub(super) fn store(&self, routes: &[Route<'b>], ty: &Type, value: &[Scalar<'b>]) {
+        let (mut elements, mut end) = (value.iter().map(|element| element.settled()), 0);
+        let pad = |start: u64, end: u64| {
+            let padding = regroup(self.builder, &[], Prim::WORD, (end - start).div_ceil(4) as usize);
+            self.store_bytes(routes, start, end - start, &padding);
+        };
+        for (offset, leaf) in ty.leaves() {
+            let own: Vec<_> = elements.by_ref().take(leaf.element_count() as usize).collect();
+            pad(end, offset);
+            self.store_bytes(
+                routes,
+                offset,
+                leaf.stored_size(),
+                &regroup(self.builder, &own, Prim::WORD, leaf.stored_size().div_ceil(4) as usize),
+            );
+            end = offset + leaf.stored_size();
+        }
+        pad(end, ty.stored_size());
+    }
+
+    /// `llvm.memcpy`, `llvm.memmove` and `llvm.memset`
+    pub(super) fn copy_or_fill(&self, call: &Instruction) -> Result<Vec<Scalar<'b>>> {
+        let [to, from, length, ..] = &call.operands[..] else { return Err(ILL_TYPED.into()) };
+        let count = length.constant().filter(|&count| count <= MAX_COPY);
+        let count =
+            count.ok_or(format!("copying a length that is not a constant up to {MAX_COPY} is not modelled"))? as u64;
+        let align = call.facts.align.unwrap_or(1);
+        let words = match call.addresses() {
+            [_] => regroup(
+                self.builder,
+                &vec![self.scalar(from)?.settled(); count as usize],
+                Prim::WORD,
+                count.div_ceil(4) as usize,
+            ),
+            _ => self.load_bytes(&self.routes(from, count, align)?, 0, count),
+        };
+        if call.intrinsic().is_some_and(|name| name.starts_with("memcpy")) && to.ty == from.ty {
+            let distance = (self.scalar(to)?.bits - self.scalar(from)?.bits).abs();
+            self.undefined_if(distance.ne(0) & distance.lt(count), "the operands of `llvm.memcpy` overlap");
+        }
+        self.store_bytes(&self.routes(to, count, align)?, 0, count, &words);
+        Ok(Vec::new())
+    }
+
+    fn atomic(&self, routes: &[Route<'b>], instruction: &Instruction) -> Result<Vec<Scalar<'b>>> {
+        let values =
+            instruction.operands[1..].iter().map(|operand| self.scalar(operand)).collect::<Result<Vec<_>>>()?;
+        let (expected, new) = (values[0], values[values.len() - 1]);
+        let name = if let Opcode::Atomic(name) = &instruction.opcode { name } else { "cmpxchg" };
+        let op = atomic_op(name).filter(|_| [32, 64].contains(&new.width()));
+        let op = op.ok_or_else(|| format!("an atomic `{name:.20}` of {} bits is not modelled", new.width()))?;
+        let (several, is_used) = (
+            self.active.ballot(self.wave()).count_ones().gt(1),
+            instruction.result.is_some_and(|local| !self.users[local].is_empty()),
+        );
+        let commutes =
+            !matches!(op, AtomicOp::Swap | AtomicOp::CompareSwap | AtomicOp::Increment | AtomicOp::Decrement);
+        self.doubt_if(several & self.bit(is_used || !commutes), "lanes may take their turns at an atomic in any order");
+        let is_loose = routes.iter().any(|&route| self.tracks_slack(route));
+        self.doubt_if(new.poison | expected.poison | self.bit(is_loose), "an atomic may meet poison or free bits");
+        self.memory.has_stored.set(true);
+        let mut arguments = [self.exact(new), self.exact(expected)];
+        if name.starts_with('f') {
+            self.doubt("memory's float arithmetic may treat NaNs, zeros and denormals in its own way");
+            let value = self.view(new)?;
+            arguments = [if name == "fsub" { -value } else { value }.bits(), new.all_ones()];
+        }
+        let update = |others, route: &Route<'b>| {
+            others | route.add(Op::Atomic { space: route.space, op, double: new.width() == 64 }, &arguments)
+        };
+        let old = Scalar::new(new.prim, routes.iter().fold(self.word(0), update));
+        Ok([old, Scalar::from_bit(old.bits.eq(expected.bits))][..values.len()].to_vec())
+    }
+}
+
+fn atomic_op(name: &str) -> Option<AtomicOp> {
+    Some(match name {
+        "xchg" => AtomicOp::Swap,
+        "cmpxchg" => AtomicOp::CompareSwap,
+        "add" => AtomicOp::Add,
+        "sub" => AtomicOp::Sub,
+        "and" => AtomicOp::And,
+        "or" => AtomicOp::Or,
+        "xor" => AtomicOp::Xor,
+        "min" | "umin" => AtomicOp::Min { signed: name == "min" },
+        "max" | "umax" => AtomicOp::Max { signed: name == "max" },
+        "uinc_wrap" => AtomicOp::Increment,
+        "udec_wrap" => AtomicOp::Decrement,
+        "fadd" | "fsub" => AtomicOp::FloatAdd,
+        "fmin" => AtomicOp::FloatMin,
+        "fmax" => AtomicOp::FloatMax,
+        "usub_cond" => AtomicOp::ConditionalSub,
+        "usub_sat" => AtomicOp::SaturatingSub,
+        _ => return None,
+    })
+}

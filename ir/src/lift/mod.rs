@@ -1,0 +1,234 @@
+//! From a function's body to micro-ops, with one lane for each work-item.
+//!
+//! The program has the register interface of the compiled function, so that it can be compared with it as any other
+//! program is. IR allows several results in three ways, which are kept apart:
+//!
+//! - Undefined behaviour is a halt, and the input does not count.
+//! - Poison, undef and the payloads of NaNs leave bits *free*. Each value carries a mask of them, which is constant
+//!   zero wherever there can be none. It ends in a result's [`slack_register`], or in [`Space::Slack`] for a store.
+//! - Where the allowed results are not just a mask, the program computes one of them and sets [`DOUBT`]. Code that
+//!   agrees with it is right; of code that does not, nothing is known.
+//!
+//! The result is thus always one that the IR allows, and without doubt every allowed result is within its slack.
+//!
+//! [`Space::Slack`]: waveproof_sim::uop::Space::Slack
+
+mod amdgcn;
+mod boundary;
+mod cast;
+mod exact;
+mod float;
+mod flow;
+mod instruction;
+mod integer;
+mod intrinsic;
+mod lanes;
+mod log;
+mod memory;
+mod objects;
+mod order;
+mod splice;
+mod value;
+mod variables;
+
+use std::cell::{Cell, RefCell};
+use std::collections::BTreeMap;
+
+pub use log::{LOG, definition_register, redirect_to_log, stream_of};
+pub use objects::Objects;
+use rustc_hash::FxHashMap;
+use waveproof_sim::asm::Descriptor;
+use waveproof_sim::lift::Options;
+use waveproof_sim::reg::Reg;
+use waveproof_sim::target::Wave;
+use waveproof_sim::uop::{Bit, Block, Builder, Halt, HaltKind, Int, Mode, Op, Program};
+
+use self::value::Scalar;
+use self::variables::{Variable, Variables};
+use crate::abi::{Dialect, Interface};
+use crate::{Body, Flags, Function, Instruction, Module, Opcode, Unsupported};
+
+/// At the end: zero, or one more than the index in [`Program::halts`] of a reason to doubt any difference.
+pub const DOUBT: Reg = Reg::ScalarTemp(1 << 24);
+
+/// Where the free bits of the result in a register are at the end.
+pub fn slack_register(result: Reg) -> Reg {
+    let number = result.numbered().map_or(0, |(_, number)| number);
+    if result.is_vector() { Reg::VectorTemp((1 << 25) + number) } else { Reg::ScalarTemp((1 << 25) + number) }
+}
+
+/// Which of the allowed results to compute, where that is not a matter of free bits.
+#[derive(Clone, Debug, Default, PartialEq, Eq)]
+pub struct Choices {
+    /// Whether `llvm.fmuladd` and `contract` round once.
+    pub fuses: bool,
+    /// For each `; def`, the number of the one in the compiled code that it became. By default, its own.
+    pub definitions: Vec<usize>,
+    /// Whether to rule out a vector index that is out of range, which is otherwise only poison.
+    pub bounds_indices: bool,
+}
+
+/// A function, with all that its program depends on.
+#[derive(Clone, Debug)]
+pub struct Setting<'m> {
+    pub module: &'m Module,
+    pub function: &'m Function,
+    pub dialect: Dialect,
+    pub interface: Interface,
+    pub objects: Objects,
+    /// For a kernel: the dispatches that it allows, and its hidden arguments.
+    pub descriptor: Option<Descriptor>,
+    pub choices: Choices,
+    /// Whether the program must stand for every allowed result, so that any doubt stops it.
+    pub is_exhaustive: bool,
+}
+
+/// Why an instruction is beyond us.
+type Result<T, E = String> = std::result::Result<T, E>;
+
+const ILL_TYPED: &str = "these types do not fit this operation";
+
+struct Lifter<'b> {
+    builder: &'b Builder,
+    setting: &'b Setting<'b>,
+    options: &'b Options,
+    body: &'b Body,
+    users: &'b [Vec<usize>],
+    fast_math: Flags,
+    has_allocas: bool,
+    has_one_return: bool,
+    /// For each local, whether it is computed in lanes that are otherwise inactive.
+    in_wider_mode: &'b [bool],
+    variables: Variables<'b>,
+    /// The locals that this block of the program has computed or read.
+    values: RefCell<FxHashMap<usize, Vec<Scalar<'b>>>>,
+    /// The lanes that run the current instruction, and its index.
+    active: Bit<'b>,
+    at: usize,
+    loop_depth: usize,
+    blocks: Vec<Block>,
+    /// The first instruction of the block under construction, and how many it has.
+    extent: (usize, usize),
+    halts: RefCell<Vec<Halt>>,
+    memory: memory::History,
+    log: log::Log<'b>,
+    snippets: &'b RefCell<BTreeMap<String, Program>>,
+    /// Whether one of the [`Choices`] for floats was looked at.
+    could_fuse: Cell<bool>,
+}
+
+pub struct Lifted {
+    pub program: Program,
+    /// Whether [`Choices::fuses`] matters to it.
+    pub could_fuse: bool,
+}
+
+/// The instructions that a program's halts and blocks name are indices into [`Body::instructions`].
+pub fn lift(setting: &Setting, options: &Options) -> Result<Lifted, Unsupported> {
+    let body = setting.function.body.as_ref().map_err(Clone::clone)?;
+    let unsupported = |reason, at: usize| Unsupported { reason, offset: body.instructions[at].offset };
+    let steps = order::of(body).map_err(|reason| unsupported(reason, 0))?;
+    let (users, in_wider_mode, snippets) = (body.users(), lanes::in_wider_mode(body), RefCell::default());
+    // A loop's first pass takes for zero what its end may then set, and so there may be more passes.
+    let (mut known, mut loose_stores) = (variables::Known::default(), false);
+    loop {
+        let builder = Builder::new(options.folding);
+        let mut lifter = Lifter {
+            builder: &builder,
+            setting,
+            options,
+            body,
+            users: &users,
+            fast_math: setting.function.fast_math(),
+            has_allocas: body.has_allocas(),
+            has_one_return: body.instructions.iter().filter(|it| it.opcode == Opcode::Return).count() == 1,
+            in_wider_mode: &in_wider_mode,
+            variables: Variables::new(&builder, known),
+            values: RefCell::default(),
+            active: builder.bit(true),
+            at: 0,
+            loop_depth: 0,
+            blocks: Vec::new(),
+            extent: (0, 0),
+            halts: RefCell::default(),
+            memory: memory::History::new(loose_stores),
+            log: log::Log::default(),
+            snippets: &snippets,
+            could_fuse: Cell::new(false),
+        };
+        lifter.run(&steps).map_err(|reason| unsupported(reason, lifter.at))?;
+        if lifter.variables.is_settled() && lifter.memory.is_settled() {
+            lifter.variables.initialise(&mut lifter.blocks[0]);
+            let program = Program { wave: lifter.wave(), blocks: lifter.blocks, halts: lifter.halts.take() };
+            return Ok(Lifted { program, could_fuse: lifter.could_fuse.get() });
+        }
+        (loose_stores, known) = (loose_stores || !lifter.memory.is_settled(), lifter.variables.into_known());
+    }
+}
+
+impl<'b> Lifter<'b> {
+    fn wave(&self) -> Wave {
+        self.setting.dialect.target.wave()
+    }
+
+    fn word(&self, value: u32) -> Int<'b> {
+        self.builder.word(value)
+    }
+
+    fn bit(&self, value: bool) -> Bit<'b> {
+        self.builder.bit(value)
+    }
+
+    /// A register as the function found it.
+    fn input(&self, reg: Reg) -> Int<'b> {
+        let fixed = self.options.fixed.iter().find(|&&(fixed, _)| fixed == reg);
+        fixed.map_or_else(|| self.builder.read(reg), |&(_, value)| self.word(value))
+    }
+
+    fn mode(&self) -> Mode<'b> {
+        Mode(self.word(self.setting.function.mode(self.setting.dialect.target)))
+    }
+
+    fn current(&self) -> &'b Instruction {
+        &self.body.instructions[self.at]
+    }
+
+    /// The lowest active lane's value.
+    fn first_lane(&self, value: Int<'b>) -> Int<'b> {
+        value.read_lane(self.active.ballot(self.wave()).trailing_zeros())
+    }
+
+    fn add_halt(&self, kind: HaltKind, reason: &str) -> u32 {
+        let mut halts = self.halts.borrow_mut();
+        let halt = Halt { kind, reason: reason.to_owned(), instruction: self.at };
+        if halts.last() != Some(&halt) {
+            halts.push(halt);
+        }
+        halts.len() as u32 - 1
+    }
+
+    fn halt_if(&self, condition: Bit<'b>, kind: HaltKind, reason: &str) {
+        if condition.constant() != Some(false) {
+            self.builder.add(Op::Halt(self.add_halt(kind, reason)), &[(condition & self.active).any(self.wave()).id()]);
+        }
+    }
+
+    /// Rules out the inputs on which an active lane meets `condition`.
+    fn undefined_if(&self, condition: Bit<'b>, reason: &str) {
+        self.halt_if(condition, HaltKind::Undefined, reason);
+    }
+
+    /// Notes that where an active lane meets `condition`, the IR allows other results than ours.
+    fn doubt_if(&self, condition: Bit<'b>, reason: &str) {
+        if self.setting.is_exhaustive {
+            self.halt_if(condition, HaltKind::Unmodelled, reason);
+        } else if condition.constant() != Some(false) {
+            let code = u64::from(self.add_halt(HaltKind::Unmodelled, reason)) + 1;
+            self.variables.set_where(condition & self.active, Variable::Doubt, code);
+        }
+    }
+
+    fn doubt(&self, reason: &str) {
+        self.doubt_if(self.bit(true), reason);
+    }
+}

@@ -1,0 +1,211 @@
+//! Reading textual LLVM IR.
+//!
+//! What is not IR is an error. What is IR but beyond us costs only the body of the function that has it. Declarations,
+//! debug information and attributes that change no value are skipped.
+
+mod body;
+mod constant;
+mod facts;
+mod instruction;
+mod tokens;
+mod types;
+
+use std::collections::BTreeMap;
+
+use rustc_hash::FxHashMap;
+use waveproof_sim::diagnostic::{Diagnostic, Source};
+
+use self::body::Names;
+use self::tokens::{Cursor, Token};
+use crate::{CallingConvention, Facts, Function, Global, Module, Parameter, Type, Unsupported};
+
+/// How deeply types and constants may nest.
+const MAX_NESTING: usize = 64;
+
+enum Failure {
+    Invalid(Diagnostic),
+    Unsupported(Unsupported),
+}
+
+type Result<T, E = Failure> = std::result::Result<T, E>;
+
+struct Parser<'t> {
+    at: Cursor<'t>,
+    /// What follows the `=` of each named type, attribute group and metadata node, by its name with the sigil.
+    definitions: FxHashMap<&'t str, Cursor<'t>>,
+    named_types: FxHashMap<&'t str, Type>,
+    names: Names<'t>,
+    depth: usize,
+}
+
+pub fn parse(source: &Source) -> Result<Module, Diagnostic> {
+    let tokens = tokens::tokenize(source.text()).map_err(|error| error.in_source(source))?;
+    let is_definition = |window: &[Token]| {
+        let named =
+            window[0].text.starts_with(['#', '!']) || window[0].text.starts_with('%') && window[2].text == "type";
+        named && window[1].text == "="
+    };
+    let definitions = tokens.windows(3).enumerate().filter(|(_, window)| is_definition(window));
+    let definitions = definitions.map(|(at, window)| (window[0].text, Cursor { rest: &tokens[at + 2..] })).collect();
+    let at = Cursor { rest: &tokens };
+    let mut parser = Parser { at, definitions, named_types: FxHashMap::default(), names: Names::default(), depth: 0 };
+    parser.module(source).map_err(|failure| match failure {
+        Failure::Invalid(error) => error.in_source(source),
+        Failure::Unsupported(Unsupported { reason, offset }) => source.error(offset..offset, reason),
+    })
+}
+
+impl<'t> Parser<'t> {
+    fn module(&mut self, source: &Source) -> Result<Module> {
+        const SKIPPED: [&str; 7] =
+            ["declare", "attributes", "target", "source_filename", "module", "uselistorder", "^"];
+        let mut module =
+            Module { source: source.clone(), triple: None, functions: Vec::new(), globals: BTreeMap::new() };
+        let mut defined = rustc_hash::FxHashSet::default();
+        loop {
+            let (start, first) = (self.at, self.at.next());
+            match first.text {
+                "" => return Ok(module),
+                "define" => {
+                    let function = self.function(first)?;
+                    if !defined.insert(function.name.clone()) {
+                        return Err(first.error(format!("`@{:.80}` is defined twice", function.name)));
+                    }
+                    module.functions.push(function);
+                    continue;
+                }
+                "target" if self.at.eat("triple") && self.at.eat("=") => {
+                    module.triple = Some(self.at.next().name().into())
+                }
+                name if name.starts_with('@') => {
+                    if let Ok(global) = self.attempt(Parser::global)? {
+                        module.globals.insert(first.name().to_owned(), global);
+                    }
+                }
+                word if SKIPPED.contains(&word) || word.starts_with(['%', '!', '$']) => {}
+                _ => return Err(start.expected("`define`, `declare` or another top-level item of LLVM IR")),
+            }
+            // What is skipped may go on over several lines.
+            let starts_item = |text: &str, second: &str| {
+                text.is_empty()
+                    || text == "define"
+                    || SKIPPED.contains(&text)
+                    || second == "=" && !text.starts_with('"')
+            };
+            while !(self.at.peek().starts_line && starts_item(self.at.ahead(0), self.at.ahead(1))) {
+                self.at.skip()?;
+            }
+        }
+    }
+
+    /// Goes back to where it started if what it reads is beyond us.
+    fn attempt<T>(&mut self, read: impl FnOnce(&mut Self) -> Result<T>) -> Result<Result<T, Unsupported>> {
+        let start = self.at;
+        match read(self) {
+            Ok(value) => Ok(Ok(value)),
+            Err(Failure::Unsupported(unsupported)) => {
+                self.at = start;
+                Ok(Err(unsupported))
+            }
+            Err(invalid) => Err(invalid),
+        }
+    }
+
+    fn unsupported(&self, token: Token, what: &str) -> Failure {
+        Failure::Unsupported(Unsupported { reason: format!("{what} is not modelled"), offset: token.offset })
+    }
+
+    fn nested<T>(&mut self, read: impl FnOnce(&mut Self) -> Result<T>) -> Result<T> {
+        if self.depth == MAX_NESTING {
+            return Err(self.at.peek().error(format!("this is nested more than {MAX_NESTING} deep")));
+        }
+        self.depth += 1;
+        let result = read(self);
+        self.depth -= 1;
+        result
+    }
+
+    /// Reads what a name stands for, and comes back.
+    fn follow<T>(&mut self, name: Token, read: impl FnOnce(&mut Self) -> Result<T>) -> Result<T> {
+        let undefined = || name.error(format!("`{:.80}` is not defined", name.text));
+        let definition = *self.definitions.get(name.text).ok_or_else(undefined)?;
+        let here = std::mem::replace(&mut self.at, definition);
+        let result = self.nested(read);
+        self.at = here;
+        result
+    }
+
+    /// Items with commas between them, up to and including `close`.
+    fn list<T>(&mut self, close: &str, mut item: impl FnMut(&mut Self) -> Result<T>) -> Result<Vec<T>> {
+        let mut items = Vec::new();
+        while !self.at.eat(close) {
+            if !items.is_empty() && !self.at.eat(",") {
+                return Err(self.at.expected(&format!("`,` or `{close}`")));
+            }
+            items.push(item(self)?);
+        }
+        Ok(items)
+    }
+
+    fn global(&mut self) -> Result<Global> {
+        self.at.expect("=")?;
+        let (mut space, mut is_fixed) = (0, true);
+        while !["global", "constant"].contains(&self.at.peek().text) {
+            match self.at.peek().text {
+                "addrspace" => space = self.address_space()?,
+                "alias" | "ifunc" => return Err(self.unsupported(self.at.peek(), "an alias")),
+                word => {
+                    is_fixed &=
+                        !["external", "extern_weak", "externally_initialized", "weak", "linkonce"].contains(&word);
+                    self.at.skip()?;
+                }
+            }
+        }
+        is_fixed &= self.at.next().text == "constant";
+        let ty = self.ty()?;
+        self.names = Names::default();
+        let bytes = if is_fixed { constant::bytes_of(&self.value(ty.clone())?) } else { None };
+        Ok(Global { ty, space, bytes })
+    }
+
+    fn function(&mut self, define: Token) -> Result<Function> {
+        let mut header = self.at.rest.iter().take_while(|token| !token.text.starts_with('@'));
+        let convention = header.find_map(|token| CallingConvention::from_keyword(token.text));
+        let mut facts = Facts::default();
+        self.facts(&mut facts)?;
+        let result = Parameter { name: String::new(), ty: self.value_type()?, facts };
+        let name = self.at.starting_with('@', "the function's name")?.name().to_owned();
+        self.names = Names::default();
+        self.at.expect("(")?;
+        let parameters = self.list(")", Parser::parameter)?.into_iter().flatten().collect();
+
+        let (mut attributes, mut required_group_size) = (BTreeMap::new(), None);
+        while self.at.peek().text != "{" {
+            if self.at.eat("!reqd_work_group_size") {
+                required_group_size =
+                    self.metadata_numbers()?.try_into().ok().map(|sizes: [_; 3]| sizes.map(|n| n as u32));
+            } else {
+                self.function_attribute(&mut attributes)?;
+            }
+        }
+        let body = self.attempt(Parser::body)?;
+        if body.is_err() {
+            self.at.skip()?;
+        }
+        let (span, convention) = (define.offset..self.at.peek().offset, convention.unwrap_or(CallingConvention::C));
+        Ok(Function { name, span, convention, result, parameters, attributes, required_group_size, body })
+    }
+
+    /// `None` for `...`.
+    fn parameter(&mut self) -> Result<Option<Parameter>> {
+        if self.at.eat("...") {
+            return Ok(None);
+        }
+        let (ty, mut facts) = (self.value_type()?, Facts::default());
+        self.facts(&mut facts)?;
+        let token = self.at.peek();
+        let name = self.names.name_or_number(token.text.starts_with('%').then(|| self.at.next().name()));
+        self.names.define(name.clone(), &ty, None, token)?;
+        Ok(Some(Parameter { name: name.into_owned(), ty, facts }))
+    }
+}
