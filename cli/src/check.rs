@@ -12,7 +12,7 @@ use waveproof_sim::diagnostic::{Diagnostic, Source};
 use waveproof_sim::state::parse_number;
 use waveproof_verify::contract::{Kind, ModeRule, Request};
 use waveproof_verify::proof::{Limit, Settings};
-use waveproof_verify::{Options, Report, Verdict, check_modules};
+use waveproof_verify::{Options, Report, Verdict, check_modules, lit, refine};
 
 use crate::common::{GeneralFlags, TargetFlags};
 use crate::output::{self, Exit};
@@ -22,6 +22,8 @@ use crate::show;
 ///
 /// Both are whole llc or clang -S files, whose functions are paired by name, or bare snippets. A comment such as
 /// `; waveproof: --mcpu gfx900 --live-out s0` in either file gives flags for the target and the contract.
+///
+/// A file that ends in .ll is LLVM IR, and the other side must do only what it allows.
 #[derive(clap::Args, Debug)]
 #[command(
     after_help = "Example:\n  waveproof check before.s after.s --mcpu gfx900 --live-out s0,scc --assume 'exec != 0'"
@@ -149,7 +151,7 @@ impl ContractFlags {
         request.dead.extend(sources("dead", &self.dead));
         request.assumptions.extend(sources("assume", &self.assume));
         if let Some(path) = &self.ir {
-            request.ir = Some(Source::read(&folder.join(path))?);
+            request.ir = Some(waveproof_ir::parse(&Source::read(&folder.join(path))?)?);
         }
         request.kind = self
             .kind
@@ -189,22 +191,50 @@ impl SearchFlags {
             progress: Some(show_progress),
         };
         let proof = (!self.no_prove).then_some(settings);
-        Options { seed: self.seed, trials: self.trials, folding: general.folding(), proof }
+        Options { seed: self.seed, trials: self.trials, work: None, folding: general.folding(), proof }
     }
 
     /// The exit status for the worst of the verdicts.
     pub fn exit(&self, worst: Verdict) -> Exit {
         if self.require_proof && worst == Verdict::Tested { Exit::Unknown } else { worst.into() }
     }
+
+    /// The options for many small checks, each of which gets less work unless a flag says otherwise.
+    pub fn brief_options(&self, general: &GeneralFlags) -> Options {
+        let options = self.options(general);
+        let is_default = self.timeout.is_none() && !self.exhaustive;
+        let proof = options.proof.map(|full| if is_default { lit::PROOF } else { Settings { progress: None, ..full } });
+        Options { work: Some(lit::WORK), proof, ..options }
+    }
+}
+
+fn check_files(args: &Args) -> Result<Vec<Report>, Diagnostic> {
+    let paths = [args.before.as_path(), args.after.as_path()];
+    let sources = [Source::read(paths[0])?, Source::read(paths[1])?];
+    let (only, mut target, options) =
+        (args.general.function.as_deref(), args.target.request(), args.search.options(&args.general));
+    match paths.map(|path| path.extension().is_some_and(|extension| extension == "ll")) {
+        [false, false] => {
+            let modules = asm::parse_pair(sources.each_ref(), &target)?;
+            check_modules(&modules, only, &args.contract.request(paths.into_iter().zip(&modules))?, &options)
+        }
+        [true, true] => {
+            let modules = [waveproof_ir::parse(&sources[0])?, waveproof_ir::parse(&sources[1])?];
+            refine::check_ir_pair(modules.each_ref(), &target, only, &args.contract.request([])?, &options)
+        }
+        // On whichever side it is, the IR is the specification.
+        [first_is_ir, _] => {
+            let (ir, code) = (waveproof_ir::parse(&sources[usize::from(!first_is_ir)])?, usize::from(first_is_ir));
+            target.mcpu = target.mcpu.or_else(|| Some(ir.functions.first()?.attribute("target-cpu")?.to_owned()));
+            let module = refine::parse_compiled(&sources[code], &target)?;
+            refine::check_against_ir(&ir, &module, only, &args.contract.request([(paths[code], &module)])?, &options)
+        }
+    }
 }
 
 pub fn main(args: Args) -> Result<Exit, Diagnostic> {
     args.general.start_threads()?;
-    let paths = [args.before.as_path(), args.after.as_path()];
-    let modules = asm::parse_pair([&Source::read(paths[0])?, &Source::read(paths[1])?], &args.target.request())?;
-    let request = args.contract.request(paths.into_iter().zip(&modules))?;
-    let reports =
-        check_modules(&modules, args.general.function.as_deref(), &request, &args.search.options(&args.general))?;
+    let reports = check_files(&args)?;
 
     if args.general.json {
         output::print_json(&json!({ "results": reports.iter().map(Report::to_json).collect::<Vec<_>>() }))?;

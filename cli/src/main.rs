@@ -2,7 +2,9 @@
 
 mod check;
 mod common;
+mod diff;
 mod launch;
+mod lit;
 mod output;
 mod run;
 mod show;
@@ -28,12 +30,16 @@ struct Cli {
 #[derive(Subcommand)]
 enum Command {
     Check(check::Args),
+    Lit(lit::Args),
+    Diff(diff::Args),
     Run(run::Args),
 }
 
 fn main() -> ExitCode {
     let result = match Cli::parse().command {
         Command::Check(args) => check::main(args),
+        Command::Lit(args) => lit::main(args),
+        Command::Diff(args) => diff::main(args),
         Command::Run(args) => run::main(args),
     };
     let exit = result.unwrap_or_else(|error| {

@@ -23,21 +23,27 @@ fn style_of(verdict: Verdict) -> Style {
 pub fn reports(reports: &[Report]) -> String {
     let mut text: Vec<String> = reports.iter().map(report).collect();
     if reports.len() > 1 {
-        let count = |verdict| reports.iter().filter(|report| report.verdict == verdict).count();
-        let verdicts = [Verdict::Proved, Verdict::Tested, Verdict::Unknown, Verdict::Different];
-        let counts = verdicts.into_iter().filter(|&it| count(it) > 0).map(|it| format!("{} {it}", count(it)));
-        text.push(format!(
-            "{HEADING}{} functions:{HEADING:#} {}\n",
-            reports.len(),
-            counts.collect::<Vec<_>>().join(", ")
-        ));
+        text.push(totals(reports.iter().map(|report| report.verdict), "functions"));
     }
     text.join("\n")
+}
+
+/// One line that counts each verdict.
+pub fn totals(all: impl Iterator<Item = Verdict> + Clone, noun: &str) -> String {
+    let count = |verdict| all.clone().filter(|&it| it == verdict).count();
+    let verdicts = [Verdict::Proved, Verdict::Tested, Verdict::Unknown, Verdict::Different];
+    let counts = verdicts.into_iter().filter(|&it| count(it) > 0).map(|it| format!("{} {it}", count(it)));
+    format!("{HEADING}{} {noun}:{HEADING:#} {}\n", all.clone().count(), counts.collect::<Vec<_>>().join(", "))
 }
 
 pub fn report(report: &Report) -> String {
     let style = style_of(report.verdict);
     let mut lines = vec![format!("{}: {style}{}{style:#}: {}", report.name, report.verdict, report.reason)];
+    if !report.arguments.is_empty() {
+        let rows: Vec<_> = report.arguments.iter().map(|(name, value)| vec![name.clone(), value.clone()]).collect();
+        lines.extend([String::new(), format!("  {HEADING}arguments{HEADING:#}")]);
+        lines.extend(table(&rows).into_iter().map(|line| format!("    {line}")));
+    }
     lines.extend(report.counterexample.iter().flat_map(counterexample));
     lines.extend(report.notes.iter().map(|note| format!("  {HEADING}note:{HEADING:#} {note}")));
     for (label, items) in [("observed", &report.observed), ("assumed", &report.assumed)] {

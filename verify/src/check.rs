@@ -19,6 +19,8 @@ pub struct Options {
     /// Exactly this many inputs are generated. Without it, a few before a proof, and failing that as many as fit a
     /// fixed amount of work.
     pub trials: Option<u64>,
+    /// That amount, if not the default of about half a second.
+    pub work: Option<u64>,
     pub folding: Folding,
     /// `None` only tests.
     pub proof: Option<proof::Settings>,
@@ -26,7 +28,7 @@ pub struct Options {
 
 impl Default for Options {
     fn default() -> Options {
-        Options { seed: 0, trials: None, folding: Folding::On, proof: Some(proof::Settings::default()) }
+        Options { seed: 0, trials: None, work: None, folding: Folding::On, proof: Some(proof::Settings::default()) }
     }
 }
 
@@ -37,7 +39,7 @@ pub fn check(subjects: [&dyn Subject; 2], contract: &Contract, options: &Options
         let texts: Vec<String> = contract.assumptions.iter().map(|it| format!("`{}`", it.text())).collect();
         return Err(Diagnostic::new("no input meets the assumptions").help(format!("they are {}", texts.join(", "))));
     }
-    if report.verdict == Verdict::Different {
+    if report.verdict == Verdict::Different && contract.refinement.is_none() {
         report = look_past_corner_cases(subjects, contract, options, report);
     }
     let report = crate::faults::account_for(subjects, contract, options, report);
@@ -83,7 +85,10 @@ fn test(pair: &Pair, options: &Options) -> Report {
 
 /// Shrinks an input on which the sides differ, and confirms it without folding.
 fn refute(pair: &Pair, input: &State) -> Report {
-    let smallest = testing::shrink(pair, input.clone());
+    let mut smallest = testing::shrink(pair, input.clone());
+    // Without folding, a side may read registers that did not matter so far. They too have to be valid.
+    let missing: Vec<_> = pair.contract.fixed.iter().filter(|&(&reg, _)| !smallest.has(reg)).collect();
+    missing.into_iter().for_each(|(&reg, known)| smallest.set(reg, known.impose(0)));
     let replay =
         |nudge| Replay::new(&Pair::new(pair.subjects, pair.contract, Folding::Off, nudge)).counterexample(&smallest);
     let Some(counterexample) = replay(0) else {

@@ -5,9 +5,12 @@ use std::collections::BTreeMap;
 use rayon::prelude::*;
 use waveproof_sim::asm::{Function, Module};
 use waveproof_sim::diagnostic::Diagnostic;
+use waveproof_sim::uop::Folding;
 
 use crate::contract::{Contract, Request};
-use crate::{Assembly, Options, Report, Verdict, check};
+use crate::refine::{Origin, Original};
+use crate::testing::Replay;
+use crate::{Assembly, Options, Pair, Report, SIDES, Verdict, check, signature};
 
 /// Checks each function of the first module against its namesake in the second, or only the one named.
 pub fn check_modules(
@@ -24,7 +27,14 @@ pub fn check_modules(
                     Assembly { module: &modules[0], function: before },
                     Assembly { module: &modules[1], function: after },
                 ];
-                check([&sides[0], &sides[1]], &Contract::infer(sides, request)?, options)?
+                let contract = Contract::infer(sides, request)?;
+                let report = check([&sides[0], &sides[1]], &contract, options)?;
+                match &request.ir {
+                    Some(ir) if report.verdict == Verdict::Different => {
+                        consult_ir(ir, sides, &contract, request, options, report)?
+                    }
+                    _ => report,
+                }
             }
             [before, _] => Report::new(
                 Verdict::Unknown,
@@ -38,6 +48,48 @@ pub fn check_modules(
         [functions] => Ok(vec![check_one(functions)?]),
         pairs => pairs.par_iter().map(check_one).collect::<Vec<_>>().into_iter().collect(),
     }
+}
+
+/// Two compilations may differ wherever their IR leaves something undefined. So each is checked against that.
+fn consult_ir(
+    ir: &waveproof_ir::Module,
+    sides: [Assembly; 2],
+    contract: &Contract,
+    request: &Request,
+    options: &Options,
+    mut report: Report,
+) -> Result<Report, Diagnostic> {
+    let (function, origin) =
+        (signature::find(ir, sides.iter().find_map(|side| side.function.name.as_deref()))?, Origin::default());
+    let original = Original::new(ir, function, &origin);
+    let results = [original.check(sides[0], request, options)?, original.check(sides[1], request, options)?];
+    if let Some(beyond) = results.iter().find(|it| it.is_beyond_us) {
+        report.notes.push(format!("the IR may leave this undefined, but {}", beyond.report.reason));
+        return Ok(report);
+    }
+    let side = usize::from(results[1].report.verdict >= results[0].report.verdict);
+    let worse = results[side].report.clone();
+    Ok(match (worse.verdict, &worse.counterexample) {
+        (Verdict::Different, Some(found)) => {
+            // The IR is defined on this input, which the first one need not be.
+            let pair = Pair::new([&sides[0], &sides[1]], contract, Folding::Off, 0);
+            if let Some(found) = Replay::new(&pair).counterexample(&found.state) {
+                report = Report {
+                    reason: found.summary(),
+                    counterexample: Some(found),
+                    arguments: worse.arguments,
+                    ..report
+                };
+            }
+            report.notes.push(format!("{} does what the IR does not allow", SIDES[side]));
+            report
+        }
+        (Verdict::Unknown, _) => Report::new(Verdict::Unknown, format!("the sides differ, but {}", worse.reason)),
+        _ => Report {
+            reason: format!("the sides differ only where the IR allows it; against the IR, {}", worse.reason),
+            ..worse
+        },
+    })
 }
 
 fn pair_functions<'m>(

@@ -36,6 +36,8 @@ pub struct Report {
     /// How many valid inputs both sides ran on.
     pub trials: u64,
     pub counterexample: Option<Counterexample>,
+    /// Where BEFORE is LLVM IR: each of its parameters, with its value in the counterexample.
+    pub arguments: Vec<(String, String)>,
     pub observed: Vec<String>,
     pub assumed: Vec<String>,
     pub notes: Vec<String>,
@@ -51,6 +53,7 @@ impl Report {
             reason,
             trials: 0,
             counterexample: None,
+            arguments: vec![],
             observed: vec![],
             assumed: vec![],
             notes: vec![],
@@ -69,6 +72,7 @@ impl Report {
             "trials": self.trials,
             "counterexample": self.counterexample.as_ref().map(|counterexample| counterexample.state.to_json()),
             "differences": differences,
+            "arguments": Value::from_iter(self.arguments.iter().cloned()),
             "observed": self.observed,
             "assumed": self.assumed,
             "notes": self.notes,

@@ -3,6 +3,7 @@
 mod check;
 mod corpus;
 mod launch;
+mod llvm;
 mod run;
 
 use std::path::{Path, PathBuf};

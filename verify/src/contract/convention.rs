@@ -4,10 +4,6 @@ use waveproof_sim::reg::Reg;
 use waveproof_sim::target::{Feature, Target};
 use waveproof_sim::uop::KnownBits;
 
-pub const STACK_POINTER: Reg = Reg::S(32);
-/// How much scratch from the stack pointer up belongs to the function.
-pub const FRAME_BYTES: u64 = 1 << 20;
-
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Convention {
     C,

@@ -4,8 +4,7 @@ use waveproof_sim::reg::{Reg, RegRange};
 use waveproof_sim::state::Named;
 use waveproof_sim::uop::RegSet;
 
-use super::convention::STACK_POINTER;
-use super::{Contract, Kind, ModeRule, Results};
+use super::{Contract, Kind, ModeRule, Results, STACK_POINTER};
 use crate::Subject;
 
 impl Contract {

@@ -1,5 +1,6 @@
 //! Working out the contract from the two programs and from what the user said.
 
+use waveproof_ir::abi::Dialect;
 use waveproof_sim::asm::{Encoding, Instruction, OperandKind};
 use waveproof_sim::diagnostic::{Diagnostic, Source};
 use waveproof_sim::layout;
@@ -8,10 +9,10 @@ use waveproof_sim::state::parse_registers;
 use waveproof_sim::target::{Feature, Target};
 use waveproof_sim::uop::{Format, KnownBits, RegSet};
 
-use super::convention::{STACK_POINTER, stack_pointer_bits};
-use super::{Contract, Kind, ModeRule, Request, Results, Returned};
+use super::convention::stack_pointer_bits;
+use super::{Contract, Kind, ModeRule, Request, Results, Returned, STACK_POINTER};
 use crate::assume::Assumption;
-use crate::signature::Signature;
+use crate::signature::{self, Signature};
 use crate::{Assembly, Subject};
 
 /// MODE's IEEE bit, which LLVM leaves clear in shaders.
@@ -21,7 +22,11 @@ impl Contract {
     pub fn infer(sides: [Assembly; 2], request: &Request) -> Result<Contract, Diagnostic> {
         let (before, target) = (sides[0], sides[0].module.target);
         let name = sides.iter().find_map(|side| side.function.name.as_deref());
-        let signature = request.ir.as_ref().map(|ir| Signature::find(ir, name, target)).transpose()?;
+        let signature = request
+            .ir
+            .as_ref()
+            .map(|ir| Signature::of(ir, signature::find(ir, name)?, &Dialect::new(target)))
+            .transpose()?;
         let kind =
             request.kind.or(signature.as_ref().map(|signature| signature.kind)).unwrap_or_else(|| kind_of(before));
         let mentions = |format: &Format| {
@@ -39,11 +44,17 @@ impl Contract {
             ..Contract::snippet(target)
         };
         if kind == Kind::Function {
-            contract.add_stack(sides);
-            contract.convention = signature.as_ref().map_or(contract.convention, |signature| signature.convention);
-            if signature.map_or_else(|| written_by_lane(before).next().is_some(), |signature| signature.writes_lanes) {
-                contract.lane_written = sides.into_iter().flat_map(written_by_lane).collect();
-            }
+            contract.add_stack(&sides, target.has(Feature::ArchitectedScratch));
+            let writes_lanes = written_by_lane(before).next().is_some();
+            contract.follow(
+                &signature.unwrap_or(Signature {
+                    kind,
+                    convention: contract.convention,
+                    results: Vec::new(),
+                    writes_lanes,
+                }),
+                &sides,
+            );
         }
         if kind == Kind::Shader && contract.mode == ModeRule::Own && before.function.mode.is_none() {
             contract.mode = ModeRule::Given(before.mode() & !IEEE);
@@ -73,12 +84,17 @@ impl Contract {
         }
     }
 
+    pub(super) fn follow(&mut self, signature: &Signature, sides: &[Assembly]) {
+        self.convention = signature.convention;
+        self.lane_written =
+            sides.iter().copied().filter(|_| signature.writes_lanes).flat_map(written_by_lane).collect();
+    }
+
     /// Scratch is reached either directly, or through a descriptor in s[0:3] with a pointer that counts all lanes.
-    fn add_stack(&mut self, sides: [Assembly; 2]) {
+    pub(super) fn add_stack(&mut self, sides: &[Assembly], is_known_direct: bool) {
         const DESCRIPTOR: RegRange = RegRange { first: Reg::S(0), count: 4 };
         let instructions = || sides.iter().flat_map(|side| &side.module.instructions);
-        let direct =
-            self.target.has(Feature::ArchitectedScratch) || instructions().any(|it| it.encoding == Encoding::Scratch);
+        let direct = is_known_direct || instructions().any(|it| it.encoding == Encoding::Scratch);
         self.stack_shift = if direct { 0 } else { self.target.wave().lanes().ilog2() };
         self.fixed.insert(STACK_POINTER, stack_pointer_bits(self.stack_shift));
         if !direct && instructions().any(|it| it.encoding == Encoding::Mubuf && tuple(it, 2) == Some(DESCRIPTOR)) {
@@ -132,7 +148,7 @@ fn is_branched_to(code: &[Instruction], label: &str) -> bool {
         .any(|operand| matches!(&operand.kind, OperandKind::Symbolic { text, .. } if text == label))
 }
 
-fn results(
+pub(super) fn results(
     kind: Kind,
     request: &Request,
     signature: Option<&Signature>,

@@ -4,11 +4,14 @@ mod convention;
 mod describe;
 mod infer;
 mod observed;
+mod refinement;
 
 use std::collections::BTreeMap;
 
-pub use convention::{Convention, FRAME_BYTES, STACK_POINTER};
+pub use convention::Convention;
 pub use observed::{Lanes, Observed, nans_match};
+pub use refinement::{Refinement, descriptor_of};
+pub use waveproof_ir::abi::{FRAME_BYTES, STACK_POINTER};
 use waveproof_sim::asm::Descriptor;
 use waveproof_sim::diagnostic::Source;
 use waveproof_sim::reg::Reg;
@@ -47,7 +50,7 @@ pub struct Request {
     pub dead: Vec<Source>,
     pub assumptions: Vec<Source>,
     /// LLVM IR that defines the functions.
-    pub ir: Option<Source>,
+    pub ir: Option<waveproof_ir::Module>,
     pub mode: ModeRule,
     pub active_lanes_only: bool,
     pub nans_equal: bool,
@@ -96,6 +99,7 @@ pub struct Contract {
     pub nans_equal: bool,
     /// The float formats that the programs mention.
     pub formats: Vec<Format>,
+    pub refinement: Option<Refinement>,
 }
 
 impl Contract {
@@ -115,6 +119,7 @@ impl Contract {
             active_lanes_only: false,
             nans_equal: false,
             formats: Vec::new(),
+            refinement: None,
         }
     }
 

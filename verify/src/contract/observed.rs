@@ -1,5 +1,6 @@
 //! Comparing registers. It is written in micro-ops, so that the engine and the prover ask the same question.
 
+use waveproof_ir::lift::slack_register;
 use waveproof_sim::reg::Reg;
 use waveproof_sim::target::Wave;
 use waveproof_sim::uop::{Bit, Float, Format, Int, Mode, RegSet};
@@ -24,12 +25,24 @@ pub struct Observed {
     pub floats: Vec<(Format, Reg)>,
     /// It may be a temporary, so a difference in it settles nothing.
     pub doubtful: bool,
+    /// Where each side says which bits it leaves free. AFTER may leave free only those that BEFORE does.
+    pub slack: Option<Reg>,
+    /// It is an f32 that is rounded to a half before it is compared.
+    pub is_widened_half: bool,
 }
 
 impl Contract {
     /// What to compare, of the registers that either side writes.
     pub fn observations(&self, written: &RegSet) -> Vec<Observed> {
-        let whole = |reg, lanes| Observed { reg, mask: !0, lanes, floats: Vec::new(), doubtful: false };
+        let whole = |reg, lanes| Observed {
+            reg,
+            mask: !0,
+            lanes,
+            floats: Vec::new(),
+            doubtful: false,
+            slack: None,
+            is_widened_half: false,
+        };
         let mut observed = Vec::new();
         for &reg in written {
             let is_function = self.kind == Kind::Function;
@@ -87,7 +100,9 @@ impl Contract {
         };
         let floats =
             floats.into_iter().filter(|&(format, low)| format != Format::F64 || low.offset(1).is_some()).collect();
-        Observed { reg, mask, lanes, floats, doubtful: false }
+        let slack = self.refinement.as_ref().map(|_| slack_register(reg));
+        let is_widened_half = self.refinement.as_ref().is_some_and(|it| it.widened_halves.contains(&reg));
+        Observed { reg, mask, lanes, floats, doubtful: false, slack, is_widened_half }
     }
 }
 
@@ -97,7 +112,12 @@ impl Observed {
         let doubles = self.floats.iter().filter(|(format, _)| *format == Format::F64);
         let needs_exec = self.reg.is_vector() && matches!(self.lanes, Lanes::ActiveAtEnd | Lanes::ActiveAtStartOrEnd);
         let exec = [Reg::ExecLo, Reg::ExecHi].into_iter().take(if needs_exec { wave.mask_words() } else { 0 });
-        doubles.flat_map(|&(_, low)| [Some(low), low.offset(1)]).flatten().chain([self.reg]).chain(exec)
+        doubles
+            .flat_map(|&(_, low)| [Some(low), low.offset(1)])
+            .flatten()
+            .chain([self.reg])
+            .chain(self.slack)
+            .chain(exec)
     }
 
     /// Whether the sides differ in this lane, given the registers at the start and at each side's end.
@@ -107,12 +127,21 @@ impl Observed {
         start: &dyn Fn(Reg) -> Int<'b>,
         ends: [&dyn Fn(Reg) -> Int<'b>; 2],
     ) -> Bit<'b> {
-        let words = ends.map(|end| end(self.reg) & u64::from(self.mask));
+        let rounded =
+            |word: Int<'b>| Float::new(word, Format::F32, Mode(word.builder().word(0xf0))).convert(Format::F16).bits();
+        let words =
+            ends.map(
+                |end| if self.is_widened_half { rounded(end(self.reg)) } else { end(self.reg) & u64::from(self.mask) },
+            );
+        let unequal = match self.slack {
+            Some(slack) => (((words[0] ^ words[1]) | ends[1](slack)) & !ends[0](slack)).ne(0),
+            None => words[0].ne(words[1]),
+        };
         let excused = self.floats.iter().map(|&(format, low)| match (format, low.offset(1)) {
             (Format::F64, Some(high)) => nans_match(format, ends.map(|end| end(low).join(end(high)))),
             _ => nans_match(format, words),
         });
-        let differs = excused.fold(words[0].ne(words[1]), |differs, excused| differs & !excused);
+        let differs = excused.fold(unequal, |differs, excused| differs & !excused);
         let active = |regs: &dyn Fn(Reg) -> Int<'b>| match wave {
             Wave::W32 => regs(Reg::ExecLo).lane_bit(),
             Wave::W64 => regs(Reg::ExecLo).join(regs(Reg::ExecHi)).lane_bit(),

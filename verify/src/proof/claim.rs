@@ -41,7 +41,7 @@ pub fn state<'b>(claim: &mut Claim<'_, 'b>, builder: &'b Builder, pair: &Pair, s
     claim.memory = MemoryRules {
         ignores_scratch: matches!(contract.kind, Kind::Kernel | Kind::Shader),
         frame: is_function.then(frame),
-        lanes_keep_apart: is_function,
+        lanes_keep_apart: is_function || contract.refinement.is_some(),
     };
 }
 

@@ -36,7 +36,7 @@ pub enum Proof {
 pub fn prove(pair: &Pair, folding: Folding, settings: &Settings) -> Proof {
     let budget = Budget::new(settings.limit);
     let attempts = ITERATIONS.into_iter().map(|iterations| attempt(pair, folding, iterations, settings, &budget));
-    let mut attempts = attempts.map(Result::transpose).flatten();
+    let mut attempts = attempts.filter_map(Result::transpose);
     attempts.next().expect("the last attempt has a result").unwrap_or_else(|why| Proof::Open(explain(why)))
 }
 

@@ -2,11 +2,12 @@
 
 use std::sync::Arc;
 
+use waveproof_ir::lift::DOUBT;
 use waveproof_sim::engine::{Code, Home, Machine, Row, Simd, Status, WAVES, set_bits};
 use waveproof_sim::memory::{Bytes, Separate, WaveMemory};
 use waveproof_sim::reg::Reg;
 use waveproof_sim::target::Wave;
-use waveproof_sim::uop::{Builder, Ending, Folding, HaltKind, Program, RegSet, Terminator};
+use waveproof_sim::uop::{Builder, Ending, Folding, HaltKind, Program, RegSet, Space, Terminator};
 
 use super::judge::{Judge, Moment};
 use super::memory;
@@ -47,7 +48,8 @@ impl<'a> Compiled<'a> {
     /// For `generating`, the gate repairs its inputs. Otherwise they stay as given, and the judge is detailed.
     pub fn new(pair: &'a Pair<'a>, generating: bool) -> Compiled<'a> {
         let (contract, wave) = (pair.contract, pair.contract.target.wave());
-        let observed: RegSet = pair.observed.iter().flat_map(|observed| observed.reads(wave)).collect();
+        let doubt = contract.refinement.as_ref().map(|_| DOUBT);
+        let observed: RegSet = pair.observed.iter().flat_map(|observed| observed.reads(wave)).chain(doubt).collect();
         let sides = pair.programs.each_ref().map(|program| Arc::new(Code::compile(program, &observed)));
         let ordered = |program: &Program| {
             program.ops().any(|op| op.is_ordered())
@@ -274,12 +276,19 @@ impl<'a> Bench<'a> {
             Kind::Snippet => false,
             _ if memory::atomics_reordered(memories) => true,
             // A function's lanes get unrelated pointers, and it is not the compiler's fault if they happen to overlap.
-            kind => kind == Kind::Function && memories.into_iter().any(memory::lanes_communicate),
+            Kind::Function => memories.into_iter().any(memory::lanes_communicate),
+            _ => pair.contract.refinement.is_some() && memories.into_iter().any(memory::lanes_communicate),
+        };
+        let doubt = || {
+            (self.sides[0].reg(DOUBT)?.get(wave, 0) as usize)
+                .checked_sub(1)
+                .filter(|&halt| halt < pair.programs[0].halts.len())
         };
         match outcome {
             Trial::Different | Trial::Doubtful(_) if self.memories_of(wave).is_some_and(raced) => {
                 Trial::Skipped(Skip::Race)
             }
+            Trial::Different if let Some(halt) = doubt() => Trial::Unmodelled { side: 0, halt },
             _ => outcome,
         }
     }
@@ -305,6 +314,16 @@ impl<'a> Bench<'a> {
                 .words()
                 .filter(|&(at, ..)| memory.image_word(at).is_none())
                 .for_each(|(at, value, mask)| all.set_word(at, value, mask));
+        }
+        // Where only one side stores, the other keeps the first value, which is then an input as well.
+        let sees_scratch = self.compiled.pair.contract.kind == Kind::Snippet;
+        for [own, other] in self.memories_of(wave).into_iter().flat_map(|[a, b]| [[a, b], [b, a]]) {
+            for (at, _, mask) in own.written().words_where(|page| page.space != Space::Scratch || sees_scratch) {
+                let (first, alone) = (other.first_value(at), mask & !other.written().word(at).1);
+                if first & alone != 0 {
+                    all.set_word(at, first, alone);
+                }
+            }
         }
         all
     }

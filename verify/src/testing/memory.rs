@@ -19,6 +19,8 @@ pub fn differences<'a>(
         (Space::Global, _) => contract.descriptor.is_none() || !layout::RUNTIME.contains(&at.address),
         (Space::Scratch, Kind::Function) => !(frame..frame + FRAME_BYTES).contains(&at.address),
         (Space::Scratch, kind) => kind == Kind::Snippet,
+        (Space::Lds, _) => !contract.refinement.as_ref().is_some_and(|it| it.ignores_lds),
+        (Space::Slack, _) => false,
         _ => true,
     };
     let same_stores = memories[0].written() == memories[1].written();
@@ -27,8 +29,13 @@ pub fn differences<'a>(
         .filter(|_| !same_stores)
         .flat_map(|memory| memory.written().words_where(|page| page.space != Space::Scratch || is_observed(page)))
         .map(|(at, ..)| at);
-    let mut places: Vec<Location> =
-        written.filter(|&at| is_observed(at) && memories[0].word(at) != memories[1].word(at)).collect();
+    let differs = |at: Location| {
+        let slack = |side: usize| memories[side].written().word(at.slack()).0;
+        let suspect =
+            (memories[0].word(at) ^ memories[1].word(at)) | if contract.refinement.is_some() { slack(1) } else { 0 };
+        suspect != 0 && suspect & !slack(0) != 0
+    };
+    let mut places: Vec<Location> = written.filter(|&at| is_observed(at) && differs(at)).collect();
     places.sort_unstable();
     places.dedup();
     let is_real = move |&at: &Location| !both_nan(contract, memories, at) && !is_only_a_race(memories, at);
@@ -83,10 +90,13 @@ fn event_difference(contract: &Contract, [before, after]: [&[Emitted]; 2]) -> Op
 
 /// Whether each byte that differs does so only because lanes raced to store it, and another lane won.
 fn is_only_a_race(memories: [&WaveMemory; 2], at: Location) -> bool {
-    [0xff, 0xff00, 0xff_0000, 0xff00_0000].into_iter().all(|byte: u32| {
+    [0xff, 0xff00, 0xff_0000, 0xff00_0000].into_iter().all(|whole: u32| {
+        let slack =
+            |side: usize| contenders(memories[side], at.slack(), whole).iter().fold(0, |all, it| all | it.value);
+        let byte = whole & !slack(0);
         let [first, second] = memories.map(|memory| memory.word(at) & byte);
         if first == second {
-            return true;
+            return byte & slack(1) == 0;
         }
         let [before, after] = memories.map(|memory| contenders(memory, at, byte));
         let (Some(winner), false) = (before.first(), after.is_empty()) else { return false };

@@ -51,7 +51,10 @@ pub fn test(pair: &Pair, options: &Options) -> Tally {
 
     let mut done = batches.min(4);
     let mut tally = run(0..done);
-    while done < batches && !tally.is_refuted() && (options.trials.is_some() || tally.work < DEFAULT_WORK) {
+    while done < batches
+        && !tally.is_refuted()
+        && (options.trials.is_some() || tally.work < options.work.unwrap_or(DEFAULT_WORK))
+    {
         let per_task = (WORK_PER_TASK * done / tally.work.max(1)).max(1);
         let end = batches.min(done + (3 * done).clamp(per_task, per_task * TASKS_PER_ROUND));
         let tasks: Vec<_> =

@@ -1,0 +1,141 @@
+//! `waveproof lit`
+
+use std::collections::BTreeMap;
+use std::path::{Path, PathBuf};
+
+use indicatif::{ProgressBar, ProgressStyle};
+use rayon::prelude::*;
+use serde_json::json;
+use waveproof_sim::diagnostic::{Diagnostic, Source};
+use waveproof_verify::lit::{Outcome, Test};
+use waveproof_verify::{Report, Verdict};
+
+use crate::check::SearchFlags;
+use crate::common::GeneralFlags;
+use crate::output::{self, Exit};
+use crate::show;
+
+/// Checks the assembly in LLVM's tests against their IR
+///
+/// RUN lines are read for their targets and prefixes, and never run. Each function's assembly comes from the CHECK
+/// lines that update_llc_test_checks.py wrote, or from an llc.
+#[derive(clap::Args, Debug)]
+#[command(after_help = "Example:\n  waveproof lit llvm/test/CodeGen/AMDGPU/fshl.ll")]
+pub struct Args {
+    /// Tests, or folders to search for them
+    #[arg(required = true, value_name = "TEST.ll")]
+    tests: Vec<PathBuf>,
+    /// Compile the IR with this llc, instead of reading the CHECK lines
+    #[arg(long, value_name = "PATH")]
+    llc: Option<PathBuf>,
+    /// List every body, and not only those that differ
+    #[arg(long, short)]
+    verbose: bool,
+    #[command(flatten)]
+    search: SearchFlags,
+    #[command(flatten)]
+    general: GeneralFlags,
+}
+
+pub fn main(args: Args) -> Result<Exit, Diagnostic> {
+    args.general.start_threads()?;
+    let mut paths = Vec::new();
+    args.tests.iter().try_for_each(|path| find_tests(path, &mut paths))?;
+    let read = |path: &PathBuf| {
+        let source = Source::read(path)?;
+        args.llc.as_ref().map_or_else(|| Test::read(&source), |llc| Test::compile(&source, llc))
+    };
+    let mut tests = Vec::new();
+    let mut exit = Exit::Success;
+    for test in with_progress("reading", &paths, read) {
+        match test {
+            Ok(test) => tests.push(test),
+            Err(error) if paths.len() == 1 => return Err(error),
+            Err(error) => {
+                output::complain(&error.render(true));
+                exit = Exit::BadInput;
+            }
+        }
+    }
+    let mut cases: Vec<_> = tests.iter().flat_map(|test| test.cases.iter().map(move |case| (test, case))).collect();
+    cases.retain(|(test, case)| args.general.function.as_ref().is_none_or(|name| name == test.name_of(case)));
+    if cases.is_empty() {
+        let error = Diagnostic::new(
+            args.general
+                .function
+                .map_or("there is nothing to check".into(), |name| format!("there is no body of `{name}`")),
+        );
+        return Err(error.help("a test needs a RUN line with `llc -mtriple=amdgcn`, and CHECK-LABEL lines or --llc"));
+    }
+    let options = args.search.brief_options(&args.general);
+    let outcomes = with_progress("checking", &cases, |(test, case)| test.check(case, &options));
+    if args.general.json {
+        output::print_json(&json!({ "results": outcomes.iter().map(Outcome::to_json).collect::<Vec<_>>() }))?;
+    } else {
+        let listed = outcomes.iter().filter(|it| args.verbose || it.report.verdict == Verdict::Different);
+        output::print(
+            &(listed.map(describe).collect::<String>() + &summary(&outcomes.iter().collect::<Vec<_>>(), "bodies")),
+        )?;
+    }
+    Ok(match outcomes.iter().map(|outcome| outcome.report.verdict).max().unwrap_or(Verdict::Unknown) {
+        verdict if verdict == Verdict::Different || exit == Exit::Success => args.search.exit(verdict),
+        _ => exit,
+    })
+}
+
+/// Links to folders are not followed, so the search ends.
+fn find_tests(path: &Path, tests: &mut Vec<PathBuf>) -> Result<(), Diagnostic> {
+    if !path.is_dir() {
+        tests.push(path.to_owned());
+        return Ok(());
+    }
+    let entries = path.read_dir().and_then(|entries| entries.map(|entry| Ok(entry?.path())).collect());
+    let mut entries: Vec<PathBuf> =
+        entries.map_err(|error| Diagnostic::new(format!("cannot read {}: {error}", path.display())))?;
+    entries.sort();
+    entries.retain(
+        |entry| if entry.is_dir() { !entry.is_symlink() } else { entry.extension().is_some_and(|it| it == "ll") },
+    );
+    entries.iter().try_for_each(|entry| find_tests(entry, tests))
+}
+
+/// Maps in parallel, with a bar if standard error is a terminal.
+pub fn with_progress<T: Sync, R: Send>(activity: &'static str, items: &[T], f: impl Fn(&T) -> R + Sync) -> Vec<R> {
+    let style =
+        ProgressStyle::with_template("{msg} {wide_bar} {pos}/{len}, {eta} left").expect("the template is valid");
+    let bar = ProgressBar::new(items.len() as u64).with_style(style).with_message(activity);
+    let results = items.par_iter().with_max_len(1).map(&f).inspect(|_| bar.inc(1)).collect();
+    bar.finish_and_clear();
+    results
+}
+
+/// A pass takes one line, and a difference as many as it needs.
+pub fn describe(outcome: &Outcome) -> String {
+    let name = format!("{}: {} [{}, {}]", outcome.file, outcome.report.name, outcome.prefix, outcome.target);
+    match outcome.report.verdict {
+        Verdict::Different => show::report(&Report { name, ..outcome.report.clone() }) + "\n",
+        verdict => show::report(&Report { name, ..Report::new(verdict, &outcome.report.reason) }),
+    }
+}
+
+/// Each reason for `unknown` with its count, the commonest first.
+pub fn unknowns(outcomes: &[&Outcome]) -> Vec<(String, usize)> {
+    let mut reasons: BTreeMap<String, usize> = BTreeMap::new();
+    for outcome in outcomes.iter().filter(|it| it.report.verdict == Verdict::Unknown) {
+        *reasons.entry(outcome.general_reason()).or_default() += 1;
+    }
+    let mut reasons: Vec<_> = reasons.into_iter().collect();
+    reasons.sort_by_key(|&(_, count)| std::cmp::Reverse(count));
+    reasons
+}
+
+pub fn summary(outcomes: &[&Outcome], noun: &str) -> String {
+    let mut text = show::totals(outcomes.iter().map(|it| it.report.verdict), noun);
+    let compared = outcomes.iter().filter(|it| it.compared_with.is_some()).count();
+    if compared > 0 {
+        text +=
+            &format!("{compared:>7} of those that pass were compared with another body, as their IR is beyond us\n");
+    }
+    text.extend(unknowns(outcomes).into_iter().map(|(reason, count)| format!("{count:>7} unknown: {reason}\n")));
+    text
+}

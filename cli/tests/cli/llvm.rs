@@ -1,0 +1,156 @@
+//! `check` with LLVM IR, `lit` and `diff`.
+
+use std::process::Command;
+
+use crate::Folder;
+
+const IR: &str = "define i32 @f(i32 %a, i32 %b) {\n  %r = sub i32 %a, %b\n  ret i32 %r\n}\n";
+const RIGHT: &str = "v_sub_u32_e32 v0, v0, v1";
+const ALSO_RIGHT: &str = "v_subrev_u32_e32 v0, v1, v0";
+const WRONG: &str = "v_sub_u32_e32 v0, v1, v0";
+const ALSO_WRONG: &str = "v_add_u32_e32 v0, v1, v0";
+
+/// A test with a function for each name and instruction.
+fn test(functions: &[(&str, &str)]) -> String {
+    let function = |&(name, instruction): &(&str, &str)| {
+        let checks = format!(
+            "{{\n; GFX9-LABEL: \"{name}\":\n; GFX9:       ; %bb.0:\n; GFX9-NEXT:    s_waitcnt 0\n; GFX9-NEXT:    {instruction}\n; GFX9-NEXT:    s_setpc_b64 s[30:31]\n"
+        );
+        IR.replace("@f", &format!("@\"{name}\"")).replace("{\n", &checks)
+    };
+    let run = "; RUN: llc -mtriple=amdgcn -mcpu=gfx900 \\\n; RUN:   < %s | FileCheck -check-prefixes=GCN,GFX9 %s\n";
+    functions.iter().map(function).fold(run.to_owned(), |text, function| text + &function)
+}
+
+fn git(folder: &Folder, line: &str) -> String {
+    let identity = ["-c", "user.name=test", "-c", "user.email=test@example.invalid", "-c", "commit.gpgsign=false"];
+    let output = Command::new("git").current_dir(&folder.0).args(identity).args(line.split(' ')).output().unwrap();
+    assert!(output.status.success(), "{}", String::from_utf8_lossy(&output.stderr));
+    String::from_utf8(output.stdout).unwrap()
+}
+
+#[test]
+fn check_takes_ir_on_either_side() {
+    let [right, wrong] = [RIGHT, WRONG].map(|it| format!("f:\ns_waitcnt 0\n{it}\ns_setpc_b64 s[30:31]"));
+    let folder = Folder::with(&[
+        ("f.ll", IR),
+        ("g.ll", &IR.replace("sub", "sub nsw")),
+        ("right.s", &right),
+        ("wrong.s", &wrong),
+    ]);
+    let check = |files: &str| folder.waveproof(&format!("check {files} --mcpu gfx900 --trials 256"));
+    check("f.ll right.s").assert(0, &["inputs on which the IR is defined"]);
+    check("right.s f.ll").assert(0, &[]);
+    check("f.ll wrong.s").assert(1, &["%a", "%b"]);
+    check("g.ll f.ll").assert(0, &[]);
+    check("f.ll g.ll").assert(1, &[]);
+    folder.write("bad.ll", IR.replace("%b\n", "%c\n"));
+    check("bad.ll right.s").assert(2, &["bad.ll:2:20", "`%c` is not defined"]);
+}
+
+#[test]
+fn ir_excuses_only_the_differences_that_it_leaves_undefined() {
+    let code = |text: &str| format!("f:\ns_waitcnt 0\n{text}\ns_setpc_b64 s[30:31]");
+    let folder = Folder::with(&[
+        ("shl.ll", &IR.replace("sub", "shl")),
+        ("call.ll", &IR.replace("sub i32 %a, %b", "call i32 @g(i32 %a)")),
+        ("wraps.s", &code("v_lshlrev_b32 v0, v1, v0")),
+        ("saturates.s", &code("v_min_u32 v1, 31, v1\nv_lshlrev_b32 v0, v1, v0")),
+        ("wrong.s", &code("v_min_u32 v1, 30, v1\nv_lshlrev_b32 v0, v1, v0")),
+    ]);
+    let check = |rest: &str| folder.waveproof(&format!("check wraps.s {rest} --mcpu gfx900 --trials 1024"));
+    check("saturates.s --ir shl.ll").assert(0, &["only where the IR allows it"]);
+    check("wrong.s --ir shl.ll").assert(1, &["AFTER does what the IR does not allow"]);
+    check("wraps.s --ir call.ll").assert(0, &[]);
+    check("saturates.s --ir call.ll").assert(1, &["the IR may leave this undefined"]);
+}
+
+#[test]
+fn lit_gives_a_result_for_each_body() {
+    let patterns = "v_sub_u32_e32 v{{[0-9]+}}, v0, v1";
+    let text = test(&[("right", RIGHT), ("wrong", WRONG), ("loose", patterns), ("typo", "v_sbu_u32 v0, v0, v1")]);
+    let folder = Folder::with(&[
+        ("t.ll", &text),
+        ("crlf.ll", &format!("\u{feff}{}", text.replace('\n', "\r\n"))),
+        ("bare.ll", IR),
+    ]);
+    for file in ["t.ll", "crlf.ll"] {
+        let ran = folder.waveproof(&format!("lit {file} --no-prove --json"));
+        let verdicts: Vec<_> =
+            ran.json()["results"].as_array().unwrap().iter().map(|it| it["verdict"].clone()).collect();
+        assert_eq!(verdicts, ["tested", "different", "unknown", "unknown"]);
+        ran.assert(1, &["are patterns", &format!("{file}:34:17: the assembly cannot be read")]);
+    }
+    folder.waveproof("lit t.ll --function right").assert(0, &[]);
+    folder.waveproof("lit bare.ll").assert(2, &["nothing to check"]);
+}
+
+#[test]
+fn lit_compares_bodies_with_each_other_when_the_ir_is_beyond_us() {
+    let with_other = |instruction: &str| {
+        let first = test(&[("f", RIGHT)]).replace("sub i32 %a, %b", "call i32 @g(i32 %a)");
+        let other = format!(
+            "; OTHER-LABEL: f:\n; OTHER: ; %bb.0:\n; OTHER-NEXT: s_waitcnt 0\n; OTHER-NEXT: {instruction}\n; OTHER-NEXT: s_setpc_b64 s[30:31]\n"
+        );
+        format!(
+            "; RUN: llc -global-isel -mtriple=amdgcn -mcpu=gfx900 < %s | FileCheck --check-prefix OTHER %s\n{first}{other}"
+        )
+    };
+    let folder = Folder::with(&[("same.ll", &with_other(ALSO_RIGHT)), ("other.ll", &with_other(WRONG))]);
+    folder.waveproof("lit same.ll -v").assert(0, &["against the OTHER body and not the IR"]);
+    folder.waveproof("lit other.ll").assert(3, &["2 unknown: a call to `@g` is not modelled"]);
+}
+
+#[cfg(unix)]
+#[test]
+fn llc_gets_only_harmless_flags() {
+    use std::os::unix::fs::PermissionsExt;
+
+    let flags = "-mcpu=gfx900 -load=x.so -o out.s -stats-file=x -global-isel ; touch y";
+    let script =
+        format!("#!/bin/sh\necho \"$@\" > flags\nprintf 'f:\\ns_waitcnt 0\\n{RIGHT}\\ns_setpc_b64 s[30:31]\\n'\n");
+    let folder = Folder::with(&[("t.ll", &test(&[("f", WRONG)]).replace("-mcpu=gfx900", flags)), ("llc", &script)]);
+    std::fs::set_permissions(folder.0.path().join("llc"), std::fs::Permissions::from_mode(0o755)).unwrap();
+    folder.waveproof("lit t.ll --llc ./llc --json").assert(0, &["llc did not get -load -stats-file"]);
+    assert_eq!(folder.read("flags"), b"-mtriple=amdgcn -mcpu=gfx900 -global-isel -o -\n");
+    folder.waveproof("lit t.ll --llc ./none").assert(2, &["cannot run ./none"]);
+}
+
+#[test]
+fn diff_tells_a_regression_from_a_fix() {
+    let old = test(&[("a", RIGHT), ("b", WRONG), ("c", WRONG), ("d", RIGHT), ("e", WRONG)]);
+    let new = test(&[("a", WRONG), ("b", RIGHT), ("c", ALSO_WRONG), ("d", ALSO_RIGHT), ("e", WRONG), ("g", WRONG)]);
+    let all = ["1 regression, 1 wrong, 1 both wrong, 1 fix, 1 right; 1 unchanged", "regression: t.ll: a ["];
+    let folder = Folder::with(&[("t.ll", &old)]);
+    git(&folder, "init -q");
+    git(&folder, "add t.ll");
+    git(&folder, "commit -qm old");
+    folder.waveproof("diff --git HEAD").assert(3, &["nothing was checked"]);
+    folder.write("t.ll", &new);
+    folder.waveproof("diff --git HEAD").assert(1, &all);
+    let (patch, whole) = (git(&folder, "diff"), git(&folder, "diff -U9999"));
+    git(&folder, "commit -qam new");
+    folder.waveproof("diff --git HEAD~1..HEAD").assert(1, &all);
+    folder.waveproof("diff --git=--output=x").assert(2, &["is not a commit"]);
+
+    let elsewhere = Folder::with(&[("p.diff", &patch), ("whole.diff", &whole), ("old.ll", &old)]);
+    elsewhere.waveproof("diff p.diff").assert(2, &["holds only parts of t.ll", "OLD.ll NEW.ll"]);
+    elsewhere.waveproof("diff whole.diff").assert(1, &all);
+    for version in [&old, &new] {
+        elsewhere.write("t.ll", version);
+        elsewhere.waveproof("diff p.diff").assert(1, &all);
+    }
+    elsewhere.waveproof("diff old.ll t.ll").assert(1, &all);
+    elsewhere.waveproof("diff old.ll old.ll").assert(0, &["none of the 5 bodies changed"]);
+    elsewhere.waveproof("diff old.ll").assert(2, &["is not a patch"]);
+}
+
+#[test]
+fn markdown_keeps_names_as_text() {
+    let name = "`<img src=x>";
+    let [old, new] = [RIGHT, WRONG].map(|code| test(&[(name, code)]).replace("%a", "%\"a|b\""));
+    let folder = Folder::with(&[("old.ll", &old), ("new.ll", &new)]);
+    folder
+        .waveproof("diff old.ll new.ll --markdown")
+        .assert(1, &["regression: `` `<img src=x> `` in `new.ll`", "| `%a\\|b` |"]);
+}

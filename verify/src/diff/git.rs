@@ -1,0 +1,68 @@
+//! Finding the changed tests in a git repository. Git gets an argument list, and nothing of the user's as an option.
+
+use std::path::{Path, PathBuf};
+use std::process::{Command, Stdio};
+
+use waveproof_sim::diagnostic::{Diagnostic, Source};
+
+use super::Versions;
+
+fn git(folder: &Path, arguments: &[&str]) -> Result<String, Diagnostic> {
+    let output = Command::new("git").current_dir(folder).args(arguments).stdin(Stdio::null()).output();
+    let output = output.map_err(|error| Diagnostic::new(format!("cannot run git: {error}")))?;
+    if !output.status.success() {
+        return Err(Diagnostic::new(format!("git failed: {:.500}", String::from_utf8_lossy(&output.stderr).trim())));
+    }
+    Ok(String::from_utf8_lossy(&output.stdout).into_owned())
+}
+
+/// The top of the work tree around a folder.
+pub fn root(folder: &Path) -> Result<PathBuf, Diagnostic> {
+    Ok(git(folder, &["rev-parse", "--show-toplevel"])?.trim_end_matches(['\r', '\n']).into())
+}
+
+pub fn blob(folder: &Path, name: &str) -> Result<String, Diagnostic> {
+    git(folder, &["cat-file", "blob", "--end-of-options", name])
+}
+
+fn commit(root: &Path, revision: &str) -> Result<String, Diagnostic> {
+    let name = format!("{}^{{commit}}", if revision.is_empty() { "HEAD" } else { revision });
+    let hash = git(root, &["rev-parse", "--verify", "--quiet", "--end-of-options", &name]);
+    Ok(hash
+        .map_err(|_| Diagnostic::new(format!("`{revision:.80}` is not a commit of {}", root.display())))?
+        .trim()
+        .to_owned())
+}
+
+/// The `.ll` files that differ in `BASE..HEAD`, in `BASE...HEAD` since the two parted, or from `BASE` to the work tree.
+pub fn changed_tests(folder: &Path, range: &str) -> Result<Vec<Versions>, Diagnostic> {
+    let root = root(folder)?;
+    let (base, head) = match (range.split_once("..."), range.split_once("..")) {
+        (Some((base, head)), _) => {
+            let head = commit(&root, head)?;
+            (git(&root, &["merge-base", &commit(&root, base)?, &head])?.trim().to_owned(), Some(head))
+        }
+        (None, Some((base, head))) => (commit(&root, base)?, Some(commit(&root, head)?)),
+        (None, None) => (commit(&root, range)?, None),
+    };
+    let mut arguments =
+        vec!["diff", "--name-status", "-z", "--find-renames", "--diff-filter=AMR", "--no-ext-diff", &base];
+    arguments.extend(head.as_deref().into_iter().chain(["--", "*.ll"]));
+    let mut listing = git(&root, &arguments)?;
+    if head.is_none() {
+        let untracked = git(&root, &["ls-files", "-z", "--others", "--exclude-standard", "--", "*.ll"])?;
+        listing.extend(untracked.split_terminator('\0').flat_map(|path| ["A\0", path, "\0"]));
+    }
+    let (mut fields, mut all) = (listing.split_terminator('\0'), Vec::new());
+    while let Some((status, old)) = fields.next().zip(fields.next()) {
+        let new = if status.starts_with('R') { fields.next().unwrap_or(old) } else { old };
+        let text = match &head {
+            Some(head) => blob(&root, &format!("{head}:{new}"))?,
+            None => Source::read(&root.join(new))?.text().to_owned(),
+        };
+        let old = (status != "A")
+            .then(|| blob(&root, &format!("{base}:{old}")).map(|text| Source::new(&format!("{old} (old)"), &text)));
+        all.push(Versions { old: old.transpose()?, new: Source::new(new, &text) });
+    }
+    Ok(all)
+}

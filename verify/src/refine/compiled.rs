@@ -1,0 +1,175 @@
+//! Compiled code as one side of a comparison with its IR.
+
+use std::collections::BTreeMap;
+use std::sync::Arc;
+
+use waveproof_ir::abi::{Dialect, Interface, Place};
+use waveproof_ir::lift::{DOUBT, definition_register, redirect_to_log, slack_register, stream_of};
+use waveproof_ir::{Comment, Opcode, Prim};
+use waveproof_sim::asm::{self, Descriptor, Function, Module, Segment, TargetRequest};
+use waveproof_sim::diagnostic::{Diagnostic, Source};
+use waveproof_sim::lift::{self, StandIn};
+use waveproof_sim::reg::{Reg, RegRange};
+use waveproof_sim::state::parse_range;
+use waveproof_sim::target::Feature;
+use waveproof_sim::uop::{Program, Terminator, Type};
+
+use super::Original;
+use crate::{Assembly, Subject};
+
+/// Holds the place of a `; def` or a `; use`, which no branch may then skip or enter by mistake.
+const PLACEHOLDER: &str = "s_nop 0 ";
+
+/// Parses assembly in which `; def` and `; use` comments of inline assembly count.
+pub fn parse_compiled(source: &Source, request: &TargetRequest) -> Result<Module, Diagnostic> {
+    if !source.text().contains(";;#ASMSTART") {
+        return asm::parse(source, request);
+    }
+    let (mut text, mut previous) = (String::new(), "");
+    for line in source.text().split_inclusive('\n') {
+        let counts =
+            previous == ";;#ASMSTART" && ["; def ", "; use "].iter().any(|start| line.trim_start().starts_with(start));
+        text.extend([if counts { PLACEHOLDER } else { "" }, line]);
+        previous = line.trim();
+    }
+    asm::parse(&source.with_text(&text), request)
+}
+
+/// Each placeholder's index, whether it defines, and its registers.
+pub fn comments(code: Assembly) -> impl Iterator<Item = (usize, bool, RegRange)> {
+    code.function.range.clone().filter_map(move |index| {
+        let (instruction, text) = (&code.module.instructions[index], code.module.source.text());
+        let line = text[instruction.span.start..].strip_prefix(PLACEHOLDER)?.lines().next()?;
+        let [";", kind @ ("def" | "use"), name] = line.split_whitespace().collect::<Vec<_>>()[..] else { return None };
+        Some((
+            index,
+            kind == "def",
+            RegRange::from_name(name).or_else(|| parse_range(name, code.module.target.wave()).ok())?,
+        ))
+    })
+}
+
+pub struct Compiled<'m> {
+    module: &'m Module,
+    function: Function,
+    stand_ins: BTreeMap<usize, StandIn>,
+    /// The address spaces in which the IR stores to `poison`.
+    logged_spaces: Vec<u32>,
+    /// The registers in which the IR says what it leaves open. Code leaves nothing open.
+    always_zero: Vec<Reg>,
+}
+
+impl<'m> Compiled<'m> {
+    /// With `kernarg_register`, it is a kernel without a descriptor, whose argument pointer starts in that SGPR.
+    pub fn new(original: &Original, code: Assembly<'m>, kernarg_register: Option<u8>) -> Compiled<'m> {
+        let mut function = code.function.clone();
+        function.descriptor = kernarg_register.map(|first| descriptor(original, code, first)).or(function.descriptor);
+        let mut definitions = 0..;
+        let stand_in =
+            |(index, defines, range): (usize, bool, RegRange)| match defines.then(|| definitions.next()).flatten() {
+                Some(number) => (
+                    index,
+                    StandIn::Define(
+                        range
+                            .regs()
+                            .enumerate()
+                            .map(|(word, reg)| (reg, definition_register(number, word, reg.is_vector())))
+                            .collect(),
+                    ),
+                ),
+                None => (index, StandIn::Use(range.regs().collect())),
+            };
+        let instructions =
+            original.function.body.iter().flat_map(|body| body.instructions.iter().map(move |it| (body, it)));
+        let results =
+            Interface::of(&original.function, &Dialect::new(code.module.target)).map_or(Vec::new(), |it| it.result);
+        let slack = results
+            .iter()
+            .filter_map(|piece| if let Place::Reg(reg) = piece.place { Some(slack_register(reg)) } else { None });
+        let mut always_zero: Vec<Reg> = slack.chain([DOUBT]).collect();
+        always_zero.dedup();
+        Compiled {
+            module: code.module,
+            function,
+            stand_ins: comments(code).map(stand_in).collect(),
+            logged_spaces: instructions.filter_map(|(body, instruction)| instruction.stores_nowhere(body)).collect(),
+            always_zero,
+        }
+    }
+
+    /// Why its stores or its comments cannot be matched with those of the IR, if they cannot.
+    pub fn obstacle(&self, original: &Original) -> Option<String> {
+        let body = original.function.body.as_ref().ok()?;
+        let is_logged = |space: u32| self.logged_spaces.iter().any(|&logged| stream_of(logged) == stream_of(space));
+        let has_uses = self.stand_ins.values().any(|it| matches!(it, StandIn::Use(_)));
+        body.instructions.iter().find_map(|instruction| {
+            let writes = instruction.opcode != Opcode::Load && instruction.stores_nowhere(body).is_none();
+            let reason =
+                match (instruction.addresses().first().and_then(|address| address.ty.prim()), instruction.comment()) {
+                    (Some(Prim::Pointer(space)), _) if writes && is_logged(space) => {
+                        "stores to `poison` cannot be told from the others"
+                    }
+                    (_, Some(Comment::Use { .. })) if !has_uses => "the code has no `; use` of registers",
+                    _ => return None,
+                };
+            Some(format!("{}: {reason}", original.module.source.location(instruction.offset)))
+        })
+    }
+
+    fn assembly(&self) -> Assembly<'_> {
+        Assembly { module: self.module, function: &self.function }
+    }
+}
+
+/// A descriptor that puts the argument pointer in `first`, with the other inputs as llc has them by default.
+fn descriptor(original: &Original, code: Assembly, first: u8) -> Descriptor {
+    let has_buffer = !code.module.target.has(Feature::ArchitectedScratch)
+        && original.triple().is_some_and(|it| it.contains("amdhsa"))
+        && first >= 4
+        || first > 4;
+    let pointers = first / 2 - 2 * u8::from(has_buffer);
+    let fields = [
+        ("user_sgpr_private_segment_buffer", has_buffer),
+        ("user_sgpr_dispatch_ptr", pointers > 0),
+        ("user_sgpr_queue_ptr", pointers > 1),
+        ("user_sgpr_kernarg_segment_ptr", true),
+        ("user_sgpr_dispatch_id", true),
+        ("user_sgpr_flat_scratch_init", has_buffer),
+        ("system_sgpr_workgroup_id_y", true),
+        ("system_sgpr_workgroup_id_z", true),
+        ("system_sgpr_private_segment_wavefront_offset", true),
+    ];
+    let fields =
+        fields.into_iter().map(|(name, enabled)| (name, enabled.into())).chain([("system_vgpr_workitem_id", 2)]);
+    Descriptor { fields: fields.map(|(name, value)| (name.to_owned(), value)).collect(), ..Descriptor::default() }
+}
+
+impl Subject for Compiled<'_> {
+    fn lift(&self, options: &lift::Options) -> Program {
+        let mut program = self.assembly().lift(&lift::Options { stand_ins: self.stand_ins.clone(), ..options.clone() });
+        if !self.stand_ins.is_empty() || !self.logged_spaces.is_empty() {
+            redirect_to_log(&mut program, self.module, &self.logged_spaces, options.folding);
+        }
+        for block in program.blocks.iter_mut().filter(|block| matches!(block.terminator, Terminator::Exit(_))) {
+            let zero = block.graph.add_constant(Type::Word, 0);
+            block.writes.extend(self.always_zero.iter().map(|&reg| (reg, zero)));
+        }
+        program
+    }
+
+    fn mode(&self) -> u32 {
+        self.assembly().mode()
+    }
+
+    fn image(&self) -> Arc<[Segment]> {
+        self.assembly().image()
+    }
+
+    fn location(&self, instruction: usize) -> String {
+        self.assembly().location(instruction)
+    }
+
+    fn as_assembly(&self) -> Option<Assembly<'_>> {
+        Some(self.assembly())
+    }
+}

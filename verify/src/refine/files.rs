@@ -1,0 +1,117 @@
+//! Checking whole files, of which one or both are LLVM IR.
+
+use rayon::prelude::*;
+use waveproof_ir::abi::Dialect;
+use waveproof_ir::lift::Setting;
+use waveproof_ir::{self as ir, Flags, Parameter};
+use waveproof_sim::asm::{self, TargetRequest};
+use waveproof_sim::diagnostic::Diagnostic;
+use waveproof_sim::target::{Target, Wave};
+
+use super::specification::Specification;
+use super::{Origin, Original};
+use crate::contract::Request;
+use crate::{Assembly, Options, Report, Verdict, signature};
+
+/// Checks each function that the IR defines against its namesake in the code, or only the one named.
+pub fn check_against_ir(
+    ir: &ir::Module,
+    code: &asm::Module,
+    only: Option<&str>,
+    request: &Request,
+    options: &Options,
+) -> Result<Vec<Report>, Diagnostic> {
+    let origin = Origin::default();
+    let check = |function: &ir::Function, compiled: &asm::Function| {
+        Ok(Original::new(ir, function, &origin)
+            .check(Assembly { module: code, function: compiled }, request, options)?
+            .report)
+    };
+    if code.instructions.is_empty() {
+        return Err(Diagnostic::new(format!("{} has no instructions", code.source.name())));
+    }
+    if let [snippet @ asm::Function { name: None, .. }] = &code.functions[..] {
+        return Ok(vec![check(signature::find(ir, only)?, snippet)?]);
+    }
+    let by_name = code.functions.iter().filter_map(|function| Some((function.name.as_deref()?, function))).collect();
+    check_namesakes(ir, (code.source.name(), by_name), only, check)
+}
+
+/// Checks that each function of the second module refines its namesake in the first.
+pub fn check_ir_pair(
+    modules: [&ir::Module; 2],
+    target: &TargetRequest,
+    only: Option<&str>,
+    request: &Request,
+    options: &Options,
+) -> Result<Vec<Report>, Diagnostic> {
+    let origin = Origin::default();
+    let check = |before: &ir::Function, after: &ir::Function| {
+        let mut dialect = Dialect::new(target_of(modules[0], before, target)?);
+        dialect.widens_halves = false;
+        let originals = [Original::new(modules[0], before, &origin), Original::new(modules[1], after, &origin)];
+        let [first, second] = [0, 1].map(|side| {
+            let setting = originals[side].setting(dialect, None)?;
+            Specification::new(Setting { is_exhaustive: side == 1, ..setting }, options)
+        });
+        let report = match (first, second) {
+            (Err(reason), _) | (_, Err(reason)) => Report::new(Verdict::Unknown, reason),
+            (Ok(first), Ok(second)) => match mismatch([&first.setting, &second.setting]) {
+                Some(reason) => Report::new(Verdict::Unknown, reason),
+                None => originals[0].refine(&first, &second, request, options)?,
+            },
+        };
+        Ok(originals[0].named(report))
+    };
+    let by_name = modules[1].functions.iter().map(|function| (&*function.name, function)).collect();
+    check_namesakes(modules[0], (modules[1].source.name(), by_name), only, check)
+}
+
+fn check_namesakes<T: Sync>(
+    ir: &ir::Module,
+    (other_file, others): (&str, rustc_hash::FxHashMap<&str, &T>),
+    only: Option<&str>,
+    check: impl Fn(&ir::Function, &T) -> Result<Report, Diagnostic> + Sync,
+) -> Result<Vec<Report>, Diagnostic> {
+    let functions: Vec<_> =
+        ir.functions.iter().filter(|function| only.is_none_or(|name| name == function.name)).collect();
+    if !functions.iter().any(|function| others.contains_key(&*function.name)) {
+        let problem = only.map_or("no function is".to_owned(), |name| format!("`{name}` is not"));
+        return Err(Diagnostic::new(format!("{problem} in both {} and {other_file}", ir.source.name())));
+    }
+    let check_one = |function: &&ir::Function| match others.get(&*function.name) {
+        Some(other) => check(function, other),
+        None => Ok(Report {
+            name: function.name.clone(),
+            ..Report::new(Verdict::Unknown, format!("it is only in {}", ir.source.name()))
+        }),
+    };
+    functions.par_iter().map(check_one).collect::<Vec<_>>().into_iter().collect()
+}
+
+fn target_of(ir: &ir::Module, function: &ir::Function, request: &TargetRequest) -> Result<Target, Diagnostic> {
+    let unnamed = || {
+        Diagnostic::new(format!("{} does not say which processor it is for", ir.source.name()))
+            .help("pass --mcpu, as in `--mcpu gfx1100`")
+    };
+    let mcpu = request.mcpu.as_deref().or(function.attribute("target-cpu")).ok_or_else(unnamed)?;
+    Target::new(mcpu, request.wave.or(function.has_feature("+wavefrontsize64").then_some(Wave::W64)))
+        .map_err(Diagnostic::new)
+}
+
+/// Why two functions do not take the same inputs in the same places, if they do not.
+fn mismatch(settings: [&Setting; 2]) -> Option<&'static str> {
+    let shape = |it: &Parameter| {
+        (it.ty.clone(), [Flags::INREG, Flags::ZEROEXT, Flags::SIGNEXT].map(|flag| it.facts.flags.has(flag)))
+    };
+    let [before, after] = settings.map(|setting| {
+        let function = setting.function;
+        (
+            function.convention,
+            shape(&function.result),
+            function.parameters.iter().map(shape).collect::<Vec<_>>(),
+            &setting.interface.arguments,
+        )
+    });
+    (before != after).then_some("the two functions do not take and return the same things")
+}

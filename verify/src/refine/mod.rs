@@ -1,0 +1,159 @@
+//! Checking compiled code against the LLVM IR that it came from.
+//!
+//! The IR becomes a [`Subject`](crate::Subject) with the register interface of the code, so that testing, shrinking
+//! and proving are those of any other pair. Some facts about the code are written nowhere, such as the register of a
+//! bare kernel's argument pointer. Each way to settle them is a *reading*. The code is right if it is right under one
+//! reading, and wrong only if it is wrong under all.
+
+mod arguments;
+mod compiled;
+mod files;
+mod readings;
+mod specification;
+
+use std::borrow::Cow;
+
+pub use compiled::parse_compiled;
+pub use files::{check_against_ir, check_ir_pair};
+use waveproof_ir::abi::{Dialect, Interface};
+use waveproof_ir::lift::{Choices, Objects, Setting};
+use waveproof_ir::{self as ir, CallingConvention};
+use waveproof_sim::diagnostic::Diagnostic;
+
+use self::compiled::Compiled;
+use self::specification::Specification;
+use crate::contract::{Contract, Refinement, Request, Results, descriptor_of};
+use crate::{Assembly, Options, Report, Subject, Verdict, check};
+
+/// What is known of the way that code was compiled. What is not known is inferred from the code.
+#[derive(Clone, Debug, Default, PartialEq, Eq)]
+pub struct Origin {
+    pub triple: Option<String>,
+    pub global_isel: Option<bool>,
+    /// The function attributes that llc's flags stand for.
+    pub attributes: Vec<(String, String)>,
+}
+
+/// A function of LLVM IR, as the specification of its compiled code.
+#[derive(Clone, Debug)]
+pub struct Original<'m> {
+    module: &'m ir::Module,
+    function: Cow<'m, ir::Function>,
+    origin: &'m Origin,
+}
+
+/// The report on a function, and whether the IR had any part in it.
+#[derive(Clone, Debug)]
+pub struct Refined {
+    pub report: Report,
+    /// The verdict is `unknown` because the IR is beyond us, whatever the code.
+    pub is_beyond_us: bool,
+}
+
+impl<'m> Original<'m> {
+    pub fn new(module: &'m ir::Module, function: &'m ir::Function, origin: &'m Origin) -> Original<'m> {
+        let mut function = Cow::Borrowed(function);
+        for (name, value) in &origin.attributes {
+            let entry = function.to_mut().attributes.entry(name.clone());
+            entry
+                .and_modify(|own| own.extend([",", value].into_iter().filter(|_| name == "target-features")))
+                .or_insert(value.clone());
+        }
+        Original { module, function, origin }
+    }
+
+    /// Checks that `code` does only what the IR allows. It must come from [`parse_compiled`] if it has inline assembly.
+    pub fn check(&self, code: Assembly, request: &Request, options: &Options) -> Result<Refined, Diagnostic> {
+        let mut reports = Vec::new();
+        for reading in readings::of(self, code) {
+            let compiled = Compiled::new(self, code, reading.kernarg_register);
+            let choices = readings::choices(code, reading.definitions);
+            let setting = self.setting(reading.dialect, Some(code)).map(|setting| Setting { choices, ..setting });
+            let specification = match setting
+                .and_then(|setting| compiled.obstacle(self).map_or_else(|| Specification::new(setting, options), Err))
+            {
+                Ok(specification) => specification,
+                Err(reason) => {
+                    return Ok(Refined {
+                        report: self.named(Report::new(Verdict::Unknown, reason)),
+                        is_beyond_us: true,
+                    });
+                }
+            };
+            let mut report = self.refine(&specification, &compiled, request, options)?;
+            if let Some(other) = specification.with_other_fusion(options).filter(|_| report.verdict == Verdict::Unknown)
+            {
+                report = Some(self.refine(&other, &compiled, request, options)?)
+                    .filter(|it| it.verdict != Verdict::Unknown)
+                    .unwrap_or(report);
+            }
+            report.assumed.extend(reading.guesses);
+            if let (Verdict::Different, Some(doubt)) = (report.verdict, reading.doubt) {
+                report = Report::new(Verdict::Unknown, format!("the sides differ, but {doubt}"));
+            }
+            if report.verdict < Verdict::Unknown {
+                return Ok(Refined { report: self.named(report), is_beyond_us: false });
+            }
+            reports.push(report);
+        }
+        let report = reports.into_iter().min_by_key(|report| report.verdict).expect("there is always a reading");
+        Ok(Refined { report: self.named(report), is_beyond_us: false })
+    }
+
+    /// Compares two compilations with each other, for IR that is beyond us. They may differ and both be right.
+    pub fn compare(&self, codes: [Assembly; 2], options: &Options) -> Result<Report, Diagnostic> {
+        let readings = codes.map(|code| readings::of(self, code).swap_remove(0));
+        let sides = [0, 1].map(|side| Compiled::new(self, codes[side], readings[side].kernarg_register));
+        let report = match self.setting(readings[0].dialect, Some(codes[0])) {
+            Ok(setting) => {
+                check([&sides[0], &sides[1]], &Contract::of_ir(&setting, &codes, &Request::default())?, options)?
+            }
+            Err(reason) => Report::new(Verdict::Unknown, reason),
+        };
+        Ok(self.named(report))
+    }
+
+    fn setting(&self, dialect: Dialect, code: Option<Assembly>) -> Result<Setting<'_>, String> {
+        let (module, function) = (self.module, &*self.function);
+        let interface = Interface::of(function, &dialect)
+            .map_err(|reason| format!("{}: {reason}", module.source.location(function.span.start)))?;
+        let own = code.and_then(|code| code.function.descriptor.as_ref());
+        let descriptor =
+            (function.convention == CallingConvention::Kernel).then(|| descriptor_of(function, &interface, own));
+        let objects = Objects::new(module, function, code.map(|code| code.module));
+        Ok(Setting {
+            module,
+            function,
+            dialect,
+            interface,
+            objects,
+            descriptor,
+            choices: Choices::default(),
+            is_exhaustive: false,
+        })
+    }
+
+    fn refine(
+        &self,
+        specification: &Specification,
+        after: &dyn Subject,
+        request: &Request,
+        options: &Options,
+    ) -> Result<Report, Diagnostic> {
+        let setting = &specification.setting;
+        let mut contract = Contract::of_ir(setting, after.as_assembly().as_slice(), request)?;
+        contract.refinement = Some(Refinement::of(setting.function, &setting.interface));
+        // The IR says which NaNs are free, and which are not.
+        if let Results::Listed(results) = &mut contract.results {
+            results.iter_mut().for_each(|result| result.format = None);
+        }
+        let mut report = check([specification, after], &contract, options)?;
+        report.assumed.extend(specification.departures());
+        report.arguments = report.counterexample.iter().flat_map(|found| arguments::of(setting, found)).collect();
+        Ok(report)
+    }
+
+    fn named(&self, report: Report) -> Report {
+        Report { name: self.function.name.clone(), ..report }
+    }
+}

@@ -1,0 +1,235 @@
+//! Inferring from code what its file does not say.
+
+use waveproof_ir::abi::{Dialect, Form, Interface, Passing, Place, System};
+use waveproof_ir::lift::Choices;
+use waveproof_ir::{Body, CallingConvention, Comment, Flags};
+use waveproof_sim::asm::{Encoding, Instruction, OperandKind};
+use waveproof_sim::lift;
+use waveproof_sim::reg::Reg;
+use waveproof_sim::uop::{Liveness, RegSet};
+
+use super::Original;
+use super::compiled::{Compiled, comments};
+use crate::{Assembly, Subject};
+
+/// The most ways of matching the IR's `; def`s with the code's that are tried.
+const MAX_MATCHINGS: usize = 24;
+
+#[derive(Clone, Debug)]
+pub struct Reading {
+    pub dialect: Dialect,
+    /// For a kernel without a descriptor: the first SGPR of its argument pointer.
+    pub kernarg_register: Option<u8>,
+    /// As [`Choices::definitions`].
+    pub definitions: Vec<usize>,
+    /// What was inferred, for the verdict to state.
+    pub guesses: Vec<String>,
+    /// Why a difference may be a fault of the reading, even if no other reading is left.
+    pub doubt: Option<&'static str>,
+}
+
+impl Original<'_> {
+    pub(super) fn triple(&self) -> Option<&str> {
+        self.origin.triple.as_deref().or(self.module.triple.as_deref())
+    }
+}
+
+fn instructions(code: Assembly<'_>) -> &[Instruction] {
+    &code.module.instructions[code.function.range.clone()]
+}
+
+/// The choices that the code seems to have made.
+pub fn choices(code: Assembly, definitions: Vec<usize>) -> Choices {
+    let mentions = |part: &str| {
+        instructions(code)
+            .iter()
+            .flat_map(|it| [Some(it), it.dual.as_deref()])
+            .flatten()
+            .any(|it| it.mnemonic.contains(part))
+    };
+    Choices { fuses: mentions("_fma"), definitions, bounds_indices: mentions("_movrel") || mentions("_gpr_idx") }
+}
+
+/// Never empty, and the likeliest first.
+pub fn of(original: &Original, code: Assembly) -> Vec<Reading> {
+    let (function, mut dialect) = (&*original.function, Dialect::new(code.module.target));
+    let uses_scratch_directly = code.module.instructions.iter().any(|it| it.encoding == Encoding::Scratch);
+    dialect.flat_scratch |= uses_scratch_directly || function.has_feature("+enable-flat-scratch");
+    dialect.system = original.triple().map_or(dialect.system, System::of_triple);
+    let first = Reading { dialect, kernarg_register: None, definitions: Vec::new(), guesses: Vec::new(), doubt: None };
+    let mut readings = match function.convention {
+        CallingConvention::Kernel => kernel(original, code, first),
+        convention if convention.is_shader() && original.triple().is_none() => {
+            let mesa = Reading {
+                dialect: Dialect { system: System::Mesa, ..dialect },
+                guesses: vec!["`inreg` arguments from s2, as for Mesa".into()],
+                ..first.clone()
+            };
+            halves(original, [registers(original, code, first), registers(original, code, mesa)].concat())
+        }
+        _ => halves(original, registers(original, code, first)),
+    };
+    if let Ok(body) = &function.body {
+        let (matchings, are_all) = matchings(body, code);
+        let doubt = (!are_all).then_some("there are too many ways to match its `; def`s");
+        let matched = |reading: &Reading| {
+            let with = |definitions: &Vec<usize>| Reading {
+                definitions: definitions.clone(),
+                doubt: reading.doubt.or(doubt),
+                ..reading.clone()
+            };
+            matchings.iter().map(with).collect::<Vec<_>>()
+        };
+        readings = readings.iter().flat_map(matched).collect();
+    }
+    readings
+}
+
+/// The registers that the code reads before it writes them.
+fn inputs(original: &Original, code: Assembly, observed: &RegSet) -> RegSet {
+    Liveness::of(&Compiled::new(original, code, None).lift(&lift::Options::default()), observed).inputs().clone()
+}
+
+fn kernel(original: &Original, code: Assembly, mut first: Reading) -> Vec<Reading> {
+    let body = original.function.body.as_ref().ok();
+    if original.function.may_promote_allocas() && body.is_some_and(Body::may_access_lds) {
+        first.doubt = Some("the compiler may keep an `alloca` in LDS");
+    }
+    let is_open = original.triple().is_none() && code.function.descriptor.is_none();
+    let systems = if is_open { vec![System::Unnamed, System::Amd] } else { vec![first.dialect.system] };
+    let mut registers = vec![None];
+    if code.function.descriptor.is_none() {
+        let calls = |prefix: &str| {
+            body.is_some_and(|body| {
+                body.instructions.iter().any(|it| it.intrinsic().is_some_and(|name| name.starts_with(prefix)))
+            })
+        };
+        if calls("amdgcn.workgroup.id") || calls("amdgcn.dispatch") || body.is_some_and(Body::has_allocas) {
+            first.doubt = Some("without a descriptor the kernel's other inputs are a guess");
+        }
+        registers = kernarg_registers(original, code).into_iter().map(Some).collect();
+    }
+    let reading = |(kernarg_register, system): (Option<u8>, System)| {
+        let guess = |n: u8| format!("arguments from byte {} of s[{n}:{}]", system.kernarg_offset(), n + 1);
+        Reading {
+            dialect: Dialect { system, ..first.dialect },
+            kernarg_register,
+            guesses: kernarg_register.map(guess).into_iter().collect(),
+            ..first.clone()
+        }
+    };
+    registers
+        .into_iter()
+        .flat_map(|register| systems.iter().map(move |&system| (register, system)))
+        .map(reading)
+        .collect()
+}
+
+/// The pairs of SGPRs that the code reads as it finds them, with the bases of scalar loads first.
+fn kernarg_registers(original: &Original, code: Assembly) -> Vec<u8> {
+    let inputs = inputs(original, code, &RegSet::new());
+    let loads =
+        || instructions(code).iter().filter(|it| it.encoding == Encoding::Smem).filter_map(|it| it.operands.get(1));
+    let first_load =
+        |n: u8| loads().position(|base| matches!(base.kind, OperandKind::Regs(range) if range.first == Reg::S(n)));
+    let mut pairs: Vec<u8> = [4, 8, 2, 6, 0]
+        .into_iter()
+        .filter(|&n| inputs.contains(&Reg::S(n)) && inputs.contains(&Reg::S(n + 1)))
+        .collect();
+    pairs.sort_by_key(|&n| first_load(n).unwrap_or(usize::MAX));
+    if pairs.is_empty() { vec![4] } else { pairs }
+}
+
+/// Where a function's or a shader's arguments start.
+fn registers(original: &Original, code: Assembly, mut first: Reading) -> Vec<Reading> {
+    let function = &*original.function;
+    let has_inreg = function.convention == CallingConvention::C
+        && function.parameters.iter().any(|it| it.facts.flags.has(Flags::INREG));
+    let (true, Ok(body), Ok(interface)) = (
+        has_inreg || function.convention == CallingConvention::PixelShader,
+        &function.body,
+        Interface::of(function, &first.dialect),
+    ) else {
+        return vec![first];
+    };
+    let in_register = |place: Place| if let Place::Reg(reg) = place { Some(reg) } else { None };
+    let inputs =
+        inputs(original, code, &interface.result.iter().filter_map(|piece| in_register(piece.place)).collect());
+    let users = body.users();
+    let is_ignored = |(index, passing): (usize, &Passing), is_vector: bool| {
+        let Passing::Pieces(pieces) = passing else { return false };
+        let regs: Vec<Reg> = pieces.iter().filter_map(|piece| in_register(piece.place)).collect();
+        !users[index].is_empty()
+            && regs.first().is_some_and(|reg| reg.is_vector() == is_vector)
+            && !regs.iter().any(|reg| inputs.contains(reg))
+    };
+    if !interface.arguments.iter().enumerate().any(|argument| is_ignored(argument, !has_inreg)) {
+        return vec![first];
+    }
+    if !has_inreg {
+        first.doubt =
+            Some("the compiler may have found an input of this pixel shader to be unused, and moved the rest");
+        return vec![first];
+    }
+    // Up to 19, llc found out which of the kernel's inputs a function does not need, and passed arguments there.
+    let inferred = |implicit: u32| Reading {
+        dialect: Dialect { implicit_inputs: Some(implicit), ..first.dialect },
+        guesses: vec!["`inreg` arguments in the SGPRs of the kernel's inputs, as up to LLVM 19".into()],
+        ..first.clone()
+    };
+    vec![first.clone(), inferred(0x30), inferred(0)]
+}
+
+/// Before gfx8 the selectors pass 16-bit floats differently, and GlobalISel may have fallen back on the other.
+fn halves(original: &Original, readings: Vec<Reading>) -> Vec<Reading> {
+    let is_widened = |interface: Interface| {
+        let arguments =
+            interface.arguments.iter().flat_map(|it| if let Passing::Pieces(pieces) = it { &pieces[..] } else { &[] });
+        arguments.chain(&interface.result).any(|piece| piece.form == Form::Widened)
+    };
+    if original.origin.global_isel == Some(false)
+        || !Interface::of(&original.function, &readings[0].dialect).is_ok_and(is_widened)
+    {
+        return readings;
+    }
+    let both = |widened: Reading| {
+        let mut raw = Reading { dialect: Dialect { widens_halves: false, ..widened.dialect }, ..widened.clone() };
+        raw.guesses.push("16-bit floats passed as their bits, as GlobalISel does".into());
+        if original.origin.global_isel == Some(true) { [raw, widened] } else { [widened, raw] }
+    };
+    readings.into_iter().flat_map(both).collect()
+}
+
+/// The ways in which the IR's `; def`s may have become the code's, and whether those are all.
+///
+/// Without `sideeffect` they may be reordered, dropped, or merged if they are alike.
+fn matchings(body: &Body, code: Assembly) -> (Vec<Vec<usize>>, bool) {
+    let in_code: Vec<_> = comments(code)
+        .filter(|&(_, defines, _)| defines)
+        .map(|(.., range)| (range.first.is_vector(), u64::from(range.count)))
+        .collect();
+    let in_ir = body.instructions.iter().filter_map(|it| match it.comment()? {
+        Comment::Define { is_vector } => Some(((is_vector, it.ty.stored_size().div_ceil(4)), it.has(Flags::VOLATILE))),
+        _ => None,
+    });
+    let in_ir: Vec<_> = in_ir.collect();
+    if in_ir.len() == in_code.len() && in_ir.iter().all(|&(_, is_ordered)| is_ordered) {
+        return (vec![Vec::new()], true);
+    }
+    let (mut matchings, mut are_all) = (vec![Vec::new()], true);
+    for (own, &(shape, _)) in in_ir.iter().enumerate() {
+        let mut candidates: Vec<usize> = (0..in_code.len()).filter(|&n| in_code[n] == shape).collect();
+        let may_share = candidates.len() < in_ir.iter().filter(|(other, _)| *other == shape).count();
+        if candidates.is_empty() {
+            candidates.push(in_code.len() + own);
+        }
+        let extended = |earlier: &Vec<usize>| {
+            let free = candidates.iter().filter(|n| may_share || !earlier.contains(n));
+            free.map(|&n| [&earlier[..], &[n]].concat()).collect::<Vec<_>>()
+        };
+        matchings = matchings.iter().flat_map(extended).collect();
+        are_all &= matchings.len() <= MAX_MATCHINGS;
+        matchings.truncate(MAX_MATCHINGS);
+    }
+    (matchings, are_all)
+}
