@@ -11,7 +11,7 @@ use waveproof_sim::asm::{self, Module};
 use waveproof_sim::diagnostic::{Diagnostic, Source};
 use waveproof_sim::state::parse_number;
 use waveproof_verify::contract::{Kind, ModeRule, Request};
-use waveproof_verify::proof::{Limit, Settings};
+use waveproof_verify::proof::{Limit, Settings, Solver};
 use waveproof_verify::{Options, Report, Verdict, check_modules, lit, refine};
 
 use crate::common::{GeneralFlags, TargetFlags};
@@ -36,6 +36,9 @@ pub struct Args {
     /// Write the first counterexample here, for `run --state`
     #[arg(long, value_name = "FILE")]
     save: Option<PathBuf>,
+    /// Write the question as SMT-LIB, to which `unsat` means equal
+    #[arg(long, value_name = "FILE")]
+    emit_smt: Option<PathBuf>,
     #[command(flatten)]
     contract: ContractFlags,
     #[command(flatten)]
@@ -85,7 +88,7 @@ pub struct SearchFlags {
     #[arg(long, value_name = "N", default_value_t = 0)]
     seed: u64,
     /// Only test
-    #[arg(long, conflicts_with_all = ["timeout", "exhaustive", "require_proof"])]
+    #[arg(long, conflicts_with_all = ["timeout", "exhaustive", "solver", "require_proof"])]
     no_prove: bool,
     /// Give each proof this long, in place of a fixed amount of work
     #[arg(long, value_name = "SECONDS", value_parser = parse_seconds)]
@@ -93,6 +96,9 @@ pub struct SearchFlags {
     /// Where at most 32 input bits matter, try them all, however long that takes
     #[arg(long)]
     exhaustive: bool,
+    /// Prove with `z3` or `bitwuzla`, from the search path, in place of the embedded solver
+    #[arg(long, value_name = "NAME", value_parser = parse_solver, conflicts_with = "exhaustive")]
+    solver: Option<Solver>,
     /// Exit with 3 if a verdict is only `tested`
     #[arg(long)]
     require_proof: bool,
@@ -123,6 +129,18 @@ fn parse_mode(text: &str) -> Result<ModeRule, String> {
 fn parse_seconds(text: &str) -> Result<Duration, String> {
     let seconds = text.parse().ok().and_then(|seconds| Duration::try_from_secs_f64(seconds).ok());
     seconds.filter(|time| !time.is_zero()).ok_or_else(|| "expected a number of seconds above zero".to_owned())
+}
+
+fn parse_solver(text: &str) -> Result<Solver, String> {
+    let known = [Solver::Z3, Solver::Bitwuzla].into_iter().find(|solver| solver.to_string() == text);
+    let solver = known.ok_or("expected `z3` or `bitwuzla`")?;
+    solver.find().map(|()| solver).map_err(|error| format!("cannot run {solver}: {error}"))
+}
+
+/// One script for each function that has one.
+fn smt_lib(reports: &[Report]) -> String {
+    let script = |report: &Report| Some(format!("; {}\n{}", report.name.escape_debug(), report.smt_lib.as_ref()?));
+    reports.iter().filter_map(script).collect::<Vec<_>>().join("(reset)\n")
 }
 
 /// Draws an enumeration's progress on standard error, if that is a terminal.
@@ -189,9 +207,10 @@ impl SearchFlags {
             limit: self.timeout.map_or(default.limit, Limit::Time),
             enumeration: if self.exhaustive { u64::MAX } else { default.enumeration },
             progress: Some(show_progress),
+            solver: self.solver,
         };
         let proof = (!self.no_prove).then_some(settings);
-        Options { seed: self.seed, trials: self.trials, work: None, folding: general.folding(), proof }
+        Options { seed: self.seed, trials: self.trials, folding: general.folding(), proof, ..Options::default() }
     }
 
     /// The exit status for the worst of the verdicts.
@@ -211,8 +230,8 @@ impl SearchFlags {
 fn check_files(args: &Args) -> Result<Vec<Report>, Diagnostic> {
     let paths = [args.before.as_path(), args.after.as_path()];
     let sources = [Source::read(paths[0])?, Source::read(paths[1])?];
-    let (only, mut target, options) =
-        (args.general.function.as_deref(), args.target.request(), args.search.options(&args.general));
+    let (only, mut target) = (args.general.function.as_deref(), args.target.request());
+    let options = Options { smt_lib: args.emit_smt.is_some(), ..args.search.options(&args.general) };
     match paths.map(|path| path.extension().is_some_and(|extension| extension == "ll")) {
         [false, false] => {
             let modules = asm::parse_pair(sources.each_ref(), &target)?;
@@ -243,6 +262,9 @@ pub fn main(args: Args) -> Result<Exit, Diagnostic> {
     }
     if let (Some(path), Some(found)) = (&args.save, reports.iter().find_map(|report| report.counterexample.as_ref())) {
         output::write_file(path, format!("{:#}\n", found.state.to_json()).as_bytes())?;
+    }
+    if let Some(path) = &args.emit_smt {
+        output::write_file(path, smt_lib(&reports).as_bytes())?;
     }
     Ok(args.search.exit(reports.iter().map(|report| report.verdict).max().unwrap_or(Verdict::Unknown)))
 }

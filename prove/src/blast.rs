@@ -17,7 +17,7 @@ const MAX_GATES: usize = 4_000_000;
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 enum Function {
     Symbol(Symbol),
-    Float(FloatOp, Format),
+    Op(Op),
 }
 
 /// Free wires that stand for a function's value.
@@ -28,8 +28,8 @@ struct Call {
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Floats {
-    /// Sums and products are unknown functions, apart from commuting and passing NaNs on.
+pub enum Arithmetic {
+    /// Wide products and float sums are unknown functions, apart from commuting and passing NaNs on.
     Abstract,
     Exact,
 }
@@ -44,8 +44,8 @@ pub enum Search {
 
 pub struct Blaster<'a> {
     budget: &'a Budget,
-    floats: Floats,
-    /// Whether [`Floats::Abstract`] has hidden anything.
+    arithmetic: Arithmetic,
+    /// Whether [`Arithmetic::Abstract`] has hidden anything.
     pub abstracted: bool,
     circuit: Circuit,
     wires: FxHashMap<Id, Bits>,
@@ -58,12 +58,12 @@ pub struct Blaster<'a> {
 }
 
 impl<'a> Blaster<'a> {
-    pub fn new(floats: Floats, budget: &'a Budget) -> Blaster<'a> {
+    pub fn new(arithmetic: Arithmetic, budget: &'a Budget) -> Blaster<'a> {
         let (circuit, wires, calls, call_index) = Default::default();
         let (sweeper, sat) = (None, Sat::new(budget));
         Blaster {
             budget,
-            floats,
+            arithmetic,
             abstracted: false,
             circuit,
             wires,
@@ -82,6 +82,7 @@ impl<'a> Blaster<'a> {
         for id in terms.cone(goals.iter().map(|&(goal, _)| goal)) {
             let children: Vec<Id> = terms.children(id).iter().map(|child| rebuilt[child]).collect();
             let new = terms.with_children(id, &children);
+            self.budget.spend(terms.take_work())?;
             let wires = self.wires(terms, new)?;
             let value = wires.iter().try_rfold(0u64, |high, &wire| {
                 (wire.plain() == Wire::FALSE).then_some(high << 1 | u64::from(wire == Wire::TRUE))
@@ -150,11 +151,21 @@ impl<'a> Blaster<'a> {
             (Some(&Application { symbol, .. }), _) => {
                 self.call(Function::Symbol(symbol), args.concat(), symbol.width())
             }
-            (_, Op::Float(op @ FloatOp::Approximate(_), format)) => {
-                self.call(Function::Float(op, format), resize(&args[0], format.bits() as usize), format.bits() as usize)
-            }
+            (_, Op::Float(op @ FloatOp::Approximate(_), format)) => self.call(
+                Function::Op(Op::Float(op, format)),
+                resize(&args[0], format.bits() as usize),
+                format.bits() as usize,
+            ),
             (_, Op::Float(op @ (FloatOp::Add | FloatOp::Mul | FloatOp::Fma | FloatOp::FmaScaled), format)) => {
                 self.commutative_float(op, format, args)?
+            }
+            (_, Op::Mul | Op::MulHi { .. })
+                if self.arithmetic == Arithmetic::Abstract && args.iter().all(|it| is_wide(it)) =>
+            {
+                self.abstracted = true;
+                let operands = [args[0].clone().min(args[1].clone()), args[0].clone().max(args[1].clone())];
+                let product = self.call(Function::Op(node.op), operands.concat(), 32);
+                self.circuit.bitwise(&product, &constant(node.known.max().into(), 32), Circuit::and)
             }
             (_, op) => self.circuit.micro_op(op, &args),
         };
@@ -184,11 +195,11 @@ impl<'a> Blaster<'a> {
             *arg = self.merged(number)?;
         }
         args[..2].sort_unstable();
-        let result = match self.floats {
-            Floats::Exact => self.circuit.arithmetic(op, format, &args),
-            Floats::Abstract => {
+        let result = match self.arithmetic {
+            Arithmetic::Exact => self.circuit.arithmetic(op, format, &args),
+            Arithmetic::Abstract => {
                 self.abstracted = true;
-                self.call(Function::Float(op, format), args.concat(), width)
+                self.call(Function::Op(Op::Float(op, format)), args.concat(), width)
             }
         };
         Ok(self.circuit.propagate_nans(format, format, &floats, result))
@@ -236,6 +247,11 @@ impl<'a> Blaster<'a> {
         };
         self.calls.iter().filter_map(entry).collect()
     }
+}
+
+/// Whether a factor has more than sixteen bits that vary on their own.
+fn is_wide(factor: &[Wire]) -> bool {
+    factor.chunk_by(|a, b| a == b).filter(|run| run[0].plain() != Wire::FALSE).count() > 16
 }
 
 fn words(values: &[u64], wires: &[Wire]) -> Vec<u32> {

@@ -3,7 +3,7 @@
 use std::cell::Cell;
 use std::time::{Duration, Instant};
 
-/// One unit of work is one tick of the SAT solver, some tens of nanoseconds.
+/// One unit of work is one tick of the SAT solver, about ten nanoseconds.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Limit {
     Work(u64),
@@ -32,7 +32,7 @@ pub struct Budget {
 
 impl Budget {
     pub const GATE: u64 = 4;
-    pub const TERM: u64 = 20;
+    pub const TERM: u64 = 40;
 
     pub fn new(limit: Limit) -> Budget {
         match limit {

@@ -1,5 +1,6 @@
 //! What is to be proved of two programs, and the order in which ways of proving it are tried.
 
+use std::cell::Cell;
 use std::ops::Range;
 use std::sync::Arc;
 
@@ -14,8 +15,9 @@ use crate::Settings;
 use crate::budget::{Budget, GaveUp};
 use crate::execute::{Accesses, Executor, Run};
 use crate::lower::{Detail, Lowering, Question};
+use crate::smt;
 use crate::solve::{Answer, solve};
-use crate::terms::{Model, Symbol, Terms};
+use crate::terms::{Application, Model, Symbol, Terms};
 
 pub struct Side<'a> {
     pub program: &'a Program,
@@ -60,6 +62,8 @@ pub struct Claim<'a, 'b> {
     pub(crate) accesses: Accesses,
     pub(crate) hypotheses: Vec<Id>,
     failures: Vec<(Id, String)>,
+    /// The most that a question has needed.
+    detail: Cell<Detail>,
     pub runs: [Run<'b>; 2],
     pub memory: MemoryRules,
 }
@@ -75,7 +79,8 @@ impl<'a, 'b> Claim<'a, 'b> {
         let mut executor = Executor { builder, accesses: Accesses::default(), budget, iterations };
         let runs = [executor.run(sides, 0)?, executor.run(sides, 1)?];
         let (accesses, memory) = (executor.accesses, MemoryRules::default());
-        Ok(Claim { builder, sides, accesses, hypotheses: Vec::new(), failures: Vec::new(), runs, memory })
+        let (hypotheses, failures, detail) = (Vec::new(), Vec::new(), Cell::new(Detail::OneLane));
+        Ok(Claim { builder, sides, accesses, hypotheses, failures, detail, runs, memory })
     }
 
     pub fn end(&self, side: usize, reg: Reg) -> Int<'b> {
@@ -117,6 +122,14 @@ impl<'a, 'b> Claim<'a, 'b> {
         question.failures.is_empty() || self.ask(&question, &details, settings, budget, &mut |_| false).is_ok()
     }
 
+    /// The claim's negation as SMT-LIB, with as many lanes as have been needed so far, and no algebra applied.
+    pub fn smt_lib(&self, budget: &Budget) -> Result<String, GaveUp> {
+        let builder = Builder::new(Folding::On);
+        let mut lowering = Lowering::new(self, Terms::new(&builder, false), self.detail.get(), budget);
+        let formula = lowering.formula(&self.question(), None)?;
+        Ok(smt::script(&lowering.terms, &formula))
+    }
+
     fn unfinished(&self) -> impl Iterator<Item = (Id, String)> {
         let unfinished = self.runs.iter().flat_map(|run| &run.unfinished);
         unfinished.map(|(_, reached)| (reached.id(), "a loop goes on".to_owned()))
@@ -144,6 +157,7 @@ impl<'a, 'b> Claim<'a, 'b> {
             if detail < wanted {
                 continue;
             }
+            self.detail.set(self.detail.get().max(detail));
             let mut better = None;
             let mut case = |active: Option<bool>| {
                 let builder = Builder::new(Folding::On);
@@ -151,7 +165,7 @@ impl<'a, 'b> Claim<'a, 'b> {
                 let formula = lowering.formula(question, active);
                 better = better.into_iter().chain(lowering.better).min();
                 let (formula, Lowering { mut terms, labels, .. }) = (formula?, lowering);
-                let mut confirm = |model: &Model| confirm(state(model, self.wave()));
+                let mut confirm = |model: &Model| guesses(model, self.wave()).into_iter().any(&mut *confirm);
                 match solve(&mut terms, formula, settings, budget, &mut confirm)? {
                     Answer::Impossible => Ok((Outcome::Proved, terms.used_assumption)),
                     Answer::Confirmed => Ok((Outcome::Refuted, false)),
@@ -159,8 +173,8 @@ impl<'a, 'b> Claim<'a, 'b> {
                 }
             };
             // Most code does nothing in an inactive lane, and is plain arithmetic in an active one.
-            let outcome = match case((detail != Detail::EveryLane).then_some(true)) {
-                Ok((Outcome::Proved, true)) => case(Some(false)),
+            let outcome = match case((detail != Detail::EveryLane).then_some(false)) {
+                Ok((Outcome::Proved, true)) => case(Some(true)),
                 settled => settled,
             };
             match (outcome, better) {
@@ -180,11 +194,28 @@ impl<'a, 'b> Claim<'a, 'b> {
     }
 }
 
-/// The lanes of which a model says nothing get the values of the lane in which it fails.
-fn state(model: &Model, wave: Wave) -> State {
+/// A model speaks of few lanes. The others get the failing lane's values, and may have to be switched off.
+fn guesses(model: &Model, wave: Wave) -> Vec<State> {
+    let lane_of = |(application, value): &(Application<u32>, u32)| match application.symbol {
+        Symbol::Lane(_) => Some(value % wave.lanes() as u32),
+        Symbol::Register(_) => application.args.first().copied(),
+        _ => None,
+    };
+    let failing = model.iter().find(|(it, _)| it.symbol == Symbol::Lane(0)).and_then(lane_of);
+    let in_play = model.iter().filter_map(lane_of).fold(0, |mask, lane| mask | 1u64.wrapping_shl(lane));
+    let state = state(model, wave, failing);
+    let mut masks = [!0, in_play, failing.map_or(0, |lane| 1 << lane)].map(|kept| state.exec() & kept).to_vec();
+    masks.dedup();
+    let with_exec = |mask| {
+        let mut state = state.clone();
+        state.set_exec(mask);
+        state
+    };
+    masks.into_iter().map(with_exec).collect()
+}
+
+fn state(model: &Model, wave: Wave, failing: Option<u32>) -> State {
     let mut state = State::new(wave);
-    let failing =
-        model.iter().find(|(it, _)| it.symbol == Symbol::Lane(0)).map(|&(_, lane)| lane % wave.lanes() as u32);
     for (application, value) in model {
         if let Symbol::Register(reg) = application.symbol
             && (!state.has(reg) || application.args.first().copied() == failing)

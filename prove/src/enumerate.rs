@@ -24,6 +24,7 @@ const MAX_BITS: u32 = 32;
 /// One run of the engine tries an input in each lane of each wave.
 const LANES: u64 = 64;
 const INPUTS_PER_RUN: u64 = LANES * WAVES as u64;
+const WORK_PER_STEP: u64 = 4;
 const RUNS_PER_TASK: u64 = 1 << 10;
 const TASKS_PER_ROUND: u64 = 64;
 /// The number of a wave's first input, and the lanes that met the goal.
@@ -58,7 +59,7 @@ impl<'a, 't> Enumeration<'a, 't> {
 
     pub fn work(&self) -> u64 {
         let graph = self.terms.builder.graph();
-        self.runs() * self.needed.iter().filter(|&&(id, _)| graph.constant(id).is_none()).count() as u64
+        WORK_PER_STEP * self.runs() * self.needed.iter().filter(|&&(id, _)| graph.constant(id).is_none()).count() as u64
     }
 
     /// The first input that meets the goal.
@@ -66,19 +67,22 @@ impl<'a, 't> Enumeration<'a, 't> {
         let code = Arc::new(self.compile());
         let (runs, per_round) = (self.runs(), RUNS_PER_TASK * TASKS_PER_ROUND);
         let progress = progress.filter(|_| runs > per_round).unwrap_or(|_, _| {});
-        let mut found = None;
+        let (mut found, mut spent) = (None, Ok(()));
         for start in (0..runs).step_by(per_round as usize) {
             progress(start, runs);
             let task = |first: u64| search(&code, first..runs.min(first + RUNS_PER_TASK));
             let tasks: Vec<u64> = (start..runs.min(start + per_round)).step_by(RUNS_PER_TASK as usize).collect();
             found = if let [only] = tasks[..] { task(only) } else { tasks.into_par_iter().find_map_first(task) };
-            if found.is_some() {
+            spent = budget.spend(self.work() / runs.div_ceil(per_round));
+            if found.is_some() || start + per_round >= runs {
+                spent = Ok(());
+            }
+            if found.is_some() || spent.is_err() {
                 break;
             }
         }
         progress(runs, runs);
-        budget.spend(self.work())?;
-        Ok(found.map(|number| self.model(number)))
+        spent.map(|()| found.map(|number| self.model(number)))
     }
 
     fn runs(&self) -> u64 {

@@ -98,15 +98,15 @@ impl<'b> Executor<'_, 'b> {
         let mut run = Run { halts, unfinished, endings, events, histories, entered, registers };
         let mut waiting = BTreeMap::from([(0, Path::default())]);
         let (mut ended, mut halted) = (None, builder.bit(false));
-        let mut rounds: FxHashMap<BlockId, (u32, Id)> =
+        let mut rounds: FxHashMap<BlockId, (u32, Option<Id>)> =
             loop_heads(side.program).map(|id| (id, Default::default())).collect();
         let has_set_up = side.program.blocks[0].instructions.is_empty() && !rounds.contains_key(&0);
         while let Some((id, mut path)) = waiting.pop_first() {
             let (block, reached) = (&side.program.blocks[id], self.all(&path.conditions));
-            // A round that is certain once the last one was does not count.
-            if let Some((count, last)) = rounds.get_mut(&id) {
-                *count += u32::from(std::mem::replace(last, reached.id()) != reached.id());
-                if *count > self.iterations + 1 {
+            // Rounds count from the first that depends on the input.
+            if let Some((count, first)) = rounds.get_mut(&id) {
+                *count += u32::from(*first.get_or_insert(reached.id()) != reached.id());
+                if *count > self.iterations {
                     run.unfinished.push((id, reached));
                     continue;
                 }

@@ -22,6 +22,7 @@ mod lower;
 #[cfg(test)]
 mod samples;
 mod sat;
+mod smt;
 mod solve;
 mod sweep;
 mod terms;
@@ -29,6 +30,7 @@ mod terms;
 pub use budget::{Budget, GaveUp, Limit};
 pub use claim::{Claim, Frame, MemoryRules, Outcome, Side};
 pub use execute::{Emitted, Run};
+pub use smt::Solver;
 
 /// Told how many of how many steps of a long enumeration are done.
 pub type Progress = fn(u64, u64);
@@ -36,21 +38,23 @@ pub type Progress = fn(u64, u64);
 #[derive(Clone, Copy, Debug)]
 pub struct Settings {
     pub limit: Limit,
-    /// The work that enumeration may take once the limit is reached.
+    /// The work that enumeration may take once a limit on work is reached, or within a limit on time.
     pub enumeration: u64,
     pub progress: Option<Progress>,
+    /// It takes the place of the embedded SAT solver, and of enumeration.
+    pub solver: Option<Solver>,
 }
 
 impl Settings {
     /// Gives up after this much work, with no enumeration beyond it.
     pub const fn within(work: u64) -> Settings {
-        Settings { limit: Limit::Work(work), enumeration: 0, progress: None }
+        Settings { limit: Limit::Work(work), enumeration: 0, progress: None, solver: None }
     }
 }
 
 impl Default for Settings {
-    /// About a second or two, and then all 2^32 inputs of a goal with up to two dozen micro-ops.
+    /// Up to a second or so, and then all 2^32 inputs of a goal with up to two dozen micro-ops.
     fn default() -> Settings {
-        Settings { enumeration: 24 << 22, ..Settings::within(20_000_000) }
+        Settings { enumeration: 400_000_000, ..Settings::within(60_000_000) }
     }
 }

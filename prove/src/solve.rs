@@ -3,14 +3,14 @@
 use waveproof_sim::uop::Id;
 
 use crate::Settings;
-use crate::blast::{Blaster, Floats, Search};
-use crate::budget::{Budget, GaveUp};
+use crate::blast::{Arithmetic, Blaster, Search};
+use crate::budget::{Budget, GaveUp, Limit};
 use crate::enumerate::Enumeration;
 use crate::terms::{Formula, Model, Terms};
 
 /// What plain SAT gets for all the goals together, and what an enumeration may take ahead of sweeping.
 const QUICK_WORK: u64 = 200_000;
-const QUICK_ENUMERATION: u64 = 2_000_000;
+const QUICK_ENUMERATION: u64 = 4_000_000;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Answer {
@@ -40,6 +40,9 @@ pub fn solve(
     if formula.goals.is_empty() {
         return Ok(Answer::Impossible);
     }
+    if let Some(solver) = settings.solver {
+        return solver.solve(terms, &formula, budget, confirm);
+    }
     let mut solver = Solver { terms, formula, settings, budget, confirm };
     match solver.by_circuits() {
         Err(GaveUp::OutOfBudget) => solver.by_long_enumeration(),
@@ -49,14 +52,16 @@ pub fn solve(
 
 impl Solver<'_, '_> {
     fn by_circuits(&mut self) -> Result<Answer, GaveUp> {
-        if let Some(answer) = self.by_sat(Blaster::new(Floats::Abstract, self.budget), QUICK_WORK)? {
+        if let Some(answer) = self.by_sat(Blaster::new(Arithmetic::Abstract, self.budget), QUICK_WORK)? {
             return Ok(answer);
         }
-        if let Some(answer) = self.by_enumeration(QUICK_ENUMERATION.min(self.budget.left()), self.budget)? {
+        // A deadline leaves no time for a last resort.
+        let early = QUICK_ENUMERATION.max(self.budget.deadline().map_or(0, |_| self.settings.enumeration));
+        if let Some(answer) = self.by_enumeration(early.min(self.budget.left()), self.budget)? {
             return Ok(answer);
         }
-        for floats in [Floats::Abstract, Floats::Exact] {
-            let mut blaster = Blaster::new(floats, self.budget);
+        for arithmetic in [Arithmetic::Abstract, Arithmetic::Exact] {
+            let mut blaster = Blaster::new(arithmetic, self.budget);
             blaster.sweep(self.terms, &mut self.formula.goals)?;
             let is_last = !blaster.abstracted;
             // Some of the budget is kept for the exact circuits.
@@ -117,7 +122,10 @@ impl Solver<'_, '_> {
         if plans.iter().map(Enumeration::work).sum::<u64>() > self.settings.enumeration {
             return Err(GaveUp::Enumerable { bits: plans.iter().map(Enumeration::bits).max().unwrap_or(0) });
         }
-        self.by_enumeration(u64::MAX, &Budget::new(crate::Limit::Work(u64::MAX)))?.ok_or(GaveUp::OutOfBudget)
+        if self.budget.deadline().is_some() {
+            return Err(GaveUp::OutOfBudget);
+        }
+        self.by_enumeration(u64::MAX, &Budget::new(Limit::Work(u64::MAX)))?.ok_or(GaveUp::OutOfBudget)
     }
 
     fn close(&mut self, goal: Id) {

@@ -138,6 +138,11 @@ impl<'t> Terms<'t> {
         self.assumed = bit;
     }
 
+    /// The work that the algebra has done since the last call.
+    pub fn take_work(&mut self) -> u64 {
+        std::mem::take(&mut self.algebra.work)
+    }
+
     pub fn polynomial(&mut self, word: Id) -> Rc<Polynomial> {
         self.algebra.value(&self.builder.graph(), word)
     }

@@ -24,11 +24,14 @@ pub struct Options {
     pub folding: Folding,
     /// `None` only tests.
     pub proof: Option<proof::Settings>,
+    /// Whether to fill in [`Report::smt_lib`].
+    pub smt_lib: bool,
 }
 
 impl Default for Options {
     fn default() -> Options {
-        Options { seed: 0, trials: None, work: None, folding: Folding::On, proof: Some(proof::Settings::default()) }
+        let proof = Some(proof::Settings::default());
+        Options { seed: 0, trials: None, work: None, folding: Folding::On, proof, smt_lib: false }
     }
 }
 
@@ -41,6 +44,13 @@ pub fn check(subjects: [&dyn Subject; 2], contract: &Contract, options: &Options
     }
     if report.verdict == Verdict::Different && contract.refinement.is_none() {
         report = look_past_corner_cases(subjects, contract, options, report);
+    }
+    if options.smt_lib {
+        let pair = Pair::new(subjects, contract, options.folding, 0);
+        match proof::smt_lib(&pair, options.folding, &options.proof.unwrap_or_default()) {
+            Ok(script) => report.smt_lib = Some(script),
+            Err(why) => report.notes.push(format!("there is no SMT-LIB for it: {why}")),
+        }
     }
     let report = crate::faults::account_for(subjects, contract, options, report);
     Ok(Report { observed: contract.describe_observed(), assumed: contract.describe_assumed(subjects), ..report })

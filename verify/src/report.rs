@@ -41,6 +41,8 @@ pub struct Report {
     pub observed: Vec<String>,
     pub assumed: Vec<String>,
     pub notes: Vec<String>,
+    /// The question as SMT-LIB, if that was asked for.
+    pub smt_lib: Option<String>,
 }
 
 impl Report {
@@ -57,6 +59,7 @@ impl Report {
             observed: vec![],
             assumed: vec![],
             notes: vec![],
+            smt_lib: None,
         }
     }
 

@@ -21,6 +21,7 @@ use rustc_hash::FxHashMap;
 use waveproof_sim::uop::{Graph, Id, Op, Type};
 
 const WORD: i128 = 1 << 32;
+const WORK_PER_MONOMIAL: u64 = 15;
 const MAX_SHIFT: u32 = 100;
 
 struct Meaning {
@@ -43,6 +44,8 @@ pub struct Algebra {
     firsts: FxHashMap<(Type, Polynomial), Id>,
     /// For each term, the first that is equal to it.
     equals: Vec<Id>,
+    /// What it has done and not yet been charged for.
+    pub work: u64,
 }
 
 /// What a term is known to equal.
@@ -70,6 +73,7 @@ impl Algebra {
             let known = if node.ty == Type::Word { node.known.ones.into()..=node.known.max().into() } else { 0..=1 };
             // Nothing is computed from a double's atom, which only keeps it apart from the others.
             let value = self.derive(graph, id).unwrap_or_else(|| self.atom(known, Kind::Term(id)));
+            self.work += WORK_PER_MONOMIAL * (value.monomials() as u64 + 2);
             let (quotient, rest) = value.divide(32);
             // A word is below 2^32, which the ranges of its atoms may not show.
             if let (Type::Word, Some(floor)) = (node.ty, quotient.scaled(-1)) {

@@ -25,6 +25,10 @@ impl Polynomial {
         Polynomial(vec![([atom, 0, 0, 0], 1)])
     }
 
+    pub fn monomials(&self) -> usize {
+        self.0.len()
+    }
+
     /// The part without atoms.
     pub fn offset(&self) -> i128 {
         self.0.first().filter(|(monomial, _)| *monomial == ONE).map_or(0, |&(_, value)| value)

@@ -7,6 +7,7 @@
 use std::collections::BTreeMap;
 use std::ops::Range;
 
+use rustc_hash::FxHashSet;
 use waveproof_sim::memory::{Bytes, Location, WaveMemory};
 use waveproof_sim::uop::{Bit, Id, Int, Op, Space};
 
@@ -25,7 +26,7 @@ pub struct Memory {
     named: BTreeMap<(Space, u32), usize>,
     /// Other histories with the same name, which are yet to be compared with it.
     pub owed: Vec<[usize; 2]>,
-    pub compared: rustc_hash::FxHashSet<[usize; 2]>,
+    pub compared: FxHashSet<[usize; 2]>,
 }
 
 impl<'t> Lowering<'_, 't> {
@@ -61,7 +62,7 @@ impl<'t> Lowering<'_, 't> {
             let Op::Store { bytes, .. } = store.op else { unreachable!("no history with an atomic is followed") };
             history = store.previous;
             for &lane in lanes.iter().rev() {
-                self.budget.spend(1)?;
+                self.budget.spend(Budget::GATE)?;
                 let active = self.bit(store.args[2], lane)?;
                 if active.constant() == Some(false) {
                     continue;
@@ -70,7 +71,7 @@ impl<'t> Lowering<'_, 't> {
                 let candidates =
                     address.past(start).map_or(0..bytes.into(), |n| n..n.saturating_add(1).min(bytes.into()));
                 for n in candidates {
-                    self.budget.spend(Budget::TERM)?;
+                    self.budget.spend(Budget::TERM + self.terms.take_work())?;
                     let hit = active & self.same(address, start.plus(n))?;
                     if hit.constant() != Some(false) {
                         hits.push((hit, self.word(store.args[3], lane)?.byte(n as u32)));

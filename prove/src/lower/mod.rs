@@ -155,7 +155,7 @@ impl<'a, 't> Lowering<'a, 't> {
         if let Some(&term) = self.lowered.get(&(id, lane)) {
             return Ok(term);
         }
-        self.budget.spend(Budget::TERM)?;
+        self.budget.spend(Budget::TERM + self.terms.take_work())?;
         let term = deeper(|| self.lower(id, &node, lane))?;
         let term = self.terms.canonical(term);
         self.lowered.insert((id, lane), term);

@@ -7,6 +7,8 @@ use waveproof_sim::uop::{Bit, Builder, Ending, Event, HaltKind, Int};
 use crate::contract::{Contract, FRAME_BYTES, Kind, STACK_POINTER, nans_match};
 use crate::{Pair, SIDES};
 
+const MAX_EVENT_PAIRS: usize = 1024;
+
 /// `start` gives BEFORE's registers at the start.
 pub fn state<'b>(claim: &mut Claim<'_, 'b>, builder: &'b Builder, pair: &Pair, start: &dyn Fn(Reg) -> Int<'b>) {
     let contract = pair.contract;
@@ -71,10 +73,16 @@ fn events<'b>(claim: &mut Claim<'_, 'b>, builder: &'b Builder, contract: &Contra
         builder.bit(a.event != b.event) | a.active ^ b.active | a.active & values_differ
     };
     let mut failures = vec![claim.event_count(0).ne(claim.event_count(1))];
-    for a in &claim.runs[0].events {
-        let may_meet = |b: &&Emitted| a.position.constant().zip(b.position.constant()).is_none_or(|(a, b)| a == b);
-        let others = claim.runs[1].events.iter().filter(may_meet);
-        failures.extend(others.map(|b| a.happens & b.happens & a.position.eq(b.position) & unlike(a, b)));
+    let [before, after] = claim.runs.each_ref().map(|run| &run.events);
+    if before.len() * after.len() > MAX_EVENT_PAIRS {
+        // Being alike one by one is more than is needed, and quicker to say.
+        failures.push(builder.bit(before.len() != after.len()));
+        failures.extend(before.iter().zip(after).map(|(a, b)| a.happens ^ b.happens | a.happens & unlike(a, b)));
+    } else {
+        for (a, b) in before.iter().flat_map(|a| after.iter().map(move |b| (a, b))) {
+            let meet = a.position.eq(b.position) & a.happens & b.happens;
+            failures.extend((meet.constant() != Some(false)).then(|| meet & unlike(a, b)));
+        }
     }
     failures.into_iter().for_each(|failure| claim.fails_if(failure, || "the events differ".into()));
 }

@@ -2,12 +2,12 @@
 
 use std::collections::BTreeMap;
 
-use waveproof_sim::engine::set_bits;
 use waveproof_sim::memory::{Bytes, WaveMemory};
 use waveproof_sim::reg::Reg;
 use waveproof_sim::state::State;
-use waveproof_sim::uop::{Builder, Folding, Graph, Id, Int, KnownBits, Op};
+use waveproof_sim::uop::{Builder, Folding, Graph, Id, Int, KnownBits, Op, Program};
 
+use super::pointers;
 use crate::Pair;
 use crate::contract::Contract;
 
@@ -37,8 +37,9 @@ impl<'a> Inputs<'a> {
         }
     }
 
-    /// Inputs that a model may mean. It speaks of few lanes, so the others may have to be switched off.
-    pub fn candidates(&self, pair: &Pair, mut state: State) -> Vec<State> {
+    /// The input that a model means, which leaves out whatever the proof took as constant.
+    /// `None` if no caller would pass it.
+    pub fn complete(&self, pair: &Pair, mut state: State) -> Option<State> {
         let fixed = self.contract.fixed.keys().chain(self.assumed.keys()).copied();
         for reg in state.regs().chain(fixed).collect::<Vec<_>>() {
             for (lane, value) in state.values(reg).into_iter().enumerate() {
@@ -51,17 +52,18 @@ impl<'a> Inputs<'a> {
             let hidden: Vec<_> = state.memory.words().filter(|&(at, ..)| image.image_word(at).is_some()).collect();
             hidden.into_iter().for_each(|(at, ..)| state.memory.remove_word(at));
         }
-        let with_one_lane = |lane: usize| {
-            let mut state = state.clone();
-            state.set_exec(1 << lane);
-            state
-        };
-        [state.clone()].into_iter().chain(set_bits(state.exec()).map(with_one_lane)).collect()
+        pair.contract.descriptor.iter().for_each(|descriptor| pointers::separate(descriptor, &mut state.memory));
+        let uses_pointers = pair.programs.iter().flat_map(Program::ops).any(|op| op.space().is_some());
+        (!uses_pointers || !pointers::may_stray(&state)).then_some(state)
     }
 
     /// Where the two disagree no input is valid, and either will do.
     fn known_bits(&self, reg: Reg) -> KnownBits {
-        let (fixed, assumed) = (self.contract.known_bits(reg), self.assumed.get(&reg).copied().unwrap_or_default());
+        // An assumption may set bits of MODE that are otherwise taken to be clear.
+        let is_free =
+            reg == Reg::Mode && self.contract.assumptions.iter().any(|it| it.registers().any(|other| other == reg));
+        let fixed = if is_free { KnownBits::default() } else { self.contract.known_bits(reg) };
+        let assumed = self.assumed.get(&reg).copied().unwrap_or_default();
         KnownBits { zeros: fixed.zeros | assumed.zeros & !fixed.ones, ones: fixed.ones | assumed.ones & !fixed.zeros }
     }
 

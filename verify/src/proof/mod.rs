@@ -5,11 +5,12 @@
 
 mod claim;
 mod inputs;
+mod pointers;
 
 use std::cell::LazyCell;
 
 use waveproof_prove::{Budget, Claim, GaveUp, Outcome, Side};
-pub use waveproof_prove::{Limit, Progress, Settings};
+pub use waveproof_prove::{Limit, Progress, Settings, Solver};
 use waveproof_sim::layout;
 use waveproof_sim::state::State;
 use waveproof_sim::uop::{Builder, Folding, Graph, Int, Program};
@@ -34,49 +35,63 @@ pub enum Proof {
 }
 
 pub fn prove(pair: &Pair, folding: Folding, settings: &Settings) -> Proof {
-    let budget = Budget::new(settings.limit);
-    let attempts = ITERATIONS.into_iter().map(|iterations| attempt(pair, folding, iterations, settings, &budget));
-    let mut attempts = attempts.filter_map(Result::transpose);
-    attempts.next().expect("the last attempt has a result").unwrap_or_else(|why| Proof::Open(explain(why)))
+    with_claim(pair, folding, settings, |claim, budget| decide(pair, claim, settings, budget))
+        .unwrap_or_else(Proof::Open)
 }
 
-/// `None` if loops should be unrolled further.
-fn attempt(
+/// A script that is `unsat` only if the sides are equal, or the reason that there is none.
+pub fn smt_lib(pair: &Pair, folding: Folding, settings: &Settings) -> Result<String, String> {
+    with_claim(pair, folding, settings, |claim, budget| {
+        // Trying shows how many lanes the formula needs.
+        _ = decide(pair, claim, &Settings { enumeration: 0, solver: None, ..*settings }, budget);
+        claim.smt_lib(&Budget::new(settings.limit))
+    })
+}
+
+/// States the claim, with its loops unrolled to their ends.
+fn with_claim<T>(
     pair: &Pair,
     folding: Folding,
-    iterations: u32,
     settings: &Settings,
-    budget: &Budget,
-) -> Result<Option<Proof>, GaveUp> {
-    let (builder, inputs) = (&Builder::new(folding), &Inputs::of(pair.contract));
-    let starts = [0, 1].map(|side| move |reg| inputs.start(builder, pair.mode(side), reg).id());
-    let sides = [0, 1].map(|side| Side {
-        program: &pair.programs[side],
-        start: &starts[side],
-        image: pair.subjects[side].image(),
-        runtime: if pair.contract.descriptor.is_some() { layout::RUNTIME } else { 0..0 },
-    });
-    let mut claim = Claim::new(builder, &sides, iterations, budget)?;
-    claim::state(&mut claim, builder, pair, &|reg| Int::new(builder, starts[0](reg)));
-
-    if !claim.loops_end(&Settings { enumeration: 0, ..*settings }, budget) {
-        let (side, block) =
-            (0..2).find_map(|side| Some((side, claim.runs[side].unfinished.first()?.0))).unwrap_or_default();
-        let place = pair.subjects[side].location(pair.programs[side].blocks[block].instructions.start);
-        let is_last = Some(&iterations) == ITERATIONS.last() || budget.left() == 0;
-        return Ok(
-            is_last.then(|| Proof::Open(format!("the loop at {place} may go round more than {iterations} times")))
-        );
+    then: impl FnOnce(&Claim, &Budget) -> Result<T, GaveUp>,
+) -> Result<T, String> {
+    let (inputs, budget, mut endless) = (&Inputs::of(pair.contract), Budget::new(settings.limit), String::new());
+    for iterations in ITERATIONS {
+        let builder = &Builder::new(folding);
+        let starts = [0, 1].map(|side| move |reg| inputs.start(builder, pair.mode(side), reg).id());
+        let sides = [0, 1].map(|side| Side {
+            program: &pair.programs[side],
+            start: &starts[side],
+            image: pair.subjects[side].image(),
+            runtime: if pair.contract.descriptor.is_some() { layout::RUNTIME } else { 0..0 },
+        });
+        let mut claim = match Claim::new(builder, &sides, iterations, &budget) {
+            Ok(claim) => claim,
+            Err(why) => return Err(if endless.is_empty() { explain(why) } else { endless }),
+        };
+        claim::state(&mut claim, builder, pair, &|reg| Int::new(builder, starts[0](reg)));
+        match (0..2).find_map(|side| Some((side, claim.runs[side].unfinished.first()?.0))) {
+            Some((side, block)) if !claim.loops_end(&Settings { enumeration: 0, ..*settings }, &budget) => {
+                let place = pair.subjects[side].location(pair.programs[side].blocks[block].instructions.start);
+                endless = format!("the loop at {place} may go round more than {iterations} times");
+            }
+            _ => return then(&claim, &budget).map_err(explain),
+        }
     }
+    Err(endless)
+}
+
+fn decide(pair: &Pair, claim: &Claim, settings: &Settings, budget: &Budget) -> Result<Proof, GaveUp> {
     let (replay, mut found) = (LazyCell::new(|| Replay::new(pair)), None);
     let mut confirm = |guess: State| {
-        found = inputs.candidates(pair, guess).into_iter().find(|input| replay.counterexample(input).is_some());
+        let input = Inputs::of(pair.contract).complete(pair, guess);
+        found = input.filter(|input| replay.counterexample(input).is_some());
         found.is_some()
     };
-    Ok(Some(match (claim.decide(settings, budget, &mut confirm)?, found) {
-        (Outcome::Proved, _) => Proof::Proved,
-        (Outcome::Refuted, found) => Proof::Refuted(found.expect("an input was confirmed")),
-    }))
+    Ok(match claim.decide(settings, budget, &mut confirm)? {
+        Outcome::Proved => Proof::Proved,
+        Outcome::Refuted => Proof::Refuted(found.expect("an input was confirmed")),
+    })
 }
 
 /// Whether it is proved that no input meets the assumptions.

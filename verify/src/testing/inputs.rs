@@ -269,7 +269,7 @@ fn memory_word(pool: &Pool, themes: &Themes, seed: u64, at: Location) -> u32 {
         | set
 }
 
-pub(super) fn is_pointer(argument: &Argument) -> bool {
+pub(crate) fn is_pointer(argument: &Argument) -> bool {
     ["global_buffer", "dynamic_shared_pointer"].contains(&argument.kind.as_str())
 }
 

@@ -25,6 +25,7 @@ use waveproof_sim::engine::WAVES;
 
 use self::bench::{Bench, Compiled};
 use self::inputs::Generator;
+pub(crate) use self::inputs::is_pointer;
 use crate::{Options, Pair};
 
 /// Without `--trials`, testing stops at this many trials or this much of [`Bench::work`], about half a second.

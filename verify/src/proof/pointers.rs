@@ -1,0 +1,38 @@
+//! Keeping a model's pointers to what a caller could pass. A solver is free to choose far stranger ones.
+
+use waveproof_sim::asm::{Descriptor, IMAGE};
+use waveproof_sim::layout::{KERNARG, PRIVATE_APERTURE, RUNTIME, SHARED_APERTURE};
+use waveproof_sim::memory::{Bytes, Location};
+use waveproof_sim::state::State;
+use waveproof_sim::uop::Space;
+
+use crate::testing::is_pointer;
+
+/// Gives each of a kernel's pointers an aligned region of its own, with a copy of what lay around it.
+pub fn separate(descriptor: &Descriptor, memory: &mut Bytes) {
+    let (old, runs) = (memory.clone(), memory.runs());
+    let pointers = descriptor.arguments.iter().flatten().filter(|argument| is_pointer(argument));
+    for (argument, region) in pointers.zip(1u64..) {
+        let (place, size) = (Location::global(KERNARG + u64::from(argument.offset)), argument.size.min(8) as usize);
+        let (space, reach) = if size == 8 { (Space::Global, 1 << 39) } else { (Space::Lds, 1 << 15) };
+        let byte =
+            |n: usize| u64::from((old.word(place.offset(n as u64).word()).0 >> place.offset(n as u64).shift()) as u8);
+        let (from, to) = ((0..size).rfold(0, |high, n| high << 8 | byte(n)), 2 * reach * region);
+        memory.write(place, &to.to_le_bytes()[..size]);
+        for (start, bytes) in runs.iter().filter(|(start, _)| start.space == space && !RUNTIME.contains(&start.address))
+        {
+            let moved = start.offset(to.wrapping_sub(from));
+            if moved.address.abs_diff(to) < reach {
+                memory.write(moved, bytes);
+            }
+        }
+    }
+}
+
+/// Whether some input could be the high word of a pointer that strays into, or out of, a part of the address space
+/// that is ours.
+pub fn may_stray(state: &State) -> bool {
+    let ours = [SHARED_APERTURE, PRIVATE_APERTURE, (RUNTIME.start >> 32) as u32, (IMAGE.start >> 32) as u32];
+    let mut words = state.regs().flat_map(|reg| state.values(reg)).chain(state.memory.words().map(|(_, word, _)| word));
+    words.any(|word| ours.iter().any(|&high| word.abs_diff(high) <= 1))
+}
