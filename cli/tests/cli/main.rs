@@ -4,6 +4,7 @@ mod check;
 mod corpus;
 mod launch;
 mod llvm;
+mod proofs;
 mod run;
 
 use std::path::{Path, PathBuf};
