@@ -161,7 +161,7 @@ fn wrong_kind(instruction: &Instruction, form: &Form, index: usize, target: Targ
 }
 
 /// The main kinds of operand that a slot takes. There is at least one.
-fn describe(slot: Slot, target: Target) -> Vec<String> {
+pub(super) fn describe(slot: Slot, target: Target) -> Vec<String> {
     let Slot::Value(takes, own_type) = slot else {
         return vec![
             match slot {

@@ -27,12 +27,14 @@ mod rules;
 mod samples;
 mod statement;
 mod symbols;
+mod syntax;
 
 pub use build::{Place, places};
 pub use forms::mnemonics;
 pub use instruction::*;
 pub use module::*;
 pub use samples::samples;
+pub use syntax::{EXAMPLE_LABEL, Syntax, syntax};
 
 use self::choose_target::Claims;
 use self::cursor::Cursor;

@@ -18,6 +18,11 @@ pub fn samples(target: Target) -> Vec<String> {
 
 fn sample(mnemonic: &str, form: &Form, target: Target) -> String {
     let operands: Vec<_> = form.slots.iter().zip(0..).map(|(&slot, n)| operand(slot, 8 * n, target)).collect();
+    with_operands(mnemonic, form, &operands)
+}
+
+/// Adds what the form cannot do without.
+pub(super) fn with_operands(mnemonic: &str, form: &Form, operands: &[String]) -> String {
     let first_half = if form.encoding == Encoding::Vopd { "v_dual_mov_b32 v255, 0 :: " } else { "" };
     let pattern = match form.extension {
         Extension::Dpp if form.is_dpp64 => " row_newbcast:1",
@@ -31,7 +36,7 @@ fn sample(mnemonic: &str, form: &Form, target: Target) -> String {
     format!("{first_half}{mnemonic}{} {}{pattern}{}", form.suffix(), operands.join(", "), String::from_iter(required))
 }
 
-fn operand(slot: Slot, first: u8, target: Target) -> String {
+pub(super) fn operand(slot: Slot, first: u8, target: Target) -> String {
     let tuple = |file, first, count: u8| format!("{file}[{first}:{}]", first + count - 1);
     let text = match slot {
         Slot::Value(takes, ty) => match ty.words(target.wave()) {

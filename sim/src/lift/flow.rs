@@ -241,7 +241,8 @@ impl<'m> Lifter<'m> {
     }
 
     /// Records that control reaches a site with these constants.
-    fn edge(&mut self, to: Site, constants: Constants) -> BlockId {
+    fn edge(&mut self, to: Site, mut constants: Constants) -> BlockId {
+        self.options.volatile.iter().for_each(|reg| _ = constants.remove(reg));
         let Some(&id) = self.ids.get(&to) else {
             self.blocks.push((constants, None));
             self.stale.insert(to.clone());

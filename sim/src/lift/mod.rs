@@ -21,7 +21,7 @@ pub use dispatch::{default_mode, kernarg_size, max_group_size};
 pub(crate) use indexing::GPR_INDEX_ENABLE;
 pub use single::{Control, Single, single};
 pub(crate) use source::Source;
-pub(crate) use ty::Ty;
+pub use ty::{Kind, Ty};
 
 use std::collections::BTreeMap;
 
@@ -36,6 +36,8 @@ pub struct Options {
     pub fixed: Vec<(Reg, u32)>,
     /// Gives each instruction its own block, so that every register write can be watched.
     pub block_per_instruction: bool,
+    /// Registers that may be changed from outside between blocks, and so are never taken for constants there.
+    pub volatile: RegSet,
     /// Moves each approximate result by this many units in the last place, to see whether something depends on it.
     pub nudge: i32,
     /// What to do after the instruction at each index, in place of inline assembly that is only a comment.

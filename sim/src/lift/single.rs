@@ -5,7 +5,7 @@ use super::registers::Registers;
 use super::{Flow, Options, Usage, default_mode};
 use crate::asm::Module;
 use crate::reg::Reg;
-use crate::uop::{Builder, Graph, Id};
+use crate::uop::{Builder, Graph, Halt, Id};
 
 #[derive(Clone, Debug)]
 pub struct Single {
@@ -14,6 +14,9 @@ pub struct Single {
     /// As in a [`Block`](crate::uop::Block).
     pub writes: Vec<(Reg, Id)>,
     pub control: Control,
+    /// The bit on which it branches.
+    pub condition: Option<Id>,
+    pub halts: Vec<Halt>,
 }
 
 /// Where an instruction may go on.
@@ -40,7 +43,10 @@ pub fn single(module: &Module, instruction: usize) -> Result<Single, String> {
     let constants = [(Reg::Mode, default_mode(module.target))].into_iter().collect();
     let registers = Registers::new(&builder, &constants).recording();
     let scope = Scope { module, options: &options, registers: &registers, halts: &Default::default() };
-    let control = match scope.lift(instruction)? {
+    let flow = scope.lift(instruction)?;
+    let condition = if let Flow::Branch(condition, _) = flow { Some(condition) } else { None };
+    let halts = scope.halts.take();
+    let control = match flow {
         Flow::Next | Flow::Barrier => Control::Next,
         Flow::Branch(condition, target) => {
             Control::Branch { target, always: builder.graph().constant(condition) == Some(1) }
@@ -51,5 +57,5 @@ pub fn single(module: &Module, instruction: usize) -> Result<Single, String> {
         Flow::Jump => Control::Jump,
     };
     let (writes, usage) = (registers.writes(), registers.into_usage());
-    Ok(Single { usage, graph: builder.take(), writes, control })
+    Ok(Single { usage, graph: builder.take(), writes, control, condition, halts })
 }
