@@ -39,6 +39,9 @@ pub struct Args {
     /// Write the question as SMT-LIB, to which `unsat` means equal
     #[arg(long, value_name = "FILE")]
     emit_smt: Option<PathBuf>,
+    /// Write a page that steps through both programs on the first counterexample
+    #[arg(long, value_name = "OUT.html")]
+    html: Option<PathBuf>,
     #[command(flatten)]
     contract: ContractFlags,
     #[command(flatten)]
@@ -235,8 +238,13 @@ fn check_files(args: &Args) -> Result<Vec<Report>, Diagnostic> {
     match paths.map(|path| path.extension().is_some_and(|extension| extension == "ll")) {
         [false, false] => {
             let modules = asm::parse_pair(sources.each_ref(), &target)?;
-            check_modules(&modules, only, &args.contract.request(paths.into_iter().zip(&modules))?, &options)
+            let reports =
+                check_modules(&modules, only, &args.contract.request(paths.into_iter().zip(&modules))?, &options)?;
+            args.html.iter().try_for_each(|path| crate::trace::write_page(path, &modules, &reports))?;
+            Ok(reports)
         }
+        _ if args.html.is_some() => Err(Diagnostic::new("--html steps through assembly, and cannot show LLVM IR")
+            .help("write the counterexample with --save, and give it to `waveproof trace --state`")),
         [true, true] => {
             let modules = [waveproof_ir::parse(&sources[0])?, waveproof_ir::parse(&sources[1])?];
             refine::check_ir_pair(modules.each_ref(), &target, only, &args.contract.request([])?, &options)

@@ -1,12 +1,44 @@
 //! The flags that several commands take.
 
 use std::num::NonZero;
+use std::path::PathBuf;
 
 use clap::builder::{PossibleValuesParser, TypedValueParser};
 use waveproof_sim::asm::TargetRequest;
-use waveproof_sim::diagnostic::Diagnostic;
+use waveproof_sim::diagnostic::{Diagnostic, Source};
+use waveproof_sim::state::{State, parse_assignment};
 use waveproof_sim::target::Wave;
 use waveproof_sim::uop::Folding;
+
+#[derive(clap::Args, Debug)]
+pub struct StateFlags {
+    /// The registers and memory to start from, such as a saved counterexample
+    #[arg(long, value_name = "FILE.json")]
+    state: Option<PathBuf>,
+    /// Set a register, in all lanes or in the first few: s0=0x10, v1=1.5, v2=3,1,4
+    #[arg(long, value_name = "REG=VALUE")]
+    set: Vec<String>,
+}
+
+impl StateFlags {
+    pub fn is_given(&self) -> bool {
+        self.state.is_some() || !self.set.is_empty()
+    }
+
+    pub fn read(&self, wave: Wave) -> Result<State, Diagnostic> {
+        self.read_over(State::new(wave))
+    }
+
+    /// A file takes the place of `default`, and assignments add to either.
+    pub fn read_over(&self, default: State) -> Result<State, Diagnostic> {
+        let mut state = match &self.state {
+            Some(path) => State::from_json(&Source::read(path)?, default.wave)?,
+            None => default,
+        };
+        self.set.iter().try_for_each(|assignment| parse_assignment(&Source::new("--set", assignment), &mut state))?;
+        Ok(state)
+    }
+}
 
 #[derive(clap::Args, Debug)]
 #[command(next_help_heading = "Target")]

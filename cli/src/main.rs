@@ -3,11 +3,15 @@
 mod check;
 mod common;
 mod diff;
+mod explain;
 mod launch;
+mod lesson;
 mod lit;
 mod output;
 mod run;
 mod show;
+mod step;
+mod trace;
 
 use std::process::ExitCode;
 
@@ -33,6 +37,10 @@ enum Command {
     Lit(lit::Args),
     Diff(diff::Args),
     Run(run::Args),
+    Trace(trace::Args),
+    Step(step::Args),
+    Explain(explain::Args),
+    Lesson(lesson::Args),
 }
 
 fn main() -> ExitCode {
@@ -41,6 +49,10 @@ fn main() -> ExitCode {
         Command::Lit(args) => lit::main(args),
         Command::Diff(args) => diff::main(args),
         Command::Run(args) => run::main(args),
+        Command::Trace(args) => trace::main(args),
+        Command::Step(args) => step::main(args),
+        Command::Explain(args) => explain::main(args),
+        Command::Lesson(args) => lesson::main(args),
     };
     let exit = result.unwrap_or_else(|error| {
         output::complain(&error.render(true));

@@ -7,9 +7,9 @@ use waveproof_sim::asm::{self, Function, Module};
 use waveproof_sim::diagnostic::{Diagnostic, Source};
 use waveproof_sim::hazard;
 use waveproof_sim::run::{self, DEFAULT_STEP_LIMIT, Stopped};
-use waveproof_sim::state::{Named, State, events_to_json, parse_assignment, parse_registers};
+use waveproof_sim::state::{Named, events_to_json, parse_registers};
 
-use crate::common::{GeneralFlags, TargetFlags};
+use crate::common::{GeneralFlags, StateFlags, TargetFlags};
 use crate::launch::LaunchFlags;
 use crate::output::{self, Exit};
 use crate::show;
@@ -21,14 +21,11 @@ use crate::show;
 #[command(after_help = "Examples:
   waveproof run snippet.s --mcpu gfx1100 --set v0=7 --set exec=0xf --print v1,scc
   waveproof run kernel.s --groups 16 --group-size 64 --arg in:input.bin --arg out:output.bin:4096 --arg 100")]
+#[command(mut_arg("groups", |groups| groups.conflicts_with_all(["state", "set"])))]
 pub struct Args {
     program: PathBuf,
-    /// The registers and memory to start from, such as a saved counterexample
-    #[arg(long, value_name = "FILE.json", conflicts_with = "groups")]
-    state: Option<PathBuf>,
-    /// Set a register, in all lanes or in the first few: s0=0x10, v1=1.5, v2=3,1,4
-    #[arg(long, value_name = "REG=VALUE", conflicts_with = "groups")]
-    set: Vec<String>,
+    #[command(flatten)]
+    state: StateFlags,
     /// The registers to print [default: all that changed, and memory]
     #[arg(long, value_name = "REGS", conflicts_with = "groups")]
     print: Vec<String>,
@@ -68,7 +65,7 @@ pub fn main(args: Args) -> Result<Exit, Diagnostic> {
 }
 
 /// Prints the first fault at each place, and returns the same lines.
-fn warn_of_missing_waits(module: &Module, function: &Function) -> Vec<String> {
+pub fn warn_of_missing_waits(module: &Module, function: &Function) -> Vec<String> {
     let faults = hazard::faults(module, function);
     let warnings: Vec<_> = faults.chunk_by(|a, b| a.consumer == b.consumer).map(|at| at[0].describe(module)).collect();
     warnings.iter().for_each(|warning| output::complain(&format!("warning: {warning}")));
@@ -83,11 +80,7 @@ fn run_wave(
     warnings: &[String],
 ) -> Result<Option<Stopped>, Diagnostic> {
     let wave = module.target.wave();
-    let mut state = match &args.state {
-        Some(path) => State::from_json(&Source::read(path)?, wave)?,
-        None => State::new(wave),
-    };
-    args.set.iter().try_for_each(|assignment| parse_assignment(&Source::new("--set", assignment), &mut state))?;
+    let state = args.state.read(wave)?;
     let asked: Result<Vec<_>, _> =
         args.print.iter().map(|list| parse_registers(&Source::new("--print", list), wave)).collect();
     let asked = asked?.concat();

@@ -4,6 +4,7 @@ use anstyle::{AnsiColor, Style};
 use waveproof_sim::memory::Emitted;
 use waveproof_sim::reg::Reg;
 use waveproof_sim::state::{Named, State};
+use waveproof_teach::lanes::{name_lanes, picture, stretches};
 use waveproof_verify::{Counterexample, Report, Verdict};
 
 const HEADING: Style = Style::new().bold();
@@ -90,7 +91,7 @@ fn registers(state: &State, names: &[Named]) -> Vec<Vec<String>> {
         match named.range.first {
             Reg::ExecLo | Reg::VccLo if usize::from(named.range.count) == state.wave.mask_words() => {
                 let indent = " ".repeat(digits);
-                let mut pictures = lane_picture(value, state.wave.lanes()).into_iter();
+                let mut pictures = picture(value, state.wave.lanes()).into_iter();
                 let first = pictures.next().map(|picture| vec![name, format!("{value:#0digits$x}  {picture}")]);
                 first
                     .into_iter()
@@ -107,23 +108,10 @@ fn registers(state: &State, names: &[Named]) -> Vec<Vec<String>> {
     names.iter().flat_map(rows).collect()
 }
 
-/// A mask as rows of 32 lanes, lowest first, with `#` for a set bit.
-fn lane_picture(mask: u64, lanes: usize) -> Vec<String> {
-    let eight =
-        |first: usize| (first..first + 8).map(|lane| if mask >> lane & 1 == 1 { '#' } else { '.' }).collect::<String>();
-    let row =
-        |first: usize| format!("{}  lanes {first}-{}", [0, 8, 16, 24].map(|n| eight(first + n)).join(" "), first + 31);
-    (0..lanes).step_by(32).map(row).collect()
-}
-
 /// One row for each stretch of lanes with the same value.
 fn by_lane(name: &str, values: impl Iterator<Item = (usize, u64)>, lanes: usize) -> Vec<Vec<String>> {
-    let values: Vec<(usize, u64)> = values.collect();
-    let stretches = values.chunk_by(|a, b| a.0 + 1 == b.0 && a.1 == b.1).map(|stretch| match *stretch {
-        [(lane, value)] => format!("{value:#010x}  lane {lane}"),
-        _ if stretch.len() == lanes => format!("{:#010x}  every lane", stretch[0].1),
-        _ => format!("{:#010x}  lanes {}-{}", stretch[0].1, stretch[0].0, stretch[stretch.len() - 1].0),
-    });
+    let stretches =
+        stretches(values).into_iter().map(|(own, value)| format!("{value:#010x}  {}", name_lanes(own, lanes)));
     let mut rows: Vec<Vec<String>> = stretches.map(|text| vec![String::new(), text]).collect();
     rows.resize(rows.len().max(1), vec![String::new()]);
     rows[0][0] = name.to_owned();

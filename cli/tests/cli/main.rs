@@ -3,9 +3,11 @@
 mod check;
 mod corpus;
 mod launch;
+mod lesson;
 mod llvm;
 mod proofs;
 mod run;
+mod trace;
 
 use std::path::{Path, PathBuf};
 use std::process::Command;

@@ -1,0 +1,99 @@
+//! Inputs for a worked example: small, different from each other, and valid.
+
+use waveproof_sim::asm::Module;
+use waveproof_sim::lift::{self, Control, Ty};
+use waveproof_sim::memory::{Bytes, Location};
+use waveproof_sim::reg::Reg;
+use waveproof_sim::state::State;
+use waveproof_sim::target::Generation;
+use waveproof_sim::uop::{Format, Op, Space};
+
+use crate::listing::{Operand, Site};
+
+pub const MEMORY_BIAS: u32 = 1000;
+/// Lane 2 is inactive, to show what that means.
+const EXEC: u64 = 0b1011;
+/// For each operand in turn, its first four lanes.
+const INTEGERS: [[i64; 4]; 3] = [[7, 3, 1, -2], [2, 3, 9, 20], [5, 1, 4, 8]];
+const FLOATS: [[f64; 4]; 3] = [[1.5, 4.0, 0.25, -2.75], [2.0, 4.0, 3.0, 0.5], [10.0, -1.0, 8.0, 0.125]];
+const BYTES: [u64; 3] = [0x8877_6655, 0x4433_2211, 0x0c07_0400];
+/// A buffer at address 256, of 4096 bytes, whose bounds count in bytes.
+const DESCRIPTOR: [u32; 4] = [256, 0, 4096, 0x3000_0000];
+
+/// For the module's first instruction.
+pub fn input(module: &Module) -> State {
+    let mut state = State::new(module.target.wave());
+    let Ok(single) = lift::single(module, 0) else { return state };
+    let has = |test: fn(Op) -> bool| single.graph.nodes().any(|(_, node)| test(node.op));
+    let is_memory = has(|op| op.space().is_some());
+    let crosses = has(|op| matches!(op, Op::ReadLane | Op::Scatter)) && single.writes.iter().any(|it| it.0.is_vector());
+    let (site, mnemonic) = (Site::new(module, 0, 0), module.instructions[0].mnemonic);
+    let lanes = if crosses { state.wave.lanes() } else { 4 };
+
+    for (operand, place) in site.reads.iter().zip((0..3).cycle()) {
+        let value = |lane: usize| match (operand.range.first, operand.float) {
+            (Reg::Scc, _) => 1,
+            _ if single.control == Control::Call => module.addresses[module.addresses.len() - 1],
+            // Before gfx9, M0 is the size of LDS.
+            (Reg::M0, _) if is_memory && module.target.generation() < Generation::Gfx9 => 1024,
+            (Reg::M0, _) => u64::from(!is_memory),
+            _ if operand.is_mask => [0b0110, 0b1100, 0b0101][place],
+            _ if is_memory => 16 * (place + lane) as u64 + 8,
+            _ if crosses && place == 0 && mnemonic.contains("permute") => 4 * (lane as u64 ^ 3),
+            (Reg::S(_), _) if crosses => [0x89ab_cdef, 0x0123_4567][(place + 1) % 2],
+            (_, Some(format)) if crosses => format.encode((lane + 1) as f64),
+            _ if crosses => (100 * place + lane + 10) as u64,
+            (_, Some(Format::F16)) if is_packed(mnemonic) => {
+                Format::F16.encode(FLOATS[place][lane]) | Format::F16.encode(FLOATS[place][3 - lane]) << 16
+            }
+            (_, Some(format)) => format.encode(FLOATS[place][lane]),
+            _ if site.permutes.is_some() || has_parts(mnemonic) => BYTES[place],
+            _ => INTEGERS[place][lane] as u64,
+        };
+        set(&mut state, operand, lanes, value);
+    }
+    if is_memory {
+        let descriptors = crate::listing::named_ranges(&module.instructions[0]).filter(|_| mnemonic.contains("buffer"));
+        for range in descriptors.filter(|range| range.count == 4 && !range.first.is_vector()) {
+            range
+                .regs()
+                .zip(DESCRIPTOR)
+                .filter(|(reg, _)| single.usage.reads.contains(reg))
+                .for_each(|(reg, word)| state.set(reg, word));
+        }
+    }
+    if has(|op| matches!(op, Op::Load { .. } | Op::Atomic { .. })) {
+        state.memory = memory();
+    }
+    if !crosses {
+        state.set_exec(if has(|op| op == Op::ReadLane) { EXEC & !1 } else { EXEC });
+    }
+    state
+}
+
+fn is_packed(mnemonic: &str) -> bool {
+    mnemonic.starts_with("v_pk_") || mnemonic.contains("_dot")
+}
+
+/// Whether it takes a word as several narrower numbers.
+fn has_parts(mnemonic: &str) -> bool {
+    is_packed(mnemonic) || Ty::of_mnemonic(mnemonic).1.bits < 16 || mnemonic.contains("byte")
+}
+
+fn set(state: &mut State, operand: &Operand, lanes: usize, value: impl Fn(usize) -> u64) {
+    for (reg, shift) in operand.range.regs().zip([0, 32]) {
+        (0..lanes.min(state.lanes_of(reg))).for_each(|lane| state.set_lane(reg, lane, (value(lane) >> shift) as u32));
+    }
+}
+
+/// The first few hundred bytes of each space, as the example's lanes see it.
+pub fn memory() -> Bytes {
+    let banks = [(Space::Global, 0), (Space::Lds, 0), (Space::Attribute, 0), (Space::Attribute, 1024)];
+    let mut bytes = Bytes::default();
+    for (space, bank) in banks.into_iter().chain((0..4).map(|lane| (Space::Scratch, lane))) {
+        for address in (0..512).step_by(4) {
+            bytes.set_word(Location { space, bank, address }, MEMORY_BIAS + address as u32, !0);
+        }
+    }
+    bytes
+}

@@ -1,0 +1,129 @@
+//! A trace as one page that works offline.
+//!
+//! The page is a fixed template, a style sheet and a script. All that comes from the user's file is in one JSON block,
+//! which the script only ever puts into text nodes. The steps go beside it as compressed words.
+
+mod steps;
+
+use serde_json::{Value, json};
+use waveproof_sim::reg::Reg;
+use waveproof_sim::uop::Format;
+
+use self::steps::Layout;
+use crate::comparison::Comparison;
+use crate::explain::Meaning;
+use crate::lanes::{LARGEST_DECIMAL, Radix};
+use crate::listing::{Input, Operand, Recording, Site};
+use crate::text::Look;
+use crate::trace::{ByteSource, End, Route, byte_sources};
+
+const SCRIPTS: [&str; 6] = [
+    include_str!("model.js"),
+    include_str!("dom.js"),
+    include_str!("diagrams.js"),
+    include_str!("grid.js"),
+    include_str!("side.js"),
+    include_str!("page.js"),
+];
+
+/// `look` gives the lane and the radix that the page opens with.
+pub fn page(recording: &Recording, look: Look) -> String {
+    document(json!({ "sides": [side(recording)], "lane": look.lane }), look)
+}
+
+pub fn comparison_page(comparison: &Comparison, look: Look) -> String {
+    let partings = comparison.partings.iter().map(|parting| {
+        let difference = &parting.difference;
+        json!({ "place": difference.place(), "lane": difference.lane, "values": difference.values, "steps": parting.steps })
+    });
+    // A digit for each row: 1 if BEFORE steps, plus 2 if AFTER does.
+    let digit = |[before, after]: &[Option<usize>; 2]| {
+        char::from(b'0' + u8::from(before.is_some()) + 2 * u8::from(after.is_some()))
+    };
+    let data = json!({
+        "sides": comparison.sides.each_ref().map(side),
+        "lane": look.lane.unwrap_or_else(|| comparison.telling_lane()),
+        "headline": comparison.headline,
+        "verdict": comparison.verdict.map(|verdict| verdict.to_string()),
+        "rows": comparison.rows.iter().map(digit).collect::<String>(),
+        "partings": partings.collect::<Vec<_>>(),
+    });
+    document(data, look)
+}
+
+fn document(mut data: Value, look: Look) -> String {
+    data["radix"] = json!(Radix::ALL.iter().find(|(radix, _)| *radix == look.radix).map(|(_, name)| name));
+    data["largestDecimal"] = json!(LARGEST_DECIMAL);
+    let source = |source: &ByteSource| match *source {
+        ByteSource::Byte(byte) => json!({ "byte": byte }),
+        ByteSource::Sign(byte) => json!({ "byte": byte, "sign": true }),
+        ByteSource::Constant(value) => json!({ "constant": value }),
+    };
+    data["byteSources"] = byte_sources().iter().map(source).collect();
+    format!(
+        include_str!("page.html"),
+        style = include_str!("page.css"),
+        script = SCRIPTS.join("\n"),
+        // Without a `<`, nothing can end the block early.
+        data = data.to_string().replace('<', "\\u003c"),
+    )
+}
+
+fn side(recording: &Recording) -> Value {
+    let (trace, listing, layout) = (&recording.trace, &recording.listing, Layout::new(recording));
+    let sites = listing.sites.iter().map(|(&index, own)| (index.to_string(), site(recording, index, own, &layout)));
+    let routes = trace.routes.iter().map(|route| match route {
+        Route::One(lane) => json!(lane),
+        Route::Each(lanes) => json!(lanes),
+    });
+    let events =
+        trace.steps.iter().enumerate().filter(|(_, step)| !trace.events(step).is_empty()).map(|(index, step)| {
+            (index.to_string(), trace.events(step).iter().map(|emitted| emitted.event.to_string()).collect::<Value>())
+        });
+    json!({
+        "file": recording.file(),
+        "target": recording.target(),
+        "lanes": trace.start.wave.lanes(),
+        "conclusion": trace.conclusion(),
+        "finished": matches!(trace.end, End::Finished(_)),
+        "lines": listing.lines,
+        "sites": sites.collect::<Value>(),
+        "registers": listing.registers.iter().map(|own| operand(own, &layout)).collect::<Value>(),
+        "routes": routes.collect::<Value>(),
+        "events": events.collect::<Value>(),
+        "size": layout.size,
+        "count": trace.steps.len(),
+        "words": steps::encode(trace, &layout),
+    })
+}
+
+fn site(recording: &Recording, index: usize, site: &Site, layout: &Layout) -> Value {
+    let operands = |own: &[Operand]| own.iter().map(|own| operand(own, layout)).collect::<Value>();
+    let input = |input: Input| match input {
+        Input::Reg(reg) => operand(&Operand::all([reg], recording.trace.start.wave)[0], layout),
+        Input::Constant(value) => json!({ "name": "constant", "constant": value }),
+    };
+    let meaning = Meaning::of(recording.run.module, index).map_or_else(
+        |reason| json!({ "lines": [reason] }),
+        |Meaning { lines, exec, implicit }| json!({ "lines": lines, "exec": exec, "implicit": implicit }),
+    );
+    json!({
+        "line": site.line,
+        "text": site.text,
+        "reads": operands(&site.reads),
+        "writes": operands(&site.writes),
+        "permutes": site.permutes.map(|inputs| inputs.map(input)),
+        "meaning": meaning,
+    })
+}
+
+fn operand(operand: &Operand, layout: &Layout) -> Value {
+    let kind = match operand.range.first {
+        _ if operand.is_mask => "mask",
+        Reg::Scc => "bit",
+        reg if reg.is_vector() => "vector",
+        _ => "scalar",
+    };
+    let words: Vec<_> = operand.range.regs().map(|reg| layout.offset(reg)).collect();
+    json!({ "name": operand.name, "kind": kind, "words": words, "float": operand.float.map(Format::bits) })
+}
