@@ -88,6 +88,14 @@ impl Body {
         self.instructions.iter().any(|instruction| matches!(instruction.opcode, Opcode::Alloca(_)))
     }
 
+    /// A volatile store to an alloca, if nothing reads one. Its place in the frame is the compiler's, so no run shows it.
+    pub fn unseen_store(&self) -> Option<&Instruction> {
+        let in_alloca = |address: &Operand| self.roots(address).iter().any(|root| matches!(root, Root::Alloca(_)));
+        let mut accesses = self.instructions.iter().filter(|it| it.addresses().iter().any(in_alloca));
+        let is_written_only = self.has_allocas() && accesses.clone().all(|it| it.opcode == Opcode::Store);
+        is_written_only.then(|| accesses.find(|it| it.has(Flags::VOLATILE))).flatten()
+    }
+
     pub fn may_access_lds(&self) -> bool {
         let mut operands = self.instructions.iter().flat_map(|instruction| &instruction.operands);
         operands.any(|operand| operand.ty.prim() == Some(Prim::Pointer(address_space::LOCAL)))

@@ -186,6 +186,14 @@ fn allocas_are_private_and_start_undefined() {
 }
 
 #[test]
+fn what_no_run_can_show_is_no_pass() {
+    let body = "%s = alloca i32, addrspace(5); store volatile i32 1, ptr addrspace(5) %s; ret void";
+    assert("void @f()", body, &[("s_nop 0", OPEN)]);
+    let body = "%r = call i32 @llvm.amdgcn.permlane64.i32(i32 %a); ret i32 %r";
+    assert_on("gfx1100", "i32 @f(i32 %a)", body, &[("v_permlane64_b32 v0, v0", PASS), ("v_mov_b32 v0, 0", OPEN)]);
+}
+
+#[test]
 fn a_bare_kernel_has_its_argument_pointer_inferred() {
     let code = |pointer: &str, value: &str| {
         format!(

@@ -154,3 +154,14 @@ fn markdown_keeps_names_as_text() {
         .waveproof("diff old.ll new.ll --markdown")
         .assert(1, &["regression: `` `<img src=x> `` in `new.ll`", "| `%a\\|b` |"]);
 }
+
+#[test]
+fn the_known_faults_of_llvm_are_found() {
+    let folder = crate::in_repository("corpus/llvm");
+    let ran = Folder::with(&[])
+        .waveproof(&format!("lit {} --no-prove --json", shlex::try_quote(folder.to_str().unwrap()).unwrap()));
+    let json = ran.json();
+    let results = json["results"].as_array().unwrap();
+    assert_eq!(results.len(), folder.read_dir().unwrap().count());
+    results.iter().for_each(|result| assert_eq!(result["verdict"], "different", "{}", result["file"]));
+}

@@ -131,6 +131,7 @@ impl<'b> Lifter<'b> {
                 Ok(Scalar::from_bit(self.exact(pointer).word(1).eq(u64::from(aperture))).poison_if(pointer.poison))
             }),
             "exp" => self.export(call),
+            "s.buffer.load" => self.scalar_buffer_load(call),
             _ if let Some(id) = self.id(name) => Ok(vec![Scalar::new(Prim::WORD, id)]),
             _ => self.cross_lane(name, call),
         }
@@ -213,6 +214,40 @@ impl<'b> Lifter<'b> {
             (low.poison, high.poison) = (first.poison, second.poison);
         }
         Ok(elements)
+    }
+
+    /// With an offset that differs between lanes, it is a vector load.
+    fn scalar_buffer_load(&self, call: &Instruction) -> Result<Vec<Scalar<'b>>> {
+        let ([resource, offset, _], Some(prim)) = (&call.operands[..], call.ty.prim()) else {
+            return Err(ILL_TYPED.into());
+        };
+        let (resource, offset) =
+            (regroup(self.builder, &self.operand(resource)?, Prim::Int(128), 1)[0], self.scalar(offset)?);
+        self.undefined_if(resource.poison | offset.poison, "an address is poison");
+        self.doubt("the bounds that a buffer load checks depend on the instruction that is chosen");
+        let (is_uniform, bytes) = (self.builder.graph()[offset.bits.id()].uniform, call.ty.stored_size());
+        let (code, result) = match (is_uniform, bytes) {
+            (true, 1 | 2) => (format!("s_buffer_load_u{} s8, s[0:3], s4", 8 * bytes), Reg::S(8)),
+            (true, _) => ("s_buffer_load_dword s8, s[0:3], s4".to_owned(), Reg::S(8)),
+            (false, _) => (
+                format!(
+                    "buffer_load_{} v0, v2, s[0:3], s5 offen",
+                    ["ubyte", "ushort", "dword"][bytes.min(3) as usize - 1]
+                ),
+                Reg::V(0),
+            ),
+        };
+        let word = |n: u64| {
+            let at = self.exact(offset).word(0) + 4 * n;
+            let written = self.execute(
+                &code,
+                &[(Reg::S(0), self.exact(resource)), (Reg::S(4), at), (Reg::V(2), at)],
+                self.active,
+            )?;
+            Ok(Scalar::new(Prim::WORD, written.get(result, 1)))
+        };
+        let words = (0..bytes.div_ceil(4)).map(word).collect::<Result<Vec<_>>>()?;
+        Ok(regroup(self.builder, &words, prim, call.ty.element_count() as usize))
     }
 
     fn export(&self, call: &Instruction) -> Result<Vec<Scalar<'b>>> {

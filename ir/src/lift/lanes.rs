@@ -2,6 +2,7 @@
 
 use waveproof_sim::asm::Modifier;
 use waveproof_sim::reg::Reg;
+use waveproof_sim::target::Wave;
 use waveproof_sim::uop::{Bit, Int};
 
 use super::amdgcn::immediate;
@@ -127,6 +128,10 @@ impl<'b> Lifter<'b> {
                     immediate(call, 4)?
                 );
                 self.moved_by(&code, call, 1, Some(0), &[(Reg::V(4), per_lane(2)?)])
+            }
+            "permlane64" if self.wave() == Wave::W32 => {
+                self.doubt("`llvm.amdgcn.permlane64` is not defined in wave32");
+                self.moved(call, 0, None, &[], |_, value| Ok(value))
             }
             "permlane64" => self.moved_by("v_permlane64_b32 v0, v2", call, 0, None, &[]),
             "ds.swizzle" => self.moved_by(

@@ -92,6 +92,13 @@ impl<'m> Original<'m> {
                 report = Report::new(Verdict::Unknown, format!("the sides differ, but {doubt}"));
             }
             if report.verdict < Verdict::Unknown {
+                if let Some(store) = self.function.body.as_ref().ok().and_then(ir::Body::unseen_store) {
+                    let place = self.module.source.location(store.offset);
+                    report = Report::new(
+                        Verdict::Unknown,
+                        format!("{place}: a volatile store to an `alloca` that nothing reads cannot be checked"),
+                    );
+                }
                 return Ok(Refined { report: self.named(report), is_beyond_us: false });
             }
             reports.push(report);
