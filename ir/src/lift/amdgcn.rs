@@ -11,6 +11,7 @@ use crate::abi::implicit_pointer;
 use crate::{CallingConvention, Instruction, Prim};
 
 /// The intrinsics that are one instruction, with their operands in its order. `*` is the first operand's float type.
+/// A last part that looks like a type, as in `mul.i24`, is no part of the name here.
 const INSTRUCTIONS: [(&str, &str); 42] = [
     ("ubfe", "v_bfe_u32"),
     ("sbfe", "v_bfe_i32"),
@@ -18,9 +19,9 @@ const INSTRUCTIONS: [(&str, &str); 42] = [
     ("alignbyte", "v_alignbyte_b32"),
     ("lerp", "v_lerp_u8"),
     ("sffbh", "v_ffbh_i32"),
-    ("mul.i24", "v_mul_i32_i24"),
+    ("mul", "v_mul_i32_i24"),
     ("mul.u24", "v_mul_u32_u24"),
-    ("mulhi.i24", "v_mul_hi_i32_i24"),
+    ("mulhi", "v_mul_hi_i32_i24"),
     ("mulhi.u24", "v_mul_hi_u32_u24"),
     ("sad.u8", "v_sad_u8"),
     ("sad.hi.u8", "v_sad_hi_u8"),
@@ -87,7 +88,7 @@ impl<'b> Lifter<'b> {
         let constant = |value: u64| Ok(vec![Scalar::constant(self.builder, prim, value.into())]);
         let is_kernel = self.setting.function.convention == CallingConvention::Kernel;
         match name {
-            "ubfe" | "sbfe" | "mul.i24" | "mul.u24" if prim != Prim::WORD => {
+            "ubfe" | "sbfe" | "mul" | "mul.u24" if prim != Prim::WORD => {
                 Err(super::intrinsic::not_modelled(&format!("{full_name}.i64")))
             }
             _ if let Some(mnemonic) = find(&INSTRUCTIONS) => self.borrow(mnemonic, "", call, all),
@@ -131,7 +132,8 @@ impl<'b> Lifter<'b> {
                 Ok(Scalar::from_bit(self.exact(pointer).word(1).eq(u64::from(aperture))).poison_if(pointer.poison))
             }),
             "exp" => self.export(call),
-            "s.buffer.load" => self.scalar_buffer_load(call),
+            // LLVM ignores what follows an overloaded name, and tests write `.u8` there.
+            _ if name.starts_with("s.buffer.load") => self.scalar_buffer_load(call),
             _ if let Some(id) = self.id(name) => Ok(vec![Scalar::new(Prim::WORD, id)]),
             _ => self.cross_lane(name, call),
         }
