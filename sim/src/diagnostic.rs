@@ -41,9 +41,14 @@ impl Source {
 
     /// Reads a file of at most the size limit. Bytes that are not UTF-8 become U+FFFD, which a comment may hold.
     pub fn read(path: &Path) -> Result<Source, Diagnostic> {
+        Source::read_with_bytes(path).map(|(source, _)| source)
+    }
+
+    /// Also gives the file as it was, for whoever writes it back.
+    pub fn read_with_bytes(path: &Path) -> Result<(Source, Vec<u8>), Diagnostic> {
         let name = path.display().to_string();
         let bytes = read_limited(path).map_err(|error| Diagnostic::new(format!("cannot read {name}: {error}")))?;
-        Ok(Source::new(&name, &String::from_utf8_lossy(&bytes)))
+        Ok((Source::new(&name, &String::from_utf8_lossy(&bytes)), bytes))
     }
 
     pub fn name(&self) -> &str {
@@ -121,6 +126,12 @@ impl Diagnostic {
 
     pub fn in_source(mut self, source: &Source) -> Diagnostic {
         self.0.source.get_or_insert_with(|| source.clone());
+        self
+    }
+
+    /// The same error at another place, for text that was cut out of a larger source.
+    pub fn with_span(mut self, span: Span) -> Diagnostic {
+        self.0.span = Some(span);
         self
     }
 

@@ -174,6 +174,12 @@ impl Target {
         self.name
     }
 
+    /// What [`Target::new`] takes to give this processor, with its features, again.
+    pub fn id(self) -> String {
+        let lacks_ecc = !self.sram_ecc && ISAS[self.isa()].features.contains(&Feature::SramEcc);
+        format!("{}{}", self.name, if lacks_ecc { ":sramecc-" } else { "" })
+    }
+
     /// The place of its instruction set among [`Target::representatives`].
     pub(crate) fn isa(self) -> usize {
         self.isa.into()

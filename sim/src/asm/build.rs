@@ -33,6 +33,10 @@ impl Target {
     pub fn has_mnemonic(self, mnemonic: &str) -> bool {
         InstructionSet::of(self).forms(mnemonic).is_some()
     }
+
+    pub fn has_instructions_of(self, other: Target) -> bool {
+        self.isa() == other.isa()
+    }
 }
 
 impl Instruction {

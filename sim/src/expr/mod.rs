@@ -67,6 +67,29 @@ impl Expr {
         Expr::Binary(Operator::NotEqual, exec.into(), Expr::Number(0).into())
     }
 
+    /// `self && other`
+    pub fn and(self, other: Expr) -> Expr {
+        Expr::Binary(Operator::Both, self.into(), other.into())
+    }
+
+    /// `!self`
+    pub fn negated(self) -> Expr {
+        Expr::Binary(Operator::Equal, self.into(), Expr::Number(0).into())
+    }
+
+    /// The same over other registers. A pair goes where its first register does.
+    pub fn renamed(&self, new: &dyn Fn(Reg) -> Reg) -> Expr {
+        let inner = |part: &Arc<Expr>| Arc::new(part.renamed(new));
+        match self {
+            Expr::Number(_) | Expr::Lane => self.clone(),
+            Expr::Regs(range) => Expr::Regs(RegRange { first: new(range.first), ..*range }),
+            &Expr::Cast { signed, words, ref value } => Expr::Cast { signed, words, value: inner(value) },
+            Expr::Binary(operator, a, b) => Expr::Binary(*operator, inner(a), inner(b)),
+            Expr::Count(count, value) => Expr::Count(*count, inner(value)),
+            Expr::Choice(parts) => Expr::Choice(parts.each_ref().map(|part| part.renamed(new)).into()),
+        }
+    }
+
     /// The expression and all its parts, from left to right.
     pub fn parts(&self) -> impl Iterator<Item = &Expr> {
         let mut unvisited = vec![self];

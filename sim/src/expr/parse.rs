@@ -165,7 +165,7 @@ impl<'s> Parser<'s> {
             let inner = self.choice()?;
             if self.eat(")") { Ok(inner) } else { Err(self.expected("`)`")) }
         } else if self.eat("!") {
-            Ok(Expr::Binary(Operator::Equal, self.unary()?.into(), Expr::Number(0).into()))
+            Ok(self.unary()?.negated())
         } else if self.eat("~") {
             combine(Operator::Xor, self.unary()?, Expr::Number(-1)).ok_or_else(too_wide)
         } else if self.eat("-") {

@@ -1,0 +1,136 @@
+//! What one instruction does, in the terms that the analyses need.
+
+use waveproof_sim::asm::{Encoding, Instruction, Module, OperandKind};
+use waveproof_sim::lift::{self, Control, Single};
+use waveproof_sim::reg::Reg;
+use waveproof_sim::target::{Target, Wave};
+use waveproof_sim::uop::{Graph, Id, Node, Op};
+
+use super::{Facts, Regs};
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Purity {
+    /// It computes registers from registers, and may be moved or removed.
+    Pure,
+    /// It touches memory, waits, branches or depends on its address.
+    Fixed,
+    /// It may read and write any register.
+    Opaque,
+}
+
+#[derive(Clone, Debug)]
+pub struct Effect {
+    pub purity: Purity,
+    pub control: Control,
+    /// Includes a destination of which an active lane keeps a part.
+    pub reads: Regs,
+    pub writes: Regs,
+    /// Whether it reads or writes vector registers other than each active lane's own.
+    pub crosses_lanes: bool,
+    /// Whether it may turn lanes on.
+    pub enables_lanes: bool,
+    /// Whether it may turn lanes off.
+    pub disables_lanes: bool,
+    pub(super) nodes: Vec<Node>,
+    /// What the registers that it writes then hold in the active lanes, where the nodes say so for every MODE.
+    pub(super) values: Vec<(Reg, Id)>,
+}
+
+impl Effect {
+    pub fn of(instruction: &Instruction, target: Target) -> Effect {
+        Effect::in_module(&Module::of_instructions(target, vec![instruction.clone()]), 0)
+    }
+
+    pub fn in_module(module: &Module, index: usize) -> Effect {
+        let instruction = &module.instructions[index];
+        // Its usage names only the first of the registers that it chooses from.
+        let is_indexed = instruction.mnemonic.contains("movrel") || instruction.mnemonic.contains("swaprel");
+        match lift::single(module, index) {
+            Ok(single) if matches!(single.control, Control::Call | Control::Jump) => Effect::opaque(single.control),
+            Ok(single) if !is_indexed => Effect::modelled(instruction, single, module.target.wave()),
+            _ => Effect::opaque(Control::Next),
+        }
+    }
+
+    fn opaque(control: Control) -> Effect {
+        Effect {
+            purity: Purity::Opaque,
+            control,
+            reads: Regs::ALL,
+            writes: Regs::ALL,
+            crosses_lanes: true,
+            enables_lanes: true,
+            disables_lanes: true,
+            nodes: Vec::new(),
+            values: Vec::new(),
+        }
+    }
+
+    fn modelled(instruction: &Instruction, Single { usage, graph, writes, control, .. }: Single, wave: Wave) -> Effect {
+        let in_active_lanes = |&(reg, id): &(Reg, Id)| {
+            if reg.is_vector() { masked_value(&graph, reg, id).map(|id| (reg, id)) } else { Some((reg, id)) }
+        };
+        let values: Vec<(Reg, Id)> = writes.iter().filter_map(in_active_lanes).collect();
+        let used = graph.reachable_from(writes.iter().map(|write| in_active_lanes(write).unwrap_or(*write).1));
+        let ops = || graph.nodes().filter(|(id, _)| used[id.index()]).map(|(_, node)| node.op);
+
+        let written: Regs = usage.writes.iter().copied().collect();
+        // A write that changes nothing has no value, and a hint's operands are read by no micro-op.
+        let unchanged = written - writes.iter().map(|&(reg, _)| reg).collect();
+        let unwritten = named_registers(instruction).collect::<Regs>() - written;
+        let read_nodes = ops().filter_map(|op| if let Op::Read(reg) = op { Some(reg) } else { None });
+        let reads = read_nodes.chain(usage.reads).collect::<Regs>() | unchanged | unwritten;
+
+        let is_pure = is_arithmetic(instruction) && !written.is_empty() && !ops().any(Op::is_ordered);
+        let mut effect = Effect {
+            purity: if is_pure && control == Control::Next { Purity::Pure } else { Purity::Fixed },
+            control,
+            reads,
+            writes: written,
+            crosses_lanes: values.len() < writes.len() || ops().any(|op| matches!(op, Op::ReadLane | Op::Scatter)),
+            enables_lanes: false,
+            disables_lanes: false,
+            nodes: graph.nodes().map(|(_, node)| *node).collect(),
+            values,
+        };
+        if written.contains(Reg::ExecLo) || written.contains(Reg::ExecHi) {
+            let mut facts = Facts::unknown(wave);
+            facts.apply(&effect);
+            (effect.enables_lanes, effect.disables_lanes) = (!facts.is_within_entry(), !facts.covers_entry());
+        }
+        if reads.contains(Reg::Mode) {
+            effect.values.clear();
+        }
+        effect
+    }
+
+    pub fn changes_exec(&self) -> bool {
+        self.enables_lanes || self.disables_lanes
+    }
+}
+
+/// The value that a write gives the active lanes, if the others keep theirs.
+fn masked_value(graph: &Graph, reg: Reg, write: Id) -> Option<Id> {
+    let (Op::Select, &[lanes, value, kept]) = (graph[write].op, graph[write].args()) else { return None };
+    let is_exec = graph[lanes].op == Op::LaneBit && graph[graph[lanes].args()[0]].op == Op::Read(Reg::ExecLo);
+    (is_exec && graph[kept].op == Op::Read(reg)).then_some(value)
+}
+
+fn is_arithmetic(instruction: &Instruction) -> bool {
+    use Encoding::*;
+    let has_symbol = instruction.operands.iter().any(|operand| matches!(operand.kind, OperandKind::Symbolic { .. }));
+    matches!(instruction.encoding, Sop1 | Sop2 | Sopc | Sopk | Vop1 | Vop2 | Vopc | Vop3 | Vop3p | Vopd)
+        && !has_symbol
+        && !["s_getpc", "s_getreg", "s_setreg"].iter().any(|name| instruction.mnemonic.starts_with(name))
+}
+
+/// The registers that an instruction's text names.
+pub fn named_registers(instruction: &Instruction) -> impl Iterator<Item = Reg> {
+    let operands = instruction.operands.iter().chain(instruction.dual.iter().flat_map(|second| &second.operands));
+    let ranges = operands.filter_map(|operand| match operand.kind {
+        OperandKind::Regs(range) => Some(range),
+        OperandKind::Half { reg, .. } => Some(reg.into()),
+        _ => None,
+    });
+    ranges.flat_map(|range| range.regs())
+}
