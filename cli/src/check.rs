@@ -104,7 +104,7 @@ pub struct SearchFlags {
     solver: Option<Solver>,
     /// Exit with 3 if a verdict is only `tested`
     #[arg(long)]
-    require_proof: bool,
+    pub require_proof: bool,
 }
 
 #[derive(Clone, Copy, Debug, ValueEnum)]

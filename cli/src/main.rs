@@ -7,7 +7,9 @@ mod explain;
 mod launch;
 mod lesson;
 mod lit;
+mod opt;
 mod output;
+mod prove;
 mod run;
 mod show;
 mod step;
@@ -36,6 +38,8 @@ enum Command {
     Check(check::Args),
     Lit(lit::Args),
     Diff(diff::Args),
+    Opt(opt::Args),
+    Prove(prove::Args),
     Run(run::Args),
     Trace(trace::Args),
     Step(step::Args),
@@ -48,6 +52,8 @@ fn main() -> ExitCode {
         Command::Check(args) => check::main(args),
         Command::Lit(args) => lit::main(args),
         Command::Diff(args) => diff::main(args),
+        Command::Opt(args) => opt::main(args),
+        Command::Prove(args) => prove::main(args),
         Command::Run(args) => run::main(args),
         Command::Trace(args) => trace::main(args),
         Command::Step(args) => step::main(args),

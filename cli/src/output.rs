@@ -27,7 +27,17 @@ impl From<Verdict> for Exit {
 
 /// Prints text, with its colours only on a terminal. A reader that has gone away is no error.
 pub fn print(text: &str) -> Result<(), Diagnostic> {
-    match anstream::stdout().write_all(text.as_bytes()) {
+    written(anstream::stdout().write_all(text.as_bytes()))
+}
+
+/// Prints a user's text exactly.
+pub fn print_bytes(bytes: &[u8]) -> Result<(), Diagnostic> {
+    let mut stdout = std::io::stdout();
+    written(stdout.write_all(bytes).and_then(|()| stdout.flush()))
+}
+
+fn written(result: std::io::Result<()>) -> Result<(), Diagnostic> {
+    match result {
         Err(error) if error.kind() != ErrorKind::BrokenPipe => {
             Err(Diagnostic::new(format!("cannot write the output: {error}")))
         }

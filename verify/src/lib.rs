@@ -27,6 +27,7 @@ mod modules;
 pub mod proof;
 pub mod refine;
 mod report;
+pub mod rules;
 pub mod signature;
 mod subject;
 pub mod testing;

@@ -5,7 +5,9 @@ mod corpus;
 mod launch;
 mod lesson;
 mod llvm;
+mod opt;
 mod proofs;
+mod prove;
 mod run;
 mod trace;
 

@@ -1,0 +1,72 @@
+//! Optimizing under the contract that `check` would hold the result to.
+
+use std::sync::LazyLock;
+
+use waveproof_optimizer::{Boundary, Optimizer, Options, Outcome};
+use waveproof_sim::asm::{Function, Module, OperandKind};
+use waveproof_sim::diagnostic::Diagnostic;
+use waveproof_sim::expr::Expr;
+use waveproof_sim::reg::Reg;
+use waveproof_sim::uop::RegSet;
+
+use crate::contract::{Contract, Kind, Lanes, ModeRule, Request};
+use crate::{Assembly, Subject};
+
+/// Optimizes each function of a module, or only the one named.
+pub fn optimize(
+    optimizer: &Optimizer,
+    module: &Module,
+    only: Option<&str>,
+    request: &Request,
+    options: &Options,
+) -> Result<Outcome, Diagnostic> {
+    if only.is_some() {
+        module.choose_function(only)?;
+    }
+    let boundaries = module.functions.iter().map(|function| {
+        let is_chosen = (only.is_none() || function.name.as_deref() == only) && !function.range.is_empty();
+        let infer = || {
+            let alone = alone(module, function);
+            let side = Assembly { module: &alone, function: &alone.functions[0] };
+            Ok(boundary(&Contract::infer([side, side], request)?, side.mode()))
+        };
+        is_chosen.then(infer).transpose()
+    });
+    optimizer.run(module, &boundaries.collect::<Result<Vec<_>, Diagnostic>>()?, options)
+}
+
+/// A function as a module of its own. A boundary needs nothing of the others, and a contract would search them all.
+fn alone(module: &Module, function: &Function) -> Module {
+    let mut alone = Module::of_instructions(module.target, module.instructions[function.range.clone()].to_vec());
+    let labels = alone.instructions.iter().flat_map(|it| &it.operands).filter_map(|operand| {
+        let OperandKind::Symbolic { text, .. } = &operand.kind else { return None };
+        Some((text.clone(), module.labels.get(text)?.checked_sub(function.range.start)?))
+    });
+    alone.labels = labels.collect();
+    alone.functions = vec![Function { range: 0..function.range.len(), ..function.clone() }];
+    alone
+}
+
+/// What a contract lets an optimizer assume and makes it keep. A register that *may* be a result counts as one.
+pub fn boundary(contract: &Contract, own_mode: u32) -> Boundary {
+    static ALL: LazyLock<RegSet> = LazyLock::new(|| {
+        let numbered =
+            (0..=u8::MAX).flat_map(|n| [Reg::S(0), Reg::V(0), Reg::A(0)].map(|first| first.offset(n))).flatten();
+        numbered.chain([Reg::VccLo, Reg::VccHi, Reg::Scc]).collect()
+    });
+    let mut observed = contract.observations(&ALL);
+    observed.retain(|it| it.lanes != Lanes::InactiveAtStart);
+    // A kernel is launched with at least one work-item in each wave.
+    let launched = contract.descriptor.is_some().then(|| Expr::some_lane_is_active(contract.target.wave()));
+    Boundary {
+        live_out: observed.iter().map(|it| it.reg).collect(),
+        live_out_inactive: observed.iter().filter(|it| it.lanes != Lanes::ActiveAtEnd).map(|it| it.reg).collect(),
+        is_callable: contract.kind == Kind::Function,
+        assumptions: contract.assumptions.iter().map(|it| it.expr().clone()).chain(launched).collect(),
+        mode: match contract.mode {
+            ModeRule::Own => Some(own_mode),
+            ModeRule::Given(mode) => Some(mode),
+            ModeRule::Any => None,
+        },
+    }
+}
