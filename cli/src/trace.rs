@@ -29,6 +29,7 @@ use crate::run::warn_of_missing_waits;
 #[command(after_help = "Examples:
   waveproof trace snippet.s --mcpu gfx1100 --set v0=3,1,4 --set exec=0x7
   waveproof trace before.s after.s --live-out s0 --html trace.html")]
+#[command(mut_group("ContractFlags", |contract| contract.requires("after")))]
 pub struct Args {
     program: PathBuf,
     /// The program after a rewrite
@@ -140,7 +141,7 @@ fn compare(args: &Args, paths: [&Path; 2]) -> Result<Exit, Diagnostic> {
         print_pieces(text::side_by_side(&comparison, look))?;
     }
     let unfinished = comparison.sides.iter().map(exit_for).find(|&exit| exit != Exit::Success);
-    Ok(comparison.verdict.map(Exit::from).or(unfinished).unwrap_or(Exit::Success))
+    Ok(comparison.verdict.map(|verdict| args.search.exit(verdict)).or(unfinished).unwrap_or(Exit::Success))
 }
 
 /// What `check --html` writes.

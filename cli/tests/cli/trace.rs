@@ -30,6 +30,7 @@ fn finds_a_counterexample_and_marks_where_the_sides_part() {
     first_seed().waveproof("trace before.s after.s").assert(1, &says);
     first_seed().waveproof("trace before.s after.s --set scc=1 --set exec=0x20").assert(1, &["from lane 5", says[1]]);
     first_seed().waveproof("trace before.s after.s --set scc=1").assert(0, &["no counterexample"]);
+    first_seed().waveproof("trace before.s --assume 'scc == 1'").assert(2, &["<AFTER>"]);
 }
 
 #[test]

@@ -73,7 +73,7 @@ fn role_of_exec(single: &Single) -> &'static str {
 impl Explanation {
     /// Of a mnemonic, or of a whole instruction.
     pub fn new(text: &str, request: &TargetRequest) -> Result<Explanation, Diagnostic> {
-        let text = text.trim();
+        let text = text.split(';').next().unwrap_or_default().trim();
         if text.is_empty() || text.contains('\n') {
             return Err(Diagnostic::new("expected a mnemonic or one instruction"));
         }

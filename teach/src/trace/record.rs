@@ -139,6 +139,7 @@ impl Recorder<'_> {
                 self.trace.routes.len() - 1
             })
         });
+        step.taken = block.terminator.condition().map(|_| probed.condition());
         let next = match block.terminator {
             Terminator::Jump(next) => Ok(next),
             Terminator::Branch { taken, otherwise, .. } => Ok(if probed.condition() { taken } else { otherwise }),
@@ -150,10 +151,10 @@ impl Recorder<'_> {
         };
         match step.instruction {
             Some(index) => {
-                // The terminator does not tell: a branch on a known condition has become a jump.
-                let is_branch = module.instructions[index].mnemonic.starts_with("s_cbranch");
-                let target = next.as_ref().ok().filter(|_| is_branch);
-                step.taken = target.map(|&next| self.program.blocks[next].instructions.start != index + 1);
+                // A branch on a known condition has become a jump, and a call may have become a branch.
+                let jumped = next.as_ref().ok().map(|&next| self.program.blocks[next].instructions.start != index + 1);
+                step.taken =
+                    step.taken.or(jumped).filter(|_| module.instructions[index].mnemonic.starts_with("s_cbranch"));
                 self.finish(step);
             }
             None if self.trace.steps.is_empty() => self.trace.start = self.registers.clone(),

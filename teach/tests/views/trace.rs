@@ -73,6 +73,21 @@ fn byte_selectors_are_those_of_the_manual() {
 }
 
 #[test]
+fn a_kernel_starts_as_its_dispatch_sets_it_up() {
+    let kernel = ".type k,@function\nk: v_mov_b32 v1, v0\ns_endpgm\n.rodata\n.amdhsa_kernel k
+        .amdhsa_next_free_vgpr 2\n.amdhsa_next_free_sgpr 8\n.end_amdhsa_kernel";
+    let module = parse("gfx900", kernel);
+    let trace = record(&module, &[]).trace;
+    assert_eq!((trace.steps.len(), trace.start.lanes(Reg::V(0))[9]), (2, 9));
+}
+
+#[test]
+fn a_branch_to_the_next_instruction_can_be_taken() {
+    let module = parse("gfx900", "s_cbranch_scc1 next\nnext: s_nop 0");
+    assert_eq!(["scc=0", "scc=1"].map(|scc| record(&module, &[scc]).trace.steps[0].taken), [Some(false), Some(true)]);
+}
+
+#[test]
 fn an_endless_loop_is_cut() {
     let module = parse("gfx900", "again: s_branch again");
     let trace = Run { step_limit: 10, ..record(&module, &[]).run }.record(&[]);
