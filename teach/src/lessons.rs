@@ -29,6 +29,7 @@ pub const LESSONS: &[Lesson] = lessons![
     "08-lane-masks"
     "09-byte-selectors"
     "10-dpp-reduction"
+    "11-write-a-rule"
 ];
 
 impl Lesson {
