@@ -38,7 +38,7 @@ pub(super) fn define(t: &mut Table) {
             t.define(&format!("{{v,v_pk,s}}_{name}{suffix}_{{f16,f32,f64}}"), move |i| {
                 let sources = if chain.len() == 1 { operands::<2>(i).to_vec() } else { operands::<3>(i).to_vec() };
                 let steps = chain.iter().zip(&sources[1..]);
-                i.set_float(steps.fold(sources[0], |a, (&which, &b)| pick(i, which, nans, a, b)));
+                i.set_float(steps.fold(sources[0], |a, (&which, &b)| pick(i, which, nans, a, b)).with_mode(i.mode()));
             });
         }
     }
@@ -51,7 +51,9 @@ pub(super) fn define(t: &mut Table) {
             let is_rdna = i.generation() >= Generation::Gfx10;
             let [is_a, is_b] = [a, b].map(|x| if is_rdna { greatest.bits().eq(x.bits()) } else { greatest.eq(x) });
             let median = is_a.select_float(max(b, c), is_b.select_float(max(a, c), max(a, b)));
-            i.set_float((a.is_nan() | b.is_nan() | c.is_nan()).select_float(min(min(a, b), c), median));
+            i.set_float(
+                (a.is_nan() | b.is_nan() | c.is_nan()).select_float(min(min(a, b), c), median).with_mode(i.mode()),
+            );
         });
     }
     t.floats("v_min_legacy_f32", |[a, b]| a.lt(b).select_float(a, b));
@@ -59,7 +61,7 @@ pub(super) fn define(t: &mut Table) {
 }
 
 /// The result is one of these, and is not flushed again. Before gfx9 these instructions keep
-/// denormals whatever MODE says.
+/// denormals whatever MODE says, though MODE still decides whether `omod` applies.
 fn operands<'b, const N: usize>(i: &Inst<'b>) -> [Float<'b>; N] {
     let obeys_mode = i.generation() >= Generation::Gfx9;
     i.floats().map(|x| if obeys_mode { x.input() } else { x.with_mode(x.mode().with_denormals(x.format(), true)) })
