@@ -49,6 +49,18 @@ fn check_takes_ir_on_either_side() {
 }
 
 #[test]
+fn an_inreg_argument_in_a_vgpr_may_be_taken_as_uniform() {
+    let folder = Folder::with(&[
+        ("f.ll", "define i32 @f(<18 x i32> inreg %fills_the_sgprs, i32 inreg %a) { ret i32 %a }"),
+        ("right.s", "f:\ns_waitcnt 0\nv_readfirstlane_b32 s4, v0\nv_mov_b32 v0, s4\ns_setpc_b64 s[30:31]"),
+        ("wrong.s", "f:\ns_waitcnt 0\nv_mov_b32 v0, 0\ns_setpc_b64 s[30:31]"),
+    ]);
+    let check = |code: &str| folder.waveproof(&format!("check f.ll {code} --mcpu gfx1100 --trials 1024 --no-prove"));
+    check("right.s").assert(3, &["lanes disagree on a value that must be uniform"]);
+    check("wrong.s").assert(1, &[]);
+}
+
+#[test]
 fn ir_excuses_only_the_differences_that_it_leaves_undefined() {
     let code = |text: &str| format!("f:\ns_waitcnt 0\n{text}\ns_setpc_b64 s[30:31]");
     let folder = Folder::with(&[

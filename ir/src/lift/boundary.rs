@@ -14,7 +14,7 @@ use super::value::{Scalar, sign_extended};
 use super::variables::{Holder, Variable};
 use super::{DOUBT, Lifter, Result, slack_register};
 use crate::abi::{Form, Passing, Piece, Place};
-use crate::{CallingConvention, Parameter, Prim, Type};
+use crate::{CallingConvention, Flags, Parameter, Prim, Type};
 
 /// The word of [`Holder::Entry`] after the work-item's three ids.
 const WAS_ACTIVE: usize = 3;
@@ -85,6 +85,11 @@ impl<'b> Lifter<'b> {
                     let (element, word) = (&mut value[piece.element], self.read_piece(piece));
                     let placed = |part: Int<'b>| part.resize(piece.prim.words()) << (32 * piece.word as u64);
                     (element.bits, element.free) = (element.bits | placed(word.bits), element.free | placed(word.free));
+                }
+                // The compiler takes an `inreg` argument to be uniform even if it arrives in a VGPR or on the stack.
+                let is_per_lane = |piece: &Piece| !matches!(piece.place, Place::Reg(Reg::S(_)));
+                if parameter.facts.flags.has(Flags::INREG) && pieces.iter().any(is_per_lane) {
+                    value.iter().for_each(|&element| self.doubt_divergence(element));
                 }
                 Ok(value)
             }
