@@ -80,8 +80,12 @@ impl GeneralFlags {
     }
 
     pub fn start_threads(&self) -> Result<(), Diagnostic> {
-        let Some(threads) = self.threads else { return Ok(()) };
-        let pool = rayon::ThreadPoolBuilder::new().num_threads(threads.get().into()).use_current_thread();
-        pool.build_global().map_err(|error| Diagnostic::new(format!("cannot start {threads} threads: {error}")))
+        start_threads(self.threads)
     }
+}
+
+pub fn start_threads(threads: Option<NonZero<u8>>) -> Result<(), Diagnostic> {
+    let Some(threads) = threads else { return Ok(()) };
+    let pool = rayon::ThreadPoolBuilder::new().num_threads(threads.get().into()).use_current_thread();
+    pool.build_global().map_err(|error| Diagnostic::new(format!("cannot start {threads} threads: {error}")))
 }

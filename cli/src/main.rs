@@ -4,6 +4,7 @@ mod check;
 mod common;
 mod diff;
 mod explain;
+mod fuzz;
 mod launch;
 mod lesson;
 mod lit;
@@ -36,6 +37,7 @@ struct Cli {
 #[derive(Subcommand)]
 enum Command {
     Check(check::Args),
+    Fuzz(fuzz::Args),
     Lit(lit::Args),
     Diff(diff::Args),
     Opt(opt::Args),
@@ -50,6 +52,7 @@ enum Command {
 fn main() -> ExitCode {
     let result = match Cli::parse().command {
         Command::Check(args) => check::main(args),
+        Command::Fuzz(args) => fuzz::main(args),
         Command::Lit(args) => lit::main(args),
         Command::Diff(args) => diff::main(args),
         Command::Opt(args) => opt::main(args),

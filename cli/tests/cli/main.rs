@@ -2,6 +2,7 @@
 
 mod check;
 mod corpus;
+mod fuzz;
 mod launch;
 mod lesson;
 mod llvm;

@@ -1,0 +1,144 @@
+//! Guessing why a program fails, well enough to put like failures together.
+
+use std::collections::BTreeSet;
+
+use super::compiler::{Compiler, Outcome};
+use super::program::{Node, Op, Passing, Program, Ty};
+use crate::campaign::Work;
+use crate::{Result, verdict};
+use waveproof_verify::Options;
+
+/// Instructions that only a combine of several operations selects, by what their names have in them.
+const COMBINED: [&str; 9] = ["bitop3", "dot4", "dot2", "v_perm_b32", "med3", "fma_mix", "mad_mix", "sat_pk", "ashr_pk"];
+
+/// Operations that one piece of llc tends to handle together. An earlier family is the likelier to be at fault.
+const FAMILIES: [(&str, &str); 9] = [
+    ("wave reductions", "amdgcn.wave.reduce"),
+    ("unsigned division", "udiv urem"),
+    ("signed division", "sdiv srem"),
+    ("DPP", "amdgcn.update.dpp"),
+    ("carries", "uadd.with.overflow usub.with.overflow"),
+    ("saturation", "uadd.sat usub.sat sadd.sat ssub.sat"),
+    ("float min and max", "minnum maxnum minimum maximum"),
+    ("integer min and max", "smin smax umin umax"),
+    ("funnel shifts", "fshl fshr"),
+];
+
+/// Operations that are in all sorts of programs, the least telling last.
+const COMMON: &str = "fsub fcmp fptrunc fpext fneg fabs shufflevector insertelement loop br icmp select mul sub ashr lshr shl \
+                      extractelement sext zext trunc bitcast fadd fmul xor or and add extractvalue";
+
+/// What a program and its code are made of.
+pub fn features(compiler: &Compiler, program: &Program, outcome: &Outcome) -> BTreeSet<String> {
+    let mut features = BTreeSet::from([selector(compiler).to_owned()]);
+    for node in &program.nodes {
+        let Some(name) = node.op.name() else { continue };
+        let has_constant = node.operands.iter().any(|&it| matches!(program.nodes[it].op, Op::Constant(_)));
+        features.extend([name.to_owned()].into_iter().chain(has_constant.then(|| format!("{name} of a constant"))));
+    }
+    features.extend(combined(program, outcome).map(str::to_owned));
+    features
+}
+
+fn selector(compiler: &Compiler) -> &'static str {
+    if compiler.uses_global_isel { "GlobalISel" } else { "SelectionDAG" }
+}
+
+fn combined(program: &Program, outcome: &Outcome) -> Option<&'static str> {
+    let Outcome::Compiled(code) = outcome else { return None };
+    // `v_perm_b32` also packs the halves of any vector.
+    let has_logic = program.nodes.iter().any(|node| matches!(node.op.name(), Some("or" | "and")));
+    let mut candidates = COMBINED.into_iter().filter(|&part| has_logic || part != "v_perm_b32");
+    candidates.find(|part| code.instructions().any(|it| it.mnemonic.contains(part)))
+}
+
+/// The line of llc's message that says what went wrong, and the pass that it was in.
+pub fn of_crash(errors: &str) -> String {
+    let is_telling =
+        |line: &&str| ["ERROR", "error", "Assertion", "UNREACHABLE"].iter().any(|word| line.contains(word));
+    let line = errors.lines().find(is_telling).or(errors.lines().next_back()).unwrap_or("");
+    let pass = errors.rsplit_once("Running pass '").and_then(|(_, rest)| rest.split('\'').next());
+    // What follows an instruction's name is its operands.
+    let (start, rest) = line.split_once(" = ").unwrap_or((line, ""));
+    let opcode = rest.split(' ').find(|word| word.len() > 4 || word.starts_with("G_")).unwrap_or("");
+    let start = start.split(['%', '(']).next().unwrap_or("").trim_start_matches("LLVM ERROR: ");
+    // The function is `f` when it is alone.
+    let words = start.split(' ').filter(|word| word.trim_matches(|c: char| c.is_ascii_punctuation()) != "f");
+    let message = verdict::generalized(&words.chain([opcode]).collect::<Vec<_>>().join(" "));
+    pass.map_or(message.clone(), |pass| format!("{pass}: {message}"))
+}
+
+/// A pass, with the `-opt-bisect-limit` at which it first runs.
+pub struct Blame {
+    pub pass: String,
+    pub limit: usize,
+}
+
+/// Finds the optional pass after which the code is wrong. `None` if it is wrong without any.
+pub fn blame(compiler: &Compiler, source: &str, options: &Options, work: &mut Work) -> Result<Option<Blame>> {
+    let mut attempt = |limit: usize| -> Result<(bool, Vec<String>)> {
+        let limited = compiler.with_flag(format!("-opt-bisect-limit={limit}"));
+        let ran = limited.run(source, work)?;
+        let name = |line: &str| {
+            Some(line.strip_prefix("BISECT: running pass (")?.split_once(") ")?.1.rsplit_once(" on ")?.0.to_owned())
+        };
+        let passes = ran.errors.lines().filter_map(name).collect();
+        let is_wrong = |outcome: &Outcome| outcome.failure(options).is_ok_and(|failure| failure.is_some());
+        Ok((limited.read(source, ran).is_ok_and(|outcomes| outcomes.iter().any(is_wrong)), passes))
+    };
+    if attempt(0)?.0 {
+        return Ok(None);
+    }
+    let (true, mut passes) = attempt(i32::MAX as usize)? else { return Ok(None) };
+    let mut right = 0;
+    while right + 1 < passes.len() {
+        let middle = right.midpoint(passes.len());
+        match attempt(middle)? {
+            (true, run) if run.len() == middle => passes = run,
+            _ => right = middle,
+        }
+    }
+    Ok(passes.pop().map(|pass| Blame { pass, limit: passes.len() + 1 }))
+}
+
+/// As in "DAG->DAG Pattern Instruction Selection: dot4".
+pub fn of_miscompilation(compiler: &Compiler, program: &Program, outcome: &Outcome, blame: Option<&Blame>) -> String {
+    let place = match blame {
+        Some(Blame { pass, .. }) if pass != "amdgpu-isel" && !pass.contains("DAG->DAG") => pass,
+        _ => selector(compiler),
+    };
+    format!(
+        "{place}: {}",
+        combined(program, outcome).or_else(|| by_types(compiler, program, outcome)).unwrap_or_else(|| essence(program))
+    )
+}
+
+/// Some faults go with a type, whatever is done with it.
+fn by_types(compiler: &Compiler, program: &Program, outcome: &Outcome) -> Option<&'static str> {
+    let Outcome::Compiled(code) = outcome else { return None };
+    if !compiler.target.has_mnemonic("v_add_f16") && program.nodes.iter().any(|node| node.ty.times(1) == Ty::float(16))
+    {
+        return Some("halves computed as floats");
+    }
+    let is_wide = program.nodes.iter().any(|node| node.ty.bits > 32);
+    let is_logic = |node: &Node| node.ty.bits == 1 && matches!(node.op.name(), Some("and" | "or" | "xor" | "select"));
+    if is_wide && code.instructions().any(|it| it.mnemonic.starts_with("v_bfe_")) {
+        return Some("bit fields of wide integers");
+    }
+    let is_uniform_pair = |node: &Node| {
+        matches!(node.op, Op::Argument(_, Passing::Uniform)) && node.ty.bits == 16 && node.ty.elements > 1
+    };
+    if program.nodes.iter().any(is_uniform_pair) {
+        return Some("uniform vectors of halves");
+    }
+    program.nodes.iter().any(is_logic).then_some("logic on truth values")
+}
+
+/// The operation that says most about a program that cannot be made simpler.
+pub fn essence(program: &Program) -> &'static str {
+    let names = || program.nodes.iter().filter_map(|node| node.op.name());
+    let family =
+        FAMILIES.iter().find(|(_, members)| names().any(|name| members.split(' ').any(|it| name.starts_with(it))));
+    let telling = names().min_by_key(|&name| (COMMON.split(' ').position(|it| it == name), name));
+    family.map(|&(family, _)| family).or(telling).unwrap_or("arguments")
+}
