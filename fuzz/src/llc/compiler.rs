@@ -41,6 +41,8 @@ pub struct Compiled {
     modules: Rc<(waveproof_ir::Module, asm::Module)>,
     /// Of the function, in each module.
     indices: [usize; 2],
+    /// Before gfx8, this decides how halves are passed.
+    uses_global_isel: bool,
 }
 
 impl Compiler {
@@ -115,7 +117,11 @@ impl Compiler {
         let places: rustc_hash::FxHashMap<_, _> =
             modules.1.functions.iter().map(|it| it.name.as_deref()).zip(0..).collect();
         let outcome = |(index, function): (usize, &waveproof_ir::Function)| match places.get(&Some(&*function.name)) {
-            Some(&place) => Outcome::Compiled(Compiled { modules: modules.clone(), indices: [index, place] }),
+            Some(&place) => Outcome::Compiled(Compiled {
+                modules: modules.clone(),
+                indices: [index, place],
+                uses_global_isel: self.uses_global_isel,
+            }),
             None => Outcome::Unreadable("the function is not in llc's output".into()),
         };
         Ok(modules.0.functions.iter().enumerate().map(outcome).collect())
@@ -135,7 +141,8 @@ impl Compiled {
     }
 
     pub fn check(&self, options: &Options) -> Report {
-        let ((ir, module), origin) = (&*self.modules, Origin::default());
+        let (ir, module) = &*self.modules;
+        let origin = Origin { global_isel: Some(self.uses_global_isel), ..Origin::default() };
         let code = Assembly { module, function: &module.functions[self.indices[1]] };
         let refined =
             Original::new(ir, &ir.functions[self.indices[0]], &origin).check(code, &Request::default(), options);
