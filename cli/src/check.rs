@@ -15,6 +15,7 @@ use waveproof_verify::proof::{Limit, Settings, Solver};
 use waveproof_verify::{Options, Report, Verdict, check_modules, lit, refine};
 
 use crate::common::{GeneralFlags, TargetFlags};
+use crate::input::read_program;
 use crate::output::{self, Exit};
 use crate::show;
 
@@ -232,7 +233,7 @@ impl SearchFlags {
 
 fn check_files(args: &Args) -> Result<Vec<Report>, Diagnostic> {
     let paths = [args.before.as_path(), args.after.as_path()];
-    let sources = [Source::read(paths[0])?, Source::read(paths[1])?];
+    let sources = [read_program(paths[0])?, read_program(paths[1])?];
     let (only, mut target) = (args.general.function.as_deref(), args.target.request());
     let options = Options { smt_lib: args.emit_smt.is_some(), ..args.search.options(&args.general) };
     match paths.map(|path| path.extension().is_some_and(|extension| extension == "ll")) {

@@ -5,6 +5,7 @@ mod common;
 mod diff;
 mod explain;
 mod fuzz;
+mod input;
 mod launch;
 mod lesson;
 mod lit;
@@ -18,7 +19,8 @@ mod trace;
 
 use std::process::ExitCode;
 
-use clap::{Parser, Subcommand};
+use clap::{CommandFactory, Parser, Subcommand};
+use clap_complete::Shell;
 
 use crate::output::Exit;
 
@@ -47,6 +49,13 @@ enum Command {
     Step(step::Args),
     Explain(explain::Args),
     Lesson(lesson::Args),
+    /// Prints a shell's completion script
+    #[command(
+        after_help = "Example:\n  waveproof completions bash > ~/.local/share/bash-completion/completions/waveproof"
+    )]
+    Completions {
+        shell: Shell,
+    },
 }
 
 fn main() -> ExitCode {
@@ -62,6 +71,11 @@ fn main() -> ExitCode {
         Command::Step(args) => step::main(args),
         Command::Explain(args) => explain::main(args),
         Command::Lesson(args) => lesson::main(args),
+        Command::Completions { shell } => {
+            let mut script = Vec::new();
+            clap_complete::generate(shell, &mut Cli::command(), "waveproof", &mut script);
+            output::print(&String::from_utf8_lossy(&script)).map(|()| Exit::Success)
+        }
     };
     let exit = result.unwrap_or_else(|error| {
         output::complain(&error.render(true));

@@ -10,6 +10,7 @@ use waveproof_sim::run::{self, DEFAULT_STEP_LIMIT, Stopped};
 use waveproof_sim::state::{Named, events_to_json, parse_registers};
 
 use crate::common::{GeneralFlags, StateFlags, TargetFlags};
+use crate::input::read_program;
 use crate::launch::LaunchFlags;
 use crate::output::{self, Exit};
 use crate::show;
@@ -42,7 +43,7 @@ pub struct Args {
 
 pub fn main(args: Args) -> Result<Exit, Diagnostic> {
     args.general.start_threads()?;
-    let module = asm::parse(&Source::read(&args.program)?, &args.target.request())?;
+    let module = asm::parse(&read_program(&args.program)?, &args.target.request())?;
     let function = module.choose_function(args.general.function.as_deref())?;
     let options = run::Options { folding: args.general.folding(), step_limit: args.max_steps };
     let warnings = warn_of_missing_waits(&module, function);

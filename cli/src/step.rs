@@ -4,10 +4,11 @@ use std::io::{IsTerminal, stdin, stdout};
 use std::path::PathBuf;
 
 use waveproof_sim::asm;
-use waveproof_sim::diagnostic::{Diagnostic, Source};
+use waveproof_sim::diagnostic::Diagnostic;
 use waveproof_teach::debugger::{self, Session};
 
 use crate::common::TargetFlags;
+use crate::input::read_program;
 use crate::output::Exit;
 use crate::trace::{LookFlags, RecordingFlags};
 
@@ -33,7 +34,7 @@ pub struct Args {
 }
 
 pub fn main(args: Args) -> Result<Exit, Diagnostic> {
-    let module = asm::parse(&Source::read(&args.program)?, &args.target.request())?;
+    let module = asm::parse(&read_program(&args.program)?, &args.target.request())?;
     let recording = args.recording.record(&module, args.function.as_deref())?;
     let mut session = Session::new(recording, args.look.look(module.target.wave())?);
     args.breakpoints.iter().try_for_each(|&line| session.toggle_breakpoint(line))?;

@@ -6,7 +6,7 @@ use anstream::{AutoStream, ColorChoice};
 use clap::builder::{PossibleValuesParser, TypedValueParser};
 use serde_json::json;
 use waveproof_sim::asm::{self, Module};
-use waveproof_sim::diagnostic::{Diagnostic, Source};
+use waveproof_sim::diagnostic::Diagnostic;
 use waveproof_sim::target::Wave;
 use waveproof_teach::comparison::Comparison;
 use waveproof_teach::html;
@@ -18,6 +18,7 @@ use waveproof_verify::{Report, check_modules};
 
 use crate::check::{ContractFlags, SearchFlags};
 use crate::common::{GeneralFlags, StateFlags, TargetFlags};
+use crate::input::read_program;
 use crate::output::{self, Exit};
 use crate::run::warn_of_missing_waits;
 
@@ -103,7 +104,7 @@ pub fn main(args: Args) -> Result<Exit, Diagnostic> {
 }
 
 fn trace(args: &Args) -> Result<Exit, Diagnostic> {
-    let module = asm::parse(&Source::read(&args.program)?, &args.target.request())?;
+    let module = asm::parse(&read_program(&args.program)?, &args.target.request())?;
     let look = args.look.look(module.target.wave())?;
     let recording = args.recording.record(&module, args.general.function.as_deref())?;
     if let Some(path) = &args.html {
@@ -118,7 +119,7 @@ fn trace(args: &Args) -> Result<Exit, Diagnostic> {
 }
 
 fn compare(args: &Args, paths: [&Path; 2]) -> Result<Exit, Diagnostic> {
-    let modules = asm::parse_pair([&Source::read(paths[0])?, &Source::read(paths[1])?], &args.target.request())?;
+    let modules = asm::parse_pair([&read_program(paths[0])?, &read_program(paths[1])?], &args.target.request())?;
     let (request, wave) = (args.contract.request(paths.into_iter().zip(&modules))?, modules[0].target.wave());
     let (look, function) = (args.look.look(wave)?, args.general.function.as_deref());
     let RecordingFlags { state, max_steps } = &args.recording;

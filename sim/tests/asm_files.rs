@@ -194,6 +194,13 @@ fn an_objdump_listing_gets_labels_for_its_offsets() {
 }
 
 #[test]
+fn a_mesa_dump_is_one_snippet_with_its_repeats_spelled_out() {
+    let dump = "BB0:\n\ts_cbranch_execz BB2     ; bf880003\nBB1:\n\ts_nop 0     ; bf800000\n\t(then repeated 2 times)\nBB2:\n\ts_endpgm    ; bf810000\n";
+    let module = parse("gfx1030", dump);
+    assert_eq!((module.functions.len(), module.instructions.len(), branch_target(&module, 0)), (1, 5, 4));
+}
+
+#[test]
 fn lane_masks_settle_an_open_wave_size() {
     let wave = |text| parse("gfx1030", text).target.wave();
     assert_eq!(wave("s_nop 0"), Wave::W32);
@@ -229,6 +236,10 @@ fn a_bad_file_is_refused_with_the_cause() {
         ("; A-NEXT: s_nop 0\n; B-NEXT: s_nop 1", "two prefixes, A and B"),
         ("-; A-NEXT: s_nop 0\n+; A-NEXT: s_nop 1", "both sides of a diff"),
         ("\x7fELF\x02", "llvm-objdump -d"),
+        ("s_nop 0 ; first\rs_nop 1", "bare carriage return"),
+        ("\x1b[32ms_nop 0\x1b[0m", "colour codes"),
+        ("s_nop 0\n(then repeated 99999 times)", "at most 4096"),
+        ("s_endpgm\n/* constant data */\n[000000] 3f800000", "constant data"),
     ];
     for (text, cause) in cases {
         let error = try_parse(Some("gfx1030"), text).expect_err(text).to_string();

@@ -72,6 +72,7 @@ fn decide(subjects: [&dyn Subject; 2], contract: &Contract, options: &Options) -
     let report = match proof::prove(&pair, options.folding, settings) {
         Proof::Proved => Report::new(Verdict::Proved, "equal for every input"),
         Proof::Refuted(state) => refute(&pair, &state),
+        Proof::Doubtful(reason) => Report::new(Verdict::Unknown, reason),
         Proof::Open(why) => {
             let mut report = if is_full { tested } else { in_full(tested) };
             if report.verdict == Verdict::Tested {
@@ -123,6 +124,9 @@ fn refute(pair: &Pair, input: &State) -> Report {
 
 fn pass(pair: &Pair, tally: &Tally) -> Report {
     if let Some(reason) = (0..2).find_map(|side| Some(pair.describe(side, pair.programs[side].unmodelled()?))) {
+        return Report::new(Verdict::Unknown, reason);
+    }
+    if let Some(reason) = crate::resources::shortfall(pair) {
         return Report::new(Verdict::Unknown, reason);
     }
     let mut skipped = tally.skipped.iter().map(|(reason, count)| format!("{count} inputs were left out: {reason}"));

@@ -9,6 +9,7 @@ use waveproof_sim::run;
 use waveproof_sim::uop::{Folding, Halt, Program, RegSet};
 
 use crate::contract::{Contract, ModeRule, Observed};
+use crate::endings;
 
 /// What messages call the two sides.
 pub const SIDES: [&str; 2] = ["BEFORE", "AFTER"];
@@ -72,13 +73,15 @@ pub struct Pair<'a> {
 impl<'a> Pair<'a> {
     /// `nudge` is as in [`lift::Options`].
     pub fn new(subjects: [&'a dyn Subject; 2], contract: &'a Contract, folding: Folding, nudge: i32) -> Pair<'a> {
-        let programs = subjects.map(|subject| {
+        let mut programs = subjects.map(|subject| {
             let constants = contract.fixed.iter().filter_map(|(&reg, known)| Some((reg, known.constant()?)));
             let fixed = constants.chain(mode_of(subject, contract).map(|mode| (Reg::Mode, mode))).collect();
             subject.lift(&lift::Options { folding, fixed, nudge, ..Default::default() })
         });
+        endings::settle(&mut programs, contract);
         let written: RegSet = programs.iter().flat_map(Program::written).collect();
-        let observed = contract.observations(&written);
+        let mut observed = contract.observations(&written);
+        observed.extend(endings::return_address(&programs[0], contract));
         Pair { subjects, contract, programs, observed }
     }
 

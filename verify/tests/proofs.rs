@@ -84,7 +84,7 @@ impl Case {
                 }
             }
             Proof::Refuted(_) => Judged::Refuted,
-            Proof::Open(_) => Judged::Open,
+            Proof::Doubtful(_) | Proof::Open(_) => Judged::Open,
         };
         self.with_pair(judge).unwrap_or(Judged::Invalid)
     }

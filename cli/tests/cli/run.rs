@@ -59,3 +59,21 @@ fn what_cannot_be_run_is_unknown() {
     folder.waveproof("run loop.s --mcpu gfx900 --max-steps 1000").assert(3, &["still running after 1000 instructions"]);
     folder.waveproof("run clock.s --mcpu gfx900").assert(3, &["clock.s:2:1", "`s_memtime` is not modelled"]);
 }
+
+#[test]
+fn a_missing_wait_is_only_a_warning() {
+    let folder = Folder::with(&[("a.s", "global_load_dword v2, v[0:1], off\nv_add_u32 v0, 1, v2")]);
+    folder.waveproof("run a.s --mcpu gfx900").assert(0, &["warning: ", "s_waitcnt vmcnt(0)", "0x00000001  every lane"]);
+}
+
+#[test]
+fn a_code_object_that_cannot_be_disassembled_says_so() {
+    Folder::with(&[("a.o", "\x7fELF")])
+        .waveproof("run a.o --mcpu gfx900")
+        .assert(2, &["cannot disassemble the code object a.o"]);
+}
+
+#[test]
+fn completions_know_the_flags() {
+    Folder::with(&[]).waveproof("completions bash").assert(0, &["--live-out", "--group-size"]);
+}

@@ -1,5 +1,5 @@
 ; X == exec holds the first active lane by definition.
-; expect: equivalent
+; expect: proved
 ; waveproof: --mcpu gfx900 --wave 64 --live-out s0,scc,exec --assume 'exec != 0'
     s_cselect_b64 s[0:1], exec, 0
     v_cndmask_b32_e64 v0, 7, 42, s[0:1]

@@ -1,5 +1,5 @@
 ; With lane 0 active, bit 0 of X decides.
-; expect: equivalent
+; expect: proved
 ; waveproof: --mcpu gfx900 --wave 64 --live-out s0,scc,exec --assume '(exec & 1) == 1'
     s_cselect_b64 s[0:1], 1, 0
     v_cndmask_b32_e64 v0, 7, 42, s[0:1]

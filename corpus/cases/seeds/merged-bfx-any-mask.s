@@ -1,5 +1,5 @@
 ; The mask need not be contiguous.
-; expect: equivalent
+; expect: proved
 ; waveproof: --mcpu gfx900 --wave 64 --live-out vcc
     v_lshrrev_b32 v1, 10, v31
     v_lshrrev_b32 v0, 20, v31

@@ -1,5 +1,5 @@
 ; Mask bits that shift past bit 31 only ever select zeros.
-; expect: equivalent
+; expect: proved
 ; waveproof: --mcpu gfx900 --wave 64 --live-out vcc
     v_lshrrev_b32 v1, 10, v31
     v_lshrrev_b32 v0, 28, v31

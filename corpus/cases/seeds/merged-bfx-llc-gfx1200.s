@@ -1,5 +1,5 @@
 ; Whole llc 19 and llc 22 output for one function, from before and after the fold landed.
-; expect: equivalent
+; expect: proved
 ; waveproof: --mcpu gfx1200 --wave 32 --live-out v0
 first_item:
     s_wait_loadcnt_dscnt 0x0

@@ -1,5 +1,5 @@
 ; Whole llc 19 and llc 22 output for one function, from before and after the fold landed.
-; expect: equivalent
+; expect: proved
 ; waveproof: --mcpu gfx900 --wave 64 --live-out v0
 first_item:
     s_waitcnt vmcnt(0) expcnt(0) lgkmcnt(0)

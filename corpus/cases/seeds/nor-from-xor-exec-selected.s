@@ -1,5 +1,5 @@
 ; A select reads only the active bits of the mask.
-; expect: equivalent
+; expect: proved
 ; waveproof: --mcpu gfx1100 --wave 32 --live-out v0
     s_or_b32 s2, s0, s1
     s_xor_b32 s0, s2, exec_lo

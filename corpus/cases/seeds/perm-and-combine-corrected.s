@@ -1,5 +1,5 @@
 ; A zero byte on either side gives selector 0x0c.
-; expect: equivalent
+; expect: proved
 ; waveproof: --mcpu gfx900 --wave 64 --live-out v2
     v_and_b32 v2, 0xff00, v0
     v_or_b32 v3, 0xff00ff00, v1

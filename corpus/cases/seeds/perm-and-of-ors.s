@@ -1,5 +1,5 @@
 ; Each byte comes from the side that does not force it to 0xff.
-; expect: equivalent
+; expect: proved
 ; waveproof: --mcpu gfx900 --wave 64 --live-out v2
     v_or_b32 v2, 0xff00ff00, v0
     v_or_b32 v3, 0x00ff00ff, v1

@@ -1,5 +1,5 @@
 ; Selector 8 spreads bit 15 of the second source.
-; expect: equivalent
+; expect: proved
 ; waveproof: --mcpu gfx900 --wave 64 --live-out v2
     v_bfe_i32 v2, v1, 0, 16
 ; after:

@@ -1,5 +1,5 @@
 ; The mask <3,2,7,6> as two packed moves.
-; expect: equivalent
+; expect: proved
 ; waveproof: --mcpu gfx90a --wave 64
     v_mov_b32 v8, v3
     v_mov_b32 v9, v2

@@ -1,5 +1,5 @@
 ; The high half of one pair and the low half of the next.
-; expect: equivalent
+; expect: proved
 ; waveproof: --mcpu gfx90a --wave 64
     v_mov_b32 v0, v3
     v_mov_b32 v1, v4

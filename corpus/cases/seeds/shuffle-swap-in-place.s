@@ -1,5 +1,5 @@
 ; Both sources are read before either half is written.
-; expect: equivalent
+; expect: proved
 ; waveproof: --mcpu gfx942 --wave 64 --live-out v[0:1]
     v_mov_b32 v2, v0
     v_mov_b32 v0, v1

@@ -1,5 +1,5 @@
 ; A divergent if, with and without control flow.
-; expect: equivalent
+; expect: proved
 ; waveproof: --mcpu gfx1100 --wave 32 --live-out v0,exec
     v_cmp_gt_i32 vcc_lo, 0, v0
     s_and_saveexec_b32 s0, vcc_lo

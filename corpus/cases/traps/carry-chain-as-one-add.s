@@ -1,5 +1,5 @@
 ; A 64-bit add.
-; expect: equivalent
+; expect: proved
 ; waveproof: --mcpu gfx942 --wave 64 --live-out v[0:1]
     v_add_co_u32 v0, vcc, v0, v2
     s_nop 1

@@ -1,5 +1,5 @@
 ; A vector compare writes 0 for inactive lanes.
-; expect: equivalent
+; expect: proved
 ; waveproof: --mcpu gfx900 --wave 64 --live-out vcc
     v_cmp_lt_u32 vcc, v0, v1
     s_and_b64 vcc, vcc, exec

@@ -1,5 +1,5 @@
 ; Two adjacent loads as one.
-; expect: equivalent
+; expect: proved
 ; waveproof: --mcpu gfx1100 --wave 32 --live-out v[2:3]
     global_load_b32 v2, v[0:1], off
     global_load_b32 v3, v[0:1], off offset:4

@@ -1,5 +1,5 @@
 ; Both factors fit in 24 bits.
-; expect: equivalent
+; expect: proved
 ; waveproof: --mcpu gfx900 --wave 64 --live-out v0
     v_and_b32 v2, 0xffffff, v0
     v_and_b32 v3, 0xffffff, v1

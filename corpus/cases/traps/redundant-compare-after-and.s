@@ -1,5 +1,5 @@
 ; s_and already sets SCC to result != 0.
-; expect: equivalent
+; expect: proved
 ; waveproof: --mcpu gfx1100 --wave 32
     s_and_b32 s0, s1, s2
     s_cmp_lg_u32 s0, 0

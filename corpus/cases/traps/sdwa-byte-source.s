@@ -1,5 +1,5 @@
 ; SDWA extracts the byte itself.
-; expect: equivalent
+; expect: proved
 ; waveproof: --mcpu gfx900 --wave 64 --live-out v0
     v_bfe_u32 v3, v1, 8, 8
     v_add_u32 v0, v3, v2

@@ -1,5 +1,5 @@
 ; The sum is the same.
-; expect: equivalent
+; expect: proved
 ; waveproof: --mcpu gfx900 --wave 64 --live-out s0
     s_add_u32 s0, s1, s2
 ; after:

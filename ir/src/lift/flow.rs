@@ -5,6 +5,7 @@
 //! as early as they can, which is also what the backend's structurizer arranges.
 
 use waveproof_sim::reg::Reg;
+use waveproof_sim::target::Generation;
 use waveproof_sim::uop::{Bit, Block, Id, Terminator};
 
 use super::order::Step;
@@ -58,8 +59,13 @@ impl<'b> Lifter<'b> {
             let instruction = self.current();
             match (&instruction.opcode, instruction.result) {
                 (Opcode::Branch(_) | Opcode::Return | Opcode::Unreachable, _) => self.terminator(block)?,
-                _ if instruction.calls("amdgcn.s.barrier") || instruction.calls("amdgcn.s.barrier.signal") => {
+                _ if instruction.calls("amdgcn.s.barrier.signal") || instruction.calls("amdgcn.s.barrier.wait") => {
                     self.barrier(block)
+                }
+                // From gfx12 on it is a signal and a wait.
+                _ if instruction.calls("amdgcn.s.barrier") => {
+                    (0..if self.setting.dialect.target.generation() >= Generation::Gfx12 { 2 } else { 1 })
+                        .for_each(|_| self.barrier(block))
                 }
                 (_, Some(local)) if self.users[local].is_empty() && !instruction.has_effect() => {}
                 (_, None) => _ = self.evaluate(instruction)?,

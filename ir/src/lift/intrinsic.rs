@@ -7,7 +7,7 @@ use crate::{Instruction, Prim};
 /// They change no value.
 const HINTS: &str = "lifetime.start lifetime.end dbg.value dbg.declare dbg.label donothing sideeffect \
                      experimental.noalias.scope.decl amdgcn.wave.barrier amdgcn.sched.barrier amdgcn.sched.group.barrier \
-                     amdgcn.s.barrier.wait amdgcn.s.sleep amdgcn.s.nop amdgcn.s.setprio amdgcn.s.waitcnt amdgcn.iglp.opt";
+                     amdgcn.s.sleep amdgcn.s.nop amdgcn.s.setprio amdgcn.s.waitcnt amdgcn.iglp.opt";
 
 pub fn not_modelled(name: &str) -> String {
     format!("`llvm.{name:.80}` is not modelled")

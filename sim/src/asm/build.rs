@@ -114,6 +114,7 @@ impl Module {
             next - u64::from(size)
         };
         Module {
+            lacks_data: false,
             source: Source::new("<instructions>", ""),
             target,
             addresses: instructions.iter().map(|instruction| place(instruction.size)).collect(),

@@ -25,6 +25,10 @@ impl Claims {
         })
     }
 
+    pub fn has_processor(&self) -> bool {
+        self.processor.is_some()
+    }
+
     /// Adds what a file says.
     pub fn read(&mut self, listing: &Listing, source: &Source) -> Result<()> {
         let number =

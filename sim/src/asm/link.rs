@@ -161,7 +161,18 @@ pub(super) fn link(mut contents: Contents, source: &Source, target: Target, flag
     data.retain(|segment| !segment.bytes.is_empty());
     functions.retain(|function| function.name.is_some() || !function.range.is_empty());
     let (source, flag_comments) = (source.clone(), flag_comments.to_vec());
-    Ok(Module { source, target, instructions, addresses, labels, functions, data, externals, flag_comments })
+    Ok(Module {
+        source,
+        target,
+        instructions,
+        addresses,
+        labels,
+        functions,
+        data,
+        lacks_data: false,
+        externals,
+        flag_comments,
+    })
 }
 
 fn is_branch(instruction: &Instruction, target: Target) -> bool {

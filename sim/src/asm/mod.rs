@@ -76,10 +76,16 @@ fn parse_all<const N: usize>(sources: [&Source; N], request: &TargetRequest) -> 
         let listing = Listing::scan(source.text()).and_then(|listing| claims.read(&listing, source).map(|()| listing));
         listings.push(listing.map_err(|error| error.in_source(source))?);
     }
+    if let Some((_, empty)) = listings.iter().zip(sources).find(|(listing, _)| listing.statements.is_empty())
+        && !claims.has_processor()
+    {
+        return Err(Diagnostic::new(format!("{} has no instructions", empty.name())));
+    }
     let modules = claims.parse(sources[0].name(), |target| {
         let parse_one = |(index, (listing, source)): (usize, (&Listing, &Source))| {
             let contents = file::walk(listing, target);
             let module = contents.and_then(|contents| link::link(contents, source, target, &listing.flag_comments));
+            let module = module.map(|module| Module { lacks_data: listing.lacks_data(), ..module });
             module.map_err(|error| (index, error.in_source(source)))
         };
         listings.iter().zip(sources).enumerate().map(parse_one).collect()

@@ -25,6 +25,8 @@ pub struct Module {
     pub functions: Vec<Function>,
     /// Tables, variables and the global offset table, with relocations applied.
     pub data: Vec<Segment>,
+    /// Whether the file is a disassembly, which has neither the data nor the relocations that its code needs.
+    pub lacks_data: bool,
     /// The symbols that the file uses and does not define, with their addresses.
     pub externals: BTreeMap<String, u64>,
     /// The text after `waveproof:` in each comment that starts so.

@@ -47,6 +47,7 @@ struct CheckLine<'a> {
     body: Span,
 }
 
+const MAX_REPEATS: usize = 4096;
 const YAML_BLOCKS: [&str; 3] = [".amdgpu_metadata", ".amdgpu_pal_metadata", ".amd_amdgpu_hsa_metadata"];
 
 impl<'a> Listing<'a> {
@@ -58,6 +59,17 @@ impl<'a> Listing<'a> {
             return Err(
                 Diagnostic::at(0..0, "this is binary data or UTF-16, not assembly").help("save it as UTF-8 text")
             );
+        }
+        if let Some(at) = text.find("\x1b[") {
+            return Err(Diagnostic::at(at..at, "this text has a terminal's colour codes in it")
+                .help("copy it again without colour"));
+        }
+        // Taken for a space, it would let a comment swallow the lines after it.
+        if let Some((at, _)) =
+            text.match_indices('\r').find(|&(at, _)| !text[at + 1..].starts_with(['\n', '\r']) && at + 1 < text.len())
+        {
+            return Err(Diagnostic::at(at..at, "this line ends in a bare carriage return")
+                .help("save the file with LF or CRLF line ends"));
         }
         let mut listing = Listing { text, ..Listing::default() };
         let mut at = 0;
@@ -91,6 +103,14 @@ impl<'a> Listing<'a> {
         if is_objdump_heading(cursor.rest()) {
             return Ok(line_end + 1);
         }
+        if let Some(count) = cursor.rest().strip_prefix("(then repeated ").and_then(|rest| rest.strip_suffix(" times)"))
+        {
+            return self.repeat_last(count, code).map(|()| line_end + 1);
+        }
+        if cursor.rest().starts_with("[000000]") {
+            return Err(Diagnostic::at(code, "a shader dump's constant data has no address to load it from")
+                .help("cut the dump after its last instruction"));
+        }
         while !cursor.is_done() {
             let mut statement = statement(&mut cursor, body)?;
             if let Statement::Directive { name, span, arguments } = &mut statement
@@ -106,6 +126,24 @@ impl<'a> Listing<'a> {
             self.statements.push(statement);
         }
         Ok(line_end + 1)
+    }
+
+    /// Mesa's dumps fold a run of equal instructions into one line.
+    fn repeat_last(&mut self, count: &str, span: Span) -> Result<()> {
+        match (self.statements.last().cloned(), count.parse()) {
+            (Some(last @ Statement::Instruction { .. }), Ok(count @ ..=MAX_REPEATS))
+                if self.statements.len() < self.text.len() + MAX_REPEATS =>
+            {
+                self.statements.extend(std::iter::repeat_n(last, count));
+                Ok(())
+            }
+            _ => Err(Diagnostic::at(span, format!("only an instruction can be repeated, at most {MAX_REPEATS} times"))),
+        }
+    }
+
+    /// Whether it is an objdump listing, which leaves out the data that its code refers to.
+    pub fn lacks_data(&self) -> bool {
+        self.statements.iter().any(|statement| matches!(statement, Statement::Instruction { address: Some(_), .. }))
     }
 
     /// Where the line or its code ends. A block comment may carry it over several lines.

@@ -23,7 +23,13 @@ pub(super) fn define(t: &mut Table) {
         i.go(Flow::EndProgram);
     });
 
-    t.define("s_getpc_b64", |i| i.set(i.builder().long(i.next_address())));
+    t.define("s_getpc_b64", |i| {
+        // Both sides would read the same arbitrary bytes in place of their own tables.
+        if i.module().lacks_data {
+            i.refuse("a disassembly, which lacks the data and relocations that it leads to");
+        }
+        i.set(i.builder().long(i.next_address()));
+    });
     t.define("s_setpc_b64", |i| {
         jump(i, if i.operand(0).kind == OperandKind::Regs(RETURN_ADDRESS) { Flow::Return } else { Flow::Jump });
     });
@@ -42,9 +48,10 @@ pub(super) fn define(t: &mut Table) {
     });
 
     t.define("s_barrier", |i| i.go(Flow::Barrier));
-    // Waiting at the signal, and so for longer than hardware must, is one of the orders that hardware allows.
-    t.define("s_barrier_signal", |i| group_barrier(i, Flow::Barrier));
-    t.define("s_barrier_wait", |i| group_barrier(i, Flow::Next));
+    // Waiting at the signal too is one of the orders that hardware allows, and keeps accesses on their side of both.
+    t.define("s_barrier_{signal,wait}", |i| {
+        if i.field(0) as i16 == -1 { i.go(Flow::Barrier) } else { i.refuse("a named barrier") }
+    });
 
     t.define("s_trap", |i| {
         let id = i.field(0) as u8;
@@ -73,8 +80,4 @@ fn jump(i: &Inst, flow: Flow) {
     let [target] = i.sources();
     i.set_regs(PC, target.int_as(Ty::B64));
     i.go(flow);
-}
-
-fn group_barrier(i: &Inst, flow: Flow) {
-    if i.field(0) as i16 == -1 { i.go(flow) } else { i.refuse("a named barrier") }
 }

@@ -49,6 +49,8 @@ pub struct WaveMemory {
     pub reads: Option<Bytes>,
     /// Leaves scratch out of [`WaveMemory::stores`], which makes spills several times faster.
     pub forgets_scratch_stores: bool,
+    /// Past this many records, stores are dropped and [`WaveMemory::is_full`]. The other waves go on.
+    pub capacity: Option<usize>,
     written: Bytes,
     stores: Vec<Touch>,
     reloads: Vec<Touch>,
@@ -79,7 +81,7 @@ impl WaveMemory {
         &self.stores
     }
 
-    /// The loads of global and LDS bytes that the wave had stored.
+    /// The loads of global and LDS bytes that the wave had stored. Only a memory with a `capacity` keeps them.
     pub fn reloads(&self) -> &[Touch] {
         &self.reloads
     }
@@ -132,7 +134,8 @@ impl WaveMemory {
             if let Some(lane) = reader
                 && mask & stored != 0
                 && matches!(word.space, Space::Global | Space::Lds)
-                && self.reloads.len() < MAX_RECORDS
+                && self.capacity.is_some()
+                && !self.is_full()
             {
                 self.reloads.push(Touch {
                     at: word,
@@ -153,6 +156,9 @@ impl WaveMemory {
     }
 
     fn write(&mut self, at: Location, bytes: usize, value: u64, lane: usize, is_atomic: bool) -> Result<(), Fault> {
+        if self.is_full() {
+            return Ok(());
+        }
         for (word, shift, mask) in pieces(at, bytes) {
             let value = (u128::from(value) << at.shift() >> shift) as u32 & mask;
             self.written.set_word(word, value, mask);
@@ -163,8 +169,17 @@ impl WaveMemory {
         self.check_limit()
     }
 
+    fn records(&self) -> usize {
+        self.stores.len() + self.reloads.len() + 4 * self.written.page_count() + 16 * self.events.len()
+    }
+
+    /// Whether it has outgrown its `capacity`, which makes the run's results mean nothing.
+    pub fn is_full(&self) -> bool {
+        self.capacity.is_some_and(|capacity| self.records() > capacity)
+    }
+
     fn check_limit(&self) -> Result<(), Fault> {
-        if self.stores.len() + 4 * self.written.page_count() + 16 * self.events.len() > MAX_RECORDS {
+        if self.records() > MAX_RECORDS {
             return Err(Fault::new(format!("one wave's stores and events are over the limit of {MAX_RECORDS}")));
         }
         Ok(())
@@ -224,7 +239,7 @@ impl Memory for Separate<'_> {
         let mut rest = *access;
         for (wave, first, lanes) in spill_pages(access) {
             let memory = &mut self.0[wave];
-            if memory.forgets_scratch_stores {
+            if memory.forgets_scratch_stores && !memory.is_full() {
                 let page = memory.written.page_mut(first);
                 for lane in set_bits(lanes) {
                     (page.values[lane % PAGE_WORDS], page.masks[lane % PAGE_WORDS]) = (value.get(wave, lane), !0);
@@ -250,7 +265,9 @@ impl Memory for Separate<'_> {
     }
 
     fn emit(&mut self, wave: usize, event: Event, values: Vec<(u8, u32)>) -> Result<(), Fault> {
-        self.0[wave].events.push(Emitted { event, values });
+        if !self.0[wave].is_full() {
+            self.0[wave].events.push(Emitted { event, values });
+        }
         self.0[wave].check_limit()
     }
 

@@ -65,7 +65,7 @@ pub fn parse_registers(source: &Source, wave: Wave) -> Result<Vec<Named>, Diagno
     for item in source.text().split(',') {
         let span = start..start + item.len();
         start = span.end + 1;
-        if item.trim().is_empty() {
+        if matches!(item.trim(), "" | "none") {
             continue;
         }
         let range = parse_range(item.trim(), wave).map_err(|message| source.error(span, message))?;

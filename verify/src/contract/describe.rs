@@ -56,7 +56,16 @@ impl Contract {
         let aligned = self.fixed.iter().filter(|(_, known)| known.zeros == 3 && known.ones == 0);
         assumed.extend(aligned.map(|(reg, _)| format!("{reg} is 4-byte aligned")));
         if self.descriptor.is_some() {
-            assumed.push("one wave of a valid dispatch, with 16-byte aligned buffers".into());
+            assumed.push("one wave of a valid dispatch of whole groups, with 16-byte aligned buffers".into());
+        }
+        let code = subjects
+            .iter()
+            .filter_map(|it| it.as_assembly())
+            .flat_map(|it| &it.module.instructions[it.function.range.clone()]);
+        if code.into_iter().any(|it| ["store", "ds_write", "atomic"].iter().any(|word| it.mnemonic.contains(word))) {
+            let apart = self.kind == Kind::Function || self.refinement.is_some();
+            assumed
+                .push(if apart { "lanes do not race for memory" } else { "any lane may win a race to store" }.into());
         }
         let typed_floats =
             matches!(&self.results, Results::Listed(results) if results.iter().any(|result| result.format.is_some()));

@@ -61,12 +61,17 @@ impl Contract {
         }
         if kind != Kind::Snippet && contract.descriptor.is_none() {
             contract.assumptions.push(Assumption::some_lane_is_active(target.wave()));
-            for pointer in sides.into_iter().flat_map(scalar_pointers) {
+            for pointer in scalar_pointers(before) {
                 contract.fixed.entry(pointer).or_insert(KnownBits::masked(0, 3));
             }
         }
         for source in &request.assumptions {
-            contract.assume(Assumption::parse(source, target.wave())?);
+            let assumption = Assumption::parse(source, target.wave())?;
+            if contract.descriptor.is_some() && assumption.registers().any(|reg| reg != Reg::Mode) {
+                let error = source.error(0..source.text().len(), "a kernel's first registers come from its dispatch");
+                return Err(error.help("bound its groups in the metadata, or check the code without its descriptor"));
+            }
+            contract.assume(assumption);
         }
         Ok(contract)
     }
@@ -86,8 +91,10 @@ impl Contract {
 
     pub(super) fn follow(&mut self, signature: &Signature, sides: &[Assembly]) {
         self.convention = signature.convention;
-        self.lane_written =
-            sides.iter().copied().filter(|_| signature.writes_lanes).flat_map(written_by_lane).collect();
+        // AFTER may put the source's lanes in other registers, but not in more of them.
+        let targets: Vec<RegSet> =
+            sides.iter().filter(|_| signature.writes_lanes).map(|&side| written_by_lane(side).collect()).collect();
+        self.lane_written = targets.iter().filter(|regs| regs.len() <= targets[0].len()).flatten().copied().collect();
     }
 
     /// Scratch is reached either directly, or through a descriptor in s[0:3] with a pointer that counts all lanes.
@@ -125,13 +132,15 @@ fn kind_of(side: Assembly) -> Kind {
     };
     let returns =
         |at: usize| code[at].mnemonic == "s_setpc_b64" && !code[at.saturating_sub(4)..at].iter().any(adds_distance);
-    let last = code.iter().rfind(|it| !["s_code_end", "s_nop"].contains(&it.mnemonic)).map(|it| it.mnemonic);
-    let ends_in_label =
-        side.module.labels.iter().any(|(name, &at)| at == side.function.range.end && is_branched_to(code, name));
+    let padding = code.iter().rev().take_while(|it| ["s_code_end", "s_nop"].contains(&it.mnemonic)).count();
+    let last = code.iter().rev().nth(padding).map(|it| it.mnemonic);
+    let tail = side.function.range.end - padding..=side.function.range.end;
+    let ends_in_label = side.module.labels.iter().any(|(name, at)| tail.contains(at) && is_branched_to(code, name));
     let runs_off_end = ends_in_label || !matches!(last, Some("s_endpgm" | "s_branch" | "s_setpc_b64"));
+    // A compiled function runs off its end only where it is unreachable; a snippet means to.
     if side.function.descriptor.is_some() {
         Kind::Kernel
-    } else if (0..code.len()).any(returns) {
+    } else if (0..code.len()).any(returns) && !(runs_off_end && side.function.name.is_none()) {
         Kind::Function
     } else if runs_off_end || code.iter().all(|it| it.mnemonic != "s_endpgm") {
         Kind::Snippet
@@ -158,6 +167,9 @@ pub(super) fn results(
         let lists: Result<Vec<_>, _> = sources.iter().map(|source| parse_registers(source, target.wave())).collect();
         Ok::<RegSet, Diagnostic>(lists?.iter().flatten().flat_map(|named| named.range.regs()).collect())
     };
+    if let Some(blank) = request.live_out.iter().find(|source| source.text().trim().is_empty()) {
+        return Err(blank.error(0..0, "this list of registers is empty").help("if no register matters, say `none`"));
+    }
     let (live_out, dead) = (list(&request.live_out)?, list(&request.dead)?);
     let typed = signature.map_or(&[][..], |signature| &signature.results);
     let with_type = |reg| {

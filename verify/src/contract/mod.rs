@@ -14,11 +14,15 @@ pub use refinement::{Refinement, descriptor_of};
 pub use waveproof_ir::abi::{FRAME_BYTES, STACK_POINTER};
 use waveproof_sim::asm::Descriptor;
 use waveproof_sim::diagnostic::Source;
+use waveproof_sim::lift::default_mode;
 use waveproof_sim::reg::Reg;
 use waveproof_sim::target::Target;
 use waveproof_sim::uop::{Format, KnownBits, RegSet};
 
 use crate::assume::Assumption;
+
+/// The one float control of MODE that is not among its low bits.
+const FP16_OVFL: u32 = 1 << 23;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Kind {
@@ -127,7 +131,7 @@ impl Contract {
     pub fn known_bits(&self, reg: Reg) -> KnownBits {
         match reg {
             Reg::Scc => KnownBits::at_most(1),
-            Reg::Mode => KnownBits::at_most(waveproof_sim::lift::default_mode(self.target)),
+            Reg::Mode => KnownBits { zeros: KnownBits::at_most(default_mode(self.target)).zeros & !FP16_OVFL, ones: 0 },
             _ => self.fixed.get(&reg).copied().unwrap_or_default(),
         }
     }

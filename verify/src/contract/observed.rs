@@ -34,15 +34,7 @@ pub struct Observed {
 impl Contract {
     /// What to compare, of the registers that either side writes.
     pub fn observations(&self, written: &RegSet) -> Vec<Observed> {
-        let whole = |reg, lanes| Observed {
-            reg,
-            mask: !0,
-            lanes,
-            floats: Vec::new(),
-            doubtful: false,
-            slack: None,
-            is_widened_half: false,
-        };
+        let whole = Observed::whole;
         let mut observed = Vec::new();
         for &reg in written {
             let is_function = self.kind == Kind::Function;
@@ -107,6 +99,11 @@ impl Contract {
 }
 
 impl Observed {
+    /// Every bit of a register, compared exactly.
+    pub fn whole(reg: Reg, lanes: Lanes) -> Observed {
+        Observed { reg, mask: !0, lanes, floats: Vec::new(), doubtful: false, slack: None, is_widened_half: false }
+    }
+
     /// The registers that [`Observed::differs`] reads at the end of a side.
     pub fn reads(&self, wave: Wave) -> impl Iterator<Item = Reg> {
         let doubles = self.floats.iter().filter(|(format, _)| *format == Format::F64);

@@ -18,7 +18,7 @@ use waveproof_sim::uop::{Builder, Folding, Graph, Int, Program};
 use self::inputs::Inputs;
 use crate::contract::Contract;
 use crate::subject::mode_of;
-use crate::testing::Replay;
+use crate::testing::{Finding, Replay};
 use crate::{Pair, Subject};
 
 /// How far loops are unrolled, in turn. The last is enough to visit each lane, or each bit of a mask.
@@ -30,7 +30,9 @@ pub enum Proof {
     Proved,
     /// The sides differ on this input.
     Refuted(State),
-    /// Why there is neither.
+    /// On some input they differ in a register that may be a temporary.
+    Doubtful(String),
+    /// Why there is none of these.
     Open(String),
 }
 
@@ -85,12 +87,15 @@ fn decide(pair: &Pair, claim: &Claim, settings: &Settings, budget: &Budget) -> R
     let (replay, mut found) = (LazyCell::new(|| Replay::new(pair)), None);
     let mut confirm = |guess: State| {
         let input = Inputs::of(pair.contract).complete(pair, guess);
-        found = input.filter(|input| replay.counterexample(input).is_some());
+        found = input.and_then(|input| replay.finding(&input));
         found.is_some()
     };
     Ok(match claim.decide(settings, budget, &mut confirm)? {
         Outcome::Proved => Proof::Proved,
-        Outcome::Refuted => Proof::Refuted(found.expect("an input was confirmed")),
+        Outcome::Refuted => match found.expect("an input was confirmed") {
+            Finding::Different(input) => Proof::Refuted(input),
+            Finding::Inconclusive(reason) => Proof::Doubtful(reason),
+        },
     })
 }
 

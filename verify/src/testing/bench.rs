@@ -19,6 +19,8 @@ use crate::{Difference, Pair};
 const STEP_LIMIT: u32 = 20_000;
 /// AFTER gets this many times as many, since failing to end is held against it.
 const AFTER_ALLOWANCE: u32 = 32;
+/// How many stores a trial may make, which bounds a thread's memory to a few hundred megabytes.
+const MEMORY_RECORDS: usize = 1 << 17;
 /// Not zero if the inputs meet the assumptions.
 const VALID: Reg = Reg::ScalarTemp(1 << 30);
 
@@ -162,6 +164,7 @@ pub enum Skip {
     /// BEFORE stopped at this halt.
     Undefined(usize),
     BeforeDidNotEnd,
+    TooManyStores,
     Race,
 }
 
@@ -188,7 +191,7 @@ impl<'a> Bench<'a> {
             judge: machine(&compiled.judge),
             memories: compiled.pair.subjects.map(|subject| {
                 let mut memory = WaveMemory::new(Bytes::default(), subject.image());
-                memory.forgets_scratch_stores = true;
+                (memory.forgets_scratch_stores, memory.capacity) = (true, Some(MEMORY_RECORDS));
                 vec![memory; count]
             }),
         }
@@ -256,8 +259,11 @@ impl<'a> Bench<'a> {
     fn outcome(&self, wave: usize) -> Trial {
         let pair = self.compiled.pair;
         let is_undefined = |side: usize, halt: usize| pair.programs[side].halts[halt].kind == HaltKind::Undefined;
+        let is_full = |side: usize| self.memories[side].get(wave).is_some_and(WaveMemory::is_full);
         let judged = self.judge.at(self.compiled.outcome).get(wave, 0);
         let outcome = match self.sides.each_ref().map(|machine| machine.status(wave)) {
+            _ if is_full(0) => Trial::Skipped(Skip::TooManyStores),
+            [Status::Ended(_), Status::Ended(_) | Status::Halted(_)] if is_full(1) => Trial::Faulted,
             [Status::Halted(halt), _] if is_undefined(0, halt) => Trial::Skipped(Skip::Undefined(halt)),
             [Status::Halted(halt), _] => Trial::Unmodelled { side: 0, halt },
             [Status::Ended(_), Status::Halted(halt)] if is_undefined(1, halt) => Trial::Different,
@@ -293,7 +299,7 @@ impl<'a> Bench<'a> {
         }
     }
 
-    fn memories_of(&self, wave: usize) -> Option<[&WaveMemory; 2]> {
+    pub fn memories_of(&self, wave: usize) -> Option<[&WaveMemory; 2]> {
         Some([self.memories[0].get(wave)?, self.memories[1].get(wave)?])
     }
 

@@ -3,10 +3,11 @@
 use waveproof_sim::engine::{Status, set_bits};
 use waveproof_sim::reg::Reg;
 use waveproof_sim::state::State;
-use waveproof_sim::uop::Ending;
+use waveproof_sim::uop::{Ending, Space};
 
 use super::bench::{Bench, Compiled, Trial};
 use super::judge::Judge;
+use super::tally::{Finding, obstacle};
 use crate::{Counterexample, Difference, Pair};
 
 const MAX_DIFFERENCES: usize = 256;
@@ -20,6 +21,24 @@ impl<'a> Replay<'a> {
 
     pub(super) fn bench(&self) -> Bench<'_> {
         Bench::new(&self.0)
+    }
+
+    /// What an input shows, if anything. A prover's model leaves memory zero, which would hide a store of zero, so
+    /// the bytes that only one side stores to are also tried with other contents.
+    pub fn finding(&self, input: &State) -> Option<Finding> {
+        let mut bench = self.bench();
+        match bench.trial(input)? {
+            Trial::Different => return Some(Finding::Different(input.clone())),
+            doubtful @ Trial::Doubtful(_) => return Some(Finding::Inconclusive(obstacle(&bench, doubtful))),
+            _ => {}
+        }
+        let mut seeded = input.clone();
+        let memories = bench.memories_of(0)?;
+        for (own, other) in [(0, 1), (1, 0)].map(|(own, other)| (memories[own].written(), memories[other].written())) {
+            let stores = own.words().filter(|(at, ..)| at.space != Space::Slack);
+            stores.for_each(|(at, value, mask)| seeded.memory.set_word(at, !value, mask & !other.word(at).1));
+        }
+        bench.differs_on(&seeded).then_some(Finding::Different(seeded))
     }
 
     /// `None` unless the input is valid and the sides differ on it.
@@ -56,18 +75,23 @@ impl<'a> Replay<'a> {
 
 impl Bench<'_> {
     pub(super) fn differs_on(&mut self, input: &State) -> bool {
+        self.trial(input) == Some(Trial::Different)
+    }
+
+    /// Runs an input as wave 0. `None` if it lacks the bits that the contract fixes.
+    fn trial(&mut self, input: &State) -> Option<Trial> {
         let contract = self.compiled.pair.contract;
         let obeys =
             |&reg: &Reg| input.values(reg).into_iter().all(|value| contract.known_bits(reg).impose(value) == value);
         if !self.compiled.inputs.iter().filter(|&&reg| reg != Reg::Mode).all(obeys) {
-            return false;
+            return None;
         }
         input.load_into(&self.gate, 0);
         self.memories
             .iter_mut()
             .filter_map(|memories| memories.first_mut())
             .for_each(|memory| memory.given.clone_from(&input.memory));
-        self.run(1).others == [(0, Trial::Different)]
+        Some(self.run(1).others.first().map_or(Trial::Equal, |&(_, trial)| trial))
     }
 
     /// What differs in wave 0, after a run.

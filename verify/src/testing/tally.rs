@@ -125,7 +125,7 @@ fn capture(bench: &mut Bench, generator: &Generator, batch: u64, wave: usize) ->
     state
 }
 
-fn obstacle(bench: &Bench, outcome: Trial) -> String {
+pub(super) fn obstacle(bench: &Bench, outcome: Trial) -> String {
     let pair = bench.compiled.pair;
     match outcome {
         Trial::Doubtful(index) => format!(
@@ -137,7 +137,7 @@ fn obstacle(bench: &Bench, outcome: Trial) -> String {
             "on an input on which BEFORE ends, AFTER is still running after {} instructions",
             bench.compiled.step_limits[1]
         ),
-        _ => "a trial went past the limit on stores and events".to_owned(),
+        _ => "AFTER went past the limit on stores and events".to_owned(),
     }
 }
 
@@ -149,6 +149,7 @@ fn describe_skip(bench: &Bench, why: Skip) -> String {
         Skip::BeforeDidNotEnd => {
             format!("BEFORE was still running after {} instructions", bench.compiled.step_limits[0])
         }
+        Skip::TooManyStores => "BEFORE went past the limit on stores and events".to_owned(),
         Skip::Race => "lanes raced for the same memory".to_owned(),
     }
 }
