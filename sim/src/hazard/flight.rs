@@ -97,7 +97,8 @@ fn lands_later(graph: &Graph, step: &Step, first: &Pending<Queue>, issued: &[(Qu
     let path = |step: &Step| (step.starts(&["image_sample", "image_gather"]), step.starts(&["image_bvh"]));
     let half = |step: &Step| step.name().contains("d16").then(|| step.name().contains("_hi"));
     let fills_other_half = half(step).zip(half(earlier)).is_some_and(|(second, first)| second != first);
-    let is_flat = [step, earlier].iter().any(|it| it.instruction.encoding == Encoding::Flat);
+    // A flat load may be served by LDS, ahead of the first. An earlier flat load's LDS part is in a queue of its own.
+    let is_flat = step.instruction.encoding == Encoding::Flat;
     let keeps_order = match graph.target.generation() {
         _ if !step.is_vmem() => true,
         Generation::Gfx6 | Generation::Gfx7 | Generation::Gfx8 => true,

@@ -177,6 +177,19 @@ pub fn outruns_valu(it: &Encounter) -> bool {
     it.consumer.instruction.modifier(Modifier::WaitVaVdst).unwrap_or(0) > allowed
 }
 
+/// The halves of a register are apart when both instructions name them.
+pub fn reads_written_half(it: &Encounter) -> bool {
+    let half = |step: &Step, position: usize| match step.instruction.operands.get(position)?.kind {
+        OperandKind::Half { reg, high } => Some((reg, high)),
+        _ => None,
+    };
+    let Some((reg, high)) = half(it.producer, 0) else { return true };
+    let overlaps = |position| {
+        it.consumer.operand(position).meets(it.producer.operand(0)) && half(it.consumer, position) != Some((reg, !high))
+    };
+    it.consumer.instruction.dual.is_some() || (0..it.consumer.instruction.operands.len()).any(overlaps)
+}
+
 /// The same dot product can take its last result as the addend at once.
 pub fn is_not_accumulation(it: &Encounter) -> bool {
     it.producer.name() != it.consumer.name()

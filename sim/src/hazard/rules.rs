@@ -55,7 +55,7 @@ pub(super) static RULES: &[Rule] = &[
     across_branch("LDS, a branch, then vector memory", LDS, SEGMENT_MEMORY),
     across_branch("vector memory, a branch, then LDS", SEGMENT_MEMORY, LDS),
     until(Cure::Drain(VA_VDST), "transcendental result, then a VALU read", GFX11_0, TRANS_WRITES, VALU_READS_VGPR)
-        .within(Window::ValusOrTwoTranscendentals(6)).closed_by(has_drained_valus),
+        .within(Window::ValusOrTwoTranscendentals(6)).closed_by(has_drained_valus).only_if(reads_written_half),
     until(Cure::Drain(VA_VDST), "VGPRs written on both sides of an EXEC write, then a read of both", GFX11_WAVE64, VALU_WRITES_VGPR, VALU_READS_VGPR)
         .within(Window::Valus(8)).closed_by(has_drained_valus).only_if(is_partly_forwarded),
     until(Cure::Drain(VA_VDST), "VALU use of a VGPR, then an LDS parameter load", SINCE_GFX11, VALU_TOUCHES_VGPR, PARAMETER_LOAD)
