@@ -85,6 +85,7 @@ fn kernels_compare_by_memory_wherever_their_arguments_arrive() {
     let moved = REVERSE
         .replace("s[0:1]", "s[2:3]")
         .replace("s_mul_i32 s2, s2", "s_mul_i32 s2, s10")
+        .replace("next_free_sgpr 10", "next_free_sgpr 11")
         .replace("reverse:\n", "reverse:\n s_mov_b32 s10, s4\n");
     let moved =
         moved.replace(".amdhsa_user_sgpr_kernarg", ".amdhsa_user_sgpr_dispatch_ptr 1\n.amdhsa_user_sgpr_kernarg");
