@@ -6,7 +6,7 @@ use std::time::Instant;
 use serde_json::json;
 use waveproof_sim::asm::{self, TargetRequest};
 use waveproof_sim::diagnostic::Source;
-use waveproof_sim::engine::{Row, Simd, Words};
+use waveproof_sim::engine::Simd;
 use waveproof_verify::contract::Request;
 use waveproof_verify::{Options, Verdict, check_modules};
 
@@ -50,29 +50,22 @@ fn check(shift: u32, trials: u64) {
     assert_eq!((reports[0].verdict, reports[0].trials), (Verdict::Tested, trials));
 }
 
-/// The snippet as vector code, once for each of `waves` waves, on inputs from a xorshift generator.
+/// The snippet as vector code, once for each of `waves` waves, on inputs that are already in the cache.
 #[inline(always)]
 fn run_natively(waves: u32) {
-    let lane_bits: [Words; 2] = black_box([0, 16].map(|first| Row::each(|lane| 1 << (first + lane))));
-    let mut inputs: [[Words; 6]; 2] = black_box([[lane_bits[0]; 6], [lane_bits[1]; 6]]);
+    let (scalars, vectors) = ([1u32; 3], [[1u32; 32]; 5]);
+    let mut results = [[0; 32]; 2];
     for _ in 0..waves {
-        for words in inputs.as_flattened_mut().iter_mut().take(11) {
-            *words = Row::each(|lane| {
-                let x = words[lane] ^ words[lane] << 13;
-                let x = x ^ x >> 17;
-                x ^ x << 5
-            });
-            Row::end_of_row();
-        }
-        let [s0, s1, exec, ..] = inputs[0][5];
+        let ([s0, s1, exec], [v0, v1, v2, v3, v4]) = (*black_box(&scalars), black_box(&vectors));
         let sum = s0.wrapping_add(s1);
-        for ([v0, v1, v2, v3, v4, _], bits) in inputs.iter().zip(lane_bits) {
-            let x = Row::each(|lane| (sum ^ sum >> 3).wrapping_add(v0[lane]) ^ v1[lane] << 3);
-            let x = Row::each(|lane| x[lane].max(x[lane].wrapping_mul(v2[lane])));
-            let y = Row::each(|lane| (x[lane] << 7).wrapping_add(v0[lane]));
-            black_box(Row::each(|lane| if exec & bits[lane] != 0 { x[lane] } else { v3[lane] }));
-            black_box(Row::each(|lane| if exec & bits[lane] != 0 { y[lane] } else { v4[lane] }));
+        for lane in 0..32 {
+            let x = (sum ^ sum >> 3).wrapping_add(v0[lane]) ^ v1[lane] << 3;
+            let x = x.max(x.wrapping_mul(v2[lane]));
+            let active = (exec >> lane & 1).wrapping_neg();
+            results[0][lane] = x & active | v3[lane] & !active;
+            results[1][lane] = (x << 7).wrapping_add(v0[lane]) & active | v4[lane] & !active;
         }
+        black_box(&results);
     }
 }
 
