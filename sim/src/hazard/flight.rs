@@ -93,7 +93,10 @@ pub(super) fn is_barrier(step: &Step) -> bool {
 /// Whether a second load of a register is sure to write it after the first.
 fn lands_later(graph: &Graph, step: &Step, first: &Pending<Queue>, issued: &[(Queue, Places)]) -> bool {
     let Some(earlier) = first.producer.map(|at| &graph.steps[at]) else { return false };
-    let is_behind = issued.iter().any(|&(queue, _)| queue == first.kind);
+    // On gfx9 a flat load may count down out of turn, but its part in vector memory still writes in order.
+    let is_flat_in_memory = earlier.instruction.encoding == Encoding::Flat && first.kind.counter == Counter::Load;
+    let first_queue = if is_flat_in_memory { Queue::new(Counter::Load, Order::Memory) } else { first.kind };
+    let is_behind = issued.iter().any(|&(queue, _)| queue == first_queue);
     let path = |step: &Step| (step.starts(&["image_sample", "image_gather"]), step.starts(&["image_bvh"]));
     let half = |step: &Step| step.name().contains("d16").then(|| step.name().contains("_hi"));
     let fills_other_half = half(step).zip(half(earlier)).is_some_and(|(second, first)| second != first);
@@ -105,7 +108,7 @@ fn lands_later(graph: &Graph, step: &Step, first: &Pending<Queue>, issued: &[(Qu
         Generation::Gfx12 => false,
         _ => path(step) == path(earlier) && !is_flat,
     };
-    is_behind && first.kind.order != Order::Any && !first.kind.is_reading && (keeps_order || fills_other_half)
+    is_behind && first_queue.order != Order::Any && !first.kind.is_reading && (keeps_order || fills_other_half)
 }
 
 fn fault(graph: &Graph, pending: &Pending<Queue>, consumer: usize, misuse: Use) -> Fault {
