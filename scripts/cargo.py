@@ -5,6 +5,7 @@ import subprocess
 from pathlib import Path
 
 ROOT = Path(__file__).resolve().parent.parent
+WAVEPROOF = ROOT / "target" / "release" / "waveproof"
 
 
 def build_example(name: str) -> str:

@@ -6,11 +6,10 @@ import subprocess
 from dataclasses import dataclass
 from pathlib import Path
 
+from cargo import ROOT, WAVEPROOF
 from llvm_mc import LLVM_BIN
 
-ROOT = Path(__file__).resolve().parent.parent
 SOURCES = ROOT / "corpus" / "kernels"
-WAVEPROOF = ROOT / "target" / "release" / "waveproof"
 GROUP_SIZE = 64
 WORD = 0xFFFFFFFF
 
