@@ -150,10 +150,6 @@ impl Type {
         }
     }
 
-    pub fn is_structure(&self) -> bool {
-        matches!(self, Type::Aggregate(aggregate) if aggregate.repeat.is_none())
-    }
-
     /// What an array or a vector is made of.
     pub fn repeated(&self) -> Option<Type> {
         match self {

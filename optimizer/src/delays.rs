@@ -63,5 +63,5 @@ pub(crate) fn retime(lines: Vec<Line>, range: Range<usize>, target: Target) -> V
 fn valu_distance(lines: &[Line], consumer: usize) -> Option<i64> {
     let above = lines[..consumer].iter().rev().take(4 * LOOK_BACK);
     let mut vector = above.filter(|line| line.instruction().mnemonic.starts_with("v_")).zip(VALU_DEPENDENCIES);
-    vector.find(|(line, _)| line.effect.writes.meets(&lines[consumer].effect.reads)).map(|(_, distance)| distance)
+    vector.find(|(line, _)| line.effect.writes.meets(lines[consumer].effect.reads)).map(|(_, distance)| distance)
 }

@@ -56,7 +56,7 @@ impl Budget {
         let field =
             |name: &str| function.descriptor.as_ref().and_then(|it| it.fields.get(name)).map(|&count| count as usize);
         let count = |file: fn(u8) -> Reg, size: usize, declared: Option<usize>| {
-            let highest = (0..size).rfind(|&number| named.contains(file(number as u8)));
+            let highest = (0..size).rfind(|&number| named.has(file(number as u8)));
             let is_bare = function.name.is_none() && !is_callable;
             let count = if is_bare { size } else { highest.map_or(0, |number| number + 1).max(declared.unwrap_or(0)) };
             (0..count.min(size)).map(move |number| file(number as u8))

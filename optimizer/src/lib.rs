@@ -31,7 +31,6 @@ pub mod rules;
 pub mod shuffle;
 mod waits;
 
-pub use analysis::Assumed;
 pub use check::{Check, Checker, Rewrite};
 pub use function::Boundary;
 pub use optimizer::{Optimizer, Options};

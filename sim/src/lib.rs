@@ -4,6 +4,7 @@
 //! defines it, and [`engine`] runs those. [`run`] does all that for one wave, and [`launch`] for a kernel's grid.
 
 pub mod asm;
+pub mod bit_set;
 pub mod diagnostic;
 pub mod engine;
 pub mod expr;

@@ -2,6 +2,9 @@
 
 use std::fmt;
 
+use crate::bit_set::{BitSet, Member};
+use crate::target::Wave;
+
 /// One 32-bit register. SCC counts as one, and holds 0 or 1.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
 pub enum Reg {
@@ -137,6 +140,43 @@ impl fmt::Display for Reg {
     }
 }
 
+/// A set of hardware registers. Those that are not hardware, which no instruction names, share one spare bit.
+pub type Regs = BitSet<Reg>;
+
+const FIRST_TTMP: usize = 16;
+const FIRST_SGPR: usize = 128;
+const FIRST_VGPR: usize = 256;
+const FIRST_AGPR: usize = 512;
+
+impl Regs {
+    /// Every VGPR and accumulation register.
+    pub const VECTOR: Regs = Regs::span(FIRST_VGPR..FIRST_AGPR + 256);
+}
+
+impl Member for Reg {
+    #[inline]
+    fn bit(self) -> usize {
+        match self {
+            Reg::S(n) => FIRST_SGPR + usize::from(n),
+            Reg::V(n) => FIRST_VGPR + usize::from(n),
+            Reg::A(n) => FIRST_AGPR + usize::from(n),
+            Reg::Ttmp(n) => FIRST_TTMP + usize::from(n),
+            _ => NAMED.iter().position(|&(_, named)| named == self).unwrap_or(NAMED.len()),
+        }
+    }
+
+    #[inline]
+    fn of_bit(bit: usize) -> Option<Reg> {
+        match bit {
+            FIRST_AGPR.. => Some(Reg::A((bit - FIRST_AGPR) as u8)),
+            FIRST_VGPR.. => Some(Reg::V((bit - FIRST_VGPR) as u8)),
+            FIRST_SGPR.. => Reg::S(0).offset((bit - FIRST_SGPR) as u8),
+            FIRST_TTMP.. => Reg::Ttmp(0).offset((bit - FIRST_TTMP) as u8),
+            _ => NAMED.get(bit).map(|&(_, reg)| reg),
+        }
+    }
+}
+
 /// Consecutive registers, lowest word first: `v3`, `s[4:7]`, `vcc`.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
 pub struct RegRange {
@@ -148,6 +188,11 @@ impl RegRange {
     /// `None` if the range is empty or runs past the end of its register file.
     pub fn new(first: Reg, count: u8) -> Option<RegRange> {
         first.offset(count.checked_sub(1)?).map(|_| RegRange { first, count })
+    }
+
+    /// As much of exec as a wave has.
+    pub fn exec(wave: Wave) -> RegRange {
+        RegRange { first: Reg::ExecLo, count: wave.mask_words() as u8 }
     }
 
     pub fn regs(self) -> impl Iterator<Item = Reg> + Clone {

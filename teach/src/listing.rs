@@ -151,16 +151,6 @@ pub fn obeys_exec(single: &Single) -> bool {
     lane_bits.any(|(_, node)| graph[node.args()[0]].op == Op::Read(Reg::ExecLo))
 }
 
-/// The register operands of an instruction, both halves of a dual one included.
-pub fn named_ranges(instruction: &Instruction) -> impl Iterator<Item = RegRange> {
-    let operands = instruction.operands.iter().chain(instruction.dual.iter().flat_map(|second| &second.operands));
-    operands.filter_map(|operand| match operand.kind {
-        OperandKind::Regs(range) => Some(range),
-        OperandKind::Half { reg, .. } => Some(reg.into()),
-        _ => None,
-    })
-}
-
 /// Groups registers as the instruction names them. The implicit ones come last. `pick` chooses between the
 /// result's type and the sources'.
 fn operands(
@@ -171,8 +161,8 @@ fn operands(
     wave: Wave,
 ) -> Vec<Operand> {
     let mut operands = Vec::new();
-    for range in named_ranges(instruction) {
-        let second = instruction.dual.as_deref().filter(|second| named_ranges(second).any(|own| own == range));
+    for range in instruction.named_ranges() {
+        let second = instruction.dual.as_deref().filter(|second| second.named_ranges().any(|own| own == range));
         let ty = pick(Ty::of_mnemonic(second.unwrap_or(instruction).mnemonic));
         let own: Vec<Reg> = range.regs().filter(|reg| regs.remove(reg)).collect();
         let is_packed_pair = instruction.mnemonic.starts_with("v_pk_");

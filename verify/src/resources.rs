@@ -1,6 +1,6 @@
 //! Whether a kernel's descriptor reserves what its code uses. The simulator gives every wave all there is.
 
-use waveproof_sim::asm::{Instruction, OperandKind};
+use waveproof_sim::asm::Instruction;
 use waveproof_sim::reg::Reg;
 use waveproof_sim::uop::{Program, Space};
 
@@ -36,13 +36,7 @@ pub fn shortfall(pair: &Pair) -> Option<String> {
 /// One more than the highest register of a file that a function names.
 fn registers_named(side: Assembly, file: fn(u8) -> Reg) -> u64 {
     let code = side.module.instructions[side.function.range.clone()].iter();
-    let operands =
-        code.flat_map(|it| [Some(it), it.dual.as_deref()]).flatten().flat_map(|it: &Instruction| &it.operands);
-    let last = operands.filter_map(|operand| match operand.kind {
-        OperandKind::Regs(range) => range.regs().last(),
-        OperandKind::Half { reg, .. } => Some(reg),
-        _ => None,
-    });
+    let last = code.flat_map(Instruction::named_ranges).filter_map(|range| range.regs().last());
     last.filter_map(|reg| reg.numbered().filter(|&(_, n)| reg == file(n as u8)))
         .map(|(_, n)| u64::from(n) + 1)
         .max()

@@ -1,8 +1,8 @@
 //! What one instruction does, in the terms that the analyses need.
 
-use waveproof_sim::asm::{Encoding, Instruction, Module, OperandKind};
+use waveproof_sim::asm::{Encoding, Instruction, Module};
 use waveproof_sim::lift::{self, Control, Single};
-use waveproof_sim::reg::Reg;
+use waveproof_sim::reg::{Reg, RegRange};
 use waveproof_sim::target::{Target, Wave};
 use waveproof_sim::uop::{Graph, Id, Node, Op};
 
@@ -93,12 +93,12 @@ impl Effect {
             nodes: graph.nodes().map(|(_, node)| *node).collect(),
             values,
         };
-        if written.contains(Reg::ExecLo) || written.contains(Reg::ExecHi) {
+        if written.has(Reg::ExecLo) || written.has(Reg::ExecHi) {
             let mut facts = Facts::unknown(wave);
             facts.apply(&effect);
             (effect.enables_lanes, effect.disables_lanes) = (!facts.is_within_entry(), !facts.covers_entry());
         }
-        if reads.contains(Reg::Mode) {
+        if reads.has(Reg::Mode) {
             effect.values.clear();
         }
         effect
@@ -118,7 +118,7 @@ fn masked_value(graph: &Graph, reg: Reg, write: Id) -> Option<Id> {
 
 fn is_arithmetic(instruction: &Instruction) -> bool {
     use Encoding::*;
-    let has_symbol = instruction.operands.iter().any(|operand| matches!(operand.kind, OperandKind::Symbolic { .. }));
+    let has_symbol = instruction.symbols().next().is_some();
     matches!(instruction.encoding, Sop1 | Sop2 | Sopc | Sopk | Vop1 | Vop2 | Vopc | Vop3 | Vop3p | Vopd)
         && !has_symbol
         && !["s_getpc", "s_getreg", "s_setreg"].iter().any(|name| instruction.mnemonic.starts_with(name))
@@ -126,11 +126,5 @@ fn is_arithmetic(instruction: &Instruction) -> bool {
 
 /// The registers that an instruction's text names.
 pub fn named_registers(instruction: &Instruction) -> impl Iterator<Item = Reg> {
-    let operands = instruction.operands.iter().chain(instruction.dual.iter().flat_map(|second| &second.operands));
-    let ranges = operands.filter_map(|operand| match operand.kind {
-        OperandKind::Regs(range) => Some(range),
-        OperandKind::Half { reg, .. } => Some(reg.into()),
-        _ => None,
-    });
-    ranges.flat_map(|range| range.regs())
+    instruction.named_ranges().flat_map(RegRange::regs)
 }

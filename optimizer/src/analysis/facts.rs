@@ -3,12 +3,11 @@
 //! What is known of a vector register holds in the active lanes only, and is forgotten when lanes are turned on.
 
 use rustc_hash::FxHashMap;
-use waveproof_sim::expr::Expr;
+use waveproof_sim::expr::{Assumed, Expr};
 use waveproof_sim::reg::Reg;
 use waveproof_sim::target::Wave;
 use waveproof_sim::uop::{KnownBits, MAX_ARGS, Node, Op, Type, eval};
 
-use super::assumed::Assumed;
 use super::{Effect, Purity};
 
 const EXEC: [Reg; 2] = [Reg::ExecLo, Reg::ExecHi];

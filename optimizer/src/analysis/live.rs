@@ -41,8 +41,8 @@ impl Live {
     /// Whether an instruction that this follows could go.
     pub fn ignores(&self, effect: &Effect) -> bool {
         effect.purity == Purity::Pure
-            && !effect.writes.meets(&self.active)
-            && !(effect.crosses_lanes && effect.writes.meets(&self.inactive))
+            && !effect.writes.meets(self.active)
+            && !(effect.crosses_lanes && effect.writes.meets(self.inactive))
     }
 
     /// What is live before an instruction that this follows.

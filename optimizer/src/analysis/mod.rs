@@ -1,13 +1,10 @@
 //! What is true of a function's registers, worked out from micro-ops.
 
-mod assumed;
 mod effect;
 mod facts;
 mod live;
-mod regs;
 
-pub use assumed::Assumed;
 pub(crate) use effect::{Effect, Purity, named_registers};
 pub(crate) use facts::{Facts, Known};
 pub(crate) use live::Live;
-pub(crate) use regs::Regs;
+pub(crate) use waveproof_sim::reg::Regs;

@@ -24,7 +24,7 @@ impl Spare {
             Reg::S(number) => !is_vector && number % words == 0,
             _ => false,
         });
-        firsts.filter_map(|first| RegRange::new(first, words)).find(|range| range.regs().all(|reg| free.contains(reg)))
+        firsts.filter_map(|first| RegRange::new(first, words)).find(|range| range.regs().all(|reg| free.has(reg)))
     }
 }
 

@@ -156,7 +156,7 @@ impl<'w, 'v> Matcher<'w, 'v> {
                 let known = written.filter_map(|reg| partial.concrete(variant, reg)).next();
                 let candidates = self.window.above(last).filter(|&at| {
                     !partial.lines[index..].contains(&at)
-                        && known.is_none_or(|reg| self.window.lines[at].effect.writes.contains(reg))
+                        && known.is_none_or(|reg| self.window.lines[at].effect.writes.has(reg))
                 });
                 let count = if known.is_some() { 1 } else { usize::MAX };
                 candidates.take(count).for_each(|at| self.try_line(variant, next, at, &partial, found));

@@ -71,7 +71,7 @@ impl Window<'_> {
 
     /// The line that wrote what a line finds in a register.
     fn producer(self, reg: Reg, at: usize) -> Option<usize> {
-        self.above(at).find(|&index| self.lines[index].effect.writes.contains(reg))
+        self.above(at).find(|&index| self.lines[index].effect.writes.has(reg))
     }
 }
 

@@ -64,11 +64,7 @@ impl Planner<'_> {
         let spare = Spare([free & freed, free & self.budget.written, free]);
 
         let encoded = encode(variant, &variant.replacement, &mut found, &spare)?;
-        if encoded
-            .iter()
-            .flat_map(|line| named_registers(&line.instruction))
-            .any(|reg| !self.budget.allowed.contains(reg))
-        {
+        if encoded.iter().flat_map(|line| named_registers(&line.instruction)).any(|reg| !self.budget.allowed.has(reg)) {
             return Err(Obstacle::NoFreeRegister);
         }
         let added = encoded.into_iter().map(|line| (Effect::of(&line.instruction, variant.target), line));
@@ -96,9 +92,8 @@ impl Planner<'_> {
     /// The removed lines must mean the same when they stand together, since that is how they are checked.
     fn check_gathering(&self, variant: &Variant, found: &Match, removed: &[usize]) -> Result<(), Obstacle<'static>> {
         let lines = self.window.lines;
-        let is_fence = |effect: &Effect| {
-            effect.purity == Purity::Opaque || effect.changes_exec() || effect.writes.contains(Reg::Mode)
-        };
+        let is_fence =
+            |effect: &Effect| effect.purity == Purity::Opaque || effect.changes_exec() || effect.writes.has(Reg::Mode);
         if let Some(fence) = self.bystanders(removed).find(|&at| is_fence(&lines[at].effect)) {
             return Err(Obstacle::Fence(lines[fence].instruction().mnemonic));
         }
@@ -118,7 +113,7 @@ impl Planner<'_> {
         // A variable may turn out to be exec, and then the live lanes are not those that the rule had in mind.
         let moves_exec = variant.is_lanewise
             && effects().any(Effect::changes_exec)
-            && effects().any(|it| it.writes.meets(&Regs::VECTOR));
+            && effects().any(|it| it.writes.meets(Regs::VECTOR));
         if moves_exec || found.relied.iter().any(is_internal) { Err(Obstacle::Entangled) } else { Ok(()) }
     }
 
@@ -196,11 +191,11 @@ impl Planner<'_> {
         let lines = self.window.lines;
         let is_read_later = |reg: Reg, from: usize| {
             let later = || lines.iter().enumerate().skip(from + 1);
-            let end = later().find(|(_, line)| line.effect.writes.contains(reg)).map(|(at, _)| at);
+            let end = later().find(|(_, line)| line.effect.writes.has(reg)).map(|(at, _)| at);
             let mut readers =
-                later().filter(|(at, line)| line.effect.reads.contains(reg) && end.is_none_or(|end| *at <= end));
+                later().filter(|(at, line)| line.effect.reads.has(reg) && end.is_none_or(|end| *at <= end));
             readers.any(|(at, _)| !plan.removed.contains(&at))
-                || end.is_none() && self.live.contains(reg)
+                || end.is_none() && self.live.has(reg)
                 || plan.inputs.iter().any(|&(input, _)| input == reg)
         };
         let mut loads: Vec<usize> =
@@ -224,7 +219,7 @@ impl Plan<'_> {
         let input = |own: Reg| self.found.concrete(self.variant, own).zip(self.found.entry(own));
         let mut inputs: Vec<(Reg, usize)> = self.kept_results().iter().filter_map(input).collect();
         for (index, (line, _)) in self.added.iter().enumerate() {
-            let last_writer = |reg: Reg| self.added[..index].iter().rfind(|(_, effect)| effect.writes.contains(reg));
+            let last_writer = |reg: Reg| self.added[..index].iter().rfind(|(_, effect)| effect.writes.has(reg));
             let sources = line.template.iter().flat_map(|&template| &self.variant.replacement[template].sources);
             let named = sources.filter_map(|&(own, writer)| {
                 Some((self.found.concrete(self.variant, own)?, writer, self.found.entry(own)))

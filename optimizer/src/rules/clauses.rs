@@ -71,9 +71,7 @@ impl Compiler<'_> {
     pub fn head(&self, subject: usize, parameters: Vec<usize>, pattern: &[Template]) -> Result<Head> {
         let (shape, signature) = self.rule.case_of.as_ref().expect("only a case has a subject");
         let own = self.variables[subject].regs.first;
-        if pattern.last().is_some_and(|last| !last.effect.writes.contains(own))
-            || inputs(pattern).meets(&written(pattern))
-        {
+        if pattern.last().is_some_and(|last| !last.effect.writes.has(own)) || inputs(pattern).meets(written(pattern)) {
             return Err(
                 signature.inputs[0].error("a case's last instruction writes this, and none overwrites an input")
             );

@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use waveproof_sim::asm::{OperandKind, Place};
+use waveproof_sim::asm::{self, OperandKind, Place};
 use waveproof_sim::diagnostic::Diagnostic;
 use waveproof_sim::expr::{Expr, Operator};
 use waveproof_sim::reg::{Reg, RegRange};
@@ -70,7 +70,7 @@ impl<'r> Compiler<'r> {
     /// Saves the work of explaining why a mnemonic is missing.
     fn has_mnemonics(&self) -> bool {
         let mut lines = self.rule.pattern.iter().chain(&self.rule.replacement);
-        lines.all(|line| self.target.has_mnemonic(operands::without_suffix(&self.spell(line).first_word().0.text)))
+        lines.all(|line| self.target.has_mnemonic(asm::split_suffix(&self.spell(line).first_word().0.text).0))
     }
 
     fn compile(mut self) -> Result<Variant> {
@@ -229,13 +229,13 @@ impl<'r> Compiler<'r> {
                 other => matches!(other, Term::Number(_)),
             };
             let writes_constant =
-                self.variables.iter().any(|it| it.class == Class::Constant && effect.writes.contains(it.regs.first));
+                self.variables.iter().any(|it| it.class == Class::Constant && effect.writes.has(it.regs.first));
             if writes_constant || effect.purity == Purity::Opaque && terms.first().is_some_and(is_constant) {
                 return Err(line.text.error("a result is a register, such as `%d`"));
             } else if effect.purity != Purity::Pure {
                 return Err(line.text.error("a rule is made of modelled instructions that only compute registers"));
             }
-            let writer = |reg| templates.iter().rposition(|earlier| earlier.effect.writes.contains(reg));
+            let writer = |reg| templates.iter().rposition(|earlier| earlier.effect.writes.has(reg));
             let sources = effect.reads.iter().map(|reg| (reg, writer(reg))).collect();
             let swappable = swappable(&instruction);
             templates.push(Template {
@@ -302,7 +302,7 @@ impl<'r> Compiler<'r> {
     fn name_inputs(&mut self, pattern: &[Template], subject: Option<usize>) {
         let inputs = inputs(pattern);
         for (index, variable) in self.variables.clone().into_iter().enumerate() {
-            let is_read = variable.regs.regs().any(|reg| inputs.contains(reg));
+            let is_read = variable.regs.regs().any(|reg| inputs.has(reg));
             if is_read || variable.class == Class::Constant || pattern.is_empty() && subject == Some(index) {
                 self.give_value(index);
             }
@@ -314,11 +314,11 @@ impl<'r> Compiler<'r> {
         for variable in self.variables.iter_mut().filter(|variable| variable.class != Class::Constant) {
             let regs: Regs = variable.regs.regs().collect();
             let has_value = self.values.iter().any(|(name, _)| *name == variable.name);
-            if regs.meets(&read_first) && !has_value {
+            if regs.meets(read_first) && !has_value {
                 let message = format!("the replacement reads `{}`, which is no input of the pattern", variable.name);
                 return Err(self.rule.error(message));
             }
-            variable.is_fresh = !has_value && !regs.meets(&in_pattern);
+            variable.is_fresh = !has_value && !regs.meets(in_pattern);
         }
         Ok(())
     }

@@ -9,7 +9,6 @@ use waveproof_sim::target::Target;
 use super::names::split_word;
 use super::syntax::Text;
 
-const SUFFIXES: [&str; 5] = ["_e32", "_e64_dpp", "_e64", "_sdwa", "_dpp"];
 const FIXED: [&str; 7] = ["exec", "exec_lo", "exec_hi", "vcc", "vcc_lo", "vcc_hi", "m0"];
 
 pub(super) enum Written {
@@ -26,13 +25,9 @@ pub(super) struct Parsed {
     pub operands: Vec<(Written, Place)>,
 }
 
-pub(super) fn without_suffix(mnemonic: &str) -> &str {
-    SUFFIXES.iter().find_map(|suffix| mnemonic.strip_suffix(suffix)).unwrap_or(mnemonic)
-}
-
 pub(super) fn parse(text: &Text, target: Target) -> Result<Parsed, Diagnostic> {
     let (mnemonic, rest) = text.first_word();
-    let bare = without_suffix(&mnemonic.text);
+    let (bare, suffix) = asm::split_suffix(&mnemonic.text);
     let places = asm::places(bare, target).map_err(|error| error.with_span(mnemonic.span.clone()))?;
     let mut items = rest.list();
     let mut modifiers = String::new();
@@ -55,7 +50,7 @@ pub(super) fn parse(text: &Text, target: Target) -> Result<Parsed, Diagnostic> {
         operands.push((written(inner, place, bare, target)?, place));
     }
     // The encoding is chosen afresh for each match, so only an extension counts.
-    let extension = mnemonic.text[bare.len()..].replace("_e32", "").replace("_e64", "");
+    let extension = suffix.replace("_e32", "").replace("_e64", "");
     let instruction = asm::parse_instruction(&format!("{bare}{extension} {} {modifiers}", shown.join(", ")), target);
     Ok(Parsed { text: text.clone(), instruction: instruction.map_err(|error| text.error(error.message()))?, operands })
 }

@@ -144,13 +144,6 @@ impl Rule {
         self.source.error(self.span.clone(), message)
     }
 
-    /// The same rule with one more `if` line.
-    pub fn with_condition(&self, condition: &str) -> Rule {
-        let mut rule = self.clone();
-        rule.conditions.push(Condition::If(Text { text: condition.to_owned(), span: self.span.clone() }));
-        rule
-    }
-
     /// Whether its `on` lines allow a target.
     pub(super) fn claims(&self, target: Target) -> bool {
         let is_met = |limit: &Limit| match *limit {

@@ -178,6 +178,6 @@ impl Variant {
 
     pub fn is_written(&self, variable: usize) -> bool {
         let mut lines = self.pattern.iter().chain(&self.replacement);
-        lines.any(|line| self.variables[variable].regs.regs().any(|reg| line.effect.writes.contains(reg)))
+        lines.any(|line| self.variables[variable].regs.regs().any(|reg| line.effect.writes.has(reg)))
     }
 }

@@ -23,6 +23,26 @@ impl Instruction {
     pub fn modifier(&self, wanted: Modifier) -> Option<i64> {
         self.modifiers.iter().find(|(modifier, _)| *modifier == wanted).map(|&(_, value)| value)
     }
+
+    /// The registers that its operands name, in both halves of a dual-issue pair.
+    pub fn named_ranges(&self) -> impl Iterator<Item = RegRange> {
+        let operands = self.operands.iter().chain(self.dual.iter().flat_map(|second| &second.operands));
+        operands.filter_map(|operand| operand.kind.range())
+    }
+
+    /// The text of each operand that names symbols, such as a branch's label.
+    pub fn symbols(&self) -> impl Iterator<Item = &str> {
+        self.operands.iter().filter_map(|operand| match &operand.kind {
+            OperandKind::Symbolic { text, .. } => Some(text.as_str()),
+            _ => None,
+        })
+    }
+}
+
+/// Splits `_e32`, `_e64`, `_sdwa`, `_dpp` or `_e64_dpp` off a lower-case mnemonic. The suffix may be empty.
+pub fn split_suffix(mnemonic: &str) -> (&str, &'static str) {
+    let mut suffixes = ["_e32", "_e64", "_sdwa", "_e64_dpp", "_dpp"].into_iter();
+    suffixes.find_map(|suffix| Some((mnemonic.strip_suffix(suffix)?, suffix))).unwrap_or((mnemonic, ""))
 }
 
 /// SDWA and DPP forms keep the encoding that they extend, and set [`Modifier::Sdwa`], `DppCtrl` or `Dpp8`.
@@ -100,6 +120,17 @@ pub enum OperandKind {
     Field(i64),
     /// All that follows the mnemonic of an image or matrix instruction, or a data directive.
     Verbatim(String),
+}
+
+impl OperandKind {
+    /// The registers that it names, in whole or in part.
+    pub fn range(&self) -> Option<RegRange> {
+        match *self {
+            OperandKind::Regs(range) => Some(range),
+            OperandKind::Half { reg, .. } => Some(reg.into()),
+            _ => None,
+        }
+    }
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]

@@ -13,8 +13,6 @@ use crate::diagnostic::Diagnostic;
 use crate::reg::{Reg, RegRange};
 use crate::target::Target;
 
-const SUFFIXES: [&str; 5] = ["_e32", "_e64", "_sdwa", "_e64_dpp", "_dpp"];
-
 pub(super) struct Reader<'s, 'a> {
     pub cursor: Cursor<'a>,
     pub scope: Scope<'s, 'a>,
@@ -97,8 +95,7 @@ impl Reader<'_, '_> {
             return Err(self.cursor.expected("an instruction"));
         }
         let word = self.cursor.keyword();
-        let split = SUFFIXES.iter().find_map(|&suffix| Some((word.strip_suffix(suffix)?, suffix)));
-        let (name, suffix) = split.unwrap_or((&word, ""));
+        let (name, suffix) = super::split_suffix(&word);
         let forms = InstructionSet::of(self.target).forms(name);
         Ok((forms.ok_or_else(|| forms::unknown_mnemonic(name, self.cursor.since(start), self.target))?, suffix))
     }

@@ -3,10 +3,12 @@
 //! Registers are unsigned, and an operation is as wide as its wider operand and signed only if both are. An
 //! expression's value is a graph of micro-ops, so folding, the engine and the prover all give it one meaning.
 
+mod assumed;
 mod parse;
 
 use std::sync::Arc;
 
+pub use assumed::Assumed;
 pub use parse::{Names, parse};
 
 use crate::reg::{Reg, RegRange};
@@ -63,7 +65,7 @@ pub type Registers<'r, 'b> = &'r dyn Fn(Reg) -> Int<'b>;
 impl Expr {
     /// `exec != 0`
     pub fn some_lane_is_active(wave: Wave) -> Expr {
-        let exec = Expr::Regs(RegRange { first: Reg::ExecLo, count: wave.mask_words() as u8 });
+        let exec = Expr::Regs(RegRange::exec(wave));
         Expr::Binary(Operator::NotEqual, exec.into(), Expr::Number(0).into())
     }
 

@@ -1,7 +1,6 @@
 //! Sets of registers as bits, with room for the few other things that instructions contend for.
 
-use std::ops::{BitAnd, BitOr, Range, Sub};
-
+use crate::bit_set::{BitSet, Member};
 use crate::reg::Reg;
 
 /// A bit of [`Places`]. Scalar registers have the numbers that encodings give them.
@@ -54,12 +53,19 @@ impl Place {
     }
 }
 
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
-pub(super) struct Places([u64; 12]);
+impl Member for Place {
+    fn bit(self) -> usize {
+        self.0.into()
+    }
+
+    fn of_bit(bit: usize) -> Option<Place> {
+        Some(Place(bit as u16))
+    }
+}
+
+pub(super) type Places = BitSet<Place>;
 
 impl Places {
-    pub const NONE: Places = Places::span(0..0);
-    pub const ALL: Places = Places::span(0..768);
     /// With VCC and the trap temporaries.
     pub const SGPRS: Places = Places::span(0..124);
     /// Also M0 and EXEC.
@@ -69,74 +75,16 @@ impl Places {
     pub const EXEC: Places = Places::span(126..128);
     /// With the accumulation registers.
     pub const VGPRS: Places = Places::span(128..640);
-    pub const WAVE: Places = Places::span(Place::WAVE.0..Place::WAVE.0 + 1);
+    pub const WAVE: Places = Places::span(Place::WAVE.0 as usize..Place::WAVE.0 as usize + 1);
     /// s30 and s31 come from the call itself, and s32 is the stack pointer.
     pub const CALL_FRAME: Places = Places::span(30..33);
-
-    const fn span(Range { mut start, end }: Range<u16>) -> Places {
-        let mut words = [0; 12];
-        while start < end {
-            words[start as usize / 64] |= 1 << (start % 64);
-            start += 1;
-        }
-        Places(words)
-    }
 
     pub fn of(regs: impl IntoIterator<Item = Reg>) -> Places {
         regs.into_iter().filter_map(Place::of).collect()
     }
 
-    pub fn has(&self, Place(n): Place) -> bool {
-        self.0[usize::from(n / 64)] >> (n % 64) & 1 == 1
-    }
-
-    pub fn meets(self, other: Places) -> bool {
-        self & other != Places::NONE
-    }
-
-    pub fn iter(self) -> impl Iterator<Item = Place> {
-        let bits = |(word, base): (u64, u16)| {
-            let rests = std::iter::successors(Some(word), |rest| Some(rest & rest.wrapping_sub(1)));
-            rests.take_while(|&rest| rest != 0).map(move |rest| Place(base + rest.trailing_zeros() as u16))
-        };
-        self.0.into_iter().zip((0..).step_by(64)).flat_map(bits)
-    }
-
     /// With the other register of each aligned pair.
     pub fn pairs(self) -> Places {
         self.iter().flat_map(|Place(n)| [Place(n), Place(n ^ 1)]).collect()
-    }
-
-    fn zip(self, other: Places, op: impl Fn(u64, u64) -> u64) -> Places {
-        Places(std::array::from_fn(|n| op(self.0[n], other.0[n])))
-    }
-}
-
-impl FromIterator<Place> for Places {
-    fn from_iter<I: IntoIterator<Item = Place>>(places: I) -> Places {
-        let mut set = Places::NONE;
-        places.into_iter().for_each(|Place(n)| set.0[usize::from(n / 64)] |= 1 << (n % 64));
-        set
-    }
-}
-
-impl BitAnd for Places {
-    type Output = Places;
-    fn bitand(self, other: Places) -> Places {
-        self.zip(other, |a, b| a & b)
-    }
-}
-
-impl BitOr for Places {
-    type Output = Places;
-    fn bitor(self, other: Places) -> Places {
-        self.zip(other, |a, b| a | b)
-    }
-}
-
-impl Sub for Places {
-    type Output = Places;
-    fn sub(self, other: Places) -> Places {
-        self.zip(other, |a, b| a & !b)
     }
 }

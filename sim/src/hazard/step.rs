@@ -183,12 +183,7 @@ impl<'m> Step<'m> {
 }
 
 fn registers(operand: &OperandKind) -> impl Iterator<Item = Reg> {
-    let range = match *operand {
-        OperandKind::Regs(range) => Some(range),
-        OperandKind::Half { reg, .. } => Some(reg.into()),
-        _ => None,
-    };
-    range.into_iter().flat_map(RegRange::regs)
+    operand.range().into_iter().flat_map(RegRange::regs)
 }
 
 /// Reads `v3`, `[v3` or `s[0:7] dmask:0xf`.

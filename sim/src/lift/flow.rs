@@ -10,7 +10,7 @@ use std::collections::{BTreeMap, BTreeSet};
 use super::context::Scope;
 use super::registers::{Constants, Registers};
 use super::{Flow, Options, dispatch};
-use crate::asm::{Function, Module, OperandKind};
+use crate::asm::{Function, Module};
 use crate::reg::Reg;
 use crate::uop::{Block, BlockId, Builder, Ending, Halt, HaltKind, Int, Program, Terminator};
 
@@ -288,11 +288,7 @@ fn pc<'b>(scope: Scope<'b>) -> Int<'b> {
 }
 
 fn symbols<'m>(module: &'m Module, function: &Function) -> impl Iterator<Item = &'m str> + use<'m> {
-    let operands = module.instructions[function.range.clone()].iter().flat_map(|instruction| &instruction.operands);
-    operands.filter_map(|operand| match &operand.kind {
-        OperandKind::Symbolic { text, .. } => Some(text.as_str()),
-        _ => None,
-    })
+    module.instructions[function.range.clone()].iter().flat_map(|instruction| instruction.symbols())
 }
 
 fn branch_targets<'m>(module: &'m Module, function: &Function) -> impl Iterator<Item = usize> + use<'m> {

@@ -31,6 +31,7 @@ pub struct Node {
 }
 
 impl Node {
+    #[inline]
     pub fn args(&self) -> &[Id] {
         &self.args[..self.op.arity()]
     }

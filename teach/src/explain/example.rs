@@ -53,7 +53,7 @@ pub fn input(module: &Module) -> State {
         set(&mut state, operand, lanes, value);
     }
     if is_memory {
-        let descriptors = crate::listing::named_ranges(&module.instructions[0]).filter(|_| mnemonic.contains("buffer"));
+        let descriptors = module.instructions[0].named_ranges().filter(|_| mnemonic.contains("buffer"));
         for range in descriptors.filter(|range| range.count == 4 && !range.first.is_vector()) {
             range
                 .regs()

@@ -9,7 +9,7 @@ mod translate;
 
 use std::fmt::Write;
 
-use waveproof_sim::asm::{self, EXAMPLE_LABEL, Encoding, Module, OperandKind, Syntax, TargetRequest};
+use waveproof_sim::asm::{self, EXAMPLE_LABEL, Encoding, Module, Syntax, TargetRequest};
 use waveproof_sim::diagnostic::{Diagnostic, Source};
 use waveproof_sim::lift::{self, Single};
 use waveproof_sim::reg::Reg;
@@ -17,7 +17,7 @@ use waveproof_sim::state::State;
 use waveproof_sim::target::{Target, Wave};
 use waveproof_sim::uop::{Op, RegSet};
 
-use crate::listing::{Operand, Recording, named_ranges, obeys_exec};
+use crate::listing::{Operand, Recording, obeys_exec};
 use crate::text::{self, BOLD, Look, wrap};
 use crate::trace::{Cursor, End, Run};
 
@@ -49,7 +49,7 @@ impl Meaning {
         let (single, instruction) = (lift::single(module, index)?, &module.instructions[index]);
         let implicit = |regs: &RegSet| {
             let unnamed =
-                regs.iter().copied().filter(|&reg| !named_ranges(instruction).any(|range| range.contains(reg)));
+                regs.iter().copied().filter(|&reg| !instruction.named_ranges().any(|range| range.contains(reg)));
             Operand::all(unnamed, module.target.wave()).into_iter().map(|operand| operand.name).collect()
         };
         Ok(Meaning {
@@ -201,12 +201,8 @@ fn example_text(example: &Recording, look: Look) -> String {
 /// The instruction, with somewhere for a branch or a call to go.
 fn snippet(text: &str, target: Target) -> Result<Module, Diagnostic> {
     let instruction = asm::parse_instruction(text, target)?;
-    let label = instruction.operands.iter().find_map(|operand| match &operand.kind {
-        OperandKind::Symbolic { text, .. } if matches!(instruction.encoding, Encoding::Sopp | Encoding::Sopk) => {
-            Some(text.as_str())
-        }
-        _ => None,
-    });
+    let label =
+        instruction.symbols().next().filter(|_| matches!(instruction.encoding, Encoding::Sopp | Encoding::Sopk));
     let label = label.unwrap_or(EXAMPLE_LABEL);
     // A call needs a function, whose address the caller takes. Only the first line runs.
     let rest = match matches!(instruction.mnemonic, "s_call_b64" | "s_swappc_b64") {
@@ -223,8 +219,7 @@ fn in_text(error: Diagnostic, text: &str) -> Diagnostic {
 
 fn bare_mnemonic(text: &str) -> String {
     let word = text.split_whitespace().next().unwrap_or_default().to_ascii_lowercase();
-    let suffixes = ["_dpp", "_sdwa", "_e32", "_e64"];
-    suffixes.into_iter().fold(word.as_str(), |word, suffix| word.strip_suffix(suffix).unwrap_or(word)).to_owned()
+    asm::split_suffix(&word).0.to_owned()
 }
 
 /// The processors that have a mnemonic, as ranges.

@@ -9,7 +9,7 @@ use waveproof_sim::uop::{Graph, Id, Op};
 use super::idioms::{self, Words};
 use super::term::Term;
 use super::translate::{Translator, register};
-use crate::listing::{named_ranges, obeys_exec};
+use crate::listing::obeys_exec;
 
 /// An instruction that picks a register at run time has a line for each one that it might.
 const MAX_LINES: usize = 40;
@@ -28,7 +28,7 @@ pub fn lines(single: &Single, instruction: &Instruction, wave: Wave) -> Vec<Stri
     // An instruction that uses both halves of exec or vcc in wave32 needs the names that they have in wave64.
     let wave = if uses_high_halves(single) && !obeys_exec(single) { Wave::W64 } else { wave };
     let masks = [Reg::ExecLo, Reg::VccLo].map(|first| RegRange { first, count: wave.mask_words() as u8 });
-    let ranges: Vec<RegRange> = named_ranges(instruction).chain(masks).chain(RegRange::new(Reg::PcLo, 2)).collect();
+    let ranges: Vec<RegRange> = instruction.named_ranges().chain(masks).chain(RegRange::new(Reg::PcLo, 2)).collect();
     let pairs: Vec<Words> = ranges.iter().filter_map(|&range| read_pair(&single.graph, range)).collect();
     let translator = Translator::new(&single.graph, idioms::find(single, &pairs, &formats), wave);
 

@@ -46,7 +46,7 @@ impl Registers {
     }
 
     pub fn exec(&self) -> u64 {
-        self.value(RegRange { first: Reg::ExecLo, count: self.wave.mask_words() as u8 }, 0)
+        self.value(RegRange::exec(self.wave), 0)
     }
 
     fn lanes_of(&self, reg: Reg) -> usize {

@@ -2,13 +2,15 @@
 
 use std::collections::BTreeMap;
 
+use waveproof_sim::expr::Assumed;
 use waveproof_sim::memory::{Bytes, WaveMemory};
 use waveproof_sim::reg::Reg;
 use waveproof_sim::state::State;
-use waveproof_sim::uop::{Builder, Folding, Graph, Id, Int, KnownBits, Op, Program};
+use waveproof_sim::uop::{Builder, Int, KnownBits, Program};
 
 use super::pointers;
 use crate::Pair;
+use crate::assume::Assumption;
 use crate::contract::Contract;
 
 pub struct Inputs<'a> {
@@ -19,12 +21,8 @@ pub struct Inputs<'a> {
 
 impl<'a> Inputs<'a> {
     pub fn of(contract: &'a Contract) -> Inputs<'a> {
-        let (builder, mut inputs) = (Builder::new(Folding::On), Inputs { contract, assumed: BTreeMap::new() });
-        for assumption in &contract.assumptions {
-            let holds = assumption.holds(&builder, &|reg| builder.read(reg));
-            inputs.learn(&builder.graph(), holds.id());
-        }
-        inputs
+        let assumptions = contract.assumptions.iter().map(Assumption::expr);
+        Inputs { contract, assumed: Assumed::from(assumptions, contract.target.wave()).bits }
     }
 
     /// A register at the start of a side with this MODE.
@@ -65,41 +63,5 @@ impl<'a> Inputs<'a> {
         let fixed = if is_free { KnownBits::default() } else { self.contract.known_bits(reg) };
         let assumed = self.assumed.get(&reg).copied().unwrap_or_default();
         KnownBits { zeros: fixed.zeros | assumed.zeros & !fixed.ones, ones: fixed.ones | assumed.ones & !fixed.zeros }
-    }
-
-    /// Takes what follows for single registers from a bit that is always set.
-    fn learn(&mut self, graph: &Graph, holds: Id) {
-        let constant = |id: Id| graph.constant(id).map(|value| value as u32);
-        let parts = |id: Id| (graph[id].op, graph[id].args());
-        let mut facts = vec![holds];
-        while let Some(fact) = facts.pop() {
-            let (word, known) = match parts(fact) {
-                (Op::And, both) => {
-                    facts.extend(both);
-                    continue;
-                }
-                (Op::Equal, &[word, value]) if let Some(value) = constant(value) => match parts(word) {
-                    (Op::And, &[word, mask]) if let Some(mask) = constant(mask) => {
-                        (word, KnownBits::masked(value, mask))
-                    }
-                    _ => (word, KnownBits::exactly(value)),
-                },
-                (Op::Less { signed: false }, &[word, limit]) if let Some(limit @ 1..) = constant(limit) => {
-                    (word, KnownBits::at_most(limit - 1))
-                }
-                (Op::Not, &[opposite])
-                    if let (Op::Less { signed: false }, &[limit, word]) = parts(opposite)
-                        && let Some(limit) = constant(limit) =>
-                {
-                    (word, KnownBits::at_most(limit))
-                }
-                _ => continue,
-            };
-            if let Op::Read(reg) = graph[word].op {
-                let old = self.assumed.entry(reg).or_default();
-                *old =
-                    KnownBits { zeros: old.zeros | known.zeros & !old.ones, ones: old.ones | known.ones & !old.zeros };
-            }
-        }
     }
 }

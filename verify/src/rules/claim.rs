@@ -3,10 +3,9 @@
 use std::collections::BTreeMap;
 use std::sync::Arc;
 
-use waveproof_optimizer::Assumed;
 use waveproof_sim::asm::{Instruction, Module, Segment};
 use waveproof_sim::diagnostic::Diagnostic;
-use waveproof_sim::expr::Expr;
+use waveproof_sim::expr::{Assumed, Expr};
 use waveproof_sim::lift;
 use waveproof_sim::reg::{Reg, RegRange};
 use waveproof_sim::target::{Target, Wave};
@@ -139,8 +138,7 @@ impl Subject for Side<'_> {
         let (claim, wave, block) = (self.claim, program.wave, &mut program.blocks[0]);
         let builder = Builder::new(options.folding);
         // With the assumed bits in place, folding can often make the two sides one before the solver starts.
-        let assumed =
-            Assumed::from(&claim.assumptions.iter().map(|it| it.expr().clone()).collect::<Vec<_>>(), wave).bits;
+        let assumed = Assumed::from(claim.assumptions.iter().map(Assumption::expr), wave).bits;
         let input = |reg: Reg| match claim.known.get(&reg).or(assumed.get(&reg)).filter(|_| reg.numbered().is_some()) {
             Some(known) => builder.read(reg) & u64::from(known.max()) | u64::from(known.ones),
             None => builder.read(reg),
@@ -159,7 +157,7 @@ impl Subject for Side<'_> {
             let write = block.writes.iter().find(|&&(written, _)| written == reg);
             write.map_or_else(|| start(reg), |&(_, id)| Int::new(&builder, copies[id.index()]))
         };
-        let exec = [Reg::ExecLo, Reg::ExecHi].into_iter().take(wave.mask_words()).map(|half| end(half).id());
+        let exec = RegRange::exec(wave).regs().map(|half| end(half).id());
         let active = Int::from_words(&builder, exec).lane_bit();
 
         let mut writes: Vec<(Reg, Id)> = match &claim.goal {

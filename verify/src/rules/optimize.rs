@@ -3,7 +3,7 @@
 use std::sync::LazyLock;
 
 use waveproof_optimizer::{Boundary, Optimizer, Options, Outcome};
-use waveproof_sim::asm::{Function, Module, OperandKind};
+use waveproof_sim::asm::{Function, Instruction, Module};
 use waveproof_sim::diagnostic::Diagnostic;
 use waveproof_sim::expr::Expr;
 use waveproof_sim::reg::Reg;
@@ -38,10 +38,9 @@ pub fn optimize(
 /// A function as a module of its own. A boundary needs nothing of the others, and a contract would search them all.
 fn alone(module: &Module, function: &Function) -> Module {
     let mut alone = Module::of_instructions(module.target, module.instructions[function.range.clone()].to_vec());
-    let labels = alone.instructions.iter().flat_map(|it| &it.operands).filter_map(|operand| {
-        let OperandKind::Symbolic { text, .. } = &operand.kind else { return None };
-        Some((text.clone(), module.labels.get(text)?.checked_sub(function.range.start)?))
-    });
+    let symbols = alone.instructions.iter().flat_map(Instruction::symbols);
+    let labels =
+        symbols.filter_map(|it| Some((it.to_owned(), module.labels.get(it)?.checked_sub(function.range.start)?)));
     alone.labels = labels.collect();
     alone.functions = vec![Function { range: 0..function.range.len(), ..function.clone() }];
     alone

@@ -1,7 +1,6 @@
 //! What lies around a rewrite: lanes, branches, register counts and waits.
 
-use waveproof_optimizer::Assumed;
-use waveproof_sim::expr;
+use waveproof_sim::expr::{self, Assumed};
 use waveproof_sim::reg::Reg;
 use waveproof_sim::target::Wave;
 use waveproof_sim::uop::KnownBits;

@@ -2,15 +2,17 @@
 
 use std::collections::BTreeMap;
 
-use waveproof_sim::expr::Expr;
-use waveproof_sim::reg::Reg;
-use waveproof_sim::target::Wave;
-use waveproof_sim::uop::{Builder, Folding, Graph, Id, KnownBits, Op};
+use super::Expr;
+use crate::reg::{Reg, RegRange};
+use crate::target::Wave;
+use crate::uop::{Builder, Folding, Graph, Id, KnownBits, Op};
 
 /// What is sure to hold wherever some expressions do.
 #[derive(Debug, Default)]
 pub struct Assumed {
+    /// Of a vector register, in every lane.
     pub bits: BTreeMap<Reg, KnownBits>,
+    /// Whether exec is not zero.
     pub some_lane_active: bool,
 }
 
@@ -21,16 +23,17 @@ struct Reader<'g> {
 }
 
 impl Assumed {
-    pub fn from(assumptions: &[Expr], wave: Wave) -> Assumed {
+    /// If the assumptions contradict each other, a bit may come out as both zero and one.
+    pub fn from<'e>(assumptions: impl IntoIterator<Item = &'e Expr>, wave: Wave) -> Assumed {
         let builder = Builder::new(Folding::On);
         let truth = |expr: &Expr| expr.value(&builder, &|reg| builder.read(reg)).ne(0).id();
         let some_lane_active = truth(&Expr::some_lane_is_active(wave));
-        let truths: Vec<Id> = assumptions.iter().map(truth).collect();
+        let truths: Vec<Id> = assumptions.into_iter().map(truth).collect();
         let mut reader = Reader { graph: &builder.take(), some_lane_active, found: Assumed::default() };
         truths.into_iter().for_each(|id| reader.condition(id, true));
 
         let mut found = reader.found;
-        let exec = [Reg::ExecLo, Reg::ExecHi].into_iter().take(wave.mask_words());
+        let exec = RegRange::exec(wave).regs();
         found.some_lane_active |= exec.filter_map(|half| found.bits.get(&half)).any(|bits| bits.ones != 0);
         found
     }
