@@ -6,7 +6,8 @@ use std::ops::Range;
 use waveproof_sim::asm::{Encoding, Instruction, Module, OperandKind};
 use waveproof_sim::lift::Control;
 
-use crate::analysis::{Effect, Known};
+use crate::analysis::Effect;
+use crate::hardware;
 use crate::line::{Line, Placed};
 
 pub(crate) struct Block {
@@ -42,14 +43,16 @@ pub(crate) fn read_lines(module: &Module, range: Range<usize>) -> Result<Vec<Lin
             && !matches!(effect.control, Control::Branch { .. });
         if instruction.encoding == Encoding::Data {
             return Err("it has data among its instructions".into());
-        } else if is_unknown_flow || name.contains("gpr_idx") || name == "s_setvskip" {
+        } else if is_unknown_flow || name.contains("gpr_idx") || ["s_setvskip", "s_singleuse_vdst"].contains(&name) {
             return Err(format!("the effect of `{name}` on other instructions is not followed"));
+        } else if hardware::has_unknown_hazards(instruction, module.target) {
+            return Err(format!("the wait states around `{name}` are not known"));
         } else if matches!(effect.control, Control::Branch { .. }) && !names_label(instruction, module) {
             return Err("it branches by a fixed distance, and not to a label".into());
         }
         let placed =
             Placed { is_original: true, is_glued: home < glued_until, ..Placed::new(instruction.clone(), home) };
-        lines.push(Line { placed, effect, known: Known::default(), was_dead: false });
+        lines.push(Line::new(placed, effect));
 
         let following = &module.instructions[home + 1..range.end.min(home + 1 + ADDRESS_REACH)];
         glued_until = glued_until.max(match (name, instruction.operands.first().map(|operand| &operand.kind)) {
@@ -63,6 +66,7 @@ pub(crate) fn read_lines(module: &Module, range: Range<usize>) -> Result<Vec<Lin
             _ => 0,
         });
     }
+    hardware::pin_vccz_updates(&mut lines, module.target);
     Ok(lines)
 }
 

@@ -13,7 +13,7 @@ use crate::blocks::{read_lines, split};
 use crate::flow::{Exits, learn_facts};
 use crate::line::{Line, Placed};
 use crate::rewrite::{Catalogue, Rewriter};
-use crate::{FunctionReport, Options, delays};
+use crate::{FunctionReport, Options, delays, hardware};
 
 /// A rewrite can uncover another below it or in an earlier block, which the next round finds.
 const MAX_ROUNDS: usize = 8;
@@ -117,7 +117,9 @@ pub(crate) fn optimize(
     }
     let note =
         (rewriter.fuel == 0).then(|| format!("rewriting stopped after {fuel} steps: do some rules undo each other?"));
-    let report = FunctionReport { misses: rewriter.misses(), steps: rewriter.steps, note, ..FunctionReport::default() };
-    let lines = blocks.into_iter().flat_map(|block| block.lines).collect();
+    let mut lines = blocks.into_iter().flat_map(|block| block.lines).collect();
+    let waits_added = hardware::keep_clauses_apart(&mut lines, module.target);
+    let (misses, steps) = (rewriter.misses(), rewriter.steps);
+    let report = FunctionReport { misses, steps, waits_added, note, ..FunctionReport::default() };
     Ok((delays::retime(lines, function.range.clone(), module.target), report))
 }

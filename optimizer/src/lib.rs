@@ -22,6 +22,7 @@ mod check;
 mod delays;
 mod flow;
 mod function;
+mod hardware;
 mod line;
 mod listing;
 mod optimizer;

@@ -30,14 +30,20 @@ pub(crate) struct Line {
     pub known: Known,
     /// Code that was dead to begin with is kept: its author may know of a reader that the contract does not.
     pub was_dead: bool,
+    /// Whether [hardware](crate::hardware) needs it for more than its values.
+    pub is_pinned: bool,
 }
 
 impl Line {
+    pub fn new(placed: Placed, effect: Effect) -> Line {
+        Line { placed, effect, known: Known::default(), was_dead: false, is_pinned: false }
+    }
+
     pub fn instruction(&self) -> &Instruction {
         &self.placed.instruction
     }
 
     pub fn is_movable(&self) -> bool {
-        self.effect.purity == Purity::Pure && !self.placed.is_glued
+        self.effect.purity == Purity::Pure && !self.placed.is_glued && !self.is_pinned
     }
 }

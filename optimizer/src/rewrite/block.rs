@@ -155,7 +155,7 @@ impl<'v> Plan<'v> {
         let added = self.added.into_iter().map(|(line, effect)| {
             let known = facts.known(&effect);
             facts.apply(&effect);
-            Line { placed: Placed::new(line.instruction, home), effect, known, was_dead }
+            Line { known, was_dead, ..Line::new(Placed::new(line.instruction, home), effect) }
         });
         let mut added = Some(added.collect::<Vec<_>>());
         for &at in self.removed.iter().rev() {

@@ -1,6 +1,7 @@
 //! The optimizer, held to `check`.
 
 mod flow;
+mod hardware;
 mod random;
 mod seeds;
 mod shipped;
@@ -59,15 +60,22 @@ fn assert_equal(before: Module, after: &str, request: &Request) {
     }
 }
 
-/// Optimizes with the shipped rules. No rewrite may be refused, and the whole must check equal.
+/// Optimizes with the shipped rules. No rewrite may be refused.
+#[track_caller]
+fn unjudged(mcpu: &str, contract: &str, text: &str) -> Outcome {
+    static CHECKER: LazyLock<RewriteChecker> = LazyLock::new(|| RewriteChecker::new(Options::default(), true));
+    let module = parse(text, target(mcpu));
+    let options = waveproof_optimizer::Options { checker: Some(&*CHECKER), why: None };
+    let outcome = optimize(&shipped(module.target), &module, None, &request(contract), &options).unwrap();
+    assert!(outcome.steps().all(|step| step.check.objection().is_none()), "{:?}", outcome.functions);
+    outcome
+}
+
+/// The same, and the whole must check equal.
 #[track_caller]
 fn optimized(mcpu: &str, contract: &str, text: &str) -> Outcome {
-    static CHECKER: LazyLock<RewriteChecker> = LazyLock::new(|| RewriteChecker::new(Options::default(), true));
-    let (module, request) = (parse(text, target(mcpu)), request(contract));
-    let options = waveproof_optimizer::Options { checker: Some(&*CHECKER), why: None };
-    let outcome = optimize(&shipped(module.target), &module, None, &request, &options).unwrap();
-    assert!(outcome.steps().all(|step| step.check.objection().is_none()), "{:?}", outcome.functions);
-    assert_equal(module, &outcome.text, &request);
+    let outcome = unjudged(mcpu, contract, text);
+    assert_equal(parse(text, target(mcpu)), &outcome.text, &request(contract));
     outcome
 }
 

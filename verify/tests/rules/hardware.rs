@@ -1,0 +1,35 @@
+//! What a GPU needs and the simulator does not, so that `check` would not notice its loss.
+
+use crate::{assert_unchanged, optimized, result, unjudged};
+
+#[test]
+fn a_write_that_brings_vccz_up_to_date_stays() {
+    let text = |before: &str| format!("{before}\ns_mov_b64 vcc, vcc\ns_cbranch_vccz .L\nv_not_b32 v0, v0\n.L:");
+    let (half, load) = (text("s_mov_b32 vcc_lo, s0"), text("s_load_dword s2, s[0:1], 0\ns_waitcnt 0"));
+    assert_unchanged("gfx900", "", &half);
+    assert_unchanged("gfx700", "", &load);
+    assert_eq!(result("gfx1030/64", "", &half).len(), 3);
+    assert_eq!(result("gfx900", "", &load).len(), 4);
+}
+
+#[test]
+fn clauses_are_joined_only_if_xnack_could_replay_them_as_one() {
+    let between = |mcpu: &str, second: &str| {
+        let text = format!("global_load_dword v0, v[2:3], off\nv_mov_b32 v9, v9\n{second}\ns_waitcnt 0");
+        result(mcpu, "", &text)[1].clone()
+    };
+    let (harmless, overwrites) = ("global_load_dword v1, v[4:5], off", "global_load_dword v2, v[4:5], off");
+    assert_eq!(between("gfx900", harmless), harmless);
+    assert_eq!(between("gfx900", overwrites), "s_nop 0");
+    assert_eq!(between("gfx942", "global_store_dword v[4:5], v6, off"), "s_nop 0");
+    assert_eq!(between("gfx1030", overwrites), overwrites);
+}
+
+#[test]
+fn the_wait_states_of_a_matrix_instruction_stay() {
+    let text = "v_mfma_f32_4x4x1f32 v[4:7], v0, v1, v[4:7]\ns_nop 2\nv_mov_b32 v9, v9\nv_not_b32 v0, v4";
+    let outcome = unjudged("gfx90a", "", text);
+    assert_eq!(outcome.text, text);
+    assert!(outcome.functions[0].note.as_ref().unwrap().contains("wait states"));
+    assert_eq!(optimized("gfx90a", "", "v_accvgpr_write_b32 a0, v0\nv_mov_b32 v9, v9").steps().count(), 1);
+}
