@@ -1,6 +1,6 @@
 //! What one instruction does, in the terms that the analyses need.
 
-use waveproof_sim::asm::{Encoding, Instruction, Module};
+use waveproof_sim::asm::{Encoding, Instruction, Module, Operand, OperandKind};
 use waveproof_sim::lift::{self, Control, Single};
 use waveproof_sim::reg::{Reg, RegRange};
 use waveproof_sim::target::{Target, Wave};
@@ -32,7 +32,8 @@ pub struct Effect {
     /// Whether it may turn lanes off.
     pub disables_lanes: bool,
     pub(super) nodes: Vec<Node>,
-    /// What the registers that it writes then hold in the active lanes, where the nodes say so for every MODE.
+    /// What the registers that it writes then hold in the active lanes, where the nodes say so for every MODE and
+    /// wherever things are placed in memory.
     pub(super) values: Vec<(Reg, Id)>,
 }
 
@@ -47,6 +48,8 @@ impl Effect {
         let is_indexed = instruction.mnemonic.contains("movrel") || instruction.mnemonic.contains("swaprel");
         match lift::single(module, index) {
             Ok(single) if matches!(single.control, Control::Call | Control::Jump) => Effect::opaque(single.control),
+            // A trap handler may read any register, as HSA's does the queue's address.
+            Ok(single) if instruction.mnemonic == "s_trap" => Effect::opaque(single.control),
             Ok(single) if !is_indexed => Effect::modelled(instruction, single, module.target.wave()),
             _ => Effect::opaque(Control::Next),
         }
@@ -93,13 +96,13 @@ impl Effect {
             nodes: graph.nodes().map(|(_, node)| *node).collect(),
             values,
         };
+        if reads.has(Reg::Mode) || yields_address(instruction) {
+            effect.values.clear();
+        }
         if written.has(Reg::ExecLo) || written.has(Reg::ExecHi) {
             let mut facts = Facts::unknown(wave);
             facts.apply(&effect);
             (effect.enables_lanes, effect.disables_lanes) = (!facts.is_within_entry(), !facts.covers_entry());
-        }
-        if reads.has(Reg::Mode) {
-            effect.values.clear();
         }
         effect
     }
@@ -122,6 +125,17 @@ fn is_arithmetic(instruction: &Instruction) -> bool {
     matches!(instruction.encoding, Sop1 | Sop2 | Sopc | Sopk | Vop1 | Vop2 | Vopc | Vop3 | Vop3p | Vopd)
         && !has_symbol
         && !["s_getpc", "s_getreg", "s_setreg"].iter().any(|name| instruction.mnemonic.starts_with(name))
+}
+
+/// Whether it takes a value that the linker or the driver chooses. The simulator's is a constant, but a made-up one.
+fn yields_address(instruction: &Instruction) -> bool {
+    let is_aperture = |operand: &Operand| match operand.kind {
+        OperandKind::Special(name) => !["src_scc", "src_vccz", "src_execz"].contains(&name),
+        _ => false,
+    };
+    instruction.symbols().next().is_some()
+        || instruction.operands.iter().any(is_aperture)
+        || ["s_getpc_b64", "s_getreg_b32"].contains(&instruction.mnemonic)
 }
 
 /// The registers that an instruction's text names.

@@ -33,3 +33,24 @@ fn the_wait_states_of_a_matrix_instruction_stay() {
     assert!(outcome.functions[0].note.as_ref().unwrap().contains("wait states"));
     assert_eq!(optimized("gfx90a", "", "v_accvgpr_write_b32 a0, v0\nv_mov_b32 v9, v9").steps().count(), 1);
 }
+
+#[test]
+fn an_address_that_the_simulator_made_up_is_no_constant() {
+    let relative = "s_getpc_b64 s[0:1]\ns_add_u32 s0, s0, table@rel32@lo+4\ns_addc_u32 s1, s1, table@rel32@hi+12";
+    for address in [
+        "s_mov_b64 s[0:1], src_shared_base",
+        "s_getreg_b32 s1, hwreg(HW_REG_SH_MEM_BASES)",
+        "s_mov_b32 s1, table@abs32@lo",
+        "s_mov_b32 s1, SCRATCH_RSRC_DWORD1",
+        relative,
+    ] {
+        assert_unchanged("gfx900", "v0", &format!("{address}\nv_xor_b32 v1, s1, v0\nv_xor_b32 v0, 5, v1"));
+    }
+    assert_eq!(result("gfx900", "v0", "s_mov_b32 s1, 3\nv_xor_b32 v1, s1, v0\nv_xor_b32 v0, 5, v1").len(), 1);
+}
+
+#[test]
+fn a_trap_handler_may_read_any_register() {
+    let text = "s_or_b32 s0, s2, s3\ns_not_b32 s4, s0\ns_trap 2";
+    assert_unchanged("gfx803", "s4", text);
+}
