@@ -9,6 +9,7 @@ use waveproof_sim::lift::Control;
 use crate::analysis::Effect;
 use crate::hardware;
 use crate::line::{Line, Placed};
+use crate::references::References;
 
 pub(crate) struct Block {
     pub lines: Vec<Line>,
@@ -20,10 +21,7 @@ pub(crate) struct Block {
 }
 
 fn symbol(instruction: &Instruction) -> Option<&str> {
-    instruction.operands.iter().find_map(|operand| match &operand.kind {
-        OperandKind::Symbolic { text, .. } => Some(text.as_str()),
-        _ => None,
-    })
+    instruction.symbols().next()
 }
 
 /// The parser makes up a label for a branch by a number, which the text would go on using.
@@ -70,13 +68,19 @@ pub(crate) fn read_lines(module: &Module, range: Range<usize>) -> Result<Vec<Lin
     Ok(lines)
 }
 
-pub(crate) fn split(lines: Vec<Line>, range: Range<usize>, labelled: &BTreeSet<usize>) -> Result<Vec<Block>, String> {
-    // A long branch adds a difference of labels to the program counter, and may then look like a return.
+pub(crate) fn split(lines: Vec<Line>, range: Range<usize>, references: &References) -> Result<Vec<Block>, String> {
+    if references.is_branched_into(range.clone()) {
+        return Err("another function branches into it".into());
+    }
+    // A long branch adds a difference of labels to the program counter.
     let has_long_branch =
         lines.iter().any(|line| line.placed.is_glued && symbol(line.instruction()).is_some_and(|it| !it.contains('@')));
-    let jumps = has_long_branch || lines.iter().any(|line| line.effect.control == Control::Jump);
-    let open: BTreeSet<usize> =
-        labelled.range(range.clone()).copied().filter(|&at| jumps && at != range.start).collect();
+    // Then any label may be reached through a register, and what looks like a return may stay in the function.
+    let holds_own_address = has_long_branch || references.has_inner_entry(range.clone());
+    // Any other jump is a tail call, or goes through a table.
+    let jumps = lines.iter().any(|line| line.effect.control == Control::Jump);
+    let is_open = |&at: &usize| holds_own_address || jumps && at != range.start;
+    let open: BTreeSet<usize> = references.labels(range.clone()).filter(is_open).collect();
     let mut starts: BTreeSet<usize> = open.iter().copied().chain([range.start, range.end]).collect();
     for line in &lines {
         match line.effect.control {
@@ -92,7 +96,7 @@ pub(crate) fn split(lines: Vec<Line>, range: Range<usize>, labelled: &BTreeSet<u
     let block = |(index, bounds): (usize, &[usize])| {
         let lines: Vec<Line> = lines.by_ref().take(bounds[1] - bounds[0]).collect();
         let control = match lines[lines.len() - 1].effect.control {
-            Control::Return if has_long_branch && lines.iter().any(|line| line.placed.is_glued) => Control::Jump,
+            Control::Return if holds_own_address => Control::Jump,
             control => control,
         };
         let successors = match control {

@@ -15,9 +15,9 @@ const VISITS_BEFORE_WIDENING: usize = 2;
 
 /// Sets what is known at each line. Nothing is known in a block that no path reaches.
 pub(crate) fn learn_facts(blocks: &mut [Block], at_entry: Facts, target: Target) {
-    let first = |(index, block): (usize, &Block)| match index {
-        0 => Some(at_entry.clone()),
-        _ => block.is_open.then(|| Facts::nothing(target.wave())),
+    let first = |(index, block): (usize, &Block)| match block.is_open {
+        true => Some(Facts::nothing(target.wave())),
+        false => (index == 0).then(|| at_entry.clone()),
     };
     let mut entries: Vec<Option<Facts>> = blocks.iter().enumerate().map(first).collect();
     let mut stale: BTreeSet<usize> = (0..blocks.len()).filter(|&index| entries[index].is_some()).collect();

@@ -1,7 +1,5 @@
 //! One function: what surrounds it, the registers that it may use, and the rounds of rewriting.
 
-use std::collections::BTreeSet;
-
 use waveproof_sim::asm::{Function, Module};
 use waveproof_sim::expr::Expr;
 use waveproof_sim::reg::Reg;
@@ -12,6 +10,7 @@ use crate::analysis::{Facts, Purity, Regs, named_registers};
 use crate::blocks::{read_lines, split};
 use crate::flow::{Exits, learn_facts};
 use crate::line::{Line, Placed};
+use crate::references::References;
 use crate::rewrite::{Catalogue, Rewriter};
 use crate::{FunctionReport, Options, delays, hardware};
 
@@ -70,31 +69,24 @@ impl Budget {
     }
 }
 
-/// What the rest of the file does with a function.
-pub(crate) struct Surroundings<'s> {
-    /// The instructions that have labels.
-    pub labelled: &'s BTreeSet<usize>,
-    pub is_called_here: bool,
-}
-
 /// Optimizes a function, or says why it cannot.
 pub(crate) fn optimize(
     catalogue: &Catalogue,
     (module, function): (&Module, &Function),
     boundary: &Boundary,
-    surroundings: &Surroundings,
+    references: &References,
     options: &Options,
 ) -> Result<(Vec<Placed>, FunctionReport), String> {
     let lines = read_lines(module, function.range.clone())?;
     let budget = Budget::new(function, &lines, module.target, boundary.is_callable);
-    let mut blocks = split(lines, function.range.clone(), surroundings.labelled)?;
+    let mut blocks = split(lines, function.range.clone(), references)?;
     learn_facts(
         &mut blocks,
         Facts::at_entry(module.target.wave(), &boundary.assumptions, boundary.mode),
         module.target,
     );
 
-    let exits = Exits::new(boundary, surroundings.is_called_here.then_some(budget.written));
+    let exits = Exits::new(boundary, references.is_called(function.range.clone()).then_some(budget.written));
     let mut live_out = exits.live_out(&blocks);
     for (block, &live) in blocks.iter_mut().zip(&live_out) {
         block.lines.iter_mut().rev().fold(live, |live, line| {

@@ -26,6 +26,7 @@ mod hardware;
 mod line;
 mod listing;
 mod optimizer;
+mod references;
 mod report;
 mod rewrite;
 pub mod rules;

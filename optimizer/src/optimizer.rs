@@ -1,19 +1,19 @@
 //! A whole file.
 
-use std::collections::{BTreeMap, BTreeSet};
+use std::collections::BTreeMap;
 
 use rayon::prelude::*;
-use waveproof_sim::asm::{self, Encoding, Function, Module, OperandKind, TargetRequest};
+use waveproof_sim::asm::{self, Function, Module, TargetRequest};
 use waveproof_sim::diagnostic::{Diagnostic, Source};
 use waveproof_sim::hazard;
 use waveproof_sim::target::Target;
 
-use crate::function::{self, Surroundings};
 use crate::line::Placed;
 use crate::listing::{self, Edit};
+use crate::references::References;
 use crate::rewrite::Catalogue;
 use crate::rules::RuleSet;
-use crate::{Boundary, Checker, FunctionReport, Outcome, Size, waits};
+use crate::{Boundary, Checker, FunctionReport, Outcome, Size, function, waits};
 
 /// How often a file is searched for missing waits. A function that still lacks one is left as it was.
 const MAX_LOOKS: usize = 8;
@@ -82,14 +82,8 @@ impl Optimizer {
         references: &References,
         options: &Options,
     ) -> Work<'m> {
-        let is_called_here = function.name.as_deref().is_some_and(|name| references.symbols.contains(name));
-        let surroundings = Surroundings { labelled: &references.labelled, is_called_here };
-        let result = match references.entered.range(function.range.clone()).next() {
-            Some(_) => Err("another function branches into it".to_owned()),
-            None => function::optimize(&self.catalogue, (module, function), boundary, &surroundings, options),
-        };
         let mut work = Work { function, boundary, code: None, report: FunctionReport::default() };
-        match result {
+        match function::optimize(&self.catalogue, (module, function), boundary, references, options) {
             Ok((code, report)) => {
                 let has_changed = report.steps.iter().any(|step| step.check.objection().is_none());
                 (work.code, work.report) = (has_changed.then_some(code), report);
@@ -145,31 +139,5 @@ fn settle(module: &Module, works: &mut [Work]) -> Result<(Vec<Edit>, String), Di
                 _ => work.abandon(&format!("a wait could not be restored: {}", first.describe(&output))),
             }
         }
-    }
-}
-
-/// How the functions of a file refer to each other.
-struct References<'m> {
-    labelled: BTreeSet<usize>,
-    /// The instructions that a branch of another function leads to.
-    entered: BTreeSet<usize>,
-    /// The symbols whose addresses are taken.
-    symbols: BTreeSet<&'m str>,
-}
-
-impl<'m> References<'m> {
-    fn of(module: &'m Module) -> References<'m> {
-        let (mut entered, mut symbols) = (BTreeSet::new(), BTreeSet::new());
-        for function in &module.functions {
-            for instruction in &module.instructions[function.range.clone()] {
-                for operand in &instruction.operands {
-                    let OperandKind::Symbolic { text, .. } = &operand.kind else { continue };
-                    let target = module.labels.get(text).filter(|_| instruction.encoding == Encoding::Sopp);
-                    entered.extend(target.filter(|&at| !(function.range.start..=function.range.end).contains(at)));
-                    symbols.extend(text.split('@').next());
-                }
-            }
-        }
-        References { labelled: module.labels.values().copied().collect(), entered, symbols }
     }
 }

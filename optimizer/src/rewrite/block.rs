@@ -91,7 +91,7 @@ impl<'r> Rewriter<'r> {
         let producers = root.effect.reads.iter().filter_map(|reg| window.producer(reg, window.root()));
         let feeders: Vec<&str> = producers.map(|at| lines[at].instruction().mnemonic).collect();
 
-        let planner = Planner { window, live: &live.active, budget: self.budget };
+        let planner = Planner { window, live: live.active, budget: self.budget };
         let (mut plans, mut nearest) = (Vec::new(), None);
         for variant in variants {
             let is_asked = Some(variant.rule.name.as_str()) == self.options.why;

@@ -46,20 +46,34 @@ pub(super) struct Plan<'v> {
     pub saving: Size,
 }
 
+#[derive(Clone, Copy)]
 pub(super) struct Planner<'w> {
     pub window: Window<'w>,
-    /// After the root.
-    pub live: &'w Regs,
+    /// After the root, in the lanes that are then active.
+    pub live: Regs,
     pub budget: &'w Budget,
 }
 
 impl Planner<'_> {
-    pub fn plan<'v>(&self, variant: &'v Variant, mut found: Match) -> Result<Plan<'v>, Obstacle<'v>> {
+    pub fn plan<'v>(&self, variant: &'v Variant, found: Match) -> Result<Plan<'v>, Obstacle<'v>> {
         let removed = found.all_lines();
         self.check_gathering(variant, &found, &removed)?;
+        // Under another exec, a write reaches lanes of which nothing is known to be dead.
+        let old = removed.iter().map(|&at| &self.window.lines[at].effect);
+        let changes_exec = old.chain(variant.replacement.iter().map(|line| &line.effect)).any(Effect::changes_exec);
+        let live = if changes_exec { self.live | Regs::VECTOR } else { self.live };
+        Planner { live, ..*self }.replace(variant, found, removed)
+    }
+
+    fn replace<'v>(
+        &self,
+        variant: &'v Variant,
+        mut found: Match,
+        removed: Vec<usize>,
+    ) -> Result<Plan<'v>, Obstacle<'v>> {
         let lines = self.window.lines;
         let used: Regs = self.bystanders(&removed).map(|at| lines[at].effect.reads | lines[at].effect.writes).collect();
-        let free = self.budget.allowed - *self.live - used;
+        let free = self.budget.allowed - self.live - used;
         let freed: Regs = removed.iter().map(|&at| lines[at].effect.writes).collect();
         let spare = Spare([free & freed, free & self.budget.written, free]);
 
@@ -163,7 +177,7 @@ impl Planner<'_> {
                 self.run_replacement(plan, &mut writers)?;
             }
         }
-        seen.extend((*self.live & written).iter().map(|reg| (reg, writers.get(reg))));
+        seen.extend((self.live & written).iter().map(|reg| (reg, writers.get(reg))));
         Ok(seen)
     }
 

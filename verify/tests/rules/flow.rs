@@ -1,11 +1,15 @@
 //! What lies around a rewrite: lanes, branches, register counts and waits.
 
+use waveproof_optimizer::Optimizer;
+use waveproof_optimizer::rules::RuleSet;
+use waveproof_sim::diagnostic::Source;
 use waveproof_sim::expr::{self, Assumed};
 use waveproof_sim::reg::Reg;
 use waveproof_sim::target::Wave;
 use waveproof_sim::uop::KnownBits;
+use waveproof_verify::rules::optimize;
 
-use crate::{assert_unchanged, optimized, result};
+use crate::{assert_equal, assert_unchanged, optimized, parse, request, result, target, unjudged};
 
 const PERM: &str = "v_or_b32 v2, 0xff00ff00, v0\nv_or_b32 v3, 0xff00ff, v1\nv_and_b32 v0, v2, v3";
 const FUSABLE: &str = "v_lshlrev_b32 v2, 3, v0\nv_add_u32 v0, v2, v1";
@@ -109,6 +113,36 @@ fn code_that_depends_on_its_layout_is_left_alone() {
         outcome.functions[0].note.as_deref(),
         Some("left as it was: it branches by a fixed distance, and not to a label")
     );
+}
+
+#[test]
+fn what_is_assumed_does_not_hold_after_a_long_branch_to_the_start() {
+    let text = ".L0:\nv_and_b32 v1, 0xff, v0\nv_add_u32 v0, 0x100, v0\ns_sub_u32 s2, s2, 1\ns_cbranch_scc1 .L1
+        s_getpc_b64 s[0:1]\n.Lpost:\ns_add_u32 s0, s0, (.L0-.Lpost)&4294967295\ns_addc_u32 s1, s1, (.L0-.Lpost)>>32
+        s_setpc_b64 s[0:1]\n.L1:";
+    assert_eq!(unjudged("gfx900", "v1;v0 < 256", text).text, text);
+}
+
+#[test]
+fn a_subroutine_returns_to_code_that_may_read_anything() {
+    let text = format!(
+        "s_getpc_b64 s[0:1]\ns_add_u32 s0, s0, .Lsub@rel32@lo+4\ns_addc_u32 s1, s1, .Lsub@rel32@hi+12
+        s_swappc_b64 s[30:31], s[0:1]\nv_xor_b32 v0, v0, v2\ns_branch .Lend\n.Lsub:\n{FUSABLE}\ns_setpc_b64 s[30:31]\n.Lend:"
+    );
+    assert_eq!(unjudged("gfx900", "v0", &text).text, text);
+}
+
+#[test]
+fn a_rule_that_changes_exec_keeps_the_order_of_writes_to_the_lanes_that_it_turns_off() {
+    let rule = "version 1\nrule r\nv_xor_b32 %d, -1, %a\ns_and_b64 exec, exec, %m\n=> v_not_b32 %d, %a\ns_and_b64 exec, exec, %m";
+    let optimizer = Optimizer::new(&RuleSet::parse(&Source::new("r.rules", rule)).unwrap(), target("gfx900"));
+    let text = "v_xor_b32 v0, -1, v1\nv_mov_b32 v0, 7\ns_and_b64 exec, exec, s[0:1]\nv_mov_b32 v0, 9";
+    for (text, rewrites) in [(text, 0), (&text.replace("v0, 7", "v2, 7"), 1)] {
+        let (module, request) = (parse(text, target("gfx900")), request("v0"));
+        let outcome = optimize(&optimizer, &module, None, &request, &Default::default()).unwrap();
+        assert_eq!(outcome.steps().count(), rewrites);
+        assert_equal(module, &outcome.text, &request);
+    }
 }
 
 #[test]
