@@ -77,6 +77,16 @@ fn a_wrong_case_spoils_the_rules_that_use_its_shape() {
 }
 
 #[test]
+fn a_wrong_case_spoils_the_rules_above_it_too() {
+    let rules = "version 1\nshape same %y -> %x\nmeans %y == %x\ncase %y -> %x\nv_mov_b32 %y, %x
+        rule r\nv_not_b32 %d, %y\nsame %y -> %x\n=> v_not_b32 %d, %x\ncase %y -> %x\nv_bfrev_b32 %y, %x";
+    for only in ["", "--rule r"] {
+        let ran = Folder::with(&[("r.rules", rules)]).waveproof(&format!("prove r.rules --mcpu gfx900 {only}"));
+        ran.assert(1, &["same: different", "r: unknown"]);
+    }
+}
+
+#[test]
 fn a_rule_that_can_never_apply_is_refused() {
     for (rule, says) in [
         ("v_mov_b32 %d, C\nif C < 3\nif C > 5\n=> v_mov_b32 %d, 0", "its conditions contradict each other"),

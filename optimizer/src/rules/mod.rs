@@ -30,7 +30,7 @@ macro_rules! topics {
 pub const SHIPPED: [(&str, &str); 10] =
     topics!("identities" "select" "masks" "compares" "bit-tests" "bit-fields" "fusions" "bytes" "operands" "moves");
 
-/// Rules and the shapes that they use, in the order of their files.
+/// Rules and the shapes that they use, in the order of their files. Every case of a shape comes before its users.
 #[derive(Clone, Debug, Default)]
 pub struct RuleSet {
     rules: Vec<Arc<Rule>>,
@@ -39,16 +39,15 @@ pub struct RuleSet {
 impl RuleSet {
     pub fn shipped() -> RuleSet {
         static RULES: LazyLock<RuleSet> = LazyLock::new(|| {
-            let read =
-                |(name, text)| parse::file(&Source::new(name, text), true).expect("shipped rules are well formed");
-            RuleSet { rules: SHIPPED.into_iter().flat_map(read).map(Arc::new).collect() }
+            let files = SHIPPED.into_iter().map(|(name, text)| read(&Source::new(name, text), true));
+            RuleSet { rules: files.flat_map(|rules| rules.expect("shipped rules are well formed")).collect() }
         });
         RULES.clone()
     }
 
     /// Reads a file, and checks that each spelling of each rule is made of instructions that some target has.
     pub fn parse(source: &Source) -> Result<RuleSet, Diagnostic> {
-        let rules: Vec<Arc<Rule>> = parse::file(source, false)?.into_iter().map(Arc::new).collect();
+        let rules = read(source, false)?;
         rules.iter().try_for_each(Rule::validate)?;
         Ok(RuleSet { rules })
     }
@@ -66,7 +65,6 @@ impl RuleSet {
     /// The rule of one name, with the shapes that it relies on.
     pub fn only(&self, name: &str) -> Result<RuleSet, Diagnostic> {
         self.find(name)?;
-        // A shape comes before whatever uses it.
         let mut chosen: Vec<Arc<Rule>> = Vec::new();
         for rule in self.rules.iter().rev() {
             if rule.name == name || chosen.iter().any(|user| rule.is_used_by(user) || rule.is_case_beside(user)) {
@@ -82,6 +80,13 @@ impl RuleSet {
         let names = self.iter().map(|rule| rule.name.as_str());
         self.iter().find(|rule| rule.name == name).ok_or_else(|| unknown().suggest(name, names))
     }
+}
+
+/// A case counts for the rules above it too, so their verdicts have to wait for its own.
+fn read(source: &Source, is_shipped: bool) -> Result<Vec<Arc<Rule>>, Diagnostic> {
+    let mut rules = parse::file(source, is_shipped)?;
+    rules.sort_by_key(|rule| rule.kind() != RuleKind::Case);
+    Ok(rules.into_iter().map(Arc::new).collect())
 }
 
 /// One processor for each instruction set, in each wave size that it has.
