@@ -61,12 +61,15 @@ fn decide(subjects: [&dyn Subject; 2], contract: &Contract, options: &Options) -
     let Some(settings) = &options.proof else { return test(&pair, options) };
     let brief = test(&pair, &Options { trials: options.trials.or(Some(BRIEF_TRIALS)), ..*options });
     let in_full = |brief| if options.trials.is_some() { brief } else { test(&pair, options) };
+    // Some assumptions are never met by chance.
+    let is_starved = brief.trials == 0 && options.trials != Some(0) && beyond_reach(&pair).is_none();
+    let has_solved_input = is_starved && proof::finds_valid_input(&pair, settings);
     let (tested, is_full) = match brief.verdict {
-        Verdict::Unknown => (in_full(brief), true),
+        Verdict::Unknown if !has_solved_input => (in_full(brief), true),
         _ => (brief, false),
     };
-    // A valid trial also shows that the assumptions can be met, so that a proof is not vacuous.
-    if tested.verdict != Verdict::Tested {
+    // A valid input also shows that the assumptions can be met, so that a proof is not vacuous.
+    if tested.verdict != Verdict::Tested && !has_solved_input {
         return tested;
     }
     let report = match proof::prove(&pair, options.folding, settings) {
@@ -81,7 +84,7 @@ fn decide(subjects: [&dyn Subject; 2], contract: &Contract, options: &Options) -
             return report;
         }
     };
-    Report { trials: tested.trials, ..report }
+    Report { trials: tested.trials + u64::from(has_solved_input), ..report }
 }
 
 fn test(pair: &Pair, options: &Options) -> Report {
@@ -122,11 +125,14 @@ fn refute(pair: &Pair, input: &State) -> Report {
     Report { counterexample: Some(counterexample), ..report }
 }
 
+/// Why neither trials nor a proof would be enough.
+fn beyond_reach(pair: &Pair) -> Option<String> {
+    let unmodelled = (0..2).find_map(|side| Some(pair.describe(side, pair.programs[side].unmodelled()?)));
+    unmodelled.or_else(|| crate::resources::shortfall(pair))
+}
+
 fn pass(pair: &Pair, tally: &Tally) -> Report {
-    if let Some(reason) = (0..2).find_map(|side| Some(pair.describe(side, pair.programs[side].unmodelled()?))) {
-        return Report::new(Verdict::Unknown, reason);
-    }
-    if let Some(reason) = crate::resources::shortfall(pair) {
+    if let Some(reason) = beyond_reach(pair) {
         return Report::new(Verdict::Unknown, reason);
     }
     let mut skipped = tally.skipped.iter().map(|(reason, count)| format!("{count} inputs were left out: {reason}"));

@@ -101,19 +101,33 @@ fn decide(pair: &Pair, claim: &Claim, settings: &Settings, budget: &Budget) -> R
 
 /// Whether it is proved that no input meets the assumptions.
 pub fn is_contradictory(before: &dyn Subject, contract: &Contract) -> bool {
-    let (builder, inputs, budget) =
-        (&Builder::new(Folding::On), Inputs::of(contract), Budget::new(CONTRADICTION.limit));
+    meet_assumptions(before, contract, &CONTRADICTION, &mut |_| false) == Ok(Outcome::Proved)
+}
+
+/// Whether the solver finds an input that meets the assumptions, and on which both sides run to their ends.
+pub(crate) fn finds_valid_input(pair: &Pair, settings: &Settings) -> bool {
+    let (replay, inputs) = (LazyCell::new(|| Replay::new(pair)), Inputs::of(pair.contract));
+    let mut is_valid = |guess| inputs.complete(pair, guess).is_some_and(|input| replay.is_valid(&input));
+    meet_assumptions(pair.subjects[0], pair.contract, settings, &mut is_valid) == Ok(Outcome::Refuted)
+}
+
+/// Decides the claim that no input meets the assumptions.
+fn meet_assumptions(
+    before: &dyn Subject,
+    contract: &Contract,
+    settings: &Settings,
+    confirm: &mut dyn FnMut(State) -> bool,
+) -> Result<Outcome, GaveUp> {
+    let (builder, inputs, budget) = (&Builder::new(Folding::On), Inputs::of(contract), Budget::new(settings.limit));
     let program = Program::straight(contract.target.wave(), Graph::default(), Vec::new());
     let start = |reg| inputs.start(builder, mode_of(before, contract), reg);
     let start_id = |reg| start(reg).id();
     let sides =
         [(); 2].map(|()| Side { program: &program, start: &start_id, image: Default::default(), runtime: 0..0 });
-    let outcome = Claim::new(builder, &sides, 0, &budget).and_then(|mut claim| {
-        contract.assumptions.iter().for_each(|assumption| claim.assume(assumption.holds(builder, &start)));
-        claim.fails_if(builder.bit(true), String::new);
-        claim.decide(&CONTRADICTION, &budget, &mut |_| false)
-    });
-    outcome == Ok(Outcome::Proved)
+    let mut claim = Claim::new(builder, &sides, 0, &budget)?;
+    contract.assumptions.iter().for_each(|assumption| claim.assume(assumption.holds(builder, &start)));
+    claim.fails_if(builder.bit(true), String::new);
+    claim.decide(settings, &budget, confirm)
 }
 
 fn explain(why: GaveUp) -> String {

@@ -4,7 +4,6 @@ use std::collections::BTreeMap;
 use std::sync::Arc;
 
 use waveproof_sim::asm::{Instruction, Module, Segment};
-use waveproof_sim::diagnostic::Diagnostic;
 use waveproof_sim::expr::{Assumed, Expr};
 use waveproof_sim::lift;
 use waveproof_sim::reg::{Reg, RegRange};
@@ -13,7 +12,7 @@ use waveproof_sim::uop::{Builder, Format, Id, Int, KnownBits, Op, Program, RegSe
 
 use crate::assume::Assumption;
 use crate::contract::{Contract, ModeRule, Results};
-use crate::{Options, Report, Subject, Verdict, check};
+use crate::{Options, Report, Subject, check};
 
 /// Where the first side leaves whether its [goal](Claim::goal) is met, and the second side 1. No rule names it.
 const GOAL: Reg = Reg::V(255);
@@ -56,27 +55,19 @@ impl Claim {
 
     /// `None` if no input meets the assumptions.
     pub fn settle(&self, options: &Options) -> Option<Report> {
-        let report = self.check(false, options).ok()?;
-        // A proof waits for a valid trial, and some conditions are never met by chance.
-        let is_starved = report.trials == 0 && !self.assumptions.is_empty() && options.proof.is_some();
-        let guarded = is_starved.then(|| self.check(true, options).ok()).flatten();
-        Some(guarded.filter(|guarded| guarded.verdict != Verdict::Tested).unwrap_or(report))
-    }
-
-    fn check(&self, is_guarded: bool, options: &Options) -> Result<Report, Diagnostic> {
-        let sides = self.subjects(is_guarded);
+        let sides = self.subjects();
         let is_mentioned = |format: &Format| {
             self.sides.iter().flatten().any(|it| it.mnemonic.ends_with(&format!("_f{}", format.bits())))
         };
         let contract = Contract {
             mode: if self.reads_mode(&sides) { ModeRule::Any } else { ModeRule::Own },
             fixed: self.known.clone(),
-            assumptions: if is_guarded { Vec::new() } else { self.assumptions.clone() },
+            assumptions: self.assumptions.clone(),
             results: Results::AllBut(RegSet::new()),
             formats: Format::ALL.into_iter().filter(is_mentioned).collect(),
             ..Contract::snippet(self.target)
         };
-        check([&sides[0], &sides[1]], &contract, options)
+        check([&sides[0], &sides[1]], &contract, options).ok()
     }
 
     /// That some assumption fails.
@@ -86,7 +77,7 @@ impl Claim {
     }
 
     pub fn fingerprint(&self) -> Fingerprint {
-        let sides = self.subjects(false);
+        let sides = self.subjects();
         let mode = self.reads_mode(&sides).then(|| lift::default_mode(self.target));
         let fixed = mode.is_none().then_some((Reg::Mode, lift::default_mode(self.target))).into_iter().collect();
         let options = lift::Options { fixed, ..lift::Options::default() };
@@ -104,12 +95,11 @@ impl Claim {
         }
     }
 
-    fn subjects(&self, is_guarded: bool) -> [Side<'_>; 2] {
+    fn subjects(&self) -> [Side<'_>; 2] {
         [0, 1].map(|side| Side {
             claim: self,
             module: Module::of_instructions(self.target, self.sides[side].clone()),
             side,
-            is_guarded,
         })
     }
 
@@ -127,8 +117,6 @@ struct Side<'c> {
     claim: &'c Claim,
     module: Module,
     side: usize,
-    /// Whether it changes nothing where the assumptions fail, so that they need not be made.
-    is_guarded: bool,
 }
 
 impl Subject for Side<'_> {
@@ -160,7 +148,7 @@ impl Subject for Side<'_> {
         let exec = RegRange::exec(wave).regs().map(|half| end(half).id());
         let active = Int::from_words(&builder, exec).lane_bit();
 
-        let mut writes: Vec<(Reg, Id)> = match &claim.goal {
+        let writes: Vec<(Reg, Id)> = match &claim.goal {
             Some((goal, in_active_lanes)) if self.side == 0 => {
                 let holds = goal.value(&builder, &end).ne(0);
                 vec![(GOAL, (if *in_active_lanes { holds | !active } else { holds }).int().id())]
@@ -174,12 +162,6 @@ impl Subject for Side<'_> {
                 compared.map(|reg| (reg, shown(reg).id())).collect()
             }
         };
-        if self.is_guarded {
-            let fails = claim.unmet().value(&builder, &|reg| builder.read(reg)).ne(0).any(wave);
-            writes
-                .iter_mut()
-                .for_each(|(reg, id)| *id = fails.select(builder.read(*reg), Int::new(&builder, *id)).id());
-        }
         (block.writes, block.graph) = (writes, builder.take());
         program
     }

@@ -23,6 +23,11 @@ impl<'a> Replay<'a> {
         Bench::new(&self.0)
     }
 
+    /// Whether the contract allows an input, and both sides run to their ends on it.
+    pub(crate) fn is_valid(&self, input: &State) -> bool {
+        matches!(self.bench().trial(input), Some(Trial::Equal | Trial::Different | Trial::Doubtful(_)))
+    }
+
     /// What an input shows, if anything. A prover's model leaves memory zero, which would hide a store of zero, so
     /// the bytes that only one side stores to are also tried with other contents.
     pub fn finding(&self, input: &State) -> Option<Finding> {
