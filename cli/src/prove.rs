@@ -3,10 +3,8 @@
 use std::path::PathBuf;
 
 use serde_json::json;
-use waveproof_optimizer::rules::{RuleSet, families};
-use waveproof_sim::asm::TargetRequest;
+use waveproof_optimizer::rules::{RuleSet, requested_families};
 use waveproof_sim::diagnostic::{Diagnostic, Source};
-use waveproof_sim::target::Target;
 use waveproof_verify::Verdict;
 use waveproof_verify::rules::{self, RuleReport};
 
@@ -44,22 +42,10 @@ pub fn read_rules(paths: &[PathBuf]) -> Result<RuleSet, Diagnostic> {
     Ok(rules)
 }
 
-fn targets(TargetRequest { mcpu, wave }: TargetRequest) -> Result<Vec<Target>, Diagnostic> {
-    let processor = mcpu.map(|mcpu| Target::new(&mcpu, wave)).transpose().map_err(Diagnostic::new)?;
-    let chosen = families().filter(|target| wave.is_none_or(|wave| wave == target.wave()));
-    Ok(match processor {
-        None => chosen.collect(),
-        Some(processor) => chosen
-            .filter(|it| it.has_instructions_of(processor))
-            .flat_map(|it| processor.with_wave(it.wave()))
-            .collect(),
-    })
-}
-
 pub fn main(args: Args) -> Result<Exit, Diagnostic> {
     args.general.start_threads()?;
     let set = if args.rules.is_empty() { RuleSet::shipped() } else { read_rules(&args.rules)? };
-    let (targets, options) = (targets(args.target.request())?, args.search.options(&args.general));
+    let (targets, options) = (requested_families(&args.target.request())?, args.search.options(&args.general));
     let only = args.rule.as_deref().or(args.general.function.as_deref());
 
     let (mut reports, mut results) = (Vec::new(), Vec::new());

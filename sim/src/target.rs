@@ -4,6 +4,7 @@ use std::fmt;
 
 use crate::diagnostic::nearest;
 
+/// The major version of a processor. CDNA is gfx9, and RDNA starts with gfx10.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
 pub enum Generation {
     Gfx6,
@@ -15,6 +16,7 @@ pub enum Generation {
     Gfx12,
 }
 
+/// How many lanes a wave has.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub enum Wave {
     W32,
@@ -71,7 +73,7 @@ struct Isa {
 }
 
 /// In the order of the table of instruction forms, which writes runs of them as `gfx900..gfx950`.
-const ISAS: [Isa; Target::ISAS] = {
+const ISAS: &[Isa] = {
     use Feature::*;
     use Generation::*;
     const fn isa(generation: Generation, features: &'static [Feature], processors: &'static str) -> Isa {
@@ -79,7 +81,7 @@ const ISAS: [Isa; Target::ISAS] = {
     }
     const CDNA3: &[Feature] = &[SramEcc, Agprs, Cdna2, Cdna3, PackedWorkItemIds, ArchitectedScratch];
     const RDNA3: &[Feature] = &[Rdna2, PackedWorkItemIds, ArchitectedScratch];
-    [
+    &[
         isa(Gfx6, &[], "gfx600/tahiti/generic gfx601/pitcairn/verde gfx602/hainan/oland"),
         isa(Gfx7, &[], "gfx700/kaveri/generic-hsa gfx701/hawaii gfx702 gfx703/kabini/mullins gfx704/bonaire gfx705"),
         isa(Gfx8, &[], "gfx803/fiji/polaris10/polaris11 gfx801/carrizo gfx802/iceland/tonga gfx805/tongapro"),
@@ -114,7 +116,7 @@ pub struct Target {
 
 impl Target {
     /// How many distinct instruction sets there are.
-    pub(crate) const ISAS: usize = 20;
+    pub(crate) const ISAS: usize = ISAS.len();
 
     /// Looks up one of LLVM's processor names or aliases, or a target id such as `gfx90a:xnack-`. Without `wave`, the
     /// processor's default applies.

@@ -19,6 +19,7 @@ pub use commute::swappable;
 pub use syntax::{Rule, RuleKind};
 pub use variant::{Class, Clause, Template, Term, Variable, Variant};
 pub(crate) use variant::{Head, Test, Yield};
+use waveproof_sim::asm::TargetRequest;
 use waveproof_sim::diagnostic::{Diagnostic, Source};
 use waveproof_sim::target::{Target, Wave};
 
@@ -37,6 +38,7 @@ pub struct RuleSet {
 }
 
 impl RuleSet {
+    /// The rules that are built in.
     pub fn shipped() -> RuleSet {
         static RULES: LazyLock<RuleSet> = LazyLock::new(|| {
             let files = SHIPPED.into_iter().map(|(name, text)| read(&Source::new(name, text), true));
@@ -75,6 +77,7 @@ impl RuleSet {
         Ok(RuleSet { rules: chosen })
     }
 
+    /// The error suggests a name that is close.
     pub fn find(&self, name: &str) -> Result<&Arc<Rule>, Diagnostic> {
         let unknown = || Diagnostic::new(format!("there is no rule `{name}`"));
         let names = self.iter().map(|rule| rule.name.as_str());
@@ -94,4 +97,12 @@ pub fn families() -> impl Iterator<Item = Target> {
     Target::representatives()
         .flat_map(|target| [Wave::W64, Wave::W32].map(|wave| target.with_wave(wave).ok()))
         .flatten()
+}
+
+/// The [`families`] that a processor or a wave size narrows them to. That processor then stands for its own.
+pub fn requested_families(&TargetRequest { ref mcpu, wave }: &TargetRequest) -> Result<Vec<Target>, Diagnostic> {
+    let chosen = families().filter(|target| wave.is_none_or(|wave| wave == target.wave()));
+    let Some(mcpu) = mcpu else { return Ok(chosen.collect()) };
+    let processor = Target::new(mcpu, wave).map_err(Diagnostic::new)?;
+    Ok(chosen.filter(|it| it.has_instructions_of(processor)).flat_map(|it| processor.with_wave(it.wave())).collect())
 }

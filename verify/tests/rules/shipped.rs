@@ -1,8 +1,8 @@
-//! The rules that ship. `scripts/conformance-opt` proves them on every target.
+//! The rules that ship. `waveproof prove` proves them on every target.
 
 use std::collections::BTreeSet;
 
-use waveproof_optimizer::rules::{RuleKind, RuleSet, SHIPPED, swappable};
+use waveproof_optimizer::rules::{RuleKind, RuleSet, SHIPPED, families, swappable};
 use waveproof_optimizer::{Boundary, Optimizer, instantiate};
 use waveproof_sim::asm::{self, Instruction, Module};
 use waveproof_sim::diagnostic::Source;
@@ -29,7 +29,9 @@ fn each_condition_is_needed() {
                 ["if" | "dead" | "distinct", ..] => {
                     let without = [&lines[..number], &lines[number + 1..]].concat().join("\n");
                     let rules = RuleSet::parse(&Source::new(file, &without)).unwrap();
-                    let reports = prove(&rules, Some(name), &targets()[..1], &Options::default()).unwrap();
+                    let has_it = |&target: &Target| !rules.find(name).unwrap().variants(target).is_empty();
+                    let target = targets().into_iter().chain(families()).find(has_it).unwrap();
+                    let reports = prove(&rules, Some(name), &[target], &Options::default()).unwrap();
                     let own = reports.iter().find(|it| it.report.name == name).unwrap();
                     assert_eq!(own.report.verdict, Verdict::Different, "{name} without `{line}`");
                     count += 1;
