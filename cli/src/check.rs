@@ -56,7 +56,7 @@ pub struct Args {
 #[derive(clap::Args, Debug)]
 #[command(next_help_heading = "Contract")]
 pub struct ContractFlags {
-    /// The registers that are used afterwards, such as s0,v[2:3],scc
+    /// The registers that are used afterwards, such as `s0,v[2:3],scc`
     #[arg(long, value_name = "REGS")]
     live_out: Vec<String>,
     /// The registers that are not

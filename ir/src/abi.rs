@@ -36,7 +36,7 @@ pub fn implicit_pointer(function: &Function, intrinsic: &str) -> Option<u8> {
 pub struct Dialect {
     pub target: Target,
     pub system: System,
-    /// Whether scratch is reached directly, and not through a descriptor in s[0:3].
+    /// Whether scratch is reached directly, and not through a descriptor in `s[0:3]`.
     pub flat_scratch: bool,
     /// Before gfx8, SelectionDAG passes a 16-bit float as an f32, and GlobalISel passes its bits.
     pub widens_halves: bool,

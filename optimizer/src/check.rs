@@ -22,6 +22,7 @@ pub struct Rewrite<'r> {
     pub some_lane_active: bool,
 }
 
+/// A checker's answer. The last two give their reasons.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub enum Check {
     Proved,
@@ -41,6 +42,7 @@ impl Check {
         }
     }
 
+    /// Its name in a report.
     pub fn verdict(&self) -> &'static str {
         match self {
             Check::Proved => "proved",
@@ -52,6 +54,7 @@ impl Check {
     }
 }
 
+/// Is asked about each rewrite before it is applied. `waveproof_verify::rules::RewriteChecker` tests and proves them.
 pub trait Checker: Sync {
     fn check(&self, rewrite: &Rewrite) -> Check;
 }

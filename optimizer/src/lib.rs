@@ -2,7 +2,8 @@
 //!
 //! [`rules`] reads the rule language, and the `rules` folder holds those that ship. An [`Optimizer`] takes each
 //! function through `analysis`, lets `rewrite` apply rules in each block, asks a [`Checker`] about each rewrite,
-//! restores `waits`, and edits the file's text in `listing`. [`shuffle`] stands apart: it lowers a mask to moves.
+//! restores `waits`, and edits the file's text in `listing`. `hardware` keeps what a GPU needs beyond values and waits.
+//! [`shuffle`] stands apart: it lowers a mask to moves.
 //!
 //! ```
 //! use waveproof_optimizer::{Boundary, Optimizer, Options, rules::RuleSet};

@@ -20,6 +20,7 @@ const MAX_LOOKS: usize = 8;
 /// From this look on, every fault gets its own cure.
 const IMPATIENT_LOOK: usize = 3;
 
+/// The default checks nothing.
 #[derive(Clone, Copy, Default)]
 pub struct Options<'o> {
     /// Without one, every rewrite is applied on its rule's word.
@@ -44,6 +45,7 @@ struct Work<'m> {
 }
 
 impl Optimizer {
+    /// Leaves out the rules that do not exist on the target.
     pub fn new(rules: &RuleSet, target: Target) -> Optimizer {
         Optimizer { catalogue: Catalogue::new(rules, target) }
     }

@@ -8,6 +8,7 @@ use waveproof_sim::asm::Instruction;
 use crate::Check;
 use crate::listing::{self, Edit};
 
+/// An optimized file, and how it came about.
 #[derive(Clone, Debug)]
 pub struct Outcome {
     /// The whole file.
@@ -23,6 +24,7 @@ impl Outcome {
         listing::apply_to_bytes(&self.edits, original)
     }
 
+    /// Of every function, the refused ones included.
     pub fn steps(&self) -> impl Iterator<Item = &Step> {
         self.functions.iter().flat_map(|function| &function.steps)
     }
@@ -33,6 +35,7 @@ impl Outcome {
     }
 }
 
+/// What was done to one function.
 #[derive(Clone, Debug, Default)]
 pub struct FunctionReport {
     pub name: Option<String>,
@@ -59,6 +62,7 @@ pub struct Step {
     pub check: Check,
 }
 
+/// A place where a rule did not fire, and why.
 #[derive(Clone, Debug)]
 pub struct Miss {
     /// As in a [`Step`].

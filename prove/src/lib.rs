@@ -35,6 +35,7 @@ pub use smt::Solver;
 /// Told how many of how many steps of a long enumeration are done.
 pub type Progress = fn(u64, u64);
 
+/// How long a proof may take, and with what.
 #[derive(Clone, Copy, Debug)]
 pub struct Settings {
     pub limit: Limit,

@@ -75,6 +75,7 @@ impl Source {
         )
     }
 
+    /// An error about a part of this text.
     pub fn error(&self, span: Span, message: impl Into<String>) -> Diagnostic {
         Diagnostic::at(span, message).in_source(self)
     }
@@ -149,6 +150,7 @@ impl Diagnostic {
         }
     }
 
+    /// What went wrong, without its place or its help.
     pub fn message(&self) -> &str {
         &self.0.message
     }
@@ -162,6 +164,7 @@ impl Diagnostic {
         Some(self.0.source.as_ref()?.location(self.0.span.as_ref()?.start))
     }
 
+    /// The whole message, with the line that it points at.
     pub fn render(&self, colour: bool) -> String {
         let Details { message, help, span, source } = &*self.0;
         let snippet = source.as_ref().zip(span.as_ref()).map(|(source, span)| {

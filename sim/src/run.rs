@@ -15,6 +15,7 @@ use crate::uop::{Ending, Folding, HaltKind, Program, RegSet, Space};
 /// How many instructions a wave may execute unless told otherwise.
 pub const DEFAULT_STEP_LIMIT: u32 = 100_000_000;
 
+/// How to [`run`]. The defaults suit most callers.
 #[derive(Clone, Copy, Debug)]
 pub struct Options {
     pub folding: Folding,
@@ -27,6 +28,7 @@ impl Default for Options {
     }
 }
 
+/// What a wave did.
 pub struct Outcome {
     /// The registers as they are at the end, and the bytes that were written.
     pub state: State,

@@ -13,6 +13,7 @@ use crate::{Counterexample, Pair, Report, SIDES, Subject, Verdict};
 /// Most differences show within this many trials, and sooner than a solver would find them.
 const BRIEF_TRIALS: u64 = 128;
 
+/// How hard to look. The default tests briefly, tries a proof, and tests in full if that fails.
 #[derive(Clone, Copy, Debug)]
 pub struct Options {
     pub seed: u64,

@@ -2,6 +2,7 @@
 
 use waveproof_sim::state::State;
 
+/// It has been shrunk, and replayed on both sides.
 #[derive(Clone, Debug)]
 pub struct Counterexample {
     /// Exec, the other inputs that are not zero, and every byte that either side reads.
@@ -10,6 +11,7 @@ pub struct Counterexample {
     pub differences: Vec<Difference>,
 }
 
+/// One observed value that is not the same on both sides.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Difference {
     /// A register, a word of memory, an event, or how the program ends.
@@ -26,6 +28,7 @@ impl Difference {
         Difference { what: what.to_string(), lane: None, inactive: false, values }
     }
 
+    /// As in `v2 in lane 5`.
     pub fn place(&self) -> String {
         match self.lane {
             Some(lane) => format!("{} in {}lane {lane}", self.what, if self.inactive { "inactive " } else { "" }),
@@ -35,6 +38,7 @@ impl Difference {
 }
 
 impl Counterexample {
+    /// The first difference, in a sentence.
     pub fn summary(&self) -> String {
         let first = &self.differences[0];
         format!("{} is {} before and {} after", first.place(), first.values[0], first.values[1])

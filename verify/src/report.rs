@@ -13,7 +13,9 @@ pub enum Verdict {
     Proved,
     /// No difference in the trials.
     Tested,
+    /// No verdict: the report's reason names the instruction, limit or fact that stands in the way.
     Unknown,
+    /// A counterexample replays, or AFTER lacks a wait.
     Different,
 }
 
@@ -28,8 +30,10 @@ impl fmt::Display for Verdict {
     }
 }
 
+/// The verdict on one function or one rule, with what it rests on.
 #[derive(Clone, Debug)]
 pub struct Report {
+    /// The function's or the rule's, or `snippet`.
     pub name: String,
     pub verdict: Verdict,
     pub reason: String,
@@ -38,7 +42,9 @@ pub struct Report {
     pub counterexample: Option<Counterexample>,
     /// Where BEFORE is LLVM IR: each of its parameters, with its value in the counterexample.
     pub arguments: Vec<(String, String)>,
+    /// What was compared, in words.
     pub observed: Vec<String>,
+    /// What was taken for granted, in words.
     pub assumed: Vec<String>,
     pub notes: Vec<String>,
     /// The question as SMT-LIB, if that was asked for.
@@ -63,6 +69,7 @@ impl Report {
         }
     }
 
+    /// One of the `results` that `--json` prints.
     pub fn to_json(&self) -> Value {
         let differences = self.counterexample.iter().flat_map(|counterexample| &counterexample.differences);
         let differences: Vec<Value> = differences

@@ -32,6 +32,7 @@ pub trait Subject: Sync {
     }
 }
 
+/// One function of a parsed file, as a side of a check.
 #[derive(Clone, Copy, Debug)]
 pub struct Assembly<'m> {
     pub module: &'m Module,

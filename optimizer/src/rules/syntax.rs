@@ -103,6 +103,7 @@ pub enum RuleKind {
     Case,
 }
 
+/// A rule, or a case of a shape, for any target. [`Rule::variants`] compiles it for one.
 #[derive(Clone, Debug)]
 pub struct Rule {
     pub name: String,
@@ -140,6 +141,7 @@ impl Rule {
         matches!((&self.case_of, &other.case_of), (Some((a, _)), Some((b, _))) if Arc::ptr_eq(a, b))
     }
 
+    /// An error that points at its first line.
     pub fn error(&self, message: impl Into<String>) -> Diagnostic {
         self.source.error(self.span.clone(), message)
     }

@@ -34,6 +34,7 @@ impl Target {
         InstructionSet::of(self).forms(mnemonic).is_some()
     }
 
+    /// Whether the two take the same instructions.
     pub fn has_instructions_of(self, other: Target) -> bool {
         self.isa() == other.isa()
     }

@@ -3,6 +3,7 @@
 use crate::diagnostic::Span;
 use crate::reg::{Reg, RegRange};
 
+/// One line of assembly. [`Instruction::display`] prints it as `llvm-mc` would.
 #[derive(Clone, Debug, PartialEq)]
 pub struct Instruction {
     /// As `llvm-mc` prints it for this target, without `_e32`, `_e64`, `_sdwa` or `_dpp`.
@@ -20,6 +21,7 @@ pub struct Instruction {
 }
 
 impl Instruction {
+    /// Its value, if it was written.
     pub fn modifier(&self, wanted: Modifier) -> Option<i64> {
         self.modifiers.iter().find(|(modifier, _)| *modifier == wanted).map(|&(_, value)| value)
     }
@@ -77,6 +79,7 @@ pub enum Encoding {
     Data,
 }
 
+/// An operand, with its source modifiers.
 #[derive(Clone, Debug, PartialEq)]
 pub struct Operand {
     pub kind: OperandKind,

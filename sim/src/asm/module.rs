@@ -11,6 +11,7 @@ use crate::target::Target;
 /// versions of a file agree on them.
 pub const IMAGE: Range<u64> = 0x7e00_0000_0000..0x7e01_0000_0000;
 
+/// What [`parse`](super::parse) makes of a file.
 #[derive(Clone, Debug)]
 pub struct Module {
     pub source: Source,
@@ -33,6 +34,7 @@ pub struct Module {
     pub flag_comments: Vec<Span>,
 }
 
+/// A function, a kernel, a shader or a bare snippet.
 #[derive(Clone, Debug)]
 pub struct Function {
     pub name: Option<String>,
@@ -54,6 +56,7 @@ pub struct Descriptor {
     pub required_group_size: Option<[u32; 3]>,
 }
 
+/// A kernel argument, from the file's metadata.
 #[derive(Clone, Debug, Default)]
 pub struct Argument {
     pub name: Option<String>,
@@ -64,6 +67,7 @@ pub struct Argument {
     pub is_restrict: bool,
 }
 
+/// A table or a variable, with its first contents.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Segment {
     pub name: String,

@@ -15,6 +15,7 @@ use crate::reg::{Reg, RegRange};
 use crate::target::Wave;
 use crate::uop::{Builder, Int};
 
+/// An expression, as [`parse()`] reads it.
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
 pub enum Expr {
     Number(i128),
@@ -39,6 +40,7 @@ pub enum Count {
     TrailingZeros,
 }
 
+/// C's binary operators. `Either` is `||`, and `Both` is `&&`.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub enum Operator {
     Either,
@@ -115,6 +117,7 @@ impl Expr {
         self.leaves().filter_map(|leaf| if let Expr::Regs(range) = leaf { Some(range.regs()) } else { None }).flatten()
     }
 
+    /// Builds its micro-ops.
     pub fn value<'b>(&self, builder: &'b Builder, registers: Registers<'_, 'b>) -> Int<'b> {
         match self {
             Expr::Number(number) => {

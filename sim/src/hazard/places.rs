@@ -67,24 +67,24 @@ pub(super) type Places = BitSet<Place>;
 
 impl Places {
     /// With VCC and the trap temporaries.
-    pub const SGPRS: Places = Places::span(0..124);
+    pub(super) const SGPRS: Places = Places::span(0..124);
     /// Also M0 and EXEC.
-    pub const SCALARS: Places = Places::span(0..128);
-    pub const VCC: Places = Places::span(106..108);
-    pub const M0: Places = Places::span(124..125);
-    pub const EXEC: Places = Places::span(126..128);
+    pub(super) const SCALARS: Places = Places::span(0..128);
+    pub(super) const VCC: Places = Places::span(106..108);
+    pub(super) const M0: Places = Places::span(124..125);
+    pub(super) const EXEC: Places = Places::span(126..128);
     /// With the accumulation registers.
-    pub const VGPRS: Places = Places::span(128..640);
-    pub const WAVE: Places = Places::span(Place::WAVE.0 as usize..Place::WAVE.0 as usize + 1);
+    pub(super) const VGPRS: Places = Places::span(128..640);
+    pub(super) const WAVE: Places = Places::span(Place::WAVE.0 as usize..Place::WAVE.0 as usize + 1);
     /// s30 and s31 come from the call itself, and s32 is the stack pointer.
-    pub const CALL_FRAME: Places = Places::span(30..33);
+    pub(super) const CALL_FRAME: Places = Places::span(30..33);
 
-    pub fn of(regs: impl IntoIterator<Item = Reg>) -> Places {
+    pub(super) fn of(regs: impl IntoIterator<Item = Reg>) -> Places {
         regs.into_iter().filter_map(Place::of).collect()
     }
 
     /// With the other register of each aligned pair.
-    pub fn pairs(self) -> Places {
+    pub(super) fn pairs(self) -> Places {
         self.iter().flat_map(|Place(n)| [Place(n), Place(n ^ 1)]).collect()
     }
 }

@@ -17,6 +17,7 @@ const SPACES: [(&str, Space); 4] =
     [("memory", Space::Global), ("lds", Space::Lds), ("scratch", Space::Scratch), ("attributes", Space::Attribute)];
 
 impl State {
+    /// Reads a state file, such as a saved counterexample.
     pub fn from_json(source: &Source, wave: Wave) -> Result<State, Diagnostic> {
         let mut parser = serde_json::Deserializer::from_str(source.text());
         let state = parser.deserialize_map(Reader(State::new(wave))).and_then(|state| parser.end().map(|()| state));

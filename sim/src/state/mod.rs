@@ -23,6 +23,7 @@ pub struct State {
 }
 
 impl State {
+    /// A state in which nothing is given.
     pub fn new(wave: Wave) -> State {
         State { wave, regs: BTreeMap::new(), memory: Bytes::default() }
     }
@@ -32,6 +33,7 @@ impl State {
         self.regs.keys().copied()
     }
 
+    /// Whether a register was given.
     pub fn has(&self, reg: Reg) -> bool {
         self.regs.contains_key(&reg)
     }
@@ -46,6 +48,7 @@ impl State {
         self.regs.get(&reg).map_or_else(|| self.default_of(reg), |values| values[lane % values.len()])
     }
 
+    /// One value for a scalar register, and one for each lane of a vector register.
     pub fn values(&self, reg: Reg) -> Vec<u32> {
         (0..self.lanes_of(reg)).map(|lane| self.get(reg, lane)).collect()
     }
@@ -55,6 +58,7 @@ impl State {
         self.regs.insert(reg, vec![value; self.lanes_of(reg)]);
     }
 
+    /// Sets one lane, and keeps the others.
     pub fn set_lane(&mut self, reg: Reg, lane: usize, value: u32) {
         let (default, lanes) = (self.default_of(reg), self.lanes_of(reg));
         self.regs.entry(reg).or_insert_with(|| vec![default; lanes])[lane % lanes] = value;
@@ -64,6 +68,7 @@ impl State {
         self.regs.remove(&reg);
     }
 
+    /// The mask of the active lanes, with lane 0 in bit 0.
     pub fn exec(&self) -> u64 {
         (u64::from(self.get(Reg::ExecHi, 0)) << 32 | u64::from(self.get(Reg::ExecLo, 0))) & self.wave.all_lanes()
     }

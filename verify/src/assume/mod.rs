@@ -13,6 +13,7 @@ use waveproof_sim::uop::{Bit, Builder};
 
 pub(crate) use repair::Repair;
 
+/// A condition on the registers at the start.
 #[derive(Clone, Debug)]
 pub struct Assumption {
     text: String,
@@ -25,11 +26,13 @@ impl Assumption {
         Assumption { text: text.into(), expr }
     }
 
+    /// Reads an expression such as `v0 < 256`.
     pub fn parse(source: &Source, wave: Wave) -> Result<Assumption, Diagnostic> {
         let expr = expr::parse(source.text(), &wave).map_err(|error| error.in_source(source))?;
         Ok(Assumption::new(source.text().trim(), expr))
     }
 
+    /// `exec != 0`
     pub fn some_lane_is_active(wave: Wave) -> Assumption {
         Assumption::new("exec != 0", Expr::some_lane_is_active(wave))
     }

@@ -24,6 +24,7 @@ use crate::assume::Assumption;
 /// The one float control of MODE that is not among its low bits.
 const FP16_OVFL: u32 = 1 << 23;
 
+/// What a program is, which settles its inputs and what is observed of it.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Kind {
     /// Runs off its end. Any input; every register and all memory.
@@ -36,6 +37,7 @@ pub enum Kind {
     Shader,
 }
 
+/// The MODE register at the start.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub enum ModeRule {
     /// Each side starts with its descriptor's MODE, or else LLVM's default.
@@ -81,6 +83,7 @@ pub enum Results {
     Unknown(RegSet),
 }
 
+/// The terms of one check. [`Contract::infer`] works them out from two programs and a [`Request`].
 #[derive(Clone, Debug)]
 pub struct Contract {
     pub target: Target,

@@ -26,6 +26,7 @@ const ITERATIONS: [u32; 3] = [2, 8, 65];
 /// Telling whether assumptions contradict each other takes at most this much work.
 const CONTRADICTION: Settings = Settings::within(5_000_000);
 
+/// What came of an attempt.
 pub enum Proof {
     Proved,
     /// The sides differ on this input.
@@ -36,6 +37,7 @@ pub enum Proof {
     Open(String),
 }
 
+/// It may be vacuous: [`check`](crate::check()) first makes sure that some input is valid.
 pub fn prove(pair: &Pair, folding: Folding, settings: &Settings) -> Proof {
     with_claim(pair, folding, settings, |claim, budget| decide(pair, claim, settings, budget))
         .unwrap_or_else(Proof::Open)

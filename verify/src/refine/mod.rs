@@ -1,6 +1,6 @@
 //! Checking compiled code against the LLVM IR that it came from.
 //!
-//! The IR becomes a [`Subject`](crate::Subject) with the register interface of the code, so that testing, shrinking
+//! The IR becomes a [`Subject`] with the register interface of the code, so that testing, shrinking
 //! and proving are those of any other pair. Some facts about the code are written nowhere, such as the register of a
 //! bare kernel's argument pointer. Each way to settle them is a *reading*. The code is right if it is right under one
 //! reading, and wrong only if it is wrong under all.

@@ -15,6 +15,7 @@ use super::claim::Claim;
 use super::instance::{Instance, instances};
 use crate::{Options, Report, Verdict};
 
+/// The verdict on a rule or a shape.
 pub struct RuleReport {
     /// For a shape, its first case that is not proved, or else its first.
     pub rule: Arc<Rule>,
