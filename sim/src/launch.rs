@@ -4,7 +4,7 @@
 //! in turn. A group of more than sixteen waves spans several machines, which meet at barriers.
 
 use std::sync::Arc;
-use std::sync::atomic::{AtomicU32, AtomicU64, Ordering};
+use std::sync::atomic::{AtomicU64, Ordering};
 
 use rayon::prelude::*;
 
@@ -13,7 +13,7 @@ use crate::diagnostic::Diagnostic;
 use crate::engine::{Code, Machine, Simd, Status, WAVES};
 use crate::layout;
 use crate::lift::{self, lift};
-use crate::memory::{Batch, Buffers};
+use crate::memory::{Batch, Buffers, Private};
 use crate::reg::{Dispatch, Reg};
 use crate::run::{self, Stopped};
 use crate::state::{State, parse_number};
@@ -49,8 +49,8 @@ pub struct Launch<'m> {
 
 /// What one thread keeps between chunks.
 struct Worker {
-    machines: Vec<(Machine, Vec<Vec<AtomicU32>>)>,
-    lds: Vec<Vec<AtomicU32>>,
+    machines: Vec<(Machine, [Private; WAVES])>,
+    lds: [Private; WAVES],
 }
 
 impl<'m> Launch<'m> {
@@ -113,16 +113,17 @@ impl<'m> Launch<'m> {
     }
 
     fn worker(&self) -> Worker {
-        let machine = |_| (Machine::new(self.code.clone(), Simd::widest()), Vec::new());
+        let machine = |_| (Machine::new(self.code.clone(), Simd::widest()), Default::default());
         let machines = (0..self.waves_per_group().div_ceil(WAVES)).map(machine).collect();
-        Worker { machines, lds: std::iter::repeat_with(Vec::new).take(WAVES).collect() }
+        Worker { machines, lds: Default::default() }
     }
 
     fn run_chunk(&self, worker: &mut Worker, first_group: u64, groups: usize) -> Result<u64, Stopped> {
         let per_group = self.waves_per_group();
-        worker.lds.iter_mut().for_each(Vec::clear);
+        let zero = |words: &mut Private| words.iter_mut().for_each(|word| *word.get_mut() = 0);
+        worker.lds.iter_mut().for_each(zero);
         for (index, (machine, scratch)) in worker.machines.iter_mut().enumerate() {
-            scratch.clear();
+            scratch.iter_mut().for_each(zero);
             let waves = index * WAVES..(groups * per_group).min((index + 1) * WAVES);
             machine.start(((1u32 << waves.len()) - 1) as u16, self.step_limit);
             self.set_inputs(machine, waves.map(|wave| (first_group + (wave / per_group) as u64, wave % per_group)));
@@ -131,7 +132,7 @@ impl<'m> Launch<'m> {
         loop {
             for (index, (machine, scratch)) in worker.machines.iter_mut().enumerate() {
                 let lds_of_wave = std::array::from_fn(|wave| (index * WAVES + wave) / per_group);
-                let mut memory = Batch { buffers: &self.buffers, lds: &mut worker.lds, lds_of_wave, scratch };
+                let mut memory = Batch::new(&self.buffers, &mut worker.lds, lds_of_wave, scratch);
                 machine.run(&mut memory).map_err(|fault| Stopped::by_fault(fault, self.module))?;
             }
             // Every wave has now ended or is at a barrier.

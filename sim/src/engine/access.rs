@@ -17,12 +17,23 @@ pub struct Access<'m> {
 }
 
 impl Access<'_> {
+    /// One more than the highest lane that takes part.
+    #[inline(always)]
+    pub fn lanes(&self) -> usize {
+        64 - self.active.iter().fold(0, |all, lanes| all | lanes).leading_zeros() as usize
+    }
+
+    #[inline(always)]
+    pub fn address(&self, wave: usize, lane: usize) -> u64 {
+        u64::from(self.high.get(wave, lane)) << 32 | u64::from(self.low.get(wave, lane))
+    }
+
     /// Calls `visit(wave, lane, address)` for each lane that takes part, in rising order.
     #[inline(always)]
     pub fn for_each(&self, mut visit: impl FnMut(usize, usize, u64) -> Result<(), Fault>) -> Result<(), Fault> {
         for (wave, &lanes) in self.active.iter().enumerate() {
             for lane in set_bits(lanes) {
-                visit(wave, lane, u64::from(self.high.get(wave, lane)) << 32 | u64::from(self.low.get(wave, lane)))?;
+                visit(wave, lane, self.address(wave, lane))?;
             }
         }
         Ok(())
@@ -46,7 +57,7 @@ impl Fault {
 
 /// The memory of a machine's waves. Each says its own `wave`, so they may or may not share it.
 pub trait Memory {
-    /// Sets `out` in the lanes that take part.
+    /// Sets `out` in the lanes that take part. It is zero in the others, and stays so.
     fn load(&mut self, access: &Access, out: Column) -> Result<(), Fault>;
 
     fn store(&mut self, access: &Access, value: Column) -> Result<(), Fault>;

@@ -5,13 +5,15 @@ use std::ops::Range;
 use rustc_hash::FxHashMap;
 
 use super::kernels::{KERNEL_LANES, Kernel};
+use super::link::Link;
+use super::plan::Plan;
 use super::schedule::Scheduler;
 use crate::reg::Reg;
 use crate::target::Wave;
 use crate::uop::{Liveness, MAX_ARGS, Op, Program, RegSet, Terminator};
 
 /// Where a word lives in the arena: one row, or a column of one row per lane.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
 pub(super) struct Slot {
     first: u32,
     pub per_lane: bool,
@@ -50,12 +52,50 @@ impl Slot {
 #[derive(Clone, Copy, Debug)]
 pub struct Home(pub(super) Slot);
 
+/// Straight-line code.
+#[derive(Debug, Default)]
+pub(super) struct Steps {
+    pub list: Vec<Step>,
+    /// Those of all its chains.
+    pub links: Vec<Link>,
+}
+
+impl Steps {
+    /// The last link, if the last step is a chain over this many lanes.
+    pub fn last_link(&self, over: usize) -> Option<&Link> {
+        self.links.last().filter(|_| matches!(self.list.last(), Some(&Step::Chain { lanes, .. }) if lanes == over))
+    }
+
+    pub fn push_link(&mut self, link: Link, over: usize) {
+        let index = self.links.len();
+        self.links.push(link);
+        match self.list.last_mut() {
+            Some(Step::Chain { links, lanes }) if *lanes == over => links.end += 1,
+            _ => self.list.push(Step::Chain { links: index..index + 1, lanes: over }),
+        }
+    }
+}
+
+#[derive(Debug)]
+pub(super) enum Step {
+    Chain {
+        links: Range<usize>,
+        lanes: usize,
+    },
+    /// A chain that may give up. If it does not, the next `instead_of` steps are left out.
+    Attempt {
+        links: Range<usize>,
+        instead_of: usize,
+    },
+    Single(Operation),
+}
+
 /// An operand or a result has two parts: the halves of a double, or a bit's mask for lanes 0 to 31 and 32 to 63.
 /// A word has the same slot twice.
 #[derive(Clone, Debug)]
-pub(super) struct Step {
+pub(super) struct Operation {
     pub op: Op,
-    /// `None` where the step crosses lanes or has an effect.
+    /// `None` where it crosses lanes or has an effect.
     pub kernel: Option<Kernel>,
     /// The operand that must be zero for the kernel to apply.
     pub rounding: Option<Slot>,
@@ -67,7 +107,9 @@ pub(super) struct Step {
 
 #[derive(Debug)]
 pub(super) struct BlockCode {
-    pub steps: Vec<Step>,
+    pub steps: Steps,
+    /// What it adds to [`Machine::work`](super::Machine::work).
+    pub work: u64,
     pub terminator: Terminator,
     /// What it counts towards the step limit.
     pub instructions: u32,
@@ -77,10 +119,11 @@ pub(super) struct BlockCode {
 #[derive(Debug)]
 pub struct Code {
     pub(super) wave: Wave,
-    /// Computes the constants, once for a machine.
-    pub(super) setup: Vec<Step>,
+    /// Computes what depends on constants alone, once for a machine.
+    pub(super) setup: Steps,
     pub(super) blocks: Vec<BlockCode>,
     homes: FxHashMap<Reg, Slot>,
+    pub(super) constants: FxHashMap<Op, Slot>,
     rows: u32,
     inputs: RegSet,
 }
@@ -90,18 +133,22 @@ impl Code {
         let liveness = Liveness::of(program, observed);
         let mut code = Code {
             wave: program.wave,
-            setup: Vec::new(),
+            setup: Steps::default(),
             blocks: Vec::new(),
             homes: FxHashMap::default(),
+            constants: FxHashMap::default(),
             rows: Slot::RESERVED_ROWS,
             inputs: liveness.inputs().clone(),
         };
         for &reg in observed.iter().chain(liveness.inputs()) {
             code.home(reg);
         }
-        let mut scheduler = Scheduler::new(&mut code);
+        let mut scheduler = Scheduler::default();
         for (block, live_out) in program.blocks.iter().zip(&liveness.live_out) {
-            scheduler.compile(block, live_out);
+            let plan = Plan::of(block, live_out, &mut code);
+            let (work, instructions) = (plan.work(program.wave), block.instructions.len().max(1) as u32);
+            let steps = scheduler.schedule(plan, &mut code);
+            code.blocks.push(BlockCode { steps, work, terminator: block.terminator, instructions });
         }
         code
     }
@@ -124,6 +171,15 @@ impl Code {
         let slot = Slot { first: self.rows, per_lane };
         self.rows = slot.rows(self.wave).end as u32;
         slot
+    }
+
+    /// Where an [`Op::Const`] or [`Op::LaneId`] lives.
+    pub(super) fn constant(&mut self, op: Op) -> Slot {
+        self.constants.get(&op).copied().unwrap_or_else(|| {
+            let slot = self.allocate(op == Op::LaneId);
+            self.constants.insert(op, slot);
+            slot
+        })
     }
 
     /// Where a register lives between blocks.

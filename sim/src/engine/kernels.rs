@@ -1,46 +1,37 @@
-//! The loop of each lanewise micro-op.
+//! The loop of each lanewise micro-op that is not part of a [chain](super::chain).
 
 use std::convert::identity;
 
-use super::code::{Slot, Step};
+use super::code::{Operation, Slot};
 use super::{Row, Simd, WAVES};
 use crate::uop::{FloatOp, Format, Function, MAX_ARGS, Op, Rounding, Type, eval};
 
 /// A kernel covers this many lanes. A wave64 takes two steps.
 pub(super) const KERNEL_LANES: usize = 32;
 
-pub(super) type Kernel = fn(Simd, &[Row], &Step);
+pub(super) type Kernel = fn(Simd, &[Row], &Operation);
 
 /// What a loop computes. As constants of a type, these fold most of [`column`] away before the optimiser sees it.
 trait Shape {
-    /// `None` takes the step's own micro-op and rounding mode. A fixed one rounds to nearest.
+    /// `None` takes the operation's own micro-op and rounding mode. A fixed one rounds to nearest.
     const OP: Option<Op>;
-    /// Applied to the first two operands, to give `OP` its first.
-    const INNER: Option<Op> = None;
 }
 
-fn instance<S: Shape>(simd: Simd, rows: &[Row], step: &Step) {
+fn instance<S: Shape>(simd: Simd, rows: &[Row], operation: &Operation) {
     simd.run(
         #[inline(always)]
-        || column::<S>(rows, step),
+        || column::<S>(rows, operation),
     );
-}
-
-macro_rules! kernel {
-    ($op:expr, $inner:expr) => {{
-        struct Fixed;
-        impl Shape for Fixed {
-            const OP: Option<Op> = Some($op);
-            const INNER: Option<Op> = $inner;
-        }
-        instance::<Fixed> as Kernel
-    }};
 }
 
 macro_rules! return_if_one_of {
     ($wanted:expr; $($op:expr),* $(,)?) => {$(
         if $wanted == $op {
-            return kernel!($op, None);
+            struct Fixed;
+            impl Shape for Fixed {
+                const OP: Option<Op> = Some($op);
+            }
+            return instance::<Fixed>;
         }
     )*};
 }
@@ -54,9 +45,7 @@ macro_rules! return_if_float {
 /// The vector loop for `op`. Where `op` rounds, it rounds to nearest.
 pub(super) fn vectorised(op: Op) -> Kernel {
     return_if_one_of!(op;
-        Op::Not, Op::And, Op::Or, Op::Xor, Op::Select,
-        Op::Add, Op::Sub, Op::Mul, Op::MulHi { signed: false }, Op::MulHi { signed: true },
-        Op::Shl, Op::Lshr, Op::Ashr,
+        Op::MulHi { signed: false }, Op::MulHi { signed: true },
         Op::CountOnes, Op::LeadingZeros, Op::TrailingZeros, Op::Reverse,
         Op::Equal, Op::Less { signed: false }, Op::Less { signed: true },
     );
@@ -75,62 +64,40 @@ pub(super) fn vectorised(op: Op) -> Kernel {
     one_by_one
 }
 
-/// The loop for `outer(inner(a, b), c)`, if there is one. A loop's time goes on its stores, so this halves it.
-pub(super) fn fused(outer: Op, inner: Op) -> Option<Kernel> {
-    macro_rules! with_inner {
-        ($outer:expr) => {
-            with_inner!($outer; Shl, Lshr, And, Or, Xor, Add, Mul)
-        };
-        ($outer:expr; $($inner:ident),*) => {
-            match inner {
-                $(Op::$inner => Some(kernel!($outer, Some(Op::$inner))),)*
-                _ => None,
-            }
-        };
-    }
-    match outer {
-        Op::And => with_inner!(Op::And),
-        Op::Or => with_inner!(Op::Or),
-        Op::Xor => with_inner!(Op::Xor),
-        Op::Add => with_inner!(Op::Add),
-        _ => None,
-    }
-}
-
 /// For the elementary functions, and for rounding other than to nearest.
-pub(super) fn one_by_one(simd: Simd, rows: &[Row], step: &Step) {
+pub(super) fn one_by_one(simd: Simd, rows: &[Row], operation: &Operation) {
     struct Any;
     impl Shape for Any {
         const OP: Option<Op> = None;
     }
-    instance::<Any>(simd, rows, step);
+    instance::<Any>(simd, rows, operation);
 }
 
 /// The micro-op, and how many operands the loop reads.
 #[inline(always)]
-fn describe<S: Shape>(step: &Step) -> (Op, usize) {
+fn describe<S: Shape>(operation: &Operation) -> (Op, usize) {
     let fixed = const {
         match S::OP {
             Some(op @ Op::Float(float, _)) if float.rounds() => Some((op, op.arity() - 1)),
-            Some(op) => Some((op, op.arity() + S::INNER.is_some() as usize)),
+            Some(op) => Some((op, op.arity())),
             None => None,
         }
     };
-    fixed.unwrap_or((step.op, step.op.arity()))
+    fixed.unwrap_or((operation.op, operation.op.arity()))
 }
 
 #[inline(always)]
-fn column<S: Shape>(rows: &[Row], step: &Step) {
-    let (op, operands) = describe::<S>(step);
+fn column<S: Shape>(rows: &[Row], operation: &Operation) {
+    let (op, operands) = describe::<S>(operation);
     // Windows of a fixed size keep bounds checks out of the loop. The arena is padded for them.
     let window = |slot: Slot| -> &[Row; KERNEL_LANES] { rows[slot.first()..].first_chunk().expect("padding") };
-    let (out_low, out_high) = (window(step.out[0]), window(step.out[usize::from(op.result_type() == Type::Double)]));
+    let (out_low, out_high) =
+        (window(operation.out[0]), window(operation.out[usize::from(op.result_type() == Type::Double)]));
     let mut sources = [[(out_low, 0); 2]; MAX_ARGS];
     for (n, source) in sources.iter_mut().enumerate().take(operands) {
-        let [low, high] = [step.args[n][0], step.args[n][usize::from(op.arg_type(n) == Type::Double)]];
+        let [low, high] = [operation.args[n][0], operation.args[n][usize::from(op.arg_type(n) == Type::Double)]];
         *source = [(window(low), low.lane_mask()), (window(high), high.lane_mask())];
     }
-    let mask_operand = sources[0][0].0[0].get();
 
     let mut mask = [0; WAVES];
     // The lane is `group + offset`, and `lane_bit` picks its bit of a mask.
@@ -138,7 +105,7 @@ fn column<S: Shape>(rows: &[Row], step: &Step) {
         #[inline(always)]
         |group: usize, offset: usize, lane_bit: u32| {
             // Named again, since a captured value would not be a constant in here.
-            let (op, operands) = describe::<S>(step);
+            let (op, operands) = describe::<S>(operation);
             let mut inputs = [[[0; WAVES]; 2]; MAX_ARGS];
             for (input, [low, high]) in inputs.iter_mut().zip(sources).take(operands) {
                 *input = [
@@ -151,15 +118,11 @@ fn column<S: Shape>(rows: &[Row], step: &Step) {
                 let mut args = [0; MAX_ARGS];
                 for (n, arg) in args.iter_mut().enumerate().take(operands) {
                     *arg = match op.arg_type(n) {
-                        Type::Bit => (mask_operand[wave] & lane_bit != 0).into(),
                         Type::Double => u64::from(inputs[n][1][wave]) << 32 | u64::from(inputs[n][0][wave]),
                         _ => inputs[n][0][wave].into(),
                     };
                 }
-                let result = match S::INNER {
-                    Some(inner) => eval(op, [eval(inner, args), args[2], 0, 0, 0]),
-                    None => eval(op, args),
-                };
+                let result = eval(op, args);
                 (low[wave], high[wave]) = (result as u32, (result >> 32) as u32);
                 mask[wave] |= if result as u32 != 0 { lane_bit } else { 0 };
             }
@@ -171,7 +134,7 @@ fn column<S: Shape>(rows: &[Row], step: &Step) {
             }
         },
     );
-    if step.uniform {
+    if operation.uniform {
         // A uniform bit is set or clear in every lane.
         compute_row(0, 0, u32::MAX);
     } else if const { matches!(S::OP, None | Some(Op::Float(..))) } {

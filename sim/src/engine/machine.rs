@@ -2,9 +2,10 @@
 
 use std::sync::Arc;
 
-use super::code::{BlockCode, Code, Home, Slot, Step};
+use super::code::{BlockCode, Code, Home, Operation, Slot, Step, Steps};
 use super::kernels::Kernel;
-use super::{Access, Column, Fault, Memory, Row, Simd, WAVES, Words, kernels, set_bits};
+use super::{Access, Column, Fault, Memory, Row, Simd, WAVES, Words, chain, kernels, set_bits};
+use crate::memory::Separate;
 use crate::reg::Reg;
 use crate::uop::{BlockId, Ending, Op, Terminator};
 
@@ -20,9 +21,6 @@ pub enum Status {
     Halted(usize),
     OutOfSteps,
 }
-
-/// About how many times longer a step takes when each lane goes to memory.
-const MEMORY_STEP_WORK: u64 = 200;
 
 pub struct Machine {
     code: Arc<Code>,
@@ -44,7 +42,7 @@ pub struct Machine {
 impl Machine {
     /// A machine whose registers are all zero.
     pub fn new(code: Arc<Code>, simd: Simd) -> Machine {
-        let machine = Machine {
+        let mut machine = Machine {
             rows: vec![Row::default(); code.arena_rows()],
             ready: Vec::new(),
             stopped: Vec::new(),
@@ -56,14 +54,13 @@ impl Machine {
             code,
             simd,
         };
-        for step in &machine.code.setup {
-            let out = machine.column(step.out[0]);
-            match (step.op, step.kernel) {
-                (_, Some(kernel)) => machine.compute(step, kernel),
-                (Op::Const(value), _) => out.row(0).set([value; WAVES]),
-                _ => out.0.iter().zip(0..).for_each(|(row, lane)| row.set([lane; WAVES])),
+        let code = Arc::clone(&machine.code);
+        for (&op, &slot) in &code.constants {
+            for (row, lane) in machine.column(slot).0.iter().zip(0..) {
+                row.set([if let Op::Const(value) = op { value } else { lane }; WAVES]);
             }
         }
+        machine.run_steps(&code.setup, &mut Separate(&mut [])).expect("constants touch no memory");
         machine
     }
 
@@ -157,7 +154,7 @@ impl Machine {
 
     #[inline(always)]
     fn run_block(&mut self, code: &Code, id: BlockId, waves: u16, memory: &mut dyn Memory) -> Result<(), Fault> {
-        let BlockCode { terminator, instructions, ref steps } = code.blocks[id];
+        let BlockCode { terminator, instructions, work, ref steps } = code.blocks[id];
         self.running = waves;
         if self.fewest_steps_left < instructions {
             self.stop_exhausted(instructions);
@@ -167,21 +164,8 @@ impl Machine {
         self.steps_left = Row::each(|wave| self.steps_left[wave].wrapping_sub(instructions & running[wave]));
         self.fewest_steps_left = self.fewest_steps_left.saturating_sub(instructions);
         self.reached[id] |= self.running;
-        self.work += steps.len() as u64 + 1;
-
-        for step in steps {
-            match (step.kernel, step.op) {
-                (Some(kernel), _) => self.compute(step, kernel),
-                (_, Op::Halt(reason)) => {
-                    self.stop(Row::to_mask(self.row(step.args[0][0]).get()), Status::Halted(reason as usize))
-                }
-                (_, op) => {
-                    self.work += if op.space().is_some() && !step.uniform { MEMORY_STEP_WORK } else { 0 };
-                    self.cross_lanes(step, memory)
-                        .map_err(|fault| Fault { instruction: step.origin as usize, ..fault })?;
-                }
-            }
-        }
+        self.work += work;
+        self.run_steps(steps, memory)?;
 
         match terminator {
             Terminator::Jump(next) => self.send(self.running, next),
@@ -201,9 +185,34 @@ impl Machine {
     }
 
     #[inline(always)]
-    fn compute(&self, step: &Step, kernel: Kernel) {
-        let nearest = step.rounding.is_none_or(|mode| self.row(mode).get() == [0; WAVES]);
-        (if nearest { kernel } else { kernels::one_by_one })(self.simd, &self.rows, step);
+    fn run_steps(&mut self, steps: &Steps, memory: &mut dyn Memory) -> Result<(), Fault> {
+        let mut list = steps.list.iter();
+        while let Some(step) = list.next() {
+            match step {
+                Step::Chain { links, lanes } => {
+                    _ = chain::run(self.simd, &self.rows, &steps.links[links.clone()], *lanes)
+                }
+                Step::Attempt { links, instead_of } => {
+                    if chain::run(self.simd, &self.rows, &steps.links[links.clone()], self.code.wave.lanes()) {
+                        list.nth(instead_of - 1);
+                    }
+                }
+                Step::Single(operation @ Operation { kernel: Some(kernel), .. }) => self.compute(operation, *kernel),
+                Step::Single(Operation { op: Op::Halt(reason), args, .. }) => {
+                    self.stop(Row::to_mask(self.row(args[0][0]).get()), Status::Halted(*reason as usize));
+                }
+                Step::Single(operation) => self
+                    .cross_lanes(operation, memory)
+                    .map_err(|fault| Fault { instruction: operation.origin as usize, ..fault })?,
+            }
+        }
+        Ok(())
+    }
+
+    #[inline(always)]
+    fn compute(&self, operation: &Operation, kernel: Kernel) {
+        let nearest = operation.rounding.is_none_or(|mode| self.row(mode).get() == [0; WAVES]);
+        (if nearest { kernel } else { kernels::one_by_one })(self.simd, &self.rows, operation);
     }
 
     #[inline(always)]
@@ -236,36 +245,36 @@ impl Machine {
     }
 
     #[inline(never)]
-    fn cross_lanes(&self, step: &Step, memory: &mut dyn Memory) -> Result<(), Fault> {
-        let arg = |n: usize| self.column(step.args[n][0]);
-        let out = self.column(step.out[0]);
+    fn cross_lanes(&self, operation: &Operation, memory: &mut dyn Memory) -> Result<(), Fault> {
+        let arg = |n: usize| self.column(operation.args[n][0]);
+        let out = self.column(operation.out[0]);
         let clear = |column: Column| column.0.iter().for_each(|row| row.set([0; WAVES]));
-        match step.op {
+        match operation.op {
             Op::ReadLane => self.simd.run(
                 #[inline(always)]
                 || read_lanes(arg(0), arg(1), out),
             ),
             Op::Scatter => {
                 clear(out);
-                for (wave, senders) in self.active_lanes(step, 2).into_iter().enumerate() {
+                for (wave, senders) in self.active_lanes(operation, 2).into_iter().enumerate() {
                     set_bits(senders)
                         .for_each(|lane| out.set(wave, arg(1).get(wave, lane) as usize, arg(0).get(wave, lane)));
                 }
             }
             Op::Load { bytes, .. } => {
-                let access = self.access(step, bytes);
+                let access = self.access(operation, bytes);
                 if access.active != [self.code.wave.all_lanes(); WAVES] {
                     clear(out);
                 }
                 memory.load(&access, out)?;
             }
-            Op::Store { bytes, .. } => memory.store(&self.access(step, bytes), arg(3))?,
+            Op::Store { bytes, .. } => memory.store(&self.access(operation, bytes), arg(3))?,
             Op::Atomic { op, double, .. } => {
-                let [low, high] = step.out.map(|slot| self.column(slot));
+                let [low, high] = operation.out.map(|slot| self.column(slot));
                 [low, high].into_iter().for_each(clear);
-                memory.update(&self.access(step, if double { 8 } else { 4 }), &|wave, lane, old| {
+                memory.update(&self.access(operation, if double { 8 } else { 4 }), &|wave, lane, old| {
                     let operand = |n: usize| {
-                        let [low, high] = step.args[n].map(|slot| u64::from(self.column(slot).get(wave, lane)));
+                        let [low, high] = operation.args[n].map(|slot| u64::from(self.column(slot).get(wave, lane)));
                         if double { high << 32 | low } else { low }
                     };
                     // A word's two parts are one slot, so the low half goes last.
@@ -275,7 +284,7 @@ impl Machine {
                 })?;
             }
             Op::Emit(event) => {
-                let active = self.active_lanes(step, 1);
+                let active = self.active_lanes(operation, 1);
                 for wave in set_bits(self.running.into()) {
                     let values = set_bits(active[wave]).map(|lane| (lane as u8, arg(0).get(wave, lane)));
                     memory.emit(wave, event, values.collect())?;
@@ -286,23 +295,23 @@ impl Machine {
         Ok(())
     }
 
-    fn access(&self, step: &Step, bytes: u8) -> Access<'_> {
+    fn access(&self, operation: &Operation, bytes: u8) -> Access<'_> {
         Access {
-            space: step.op.space().expect("a memory step has a space"),
+            space: operation.op.space().expect("a memory step has a space"),
             bytes: bytes.into(),
-            low: self.column(step.args[0][0]),
-            high: self.column(step.args[1][0]),
-            active: self.active_lanes(step, 2),
-            uniform: step.uniform,
+            low: self.column(operation.args[0][0]),
+            high: self.column(operation.args[1][0]),
+            active: self.active_lanes(operation, 2),
+            uniform: operation.uniform,
             simd: self.simd,
         }
     }
 
     /// The lanes of each running wave in which a step's bit operand is set.
-    fn active_lanes(&self, step: &Step, operand: usize) -> [u64; WAVES] {
-        let [low, high] = step.args[operand].map(|slot| self.row(slot).get());
+    fn active_lanes(&self, operation: &Operation, operand: usize) -> [u64; WAVES] {
+        let [low, high] = operation.args[operand].map(|slot| self.row(slot).get());
         let running = self.row(Slot::RUNNING).get();
-        let lanes = if step.uniform { 1 } else { self.code.wave.all_lanes() };
+        let lanes = if operation.uniform { 1 } else { self.code.wave.all_lanes() };
         std::array::from_fn(|w| (u64::from(high[w] & running[w]) << 32 | u64::from(low[w] & running[w])) & lanes)
     }
 

@@ -9,25 +9,26 @@ pub const WAVES: usize = 16;
 /// One word of each wave.
 pub type Words = [u32; WAVES];
 
-/// [`Words`] in place. They are cells because a step may write the column that it reads.
+/// [`Words`] in place. It is a cell because a step may write the column that it reads.
 #[derive(Clone, Debug, Default)]
 #[repr(align(64))]
-pub struct Row(pub [Cell<u32>; WAVES]);
+pub struct Row(Cell<Words>);
 
 impl Row {
     #[inline(always)]
     pub fn get(&self) -> Words {
-        Row::each(
-            #[inline(always)]
-            |wave| self.0[wave].get(),
-        )
+        self.0.get()
     }
 
     #[inline(always)]
     pub fn set(&self, words: Words) {
-        for (cell, word) in self.0.iter().zip(words) {
-            cell.set(word);
-        }
+        self.0.set(words);
+    }
+
+    /// Each wave's word.
+    #[inline(always)]
+    pub fn cells(&self) -> &[Cell<u32>; WAVES] {
+        self.0.as_array_of_cells()
     }
 
     /// `array::from_fn`, but certain to be inlined into vector code.
@@ -73,12 +74,12 @@ impl<'m> Column<'m> {
 
     #[inline(always)]
     pub fn get(self, wave: usize, lane: usize) -> u32 {
-        self.row(lane).0[wave].get()
+        self.row(lane).cells()[wave].get()
     }
 
     #[inline(always)]
     pub fn set(self, wave: usize, lane: usize, value: u32) {
-        self.row(lane).0[wave].set(value);
+        self.row(lane).cells()[wave].set(value);
     }
 
     /// Copies a column of the same height.

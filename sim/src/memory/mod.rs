@@ -1,9 +1,13 @@
 //! The two memories that the engine runs on: one of its own for each wave, and one that a whole grid shares.
 
+mod batch;
+mod buffers;
 mod bytes;
-mod shared;
+#[cfg(test)]
+mod tests;
 mod wave;
 
+pub(crate) use batch::{Batch, Private};
+pub(crate) use buffers::Buffers;
 pub use bytes::{Bytes, Location};
-pub(crate) use shared::{Batch, Buffers};
 pub use wave::{Emitted, Filler, Separate, Touch, WaveMemory};

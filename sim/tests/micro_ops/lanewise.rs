@@ -81,25 +81,6 @@ proptest! {
             compare(&program, &input, is_right, &format!("{op:?}"));
         }
     }
-
-    #[test]
-    fn each_pair_of_word_operations_matches_when_fused(seed: [u8; 32], wave in waves(), uniform in 0..8u8, inner_first: bool) {
-        let mut words = Words::new(seed);
-        let inputs = Inputs::new(|| words.edgy());
-        let ops = [Op::And, Op::Or, Op::Xor, Op::Add, Op::Sub, Op::Mul, Op::Shl, Op::Lshr];
-        for (outer, inner) in ops.into_iter().flat_map(|outer| ops.map(|inner| (outer, inner))) {
-            let builder = Builder::new(Folding::Off);
-            let [a, b, c] = [0, 1, 2].map(|n| operand(&builder, Type::Word, registers(n, uniform)));
-            let first = builder.add(inner, &[a, b]);
-            let program = program(wave, &builder, builder.add(outer, &if inner_first { [first, c] } else { [c, first] }));
-            let is_right = |wave, lane, got| {
-                let [a, b, c] = [0, 1, 2].map(|n| u64::from(inputs.get(registers(n, uniform)[0], wave, lane)));
-                let first = plain::value(inner, &[a, b]);
-                got == plain::value(outer, &if inner_first { [first, c] } else { [c, first] })
-            };
-            compare(&program, &|reg, wave, lane| inputs.get(reg, wave, lane), is_right, &format!("{outer:?} of {inner:?}"));
-        }
-    }
 }
 
 #[test]

@@ -1,5 +1,6 @@
 //! The engine, the folds and the expression types, against plain scalar definitions.
 
+mod chains;
 mod control;
 mod expressions;
 mod lanes;

@@ -125,7 +125,7 @@ impl<'a> Generator<'a> {
             let row = inputs.at(home).row(0);
             row.set(window(words, first));
             let [a, b, c, d] = [dice.next(), dice.next(), dice.next(), dice.next()].map(|draw| draw as u32);
-            row.0
+            row.cells()
                 .iter()
                 .zip([a, b, c & a.rotate_left(7) & b.rotate_left(13), d | c])
                 .for_each(|(cell, mask)| cell.set(mask));
