@@ -29,12 +29,18 @@ class Kernel:
     large: Size
 
 
+# The checksums are the host's: see native.c.
 KERNELS = (
     Kernel("hash", 1, Size(16, 16, 0x0E6486E6), Size(1024, 4096, 0xF410FD2D)),
     Kernel("bytes", 1, Size(16, 16, 0xD159B6A6), Size(1024, 4096, 0x3EA3F632)),
     Kernel("collatz", 1, Size(16, 1, 0x1CBF0A8C), Size(1024, 16, 0x2DB17A16)),
     Kernel("poly", 1, Size(16, 16, 0x8EBEB32D), Size(1024, 4096, 0xD0DF06EA)),
     Kernel("gather", 16, Size(16, 16, 0x1C97EFC1), Size(1024, 4096, 0x4E7BCC39)),
+    Kernel("stream", 1, Size(16, 1, 0xAF529ECC), Size(65536, 1, 0x50E92224)),
+    Kernel("orbit", 1, Size(16, 16, 0x7D3B31A1), Size(1024, 128, 0x35C5EE04)),
+    Kernel("tile", 1, Size(16, 4, 0x40E737DC), Size(1024, 128, 0x6642B1B0)),
+    Kernel("histogram", 1, Size(16, 16, 0x59E69410), Size(1024, 512, 0x62955BED)),
+    Kernel("sort", 1, Size(16, 32, 0x8EB99149), Size(1024, 64, 0x1066908C)),
 )
 
 

@@ -1,7 +1,7 @@
 //! What the engine asks of memory.
 
 use super::{Column, Simd, WAVES, set_bits};
-use crate::uop::{Event, Space};
+use crate::uop::{AtomicOp, Event, Space};
 
 /// One load, store or atomic, for all waves.
 #[derive(Clone, Copy)]
@@ -40,6 +40,31 @@ impl Access<'_> {
     }
 }
 
+/// What an atomic does in each lane. A word has the same column for both of its parts.
+pub struct Update<'m> {
+    pub op: AtomicOp,
+    pub double: bool,
+    pub operands: [[Column<'m>; 2]; 2],
+    /// Gets what memory held.
+    pub out: [Column<'m>; 2],
+}
+
+impl Update<'_> {
+    /// What memory holds after a lane's turn.
+    #[inline(always)]
+    pub fn apply(&self, wave: usize, lane: usize, old: u64) -> u64 {
+        let ([[value, value_high], [second, second_high]], [out, out_high]) = (self.operands, self.out);
+        let (mut value, mut second) = (u64::from(value.get(wave, lane)), u64::from(second.get(wave, lane)));
+        out.set(wave, lane, old as u32);
+        if self.double {
+            value |= u64::from(value_high.get(wave, lane)) << 32;
+            second |= u64::from(second_high.get(wave, lane)) << 32;
+            out_high.set(wave, lane, (old >> 32) as u32);
+        }
+        self.op.apply(self.double, old, value, second)
+    }
+}
+
 /// An access that ends the whole run.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Fault {
@@ -62,9 +87,8 @@ pub trait Memory {
 
     fn store(&mut self, access: &Access, value: Column) -> Result<(), Fault>;
 
-    /// Replaces each lane's word or two with `change(wave, lane, old)`, in one indivisible step. `change` may be
-    /// called again with a newer `old`.
-    fn update(&mut self, access: &Access, change: &dyn Fn(usize, usize, u64) -> u64) -> Result<(), Fault>;
+    /// Applies `update` to each lane's word or two, in one indivisible step.
+    fn update(&mut self, access: &Access, update: &Update) -> Result<(), Fault>;
 
     /// `values` has the active lanes, each with its value.
     fn emit(&mut self, wave: usize, event: Event, values: Vec<(u8, u32)>) -> Result<(), Fault>;

@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use super::code::{BlockCode, Code, Home, Operation, Slot, Step, Steps};
 use super::kernels::Kernel;
-use super::{Access, Column, Fault, Memory, Row, Simd, WAVES, Words, chain, kernels, set_bits};
+use super::{Access, Column, Fault, Memory, Row, Simd, Update, WAVES, Words, chain, kernels, set_bits};
 use crate::memory::Separate;
 use crate::reg::Reg;
 use crate::uop::{BlockId, Ending, Op, Terminator};
@@ -270,18 +270,15 @@ impl Machine {
             }
             Op::Store { bytes, .. } => memory.store(&self.access(operation, bytes), arg(3))?,
             Op::Atomic { op, double, .. } => {
-                let [low, high] = operation.out.map(|slot| self.column(slot));
-                [low, high].into_iter().for_each(clear);
-                memory.update(&self.access(operation, if double { 8 } else { 4 }), &|wave, lane, old| {
-                    let operand = |n: usize| {
-                        let [low, high] = operation.args[n].map(|slot| u64::from(self.column(slot).get(wave, lane)));
-                        if double { high << 32 | low } else { low }
-                    };
-                    // A word's two parts are one slot, so the low half goes last.
-                    high.set(wave, lane, (old >> 32) as u32);
-                    low.set(wave, lane, old as u32);
-                    op.apply(double, old, operand(3), operand(4))
-                })?;
+                let columns = |parts: [Slot; 2]| parts.map(|slot| self.column(slot));
+                let update = Update {
+                    op,
+                    double,
+                    operands: [3, 4].map(|n| columns(operation.args[n])),
+                    out: columns(operation.out),
+                };
+                update.out.into_iter().for_each(clear);
+                memory.update(&self.access(operation, if double { 8 } else { 4 }), &update)?;
             }
             Op::Emit(event) => {
                 let active = self.active_lanes(operation, 1);

@@ -20,7 +20,7 @@ mod row;
 mod schedule;
 mod simd;
 
-pub use access::{Access, Fault, Memory};
+pub use access::{Access, Fault, Memory, Update};
 pub use code::{Code, Home};
 pub use machine::{Machine, Status};
 pub use row::{Column, Row, WAVES, Words, set_bits};

@@ -7,7 +7,7 @@ use std::sync::PoisonError;
 use std::sync::atomic::{AtomicU32, Ordering::Relaxed};
 
 use super::Buffers;
-use crate::engine::{Access, Column, Fault, Memory, Row, WAVES, Words, set_bits};
+use crate::engine::{Access, Column, Fault, Memory, Row, Update, WAVES, Words, set_bits};
 use crate::uop::{Event, Space};
 
 const LDS_BYTES: u32 = 160 << 10;
@@ -237,11 +237,25 @@ impl Memory for Batch<'_> {
         Ok(())
     }
 
-    fn update(&mut self, access: &Access, change: &dyn Fn(usize, usize, u64) -> u64) -> Result<(), Fault> {
+    fn update(&mut self, access: &Access, update: &Update) -> Result<(), Fault> {
         let lock = &self.buffers.atomic_lock;
         let _guard = (access.space == Space::Global).then(|| lock.lock().unwrap_or_else(PoisonError::into_inner));
-        let update = |wave, lane, place: Place| place.write(access.bytes, change(wave, lane, place.read(access.bytes)));
-        (0..WAVES).try_for_each(|wave| self.visit_slowly(access, wave, &update))
+        let slow =
+            |wave, lane, place: Place| place.write(access.bytes, update.apply(wave, lane, place.read(access.bytes)));
+        if access.bytes == 4 {
+            self.index(access);
+        }
+        for wave in 0..WAVES {
+            // An update cannot be done again, so first see that every lane can take the quick way.
+            if access.bytes == 4 && self.visit(access, wave, |_, _, _| {}) {
+                self.visit(access, wave, |lane, word, _| {
+                    word.store(update.apply(wave, lane, word.load(Relaxed).into()) as u32, Relaxed)
+                });
+            } else {
+                self.visit_slowly(access, wave, &slow)?;
+            }
+        }
+        Ok(())
     }
 
     fn emit(&mut self, _: usize, event: Event, _: Vec<(u8, u32)>) -> Result<(), Fault> {

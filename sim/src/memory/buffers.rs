@@ -22,16 +22,18 @@ pub struct Buffers {
 
 impl Buffers {
     pub fn add(&mut self, address: u64, bytes: &[u8]) {
-        let word = |chunk: &[u8]| AtomicU32::new(chunk.iter().rfold(0, |high, &byte| high << 8 | u32::from(byte)));
-        let buffer = Buffer { address, len: bytes.len() as u64, words: bytes.chunks(4).map(word).collect() };
+        let (whole, rest) = bytes.as_chunks();
+        let last = (!rest.is_empty()).then(|| rest.iter().rfold(0, |high, &byte| high << 8 | u32::from(byte)));
+        let words = whole.iter().map(|&word| u32::from_le_bytes(word)).chain(last).map(AtomicU32::new).collect();
+        let buffer = Buffer { address, len: bytes.len() as u64, words };
         self.buffers.insert(self.buffers.partition_point(|other| other.address < address), buffer);
     }
 
     /// The buffer that starts at an address.
     pub fn contents(&self, address: u64) -> Vec<u8> {
         let Some((buffer, _)) = self.find(address, 0) else { return Vec::new() };
-        let mut bytes = Vec::with_capacity(4 * buffer.words.len());
-        buffer.words.iter().for_each(|word| bytes.extend_from_slice(&word.load(Relaxed).to_le_bytes()));
+        let mut bytes =
+            buffer.words.iter().map(|word| word.load(Relaxed).to_le_bytes()).collect::<Vec<_>>().into_flattened();
         bytes.truncate(buffer.len as usize);
         bytes
     }

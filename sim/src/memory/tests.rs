@@ -6,8 +6,8 @@ use proptest::prelude::*;
 use proptest::test_runner::{RngAlgorithm, RngSeed, TestRng};
 
 use super::{Batch, Buffers, Private};
-use crate::engine::{Access, Column, Memory, Row, Simd, WAVES, set_bits};
-use crate::uop::Space;
+use crate::engine::{Access, Column, Memory, Row, Simd, Update, WAVES, set_bits};
+use crate::uop::{AtomicOp, Space};
 
 const BUFFER_BYTES: u64 = 600;
 /// The last does not start on a word.
@@ -26,15 +26,15 @@ proptest! {
     #![proptest_config(ProptestConfig { cases: 100, rng_seed: RngSeed::Fixed(1), failure_persistence: None, ..ProptestConfig::default() })]
 
     #[test]
-    fn loads_and_stores_of_any_shape_reach_the_right_bytes(seed: [u8; 32], space in prop::sample::select(&[Space::Global, Space::Lds, Space::Scratch])) {
+    fn accesses_of_any_shape_reach_the_right_bytes(seed: [u8; 32], space in prop::sample::select(&[Space::Global, Space::Lds, Space::Scratch])) {
         let mut random = TestRng::from_seed(RngAlgorithm::ChaCha, &seed);
         let mut buffers = Buffers::default();
         BUFFERS.iter().for_each(|&address| buffers.add(address, &[0; BUFFER_BYTES as usize]));
         let (mut lds, mut scratch) = <([Private; WAVES], [Private; WAVES])>::default();
         let mut memory = Batch::new(&buffers, &mut lds, std::array::from_fn(|wave| wave / 2), &mut scratch);
         let mut expected: HashMap<(usize, u64), u8> = HashMap::new();
-        let rows = vec![Row::default(); 3 * 64];
-        let [low, high, data] = [0, 1, 2].map(|n| Column(&rows[64 * n..][..64]));
+        let rows = vec![Row::default(); 4 * 64];
+        let [low, high, data, old] = [0, 1, 2, 3].map(|n| Column(&rows[64 * n..][..64]));
         for turn in 0..12 {
             let mut below = |limit: u64| random.next_u64() % limit;
             let bytes = 1 << below(3);
@@ -51,14 +51,20 @@ proptest! {
                 }
             }
             let access = Access { space, bytes: bytes as usize, low, high, active, uniform: false, simd: Simd::widest() };
-            if turn % 2 == 0 { memory.store(&access, data) } else { memory.load(&access, data) }.unwrap();
+            let adds = turn % 4 == 2 && bytes == 4;
+            match turn % 2 {
+                0 if adds => memory.update(&access, &Update { op: AtomicOp::Add, double: false, operands: [[data; 2]; 2], out: [old; 2] }),
+                0 => memory.store(&access, data),
+                _ => memory.load(&access, data),
+            }.unwrap();
             for (wave, lane) in (0..WAVES).flat_map(|wave| set_bits(active[wave]).map(move |lane| (wave, lane))) {
                 let keys = (0..bytes).map(|n| (owner(space, wave, lane), access.address(wave, lane) + n));
+                let held = keys.clone().rfold(0, |high, key| high << 8 | u32::from(expected.get(&key).copied().unwrap_or(0)));
+                prop_assert!(!adds || old.get(wave, lane) == held);
                 if turn % 2 == 0 {
-                    expected.extend(keys.zip(data.get(wave, lane).to_le_bytes()));
+                    expected.extend(keys.zip(data.get(wave, lane).wrapping_add(if adds { held } else { 0 }).to_le_bytes()));
                 } else {
-                    let word = keys.rfold(0, |high, key| high << 8 | u32::from(expected.get(&key).copied().unwrap_or(0)));
-                    prop_assert_eq!(data.get(wave, lane), word, "wave {}, lane {}", wave, lane);
+                    prop_assert_eq!(data.get(wave, lane), held, "wave {}, lane {}", wave, lane);
                 }
             }
         }

@@ -5,7 +5,7 @@ use std::sync::Arc;
 use super::bytes::PAGE_WORDS;
 use super::{Bytes, Location};
 use crate::asm::Segment;
-use crate::engine::{Access, Column, Fault, Memory, WAVES, set_bits};
+use crate::engine::{Access, Column, Fault, Memory, Update, WAVES, set_bits};
 use crate::uop::{Event, Space};
 
 /// The most stores that a wave may make. An event, or a store to a new part of memory, counts as several.
@@ -254,13 +254,13 @@ impl Memory for Separate<'_> {
         })
     }
 
-    fn update(&mut self, access: &Access, change: &dyn Fn(usize, usize, u64) -> u64) -> Result<(), Fault> {
+    fn update(&mut self, access: &Access, update: &Update) -> Result<(), Fault> {
         self.tick();
         access.for_each(|wave, lane, address| {
             let memory = &mut self.0[wave];
             let at = memory.locate(access.space, lane, address);
             let old = memory.read(at, access.bytes, None);
-            memory.write(at, access.bytes, change(wave, lane, old), lane, true)
+            memory.write(at, access.bytes, update.apply(wave, lane, old), lane, true)
         })
     }
 
