@@ -8,8 +8,8 @@ ROOT = Path(__file__).resolve().parent.parent
 WAVEPROOF = ROOT / "target" / "release" / "waveproof"
 
 
-def build_example(name: str) -> str:
-    """The path of the program."""
-    command = ["cargo", "build", "--quiet", "--release", "--example", name, "--message-format=json-render-diagnostics"]
+def build_example(name: str, kind: str = "example") -> str:
+    """The path of the program. Its kind may also be `bench`."""
+    command = ["cargo", "build", "--quiet", "--release", f"--{kind}", name, "--message-format=json-render-diagnostics"]
     messages = subprocess.run(command, cwd=ROOT, stdout=subprocess.PIPE, text=True, check=True).stdout
     return next(str(path) for line in messages.splitlines() if (path := json.loads(line).get("executable")))
