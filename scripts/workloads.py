@@ -100,13 +100,13 @@ def workloads(scale: int) -> Iterator[Workload]:
     """Each runs in a folder that `write_inputs` has filled."""
     many, long = f"{FUNCTIONS} short functions", f"a function of {OPERATIONS:,} operations"
     for stem, size in (("many", many), ("long", long)):
-        pair = (f"{stem}.s", f"{stem}-gisel.s", "--live-out=v0")
+        pair = (f"{stem}.s", f"{stem}-O0.s", "--live-out=v0")
         yield Workload("check", size, ("check", *pair))
         yield Workload("check --no-prove", size, ("check", *pair, "--no-prove", "--trials=1024"))
         yield Workload("check IR", size, ("check", f"{stem}.ll", f"{stem}.s"))
         yield Workload("opt", size, ("opt", f"{stem}-O0.s", "-o", "out.s"))
     for call in ("parse", "run", "check"):
-        yield Workload(call, many, (call, "many.s", "many-gisel.s"), is_library=True)
+        yield Workload(call, many, (call, "many.s", "many-O0.s"), is_library=True)
     yield Workload("optimize", many, ("optimize", "many.s", "many-O0.s"), is_library=True)
     yield Workload("lit", many, ("lit", "old.ll"))
     yield Workload("diff", many, ("diff", "old.ll", "new.ll"))

@@ -1,4 +1,4 @@
-//! Finding the function that a user means.
+//! Finding a module's functions and instructions.
 
 use crate::asm::{Function, Module};
 use crate::diagnostic::Diagnostic;
@@ -18,6 +18,29 @@ impl Module {
             (_, None) => format!("{file} has several functions"),
         };
         Err(Diagnostic::new(problem).help(format!("choose with --function from {}", self.function_names())))
+    }
+
+    /// The index of the function that has this instruction.
+    pub fn function_containing(&self, instruction: usize) -> Option<usize> {
+        let index = self.functions.partition_point(|function| function.range.end <= instruction);
+        self.functions.get(index)?.range.contains(&instruction).then_some(index)
+    }
+
+    /// The index of the instruction at an address, or the index after the one that ends there. It is likeliest in the
+    /// function of the instruction `near`.
+    pub fn instruction_at(&self, address: u64, near: usize) -> Option<usize> {
+        let search = |function: &Function| {
+            let index =
+                function.range.start + self.addresses[function.range.clone()].partition_point(|&at| at < address);
+            let starts_there = index < function.range.end && self.addresses[index] == address;
+            let ends_there = |last: usize| self.addresses[last] + u64::from(self.instructions[last].size) == address;
+            (starts_there || index > function.range.start && ends_there(index - 1)).then_some(index)
+        };
+        self.function_containing(near)
+            .map(|own| &self.functions[own])
+            .into_iter()
+            .chain(&self.functions)
+            .find_map(search)
     }
 
     /// The first few names, for a message.

@@ -50,7 +50,7 @@ impl Subject for Assembly<'_> {
 
     fn image(&self) -> Arc<[Segment]> {
         // A variable may hold anything by the time that the function runs.
-        self.module.data.iter().filter(|segment| !segment.writable).cloned().collect()
+        self.module.constants.clone()
     }
 
     fn location(&self, instruction: usize) -> String {

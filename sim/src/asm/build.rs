@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 
 use super::constant::{Number, Type};
 use super::forms::{self, Extension, Form, InstructionSet, Slot, Takes};
-use super::{Function, IMAGE, Instruction, Modifier, Module, OperandKind, Result, fit, rules};
+use super::{Function, IMAGE, Instruction, Modifier, Module, OperandKind, Result, StackAccess, fit, rules};
 use crate::diagnostic::Source;
 use crate::target::Target;
 
@@ -121,8 +121,10 @@ impl Module {
             addresses: instructions.iter().map(|instruction| place(instruction.size)).collect(),
             labels: BTreeMap::new(),
             functions: vec![Function { name: None, range: 0..instructions.len(), descriptor: None, mode: None }],
+            stack_access: StackAccess::of(&instructions),
             instructions,
             data: Vec::new(),
+            constants: Default::default(),
             externals: BTreeMap::new(),
             flag_comments: Vec::new(),
         }

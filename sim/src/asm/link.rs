@@ -9,7 +9,7 @@ use super::field::Field;
 use super::file::{Contents, LdsVariable};
 use super::forms::Slot;
 use super::symbols::{Place, Symbols};
-use super::{Encoding, IMAGE, Instruction, Module, Operand, OperandKind, Result, Segment};
+use super::{Encoding, IMAGE, Instruction, Module, Operand, OperandKind, Result, Segment, StackAccess};
 use crate::diagnostic::{Diagnostic, Source, Span};
 use crate::target::Target;
 
@@ -164,6 +164,8 @@ pub(super) fn link(mut contents: Contents, source: &Source, target: Target, flag
     Ok(Module {
         source,
         target,
+        stack_access: StackAccess::of(&instructions),
+        constants: data.iter().filter(|segment| !segment.writable).cloned().collect(),
         instructions,
         addresses,
         labels,

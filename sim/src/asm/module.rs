@@ -2,9 +2,11 @@
 
 use std::collections::BTreeMap;
 use std::ops::Range;
+use std::sync::Arc;
 
-use super::Instruction;
+use super::{Encoding, Instruction, OperandKind};
 use crate::diagnostic::{Source, Span};
+use crate::reg::{Reg, RegRange};
 use crate::target::Target;
 
 /// Code and data are laid out in this window, each symbol at an address that follows from its name, so that two
@@ -26,12 +28,40 @@ pub struct Module {
     pub functions: Vec<Function>,
     /// Tables, variables and the global offset table, with relocations applied.
     pub data: Vec<Segment>,
+    /// Those of them that are not writable.
+    pub constants: Arc<[Segment]>,
+    pub stack_access: StackAccess,
     /// Whether the file is a disassembly, which has neither the data nor the relocations that its code needs.
     pub lacks_data: bool,
     /// The symbols that the file uses and does not define, with their addresses.
     pub externals: BTreeMap<String, u64>,
     /// The text after `waveproof:` in each comment that starts so.
     pub flag_comments: Vec<Span>,
+}
+
+/// How a file's code reaches its stack. A function that does not show it goes with the others.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub enum StackAccess {
+    /// No instruction shows it.
+    Unseen,
+    /// Through the buffer descriptor in [`StackAccess::DESCRIPTOR`].
+    Buffer,
+    /// With scratch instructions.
+    Direct,
+}
+
+impl StackAccess {
+    /// Where a callable function gets the descriptor of its scratch memory.
+    pub const DESCRIPTOR: RegRange = RegRange { first: Reg::S(0), count: 4 };
+
+    pub(super) fn of(instructions: &[Instruction]) -> StackAccess {
+        let shown = |it: &Instruction| match (it.encoding, it.operands.get(2).map(|operand| &operand.kind)) {
+            (Encoding::Scratch, _) => StackAccess::Direct,
+            (Encoding::Mubuf, Some(OperandKind::Regs(StackAccess::DESCRIPTOR))) => StackAccess::Buffer,
+            _ => StackAccess::Unseen,
+        };
+        instructions.iter().map(shown).max().unwrap_or(StackAccess::Unseen)
+    }
 }
 
 /// A function, a kernel, a shader or a bare snippet.

@@ -324,10 +324,9 @@ impl<'b> Inst<'b> {
         let module = self.module();
         let target = match &self.operand(self.operand_count() - 1).kind {
             OperandKind::Symbolic { text, .. } => module.labels.get(text).copied(),
-            OperandKind::Field(words) => super::flow::instruction_at(
-                module,
-                self.next_address().wrapping_add_signed(4 * i64::from(*words as i16)),
-            ),
+            OperandKind::Field(words) => {
+                module.instruction_at(self.next_address().wrapping_add_signed(4 * i64::from(*words as i16)), self.index)
+            }
             _ => None,
         };
         target.unwrap_or_else(|| self.refuse_with("a target that is no instruction", self.index))

@@ -152,7 +152,8 @@ impl<'m> Lifter<'m> {
             }
             Flow::Return if pc(scope).constant().is_none() || !site.calls().is_empty() => self.leave(scope, site),
             Flow::Return | Flow::Jump | Flow::Call => {
-                let target = pc(scope).constant().and_then(|address| instruction_at(self.module, address));
+                let target =
+                    pc(scope).constant().and_then(|address| self.module.instruction_at(address, site.instruction()));
                 match target.filter(|&target| flow != Flow::Call && self.function_of(site).range.contains(&target)) {
                     Some(target) => self.jump(scope, site.at(target, Stage::Code)),
                     None => self.try_candidates(scope, site, 0, flow == Flow::Call),
@@ -198,13 +199,14 @@ impl<'m> Lifter<'m> {
     }
 
     fn candidates(&self, site: &Site) -> Vec<usize> {
-        let owners = site.calls().iter().filter_map(|&call| function_containing(self.module, call));
+        let owners = site.calls().iter().filter_map(|&call| self.module.function_containing(call));
         let ranges = owners.map(|owner| &self.module.functions[owner]).chain([self.function_of(site)]);
-        let named: BTreeSet<&str> =
-            ranges.flat_map(|f| symbols(self.module, f)).filter_map(|s| s.split('@').next()).collect();
-        let is_named = |function: &Function| function.name.as_deref().is_some_and(|name| named.contains(name));
-        let functions = self.module.functions.iter().enumerate();
-        functions.filter(|(_, function)| is_named(function) && !function.range.is_empty()).map(|(n, _)| n).collect()
+        let named = ranges.flat_map(|f| symbols(self.module, f)).filter_map(|s| s.split('@').next());
+        let function_named = |name: &str| {
+            let index = self.module.function_containing(*self.module.labels.get(name)?)?;
+            (self.module.functions[index].name.as_deref() == Some(name)).then_some(index)
+        };
+        named.filter_map(function_named).collect::<BTreeSet<_>>().into_iter().collect()
     }
 
     fn leave(&mut self, scope: Scope, site: &Site) -> Terminator {
@@ -219,7 +221,7 @@ impl<'m> Lifter<'m> {
             site.instruction(),
         );
         let in_root = outer.is_empty() && self.function.range.contains(&call);
-        let callee = function_containing(self.module, call).filter(|_| !in_root);
+        let callee = self.module.function_containing(call).filter(|_| !in_root);
         self.jump(scope, Site { path: [outer, &[call + 1]].concat(), stage: Stage::Code, callee })
     }
 
@@ -293,15 +295,4 @@ fn symbols<'m>(module: &'m Module, function: &Function) -> impl Iterator<Item = 
 
 fn branch_targets<'m>(module: &'m Module, function: &Function) -> impl Iterator<Item = usize> + use<'m> {
     symbols(module, function).filter_map(|label| module.labels.get(label).copied())
-}
-
-fn function_containing(module: &Module, instruction: usize) -> Option<usize> {
-    module.functions.iter().position(|function| function.range.contains(&instruction))
-}
-
-/// The index of the instruction at an address, or the index after the one that ends there.
-pub(super) fn instruction_at(module: &Module, address: u64) -> Option<usize> {
-    let mut ends = module.addresses.iter().zip(&module.instructions).map(|(start, at)| start + u64::from(at.size));
-    let starts_there = module.addresses.iter().position(|&start| start == address);
-    starts_there.or_else(|| Some(ends.position(|end| end == address)? + 1))
 }

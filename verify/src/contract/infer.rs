@@ -1,7 +1,7 @@
 //! Working out the contract from the two programs and from what the user said.
 
 use waveproof_ir::abi::Dialect;
-use waveproof_sim::asm::{Encoding, Instruction, OperandKind};
+use waveproof_sim::asm::{Encoding, Instruction, OperandKind, StackAccess};
 use waveproof_sim::diagnostic::{Diagnostic, Source};
 use waveproof_sim::layout;
 use waveproof_sim::reg::{Reg, RegRange};
@@ -99,13 +99,13 @@ impl Contract {
 
     /// Scratch is reached either directly, or through a descriptor in s[0:3] with a pointer that counts all lanes.
     pub(super) fn add_stack(&mut self, sides: &[Assembly], is_known_direct: bool) {
-        const DESCRIPTOR: RegRange = RegRange { first: Reg::S(0), count: 4 };
-        let instructions = || sides.iter().flat_map(|side| &side.module.instructions);
-        let direct = is_known_direct || instructions().any(|it| it.encoding == Encoding::Scratch);
+        let shown = sides.iter().map(|side| side.module.stack_access).max();
+        let direct = is_known_direct || shown == Some(StackAccess::Direct);
         self.stack_shift = if direct { 0 } else { self.target.wave().lanes().ilog2() };
         self.fixed.insert(STACK_POINTER, stack_pointer_bits(self.stack_shift));
-        if !direct && instructions().any(|it| it.encoding == Encoding::Mubuf && tuple(it, 2) == Some(DESCRIPTOR)) {
-            self.fixed.extend(DESCRIPTOR.regs().zip(layout::scratch_descriptor(self.target).map(KnownBits::exactly)));
+        if !direct && shown == Some(StackAccess::Buffer) {
+            let words = layout::scratch_descriptor(self.target).map(KnownBits::exactly);
+            self.fixed.extend(StackAccess::DESCRIPTOR.regs().zip(words));
         }
     }
 }
@@ -135,7 +135,8 @@ fn kind_of(side: Assembly) -> Kind {
     let padding = code.iter().rev().take_while(|it| ["s_code_end", "s_nop"].contains(&it.mnemonic)).count();
     let last = code.iter().rev().nth(padding).map(|it| it.mnemonic);
     let tail = side.function.range.end - padding..=side.function.range.end;
-    let ends_in_label = side.module.labels.iter().any(|(name, at)| tail.contains(at) && is_branched_to(code, name));
+    let mut targets = code.iter().flat_map(Instruction::symbols).filter_map(|name| side.module.labels.get(name));
+    let ends_in_label = targets.any(|at| tail.contains(at));
     let runs_off_end = ends_in_label || !matches!(last, Some("s_endpgm" | "s_branch" | "s_setpc_b64"));
     // A compiled function runs off its end only where it is unreachable; a snippet means to.
     if side.function.descriptor.is_some() {
@@ -149,12 +150,6 @@ fn kind_of(side: Assembly) -> Kind {
     } else {
         Kind::Kernel
     }
-}
-
-fn is_branched_to(code: &[Instruction], label: &str) -> bool {
-    code.iter()
-        .flat_map(|it| &it.operands)
-        .any(|operand| matches!(&operand.kind, OperandKind::Symbolic { text, .. } if text == label))
 }
 
 pub(super) fn results(

@@ -3,7 +3,7 @@
 use waveproof_ir::abi::{Dialect, Form, Interface, Passing, Place, System};
 use waveproof_ir::lift::Choices;
 use waveproof_ir::{Body, CallingConvention, Comment, Flags};
-use waveproof_sim::asm::{Encoding, Instruction, OperandKind};
+use waveproof_sim::asm::{Encoding, Instruction, OperandKind, StackAccess};
 use waveproof_sim::lift;
 use waveproof_sim::reg::Reg;
 use waveproof_sim::uop::{Liveness, RegSet};
@@ -53,7 +53,7 @@ pub fn choices(code: Assembly, definitions: Vec<usize>) -> Choices {
 /// Never empty, and the likeliest first.
 pub fn of(original: &Original, code: Assembly) -> Vec<Reading> {
     let (function, mut dialect) = (&*original.function, Dialect::new(code.module.target));
-    let uses_scratch_directly = code.module.instructions.iter().any(|it| it.encoding == Encoding::Scratch);
+    let uses_scratch_directly = code.module.stack_access == StackAccess::Direct;
     dialect.flat_scratch |= uses_scratch_directly || function.has_feature("+enable-flat-scratch");
     dialect.system = original.triple().map_or(dialect.system, System::of_triple);
     let first = Reading { dialect, kernarg_register: None, definitions: Vec::new(), guesses: Vec::new(), doubt: None };

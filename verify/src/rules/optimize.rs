@@ -3,7 +3,7 @@
 use std::sync::LazyLock;
 
 use waveproof_optimizer::{Boundary, Optimizer, Options, Outcome};
-use waveproof_sim::asm::{Function, Instruction, Module};
+use waveproof_sim::asm::Module;
 use waveproof_sim::diagnostic::Diagnostic;
 use waveproof_sim::expr::Expr;
 use waveproof_sim::reg::Reg;
@@ -26,24 +26,12 @@ pub fn optimize(
     let boundaries = module.functions.iter().map(|function| {
         let is_chosen = (only.is_none() || function.name.as_deref() == only) && !function.range.is_empty();
         let infer = || {
-            let alone = alone(module, function);
-            let side = Assembly { module: &alone, function: &alone.functions[0] };
+            let side = Assembly { module, function };
             Ok(boundary(&Contract::infer([side, side], request)?, side.mode()))
         };
         is_chosen.then(infer).transpose()
     });
     optimizer.run(module, &boundaries.collect::<Result<Vec<_>, Diagnostic>>()?, options)
-}
-
-/// A function as a module of its own. A boundary needs nothing of the others, and a contract would search them all.
-fn alone(module: &Module, function: &Function) -> Module {
-    let mut alone = Module::of_instructions(module.target, module.instructions[function.range.clone()].to_vec());
-    let symbols = alone.instructions.iter().flat_map(Instruction::symbols);
-    let labels =
-        symbols.filter_map(|it| Some((it.to_owned(), module.labels.get(it)?.checked_sub(function.range.start)?)));
-    alone.labels = labels.collect();
-    alone.functions = vec![Function { range: 0..function.range.len(), ..function.clone() }];
-    alone
 }
 
 /// What a contract lets an optimizer assume and makes it keep. A register that *may* be a result counts as one.

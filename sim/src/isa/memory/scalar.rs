@@ -61,7 +61,7 @@ fn operand_offset<'b>(i: &Inst<'b>) -> Int<'b> {
 fn use_known_contents<'b>(i: &Inst<'b>, data: Data, address: Int<'b>) {
     let (Data::Words, Some(address)) = (data, address.constant()) else { return };
     let destination = i.tuple(0);
-    let bytes = i.module().data.iter().filter(|segment| !segment.writable).find_map(|segment| {
+    let bytes = i.module().constants.iter().find_map(|segment| {
         let start = usize::try_from(address.checked_sub(segment.address)?).ok()?;
         segment.bytes.get(start..)?.get(..4 * usize::from(destination.count))
     });
