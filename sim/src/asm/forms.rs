@@ -200,7 +200,7 @@ impl Forms {
 
 /// The table's part for one instruction set.
 #[derive(Default)]
-pub(super) struct InstructionSet {
+pub(crate) struct InstructionSet {
     forms: Vec<Form>,
     mnemonics: FxHashMap<&'static str, Vec<u16>>,
     aliases: FxHashMap<&'static str, &'static str>,

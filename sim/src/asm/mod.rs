@@ -30,6 +30,7 @@ mod symbols;
 mod syntax;
 
 pub use build::{Place, places};
+pub(crate) use forms::InstructionSet;
 pub use forms::mnemonics;
 pub use instruction::*;
 pub use module::*;

@@ -78,6 +78,12 @@ impl AtomicOp {
                 let half = |shift: u32| float(FloatOp::Add, Format::F16, old >> shift, value >> shift) << shift;
                 half(0) | half(16)
             }
+            AtomicOp::PackedBFloatAdd => {
+                // An f32 has room for the sum to round a second time unharmed. A NaN's low half is zero, and stays.
+                let sum = |shift: u32| float(FloatOp::Add, Format::F32, old >> shift << 16, value >> shift << 16);
+                let rounded = |sum: u64| (sum + 0x7fff + (sum >> 16 & 1)) >> 16;
+                rounded(sum(0)) | rounded(sum(16)) << 16
+            }
             AtomicOp::FloatCompareSwap => choose(format.decode(old) == format.decode(second)),
         };
         result << unused_bits >> unused_bits

@@ -182,6 +182,7 @@ pub enum AtomicOp {
     FloatMin,
     FloatMax,
     PackedHalfAdd,
+    PackedBFloatAdd,
     FloatCompareSwap,
 }
 

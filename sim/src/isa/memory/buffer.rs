@@ -1,4 +1,4 @@
-//! Buffer instructions: addresses and bounds from a descriptor. Those that convert formats are not modelled.
+//! Buffer instructions: addresses and bounds from a descriptor. Those that take its format are not modelled.
 
 use super::{
     ATOMICS, LOADS, Place, Route, STORES, atomic, load, load_to_lds, names, offset, returns_old, set_words, store,
@@ -51,7 +51,7 @@ impl<'b> Resource<'b> {
     }
 }
 
-struct Access<'b> {
+pub(super) struct Access<'b> {
     generation: Generation,
     lanes: u64,
     resource: Resource<'b>,
@@ -61,10 +61,12 @@ struct Access<'b> {
     offset: Int<'b>,
     scalar_offset: Int<'b>,
     active: Bit<'b>,
+    /// The size of an element that is in bounds only as a whole.
+    element: Option<u8>,
 }
 
 impl<'b> Access<'b> {
-    fn new(i: &Inst<'b>) -> Self {
+    pub fn new(i: &Inst<'b>) -> Self {
         let [vector, resource, scalar_offset] = [3, 2, 1].map(|from_end| i.plain(i.operand_count() - from_end));
         let vector_offset = if i.flag(Modifier::Offen) { vector.word(vector.len() - 1) } else { i.word(0) };
         Access {
@@ -76,7 +78,12 @@ impl<'b> Access<'b> {
             offset: vector_offset + offset(i, Modifier::Offset),
             scalar_offset,
             active: i.active(),
+            element: None,
         }
+    }
+
+    pub fn all_or_nothing(self, bytes: u8) -> Self {
+        Access { element: Some(bytes), ..self }
     }
 
     /// Whether elements of neighbouring indices are interleaved, and the log of their size if they are.
@@ -138,7 +145,8 @@ impl<'b> Place<'b> for Access<'b> {
         // Swizzling by lane is how scratch is laid out: the wave's base counts the bytes of all its lanes.
         let is_scratch = swizzled & resource.adds_lane_id() & resource.stride().eq(0);
         let in_scratch = (start.word(0) >> u64::from(self.lanes.ilog2())) + offset;
-        let lanes = self.active & !is_scratch & self.in_bounds(index, offset, bytes);
+        let (first, size) = self.element.map_or((offset, bytes), |size| (self.offset, size));
+        let lanes = self.active & !is_scratch & self.in_bounds(index, first, size);
         vec![
             Route { space: Space::Global, address: start + within, lanes },
             Route { space: Space::Scratch, address: in_scratch, lanes: self.active & is_scratch },

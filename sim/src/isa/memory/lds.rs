@@ -65,7 +65,8 @@ pub(super) fn define(t: &mut Table) {
         });
     }
 
-    for (name, types, op) in ATOMICS.into_iter().chain([("pk_add", "f16", AtomicOp::PackedHalfAdd)]) {
+    let packed = [("pk_add", "f16", AtomicOp::PackedHalfAdd), ("pk_add", "bf16", AtomicOp::PackedBFloatAdd)];
+    for (name, types, op) in ATOMICS.into_iter().chain(packed) {
         t.define(&format!("ds_{name}_{types}"), move |i| _ = atomic(i, op, 0));
         t.define(&format!("ds_{name}_rtn_{types}"), move |i| set_words(i, atomic(i, op, 1).words()));
     }

@@ -5,6 +5,7 @@ mod flat;
 mod lds;
 mod place;
 mod scalar;
+mod typed;
 
 use place::{Place, Route};
 
@@ -16,7 +17,7 @@ use crate::target::{Feature, Generation};
 use crate::uop::{AtomicOp, Format, Int, Space};
 
 pub(super) fn define(t: &mut Table) {
-    for define in [scalar::define, flat::define, buffer::define, lds::define] {
+    for define in [scalar::define, flat::define, buffer::define, typed::define, lds::define] {
         define(t);
     }
 }
@@ -62,7 +63,7 @@ const STORES: [(&str, Data); 5] = [
 ];
 
 /// The atomics of flat, global and buffer memory, by their names before and since gfx11.
-const ATOMICS: [(&str, AtomicOp); 20] = [
+const ATOMICS: [(&str, AtomicOp); 21] = [
     ("swap{,_x2,_b32,_b64}", AtomicOp::Swap),
     ("cmpswap{,_x2,_b32,_b64}", AtomicOp::CompareSwap),
     ("add{,_x2,_u32,_u64}", AtomicOp::Add),
@@ -80,6 +81,7 @@ const ATOMICS: [(&str, AtomicOp); 20] = [
     ("xor{,_x2,_b32,_b64}", AtomicOp::Xor),
     ("add_{f32,f64}", AtomicOp::FloatAdd),
     ("pk_add_f16", AtomicOp::PackedHalfAdd),
+    ("pk_add_bf16", AtomicOp::PackedBFloatAdd),
     ("fmin{,_x2} min_{,num_}{f32,f64}", AtomicOp::FloatMin),
     ("fmax{,_x2} max_{,num_}{f32,f64}", AtomicOp::FloatMax),
     ("fcmpswap{,_x2} cmpswap_f32", AtomicOp::FloatCompareSwap),
