@@ -257,7 +257,7 @@ impl InstructionSet {
     }
 
     /// Looks up a lower-case mnemonic or alias that has no suffix.
-    pub fn forms(&'static self, name: &str) -> Option<Forms> {
+    pub(super) fn forms(&'static self, name: &str) -> Option<Forms> {
         let find = |name: &str| self.mnemonics.get_key_value(name);
         let (mnemonic, own) = find(name).or_else(|| find(self.aliases.get(name)?))?;
         Some(Forms { mnemonic, all: &self.forms, own })

@@ -110,8 +110,7 @@ impl<'m, S: Simd, const N: usize> Accumulator<'m, S, N> {
         macro_rules! choose {
             (|$held:ident, $operand:ident| $if_set:expr, $if_clear:expr) => {{
                 // A uniform bit is set or clear in every lane, so lane 0 speaks for it.
-                let mask = self.operand::<false>(link.extra[self.first_lane / 32 % 2]);
-                let mask = read(token, mask, 0) >> (self.first_lane % 32) as u32;
+                let mask = self.mask(link) >> (self.first_lane % 32) as u32;
                 set!(|n, $held, $operand| (mask & 1 << n).simd_eq(0).select($if_clear, $if_set))
             }};
         }
@@ -127,6 +126,8 @@ impl<'m, S: Simd, const N: usize> Accumulator<'m, S, N> {
         match link.action {
             Action::Load => set!(|_, b| b),
             Action::Store if const { COLUMN || N == 1 } => self.store(link.operand),
+            // Most often this is a write under a full exec mask.
+            Action::KeepIf if N > 1 && self.mask(link).simd_eq(!0).all_true() => {}
             Action::KeepIf => choose!(|a, b| a, b),
             Action::ReplaceIf => choose!(|a, b| b, a),
             Action::Not => set!(|a, _| !a),
@@ -155,6 +156,12 @@ impl<'m, S: Simd, const N: usize> Accumulator<'m, S, N> {
             _ => unreachable!("no such link is made for this kind of chain"),
         }
         true
+    }
+
+    /// The word of a choice's mask that has the held lanes.
+    #[inline(always)]
+    fn mask(&self, link: &Link) -> u32x16<S> {
+        read(self.held[0].simd, self.operand::<false>(link.extra[self.first_lane / 32 % 2]), 0)
     }
 
     /// A sum is a NaN if a term is. Infinities of both signs make one too, which only costs time.

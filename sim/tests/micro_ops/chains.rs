@@ -46,7 +46,7 @@ proptest! {
     #![proptest_config(config(200))]
 
     #[test]
-    fn a_block_that_overwrites_its_inputs_matches_plain_evaluation(seed: [u8; 32], wave in waves(), running in 1..=u16::MAX, length in 0..60usize, floats in 0..3usize, nan_lane in 0..128usize) {
+    fn a_block_that_overwrites_its_inputs_matches_plain_evaluation(seed: [u8; 32], wave in waves(), running in prop_oneof![Just(u16::MAX), 1..=u16::MAX], length in 0..60usize, floats in 0..3usize, nan_lane in 0..128usize) {
         let mut words = Words::new(seed);
         // With floats, NaNs are everywhere, or in one lane of one wave, or nowhere.
         let mut place = 0;
