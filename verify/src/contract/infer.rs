@@ -3,11 +3,11 @@
 use waveproof_ir::abi::Dialect;
 use waveproof_sim::asm::{Encoding, Instruction, OperandKind, StackAccess};
 use waveproof_sim::diagnostic::{Diagnostic, Source};
-use waveproof_sim::layout;
 use waveproof_sim::reg::{Reg, RegRange};
 use waveproof_sim::state::parse_registers;
 use waveproof_sim::target::{Feature, Target};
 use waveproof_sim::uop::{Format, KnownBits, RegSet};
+use waveproof_sim::{layout, lift};
 
 use super::convention::stack_pointer_bits;
 use super::{Contract, Kind, ModeRule, Request, Results, Returned, STACK_POINTER};
@@ -45,6 +45,9 @@ impl Contract {
         };
         if kind == Kind::Function {
             contract.add_stack(&sides, target.has(Feature::ArchitectedScratch));
+            // Code that is built to reach scratch directly need not show it, but then has these as temporaries.
+            contract.keeps_scratch_descriptor =
+                contract.stack_shift != 0 && !writes_any(before, StackAccess::DESCRIPTOR);
             let writes_lanes = written_by_lane(before).next().is_some();
             contract.follow(
                 &signature.unwrap_or(Signature {
@@ -119,6 +122,14 @@ fn tuple(instruction: &Instruction, operand: usize) -> Option<RegRange> {
         OperandKind::Regs(range) => Some(range),
         _ => None,
     }
+}
+
+fn writes_any(side: Assembly, regs: RegRange) -> bool {
+    let names_one = |&at: &usize| {
+        side.module.instructions[at].named_ranges().flat_map(RegRange::regs).any(|reg| regs.contains(reg))
+    };
+    let usages = side.function.range.clone().filter(names_one).flat_map(|at| lift::usage(side.module, at));
+    usages.flat_map(|usage| usage.writes).any(|reg| regs.contains(reg))
 }
 
 fn kind_of(side: Assembly) -> Kind {

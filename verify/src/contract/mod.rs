@@ -99,6 +99,8 @@ pub struct Contract {
     pub lane_written: RegSet,
     /// For a function: how far to shift s32 right to get the scratch address at which its frame starts.
     pub stack_shift: u32,
+    /// For a function: whether s0 to s3 are its caller's scratch descriptor, which it must preserve too.
+    pub keeps_scratch_descriptor: bool,
     /// For a kernel that has one: its arguments, and the dispatches that it allows.
     pub descriptor: Option<Descriptor>,
     pub active_lanes_only: bool,
@@ -122,6 +124,7 @@ impl Contract {
             convention: Convention::C,
             lane_written: RegSet::new(),
             stack_shift: 0,
+            keeps_scratch_descriptor: false,
             descriptor: None,
             active_lanes_only: false,
             nans_equal: false,

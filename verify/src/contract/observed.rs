@@ -1,6 +1,7 @@
 //! Comparing registers. It is written in micro-ops, so that the engine and the prover ask the same question.
 
 use waveproof_ir::lift::slack_register;
+use waveproof_sim::asm::StackAccess;
 use waveproof_sim::reg::Reg;
 use waveproof_sim::target::Wave;
 use waveproof_sim::uop::{Bit, Float, Format, Int, Mode, RegSet};
@@ -38,9 +39,10 @@ impl Contract {
         let mut observed = Vec::new();
         for &reg in written {
             let is_function = self.kind == Kind::Function;
+            let is_scratch_descriptor = self.keeps_scratch_descriptor && StackAccess::DESCRIPTOR.contains(reg);
             if matches!(reg, Reg::PcLo | Reg::PcHi) {
                 observed.extend(is_function.then(|| whole(reg, Lanes::All)));
-            } else if is_function && self.convention.preserves(reg, self.target) {
+            } else if is_function && (self.convention.preserves(reg, self.target) || is_scratch_descriptor) {
                 let lanes = if self.lane_written.contains(&reg) { Lanes::ActiveAtEnd } else { Lanes::All };
                 observed.push(whole(reg, lanes));
             } else if is_function && matches!(reg, Reg::V(_)) && !self.lane_written.contains(&reg) {

@@ -41,7 +41,9 @@ pub fn boundary(contract: &Contract, own_mode: u32) -> Boundary {
             (0..=u8::MAX).flat_map(|n| [Reg::S(0), Reg::V(0), Reg::A(0)].map(|first| first.offset(n))).flatten();
         numbered.chain([Reg::VccLo, Reg::VccHi, Reg::Scc]).collect()
     });
-    let mut observed = contract.observations(&ALL);
+    // A function that writes the scratch descriptor may be restoring it.
+    let keeps_scratch_descriptor = contract.stack_shift != 0;
+    let mut observed = Contract { keeps_scratch_descriptor, ..contract.clone() }.observations(&ALL);
     observed.retain(|it| it.lanes != Lanes::InactiveAtStart);
     // A kernel is launched with at least one work-item in each wave.
     let launched = contract.descriptor.is_some().then(|| Expr::some_lane_is_active(contract.target.wave()));

@@ -76,6 +76,9 @@ fn a_fresh_register_is_dead_and_within_the_count() {
     assert_eq!(load(kernel(2, "")), "v_mov_b32 v2, 0x3060104");
 
     let function = format!("f:\ns_waitcnt 0\n{PERM}\ns_setpc_b64 s[30:31]");
+    // s[0:3] is the caller's scratch descriptor, where there is one.
+    assert_eq!(result("gfx900", "v0", &function)[1], "s_mov_b32 s4, 0x3060104");
+    assert_eq!(result("gfx942", "v0", &function)[1], "s_mov_b32 s0, 0x3060104");
     let loaded = result("gfx900", "v0,s[0:28]", &function);
     assert_eq!(loaded[1], "s_mov_b32 s29, 0x3060104");
     assert_eq!(result("gfx900", "v0,s[0:29]", &function)[1], "v_mov_b32 v2, 0x3060104");
