@@ -39,8 +39,11 @@ pub(crate) fn read_lines(module: &Module, range: Range<usize>) -> Result<Vec<Lin
         let name = instruction.mnemonic;
         let is_unknown_flow = ["branch", "s_call", "s_subvector", "s_rfe"].iter().any(|part| name.contains(part))
             && !matches!(effect.control, Control::Branch { .. });
+        let is_repeated = home > range.start && instruction.span == module.instructions[home - 1].span;
         if instruction.encoding == Encoding::Data {
             return Err("it has data among its instructions".into());
+        } else if is_repeated && name != "s_code_end" {
+            return Err("one line of its text stands for several instructions".into());
         } else if is_unknown_flow || name.contains("gpr_idx") || ["s_setvskip", "s_singleuse_vdst"].contains(&name) {
             return Err(format!("the effect of `{name}` on other instructions is not followed"));
         } else if hardware::has_unknown_hazards(instruction, module.target) {

@@ -119,6 +119,14 @@ fn code_that_depends_on_its_layout_is_left_alone() {
 }
 
 #[test]
+fn a_line_that_a_dump_repeats_is_not_edited() {
+    assert_unchanged("gfx900", "", "BB0:\nv_add_u32 v0, 1, v0\n(then repeated 2 times)");
+    let padded =
+        "BB0:\nv_mov_b32 v0, v0\nglobal_store_dword v[2:3], v0, off\ns_endpgm\ns_code_end\n(then repeated 4 times)";
+    assert_eq!(optimized("gfx1030", "", padded).text, padded.replace("v_mov_b32 v0, v0\n", ""));
+}
+
+#[test]
 fn what_is_assumed_does_not_hold_after_a_long_branch_to_the_start() {
     let text = ".L0:\nv_and_b32 v1, 0xff, v0\nv_add_u32 v0, 0x100, v0\ns_sub_u32 s2, s2, 1\ns_cbranch_scc1 .L1
         s_getpc_b64 s[0:1]\n.Lpost:\ns_add_u32 s0, s0, (.L0-.Lpost)&4294967295\ns_addc_u32 s1, s1, (.L0-.Lpost)>>32
