@@ -153,8 +153,11 @@ impl Recorder<'_> {
             Some(index) => {
                 // A branch on a known condition has become a jump, and a call may have become a branch.
                 let jumped = next.as_ref().ok().map(|&next| self.program.blocks[next].instructions.start != index + 1);
-                step.taken =
-                    step.taken.or(jumped).filter(|_| module.instructions[index].mnemonic.starts_with("s_cbranch"));
+                let instruction = &module.instructions[index];
+                // If both ways lead to the next instruction, the jump does not tell which it was.
+                let tells = || instruction.symbols().all(|label| module.labels.get(label) != Some(&(index + 1)));
+                let taken = step.taken.or(jumped.filter(|_| tells()));
+                step.taken = taken.filter(|_| instruction.mnemonic.starts_with("s_cbranch"));
                 self.finish(step);
             }
             None if self.trace.steps.is_empty() => self.trace.start = self.registers.clone(),

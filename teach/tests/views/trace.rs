@@ -104,3 +104,11 @@ fn wide_values_in_wave64_fit_80_columns() {
         assert!(text.lines().count() > 50 && text.lines().all(|line| line.len() <= 80), "{text}");
     }
 }
+
+#[test]
+fn a_known_branch_to_the_next_instruction_is_not_said_to_fall_through() {
+    let module = parse("gfx900", "s_cmp_eq_u32 1, 1\ns_cbranch_scc1 next\nnext:\ns_cbranch_scc0 end\ns_nop 0\nend:");
+    let steps = record(&module, &[]).trace.steps;
+    assert_ne!(steps[1].taken, Some(false));
+    assert_eq!(steps[2].taken, Some(false));
+}
