@@ -3,6 +3,8 @@
 //! A wrong one would fool tests and proofs alike, so there are few, each is checked against unfolded graphs on
 //! random expressions, and every counterexample is replayed without them.
 
+use std::mem::discriminant;
+
 use super::{FloatOp, Graph, Id, Op, Type};
 
 /// A simpler node with the value of `op` on `args`. A commutative operation's constant is its second operand.
@@ -181,8 +183,11 @@ impl Folder<'_> {
         self.0.constant(id).map(|value| value as u32)
     }
 
+    #[inline(always)]
     fn operands<const N: usize>(&self, id: Id, op: Op) -> Option<[Id; N]> {
-        self.0[id].args().try_into().ok().filter(|_| self.0[id].op == op)
+        let node = &self.0[id];
+        // Comparing the kinds first settles nearly every case without a call.
+        node.args().try_into().ok().filter(|_| discriminant(&node.op) == discriminant(&op) && node.op == op)
     }
 
     fn unary(&self, id: Id, op: Op) -> Option<Id> {

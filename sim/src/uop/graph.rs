@@ -8,6 +8,9 @@ use rustc_hash::FxHashMap;
 use super::{Bit, Int, KnownBits, MAX_ARGS, Op, Space, Type, eval, fold};
 use crate::reg::Reg;
 
+/// Room for this many nodes is made at once. Most graphs are small and short-lived, and never grow.
+const FIRST_CAPACITY: usize = 56;
+
 /// A node's place in its [`Graph`]. Operands come before their users.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash, PartialOrd, Ord)]
 pub struct Id(u32);
@@ -22,6 +25,7 @@ impl Id {
 pub struct Node {
     pub op: Op,
     args: [Id; MAX_ARGS],
+    arity: u8,
     pub ty: Type,
     pub uniform: bool,
     /// Empty unless the node is a word.
@@ -33,7 +37,7 @@ pub struct Node {
 impl Node {
     #[inline]
     pub fn args(&self) -> &[Id] {
-        &self.args[..self.op.arity()]
+        &self.args[..self.arity.into()]
     }
 }
 
@@ -49,6 +53,9 @@ pub enum Folding {
 pub struct Graph {
     nodes: Vec<Node>,
     shared: FxHashMap<(Op, [Id; MAX_ARGS]), Id>,
+    /// Constants are asked for more often than all other nodes together, so they have quicker tables.
+    words: FxHashMap<u32, Id>,
+    bits: [Option<Id>; 2],
     folding: Folding,
     origin: u32,
 }
@@ -83,19 +90,23 @@ impl Graph {
         reached
     }
 
+    #[inline]
     pub fn constant(&self, id: Id) -> Option<u64> {
-        match (self[id].op, self[id].args()) {
-            (Op::Const(value), _) => Some(value.into()),
-            (Op::Bool(value), _) => Some(value.into()),
-            (Op::Join, &[low, high]) => Some(self.constant(high)? << 32 | self.constant(low)?),
+        let single = |id: Id| match self[id].op {
+            Op::Const(value) => Some(u64::from(value)),
+            Op::Bool(value) => Some(value.into()),
             _ => None,
+        };
+        match self[id] {
+            Node { op: Op::Join, args: [low, high, ..], .. } => Some(single(high)? << 32 | single(low)?),
+            _ => single(id),
         }
     }
 
     pub fn add_constant(&mut self, ty: Type, value: u64) -> Id {
         match ty {
-            Type::Word => self.intern(Op::Const(value as u32), &[]),
-            Type::Bit | Type::Nothing => self.intern(Op::Bool(value & 1 == 1), &[]),
+            Type::Word => self.word(value as u32),
+            Type::Bit | Type::Nothing => self.bit(value & 1 == 1),
             Type::Double => {
                 let halves = [value, value >> 32].map(|half| self.add_constant(Type::Word, half));
                 self.intern(Op::Join, &halves)
@@ -144,17 +155,51 @@ impl Graph {
         Some(eval(op, values))
     }
 
+    fn word(&mut self, value: u32) -> Id {
+        let next = self.next_id();
+        let id = *self.words.entry(value).or_insert(next);
+        if id == next {
+            self.push_constant(Op::Const(value), Type::Word, KnownBits::exactly(value));
+        }
+        id
+    }
+
+    fn bit(&mut self, value: bool) -> Id {
+        let next = self.next_id();
+        let id = *self.bits[usize::from(value)].get_or_insert(next);
+        if id == next {
+            self.push_constant(Op::Bool(value), Type::Bit, KnownBits::default());
+        }
+        id
+    }
+
+    fn push_constant(&mut self, op: Op, ty: Type, known: KnownBits) {
+        self.nodes.push(Node { op, args: Default::default(), arity: 0, ty, uniform: true, known, origin: self.origin });
+    }
+
+    /// The node for anything but a constant.
     fn intern(&mut self, op: Op, args: &[Id]) -> Id {
-        let mut padded = [Id::default(); MAX_ARGS];
-        padded[..args.len()].copy_from_slice(args);
-        let next = Id(self.nodes.len() as u32);
+        let padded = std::array::from_fn(|n| args.get(n).copied().unwrap_or_default());
+        if self.shared.is_empty() {
+            self.shared.reserve(FIRST_CAPACITY);
+        }
+        let next = self.next_id();
         let id = if op.is_ordered() { next } else { *self.shared.entry((op, padded)).or_insert(next) };
         if id == next {
             let (ty, known) = (self.type_of(op, args), self.known_bits_of(op, args));
-            let uniform = self.is_uniform(op, args);
-            self.nodes.push(Node { op, args: padded, ty, uniform, known, origin: self.origin });
+            let (arity, uniform) = (args.len() as u8, self.is_uniform(op, args));
+            self.nodes.push(Node { op, args: padded, arity, ty, uniform, known, origin: self.origin });
         }
         id
+    }
+
+    #[inline]
+    fn next_id(&mut self) -> Id {
+        if self.nodes.is_empty() {
+            self.nodes.reserve(FIRST_CAPACITY);
+            self.words.reserve(FIRST_CAPACITY / 2);
+        }
+        Id(self.nodes.len() as u32)
     }
 
     fn is_uniform(&self, op: Op, args: &[Id]) -> bool {
@@ -171,6 +216,7 @@ impl Graph {
 impl Index<Id> for Graph {
     type Output = Node;
 
+    #[inline]
     fn index(&self, id: Id) -> &Node {
         &self.nodes[id.index()]
     }
@@ -208,7 +254,7 @@ impl Builder {
     }
 
     pub fn word(&self, value: u32) -> Int<'_> {
-        Int::new(self, self.add(Op::Const(value), &[]))
+        Int::new(self, self.0.borrow_mut().word(value))
     }
 
     pub fn long(&self, value: u64) -> Int<'_> {
@@ -216,7 +262,7 @@ impl Builder {
     }
 
     pub fn bit(&self, value: bool) -> Bit<'_> {
-        Bit::new(self, self.add(Op::Bool(value), &[]))
+        Bit::new(self, self.0.borrow_mut().bit(value))
     }
 
     pub fn read(&self, reg: Reg) -> Int<'_> {

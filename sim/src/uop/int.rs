@@ -106,12 +106,13 @@ impl<'b> Int<'b> {
     }
 
     /// Word `n`, unsigned. Past the top it is the extension.
+    #[inline]
     pub fn word(self, n: usize) -> Self {
-        match n < self.len() {
-            true => Int::new(self.builder, self.words[n]),
-            false if self.signed => (self.word(self.len() - 1).signed() >> 31).unsigned(),
-            false => self.builder.word(0),
-        }
+        if n < self.len() { Int::new(self.builder, self.words[n]) } else { self.extension() }
+    }
+
+    fn extension(self) -> Self {
+        if self.signed { (self.word(self.len() - 1).signed() >> 31).unsigned() } else { self.builder.word(0) }
     }
 
     pub fn words(self) -> impl DoubleEndedIterator<Item = Self> {
@@ -120,7 +121,7 @@ impl<'b> Int<'b> {
 
     /// Truncates or extends to `len` words.
     pub fn resize(self, len: usize) -> Self {
-        self.rebuild(len, |n| self.word(n))
+        if len == self.len() { self } else { self.rebuild(len, |n| self.word(n)) }
     }
 
     /// Extends to two words.
