@@ -146,7 +146,22 @@ impl Bytes {
 
     /// The same, but a page is passed over if its first word fails the test.
     pub fn words_where(&self, test: impl Fn(Location) -> bool) -> impl Iterator<Item = (Location, u32, u32)> {
-        self.0.iter().filter(move |&(&first, _)| test(first)).flat_map(|(&first, page)| {
+        Bytes::words_of(self.0.iter().filter(move |&(&first, _)| test(first)))
+    }
+
+    /// The same, but a page is also passed over if `other` has just the same bytes there.
+    pub fn words_unlike<'b>(
+        &'b self,
+        other: &'b Bytes,
+        test: impl Fn(Location) -> bool,
+    ) -> impl Iterator<Item = (Location, u32, u32)> {
+        Bytes::words_of(self.0.iter().filter(move |&(&first, page)| test(first) && other.page(first) != Some(page)))
+    }
+
+    fn words_of<'b>(
+        pages: impl Iterator<Item = (&'b Location, &'b Page)>,
+    ) -> impl Iterator<Item = (Location, u32, u32)> {
+        pages.flat_map(|(&first, page)| {
             let place = move |n: usize| match first.space {
                 Space::Scratch => Location { bank: first.bank + n as u32, ..first },
                 _ => first.offset(4 * n as u64),

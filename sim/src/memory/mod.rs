@@ -10,4 +10,4 @@ mod wave;
 pub(crate) use batch::{Batch, Private};
 pub(crate) use buffers::Buffers;
 pub use bytes::{Bytes, Location};
-pub use wave::{Emitted, Filler, Separate, Touch, WaveMemory};
+pub use wave::{Emitted, Fill, Filler, Separate, Touch, WaveMemory};

@@ -14,7 +14,18 @@ const MAX_RECORDS: usize = 1 << 24;
 const MAX_BARRIER_BANKS: u32 = 64;
 
 /// Gives each aligned word its first value, from a seed.
-pub type Filler = Arc<dyn Fn(u64, Location) -> u32 + Send + Sync>;
+pub trait Fill: Send + Sync {
+    fn word(&self, seed: u64, at: Location) -> u32;
+
+    /// The global words around these addresses, in one call.
+    fn global_words(&self, seed: u64, addresses: &[u64], words: &mut [u32]) {
+        for (word, &address) in words.iter_mut().zip(addresses) {
+            *word = self.word(seed, Location::global(address).word());
+        }
+    }
+}
+
+pub type Filler = Arc<dyn Fill>;
 
 /// A store or a load by one lane, within one aligned word.
 #[derive(Clone, Copy, Debug)]
@@ -52,6 +63,8 @@ pub struct WaveMemory {
     /// Past this many records, stores are dropped and [`WaveMemory::is_full`]. The other waves go on.
     pub capacity: Option<usize>,
     written: Bytes,
+    /// A bit for each [`Space`] that `written` has anything in.
+    written_spaces: u8,
     stores: Vec<Touch>,
     reloads: Vec<Touch>,
     events: Vec<Emitted>,
@@ -70,11 +83,15 @@ impl WaveMemory {
         self.stores.clear();
         self.reloads.clear();
         self.events.clear();
-        (self.barriers, self.time) = (0, 0);
+        (self.written_spaces, self.barriers, self.time) = (0, 0, 0);
     }
 
     pub fn written(&self) -> &Bytes {
         &self.written
+    }
+
+    pub fn has_written(&self, space: Space) -> bool {
+        self.written_spaces >> space as u8 & 1 == 1
     }
 
     pub fn stores(&self) -> &[Touch] {
@@ -102,7 +119,7 @@ impl WaveMemory {
         let otherwise = || match (self.image_word(at), &self.filler) {
             _ if at.space == Space::Slack => 0,
             (Some(word), _) => word,
-            (None, Some(filler)) => filler(self.seed, at),
+            (None, Some(filler)) => filler.word(self.seed, at),
             (None, None) if at.space == Space::Lds && at.bank > 0 => self.word(Location { bank: at.bank - 1, ..at }),
             (None, None) => 0,
         };
@@ -155,10 +172,31 @@ impl WaveMemory {
         (value >> at.shift()) as u64
     }
 
+    /// Does a wave's part of a global load, if the filler alone decides it, as it does for most.
+    fn load_untouched(&self, access: &Access, wave: usize, out: Column) -> bool {
+        let is_untouched = !self.has_written(Space::Global) && self.given.is_empty() && self.image.is_empty();
+        let Some(filler) = self.filler.as_ref().filter(|_| is_untouched && self.reads.is_none()) else { return false };
+        let (mut addresses, mut words, mut count) = ([0; 64], [0; 64], 0);
+        for lane in set_bits(access.active[wave]) {
+            addresses[count] = u64::from(access.high.get(wave, lane)) << 32 | u64::from(access.low.get(wave, lane));
+            count += 1;
+        }
+        filler.global_words(self.seed, &addresses[..count], &mut words);
+        for ((lane, address), word) in set_bits(access.active[wave]).zip(addresses).zip(words) {
+            let at = Location::global(address);
+            let straddles = at.shift() + 8 * access.bytes as u32 > 32;
+            let next = if straddles { filler.word(self.seed, at.word().offset(4)) } else { 0 };
+            let value = (u64::from(next) << 32 | u64::from(word)) >> at.shift();
+            out.set(wave, lane, (value & ((1 << (8 * access.bytes)) - 1)) as u32);
+        }
+        true
+    }
+
     fn write(&mut self, at: Location, bytes: usize, value: u64, lane: usize, is_atomic: bool) -> Result<(), Fault> {
         if self.is_full() {
             return Ok(());
         }
+        self.written_spaces |= 1 << at.space as u8;
         for (word, shift, mask) in pieces(at, bytes) {
             let value = (u128::from(value) << at.shift() >> shift) as u32 & mask;
             self.written.set_word(word, value, mask);
@@ -227,6 +265,13 @@ impl Memory for Separate<'_> {
                 rest.active[wave] ^= 1 << lane;
             }
         }
+        if access.space == Space::Global && access.bytes <= 4 {
+            for (wave, lanes) in rest.active.iter_mut().enumerate() {
+                if *lanes != 0 && self.0[wave].load_untouched(access, wave, out) {
+                    *lanes = 0;
+                }
+            }
+        }
         rest.for_each(|wave, lane, address| {
             let at = self.0[wave].locate(access.space, lane, address);
             out.set(wave, lane, self.0[wave].read(at, access.bytes, (!access.uniform).then_some(lane as u8)) as u32);
@@ -240,6 +285,7 @@ impl Memory for Separate<'_> {
         for (wave, first, lanes) in spill_pages(access) {
             let memory = &mut self.0[wave];
             if memory.forgets_scratch_stores && !memory.is_full() {
+                memory.written_spaces |= 1 << Space::Scratch as u8;
                 let page = memory.written.page_mut(first);
                 for lane in set_bits(lanes) {
                     (page.values[lane % PAGE_WORDS], page.masks[lane % PAGE_WORDS]) = (value.get(wave, lane), !0);

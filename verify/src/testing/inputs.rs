@@ -11,7 +11,7 @@ use rand::rngs::Xoshiro256PlusPlus as Rng;
 use waveproof_sim::asm::{Argument, IMAGE, OperandKind};
 use waveproof_sim::engine::{Column, Home, Machine, Row, Simd, WAVES, Words};
 use waveproof_sim::layout;
-use waveproof_sim::memory::{Filler, Location};
+use waveproof_sim::memory::{Fill, Filler, Location};
 use waveproof_sim::reg::Reg;
 use waveproof_sim::target::Wave;
 use waveproof_sim::uop::{KnownBits, Op, Space};
@@ -79,10 +79,7 @@ impl<'a> Generator<'a> {
         let noise = compiled.noise.iter().map(|&reg| compiled.home_of(reg)).collect();
         let arguments = contract.descriptor.iter().flat_map(|descriptor| descriptor.arguments.iter().flatten());
         let pointers: Vec<Argument> = arguments.filter(|argument| is_pointer(argument)).cloned().collect();
-        let values = pool.clone();
-        let filler = Arc::new(move |seed, at| {
-            pointer_word(&pointers, seed, at).unwrap_or_else(|| memory_word(&values, &themes, seed, at))
-        });
+        let filler = Arc::new(Contents { pool: pool.clone(), themes, pointers });
         Generator { compiled, seed, pool, themes, exec, data, noise, filler }
     }
 
@@ -258,6 +255,24 @@ fn constants(pair: &Pair) -> Vec<u32> {
     constants
 }
 
+/// What memory starts with.
+struct Contents {
+    pool: Arc<Pool>,
+    themes: Themes,
+    /// Among a kernel's arguments.
+    pointers: Vec<Argument>,
+}
+
+impl Fill for Contents {
+    #[inline(always)]
+    fn word(&self, seed: u64, at: Location) -> u32 {
+        let offset = at.address.checked_sub(layout::KERNARG).filter(|&it| it >> 33 == 0 && at.space == Space::Global);
+        let pointer = offset.and_then(|offset| pointer_word(&self.pointers, seed, offset));
+        pointer.unwrap_or_else(|| memory_word(&self.pool, &self.themes, seed, at))
+    }
+}
+
+#[inline(always)]
 fn memory_word(pool: &Pool, themes: &Themes, seed: u64, at: Location) -> u32 {
     let place = at.address ^ u64::from(at.bank) << 40 ^ (at.space as u64) << 62;
     let draw = mix(seed ^ place.wrapping_mul(0xa076_1d64_78bd_642f));
@@ -274,8 +289,7 @@ pub(crate) fn is_pointer(argument: &Argument) -> bool {
 }
 
 /// A kernel's pointers each have a region of their own, except that in some trials those without `restrict` share one.
-fn pointer_word(pointers: &[Argument], seed: u64, at: Location) -> Option<u32> {
-    let offset = at.address.checked_sub(layout::KERNARG).filter(|_| at.space == Space::Global)?;
+fn pointer_word(pointers: &[Argument], seed: u64, offset: u64) -> Option<u32> {
     let covers = |argument: &Argument| offset.wrapping_sub(argument.offset.into()) < argument.size.into();
     let index = pointers.iter().position(covers)?;
     let shares = !pointers[index].is_restrict && seed >> 12 & 3 == 0 && mix(seed ^ index as u64) & 3 != 0;

@@ -2,7 +2,7 @@
 
 use rustc_hash::FxHashMap;
 use waveproof_sim::layout;
-use waveproof_sim::memory::{Emitted, Location, Touch, WaveMemory};
+use waveproof_sim::memory::{Bytes, Emitted, Location, Touch, WaveMemory};
 use waveproof_sim::uop::{Builder, Event, Folding, Format, Space};
 
 use crate::Difference;
@@ -23,11 +23,14 @@ pub fn differences<'a>(
         (Space::Slack, _) => false,
         _ => true,
     };
-    let same_stores = memories[0].written() == memories[1].written();
-    let written = memories
+    // Equal stores differ only where AFTER leaves bits free, which compiled code never does.
+    let [before, after] = memories.map(WaveMemory::written);
+    let nothing = Bytes::default();
+    let may_be_looser = memories[1].has_written(Space::Slack) && before != after;
+    let may_be_observed = |page: Location| !matches!(page.space, Space::Scratch | Space::Slack) || is_observed(page);
+    let written = [[before, after], [after, before]]
         .into_iter()
-        .filter(|_| !same_stores)
-        .flat_map(|memory| memory.written().words_where(|page| page.space != Space::Scratch || is_observed(page)))
+        .flat_map(|[own, other]| own.words_unlike(if may_be_looser { &nothing } else { other }, may_be_observed))
         .map(|(at, ..)| at);
     let differs = |at: Location| {
         let slack = |side: usize| memories[side].written().word(at.slack()).0;
