@@ -1,6 +1,6 @@
 //! A function of LLVM IR as one side of a comparison.
 
-use std::sync::Arc;
+use std::sync::{Arc, Mutex};
 
 use waveproof_ir::lift::{self, Lifted, Setting};
 use waveproof_ir::{Comment, Instruction};
@@ -13,13 +13,17 @@ use crate::{Options, Subject};
 pub struct Specification<'m> {
     pub setting: Setting<'m>,
     could_fuse: bool,
+    /// What [`Specification::new`] lifted, until it is asked for.
+    lifted: Mutex<Option<(Folding, Program)>>,
 }
 
 impl<'m> Specification<'m> {
     /// Fails with the place and the reason if the body is beyond us.
     pub fn new(setting: Setting<'m>, options: &Options) -> Result<Specification<'m>, String> {
         match lift::lift(&setting, &waveproof_sim::lift::Options { folding: options.folding, ..Default::default() }) {
-            Ok(Lifted { could_fuse, .. }) => Ok(Specification { setting, could_fuse }),
+            Ok(Lifted { could_fuse, program }) => {
+                Ok(Specification { setting, could_fuse, lifted: Mutex::new(Some((options.folding, program))) })
+            }
             Err(beyond) => Err(format!("{}: {}", setting.module.source.location(beyond.offset), beyond.reason)),
         }
     }
@@ -55,7 +59,14 @@ impl<'m> Specification<'m> {
 impl Subject for Specification<'_> {
     fn lift(&self, options: &waveproof_sim::lift::Options) -> Program {
         // The float modes are those of the attributes.
-        let fixed = options.fixed.iter().copied().filter(|&(reg, _)| reg != Reg::Mode).collect();
+        let fixed: Vec<_> = options.fixed.iter().copied().filter(|&(reg, _)| reg != Reg::Mode).collect();
+        let is_fixed = |op| matches!(op, Op::Read(reg) if fixed.iter().any(|&(other, _)| other == reg));
+        let is_same = |(folding, program): &mut (Folding, Program)| {
+            *folding == options.folding && options.nudge == 0 && !program.ops().any(is_fixed)
+        };
+        if let Some((_, program)) = self.lifted.lock().ok().and_then(|mut lifted| lifted.take_if(is_same)) {
+            return program;
+        }
         match lift::lift(&self.setting, &waveproof_sim::lift::Options { fixed, ..options.clone() }) {
             Ok(lifted) => lifted.program,
             Err(beyond) => {
