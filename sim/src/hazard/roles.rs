@@ -5,6 +5,7 @@ use super::places::{Place, Places};
 use super::spacing::{Encounter, Primer, Role};
 use super::step::Step;
 use crate::asm::{Encoding, Modifier, OperandKind};
+use crate::reg::Reg;
 use crate::target::Generation;
 
 pub const SA_SDST: &str = "depctr_sa_sdst";
@@ -177,17 +178,23 @@ pub fn outruns_valu(it: &Encounter) -> bool {
     it.consumer.instruction.modifier(Modifier::WaitVaVdst).unwrap_or(0) > allowed
 }
 
-/// The halves of a register are apart when both instructions name them.
-pub fn reads_written_half(it: &Encounter) -> bool {
-    let half = |step: &Step, position: usize| match step.instruction.operands.get(position)?.kind {
+fn half(step: &Step, position: usize) -> Option<(Reg, bool)> {
+    match step.instruction.operands.get(position)?.kind {
         OperandKind::Half { reg, high } => Some((reg, high)),
         _ => None,
-    };
-    let Some((reg, high)) = half(it.producer, 0) else { return true };
-    let overlaps = |position| {
-        it.consumer.operand(position).meets(it.producer.operand(0)) && half(it.consumer, position) != Some((reg, !high))
-    };
-    it.consumer.instruction.dual.is_some() || (0..it.consumer.instruction.operands.len()).any(overlaps)
+    }
+}
+
+/// Whether one instruction writes an operand of another. The halves of a register are apart when both name them.
+fn feeds(writer: &Step, reader: &Step, position: usize) -> bool {
+    reader.operand(position).meets(writer.writes())
+        && half(writer, 0).is_none_or(|(reg, high)| half(reader, position) != Some((reg, !high)))
+}
+
+pub fn reads_written_half(it: &Encounter) -> bool {
+    half(it.producer, 0).is_none()
+        || it.consumer.instruction.dual.is_some()
+        || (0..it.consumer.instruction.operands.len()).any(|position| feeds(it.producer, it.consumer, position))
 }
 
 /// The same dot product can take its last result as the addend at once.
@@ -197,16 +204,20 @@ pub fn is_not_accumulation(it: &Encounter) -> bool {
 }
 
 /// Whether the SALU writes EXEC after the producer, and then a VALU instruction another source of the consumer: with at
-/// most two VALU instructions between the two results, and four before the consumer.
+/// most two VALU instructions between the two results, and four before the consumer. A tuple is one source, and each
+/// named half is its own.
 pub fn is_partly_forwarded(it: &Encounter) -> bool {
     let valus = |steps: &[Step]| steps.iter().filter(|step| step.is_valu()).count();
-    let sources = VALU_READS_VGPR.1(it.consumer);
-    let mut later = it.between.iter().enumerate().rev();
-    let Some((second, _)) = later.find(|(_, step)| step.is_valu() && step.writes().meets(sources)) else {
-        return false;
-    };
+    let consumer = it.consumer;
+    // To keep the other half of its destination is not to read it.
+    let keeps_half = half(consumer, 0).is_some() && consumer.writes().meets(Places::VGPRS);
+    let sources = (usize::from(keeps_half)..consumer.instruction.operands.len())
+        .filter(|&source| consumer.operand(source).meets(VALU_READS_VGPR.1(consumer)));
+    let last_writer = |source| it.between.iter().rposition(|step| step.is_valu() && feeds(step, consumer, source));
+    let Some(second) = sources.clone().filter_map(last_writer).max() else { return false };
     let (early, late) = (&it.between[..second], &it.between[second + 1..]);
-    valus(early) <= 2
+    sources.into_iter().any(|source| feeds(it.producer, consumer, source) && last_writer(source).is_none())
+        && valus(early) <= 2
         && valus(late) <= 4
         && early.iter().any(|step| step.is_salu() && step.writes().meets(Places::EXEC))
 }
