@@ -24,6 +24,10 @@ use clap_complete::Shell;
 
 use crate::output::Exit;
 
+/// Setting up a check makes thousands of small allocations.
+#[global_allocator]
+static ALLOCATOR: mimalloc::MiMalloc = mimalloc::MiMalloc;
+
 /// Tells whether a change to AMD GPU code is right, with no GPU.
 #[derive(Parser)]
 #[command(

@@ -43,6 +43,7 @@ pub mod rules;
 mod signature;
 mod subject;
 pub mod testing;
+pub mod tool;
 
 pub use check::{Options, check};
 pub use counterexample::{Counterexample, Difference};

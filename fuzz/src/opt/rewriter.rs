@@ -11,8 +11,9 @@ use waveproof_sim::diagnostic::Diagnostic;
 use waveproof_verify::contract::Request;
 use waveproof_verify::rules::optimize;
 
+use crate::Result;
 use crate::campaign::{Kind, Work};
-use crate::{Result, tool};
+use crate::tool::{self, End};
 
 pub enum Rewritten {
     /// With the names of the rules that fired, where those are known.
@@ -62,10 +63,10 @@ impl External {
         let file = file.map_err(|error| Diagnostic::new(format!("cannot write a temporary file: {error}")))?;
         let name = file.path().display().to_string();
         let ran = tool::run(&self.program, &self.arguments(&name, module), text, self.time_limit, work)?;
-        Ok(match ran.status {
-            None => Rewritten::Failed(Kind::Hang, "it does not finish in time".into()),
-            Some(status) if status.success() => Rewritten::Text(ran.output, BTreeSet::new()),
-            Some(status) => Rewritten::Failed(
+        Ok(match ran.end {
+            End::TimedOut | End::Flooded => Rewritten::Failed(Kind::Hang, "it does not finish in time".into()),
+            End::Exited(status) if status.success() => Rewritten::Text(ran.output, BTreeSet::new()),
+            End::Exited(status) => Rewritten::Failed(
                 Kind::Crash,
                 format!("{}\n{status}", ran.errors.replace(&name, "before.s")).trim().into(),
             ),

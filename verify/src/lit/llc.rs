@@ -1,11 +1,10 @@
 //! Running the user's llc.
 
-use std::io::{self, Read, Seek, Write};
+use std::io;
 use std::path::Path;
-use std::process::{Command, Stdio};
-use std::time::{Duration, Instant};
+use std::time::Duration;
 
-use waveproof_sim::diagnostic::Source;
+use crate::tool::{self, End};
 
 #[derive(Debug)]
 pub enum Failure {
@@ -18,35 +17,12 @@ pub enum Failure {
 
 /// Compiles IR to assembly. The flags go to llc as they are, with no shell between.
 pub fn compile(llc: &Path, flags: &[String], ir: &str, limit: Duration) -> Result<String, Failure> {
-    let run = || {
-        // Files, unlike pipes, never fill up while we wait.
-        let [mut input, mut output, mut errors] = [tempfile::tempfile()?, tempfile::tempfile()?, tempfile::tempfile()?];
-        input.write_all(ir.as_bytes())?;
-        input.rewind()?;
-        let mut command = Command::new(llc);
-        command
-            .args(flags)
-            .args(["-o", "-"])
-            .stdin(Stdio::from(input))
-            .stdout(output.try_clone()?)
-            .stderr(errors.try_clone()?);
-        let (mut child, start) = (command.spawn()?, Instant::now());
-        let status = loop {
-            match child.try_wait()? {
-                Some(status) => break status,
-                None if start.elapsed() > limit => {
-                    return child.kill().and_then(|()| child.wait()).map(|_| Err(Failure::TimedOut));
-                }
-                None => std::thread::sleep(
-                    (start.elapsed() / 32).clamp(Duration::from_millis(1), Duration::from_millis(50)),
-                ),
-            }
-        };
-        let (file, mut bytes) = (if status.success() { &mut output } else { &mut errors }, Vec::new());
-        file.rewind()?;
-        file.take(Source::MAX_BYTES).read_to_end(&mut bytes)?;
-        let text = String::from_utf8_lossy(&bytes).into_owned();
-        Ok(if status.success() { Ok(text) } else { Err(Failure::Rejected(format!("{text}\n{status}"))) })
-    };
-    run().map_err(Failure::Unavailable)?
+    let arguments = [flags, &["-o".into(), "-".into()]].concat();
+    let ran = tool::run(llc, &arguments, ir, limit).map_err(Failure::Unavailable)?;
+    match ran.end {
+        End::Exited(status) if status.success() => Ok(ran.output),
+        End::Exited(status) => Err(Failure::Rejected(format!("{}\n{status}", ran.errors))),
+        End::TimedOut => Err(Failure::TimedOut),
+        End::Flooded => Err(Failure::Rejected(format!("it printed more than {} MiB", tool::MAX_OUTPUT >> 20))),
+    }
 }
