@@ -2,13 +2,15 @@
 
 use std::io::IsTerminal;
 use std::path::PathBuf;
-use std::sync::Mutex;
+use std::sync::atomic::AtomicBool;
+use std::sync::{Arc, Mutex};
 use std::time::{Duration, Instant};
 
 use anstyle::Style;
 use clap::builder::{PossibleValuesParser, TypedValueParser};
 use clap::{Subcommand, value_parser};
 use indicatif::{ProgressBar, ProgressStyle};
+use signal_hook::consts::SIGINT;
 use waveproof_fuzz::campaign::{self, Extent, Folder, Fuzzer, Manifest, Shard, Summary};
 use waveproof_fuzz::{Targets, llc, opt};
 use waveproof_sim::diagnostic::{Diagnostic, Source};
@@ -82,7 +84,7 @@ struct CampaignFlags {
     /// The campaign's folder
     #[arg(long, value_name = "DIR")]
     out: PathBuf,
-    /// Start no more units after this long [default: run until stopped]
+    /// Start no more units after this long [default: run until Ctrl-C]
     #[arg(long, value_name = "SECONDS", value_parser = seconds)]
     time: Option<Duration>,
     /// Stop once all shards together have this many programs, rounded up to whole units
@@ -186,11 +188,21 @@ impl CampaignFlags {
             }
             bar.set_message(line);
         };
-        let extent = Extent { shard: self.shard.unwrap_or_default(), time: self.time, programs: self.count };
+        let (shard, interrupt) = (self.shard.unwrap_or_default(), interrupt()?);
+        let extent = Extent { shard, time: self.time, programs: self.count, interrupt: Some(&interrupt) };
         let result = campaign::run(fuzzer, &mut folder, extent, &progress);
         bar.finish_and_clear();
         result.map(|()| folder)
     }
+}
+
+/// Set by Ctrl-C, so that the campaign ends with its summary. A second one ends the process at once.
+fn interrupt() -> Result<Arc<AtomicBool>, Diagnostic> {
+    let flag = Arc::new(AtomicBool::new(false));
+    signal_hook::flag::register_conditional_default(SIGINT, flag.clone())
+        .and_then(|_| signal_hook::flag::register(SIGINT, flag.clone()))
+        .map_err(|error| Diagnostic::new(format!("cannot handle Ctrl-C: {error}")))?;
+    Ok(flag)
 }
 
 fn describe(folder: &Folder) -> String {

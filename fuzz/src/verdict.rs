@@ -54,8 +54,10 @@ impl Case {
     pub(crate) fn with_counterexample(mut self, report: &Report, sides: [&str; 2]) -> Case {
         let Some(found) = &report.counterexample else { return self };
         let (first, json) = (&found.differences[0], report.to_json());
-        self.symptom =
-            format!("{} is {} {}, and {} {}", first.place(), first.values[0], sides[0], first.values[1], sides[1]);
+        self.symptom = match self.kind {
+            Kind::MissingWait => report.reason.clone(),
+            _ => format!("{} is {} {}, and {} {}", first.place(), first.values[0], sides[0], first.values[1], sides[1]),
+        };
         let arguments: Vec<String> = report.arguments.iter().map(|(name, value)| format!("{name} = {value}")).collect();
         let input = if arguments.is_empty() { abridged(json["counterexample"].clone()) } else { arguments.join(", ") };
         self.notes.insert(0, format!("The input is `{input}`, with exec = {:#x}.", found.state.exec()));

@@ -51,7 +51,7 @@ impl Fuzzer for Numbers {
 
 fn run(fuzzer: &Numbers, path: &Path, programs: u64, shard: &str, threads: usize) -> Value {
     let mut folder = Folder::open(path, Manifest::new(fuzzer, 7, 50)).unwrap();
-    let extent = Extent { shard: shard.parse().unwrap(), time: None, programs: Some(programs) };
+    let extent = Extent { shard: shard.parse().unwrap(), programs: Some(programs), ..Extent::default() };
     let pool = rayon::ThreadPoolBuilder::new().num_threads(threads).build().unwrap();
     pool.install(|| campaign::run(fuzzer, &mut folder, extent, &|_| {})).unwrap();
     timeless(&folder)

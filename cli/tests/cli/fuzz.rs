@@ -17,6 +17,15 @@ exec awk -v flag="$2" '/^define/ { split($0, parts, /[@(]/); name = parts[2]
           /  %/ && flag == "-hang" { while (1) {} }'
 "#;
 
+/// Compiles every function to `$2` and a return. Its assembler refuses everything, unless `$3` is `-lenient`.
+const ONE_LINE_LLC: &str = r#"#!/bin/sh
+[ "$1" = --version ] && exec echo 'mock version 1'
+[ "$3" = -filetype=obj ] && echo '<inline asm>:1:1: error: invalid operand' >&2 && exit 1
+exec awk -v line="$2" '/^define/ { split($0, parts, /[@(]/); name = parts[2]; last = /kernel/ ? "s_endpgm" : "s_setpc_b64 s[30:31]"; body = "" }
+          /  %/ { body = substr(line, 8) }
+          /^}/ { printf ".type %s,@function\n%s:\ns_waitcnt 0\n%s\n%s\n", name, name, body, last }'
+"#;
+
 fn with_script(name: &str, text: &str) -> Folder {
     let folder = Folder::with(&[(name, text)]);
     std::fs::set_permissions(folder.0.path().join(name), PermissionsExt::from_mode(0o755)).unwrap();
@@ -31,7 +40,7 @@ fn findings(summary: &Value) -> &[Value] {
 fn reproduce(folder: &Folder, campaign: &str, finding: &Value) -> Option<i32> {
     let script = folder.0.path().join(campaign).join(finding["folder"].as_str().unwrap()).join("reproduce.sh");
     let path = format!("{}:{}", WAVEPROOF.rsplit_once('/').unwrap().0, std::env::var("PATH").unwrap());
-    Command::new("sh").arg(script).env("PATH", path).output().unwrap().status.code()
+    Command::new(script).env("PATH", path).output().unwrap().status.code()
 }
 
 #[test]
@@ -78,6 +87,23 @@ fn a_killed_campaign_resumes() {
 }
 
 #[test]
+fn an_interrupted_campaign_ends_with_its_summary() {
+    let (folder, mut command) = (Folder::with(&[]), Command::new(WAVEPROOF));
+    command.args("fuzz opt --mcpu gfx900 --unit 20 --json --out c".split(' ')).current_dir(&folder.0);
+    let mut child = command.stdout(Stdio::piped()).spawn().unwrap();
+    let read = |name: &str| std::fs::read_to_string(folder.0.path().join("c").join(name)).unwrap_or_default();
+    while read("journal.jsonl").is_empty() && child.try_wait().unwrap().is_none() {
+        std::thread::sleep(std::time::Duration::from_millis(1));
+    }
+    Command::new("sh").args(["-c", &format!("kill -INT {}", child.id())]).status().unwrap();
+    let ran = child.wait_with_output().unwrap();
+    let printed: Value = serde_json::from_slice(&ran.stdout).unwrap();
+    assert_eq!(ran.status.code(), Some(0));
+    assert_eq!(printed["programs"], 20 * read("journal.jsonl").lines().count());
+    assert_eq!(printed, serde_json::from_str::<Value>(&read("summary.json")).unwrap());
+}
+
+#[test]
 fn an_external_command_is_run_without_a_shell() {
     let folder = with_script("my $tool", "#!/bin/sh\n[ \"$1\" = '$HOME;' ] && exec sed s/s_xor_/s_or_/ \"$2\"\n");
     let ran =
@@ -112,6 +138,21 @@ fn a_crash_of_llc_costs_no_other_function_its_check() {
     }
     let ends = [findings(&summary).first().unwrap(), findings(&summary).last().unwrap()];
     assert_eq!(ends.map(|finding| reproduce(&folder, "c", finding)), [Some(1); 2]);
+}
+
+#[test]
+fn code_that_cannot_be_read_is_a_finding_only_if_llc_refuses_it_too() {
+    let folder = with_script("llc", ONE_LINE_LLC);
+    let campaign = |more: &str| {
+        let flags = "--flags '\"-print=v_add_f32_e32 v0, s1, s2\"";
+        folder.waveproof(&format!("fuzz llc --llc ./llc --mcpu gfx900 --unit 8 --count 8 --json {flags} {more}")).json()
+    };
+    let (refused, accepted) = (campaign("' --out a"), campaign("-lenient' --out b"));
+    let [finding] = findings(&refused) else { panic!("{refused}") };
+    assert_eq!(finding["symptom"], "llc's own assembler refuses `v_add_f32_e32 v0, s1, s2`: invalid operand");
+    assert_eq!([&finding["seen"], &finding["instructions"]], [8, 2]);
+    assert_eq!(reproduce(&folder, "a", finding), Some(2));
+    assert!(findings(&accepted).is_empty() && accepted["left_out"].as_object().unwrap().values().eq([8]), "{accepted}");
 }
 
 #[test]

@@ -163,8 +163,16 @@ impl Folder {
         let failed = |error| cannot("write", &self.path.join(JOURNAL), &error);
         self.journal.write_all(line.as_bytes()).map_err(failed)?;
         let changed: BTreeSet<String> = record.cases.iter().map(|case| case.cause.clone()).collect();
+        let earlier = self.summary.causes.findings.clone();
         self.summary.add(record);
-        changed.iter().try_for_each(|cause| self.write_finding(&self.summary.causes.findings[cause]))?;
+        for cause in &changed {
+            let finding = &self.summary.causes.findings[cause];
+            // A smaller case may be of another kind, which is part of the folder's name.
+            if let Some(old) = earlier.get(cause).filter(|old| old.id() != finding.id()) {
+                _ = fs::rename(self.place_of(old), self.place_of(finding));
+            }
+            self.write_finding(finding)?;
+        }
         if self.published.elapsed() > REFRESH { self.write_overview() } else { Ok(()) }
     }
 
@@ -188,10 +196,11 @@ impl Folder {
         for (other, number) in finding.cases[1..].iter().zip(1..) {
             replace(&place.join(format!("similar-{number}-{}", other.program)), &other.files[&other.program])?;
         }
-        replace(
-            &place.join("reproduce.sh"),
-            &format!("#!/bin/sh\ncd \"$(dirname \"$0\")\" || exit 2\n{}\n", case.command),
-        )?;
+        let script = place.join("reproduce.sh");
+        replace(&script, &format!("#!/bin/sh\ncd \"$(dirname \"$0\")\" || exit 2\n{}\n", case.command))?;
+        // Some file systems have no modes, and `sh reproduce.sh` works there too.
+        #[cfg(unix)]
+        let _ = fs::set_permissions(&script, std::os::unix::fs::PermissionsExt::from_mode(0o755));
         replace(&place.join("report.md"), &page::report(case))
     }
 }

@@ -12,6 +12,7 @@ mod summary;
 
 use std::collections::{BTreeMap, BTreeSet};
 use std::str::FromStr;
+use std::sync::atomic::{AtomicBool, Ordering};
 use std::sync::{Condvar, Mutex};
 use std::time::{Duration, Instant};
 
@@ -61,14 +62,22 @@ impl FromStr for Shard {
     }
 }
 
-/// Which units to do. A unit that has started is finished.
+/// Which units to do. A unit that has started is finished, unless it is interrupted.
 #[derive(Clone, Copy, Debug, Default)]
-pub struct Extent {
+pub struct Extent<'a> {
     pub shard: Shard,
     /// For this run.
     pub time: Option<Duration>,
     /// For all runs and shards together, rounded up to whole units.
     pub programs: Option<u64>,
+    /// Once it is set, no unit is started or entered. What set it may have reached the program under test too.
+    pub interrupt: Option<&'a AtomicBool>,
+}
+
+impl Extent<'_> {
+    fn is_interrupted(self) -> bool {
+        self.interrupt.is_some_and(|flag| flag.load(Ordering::SeqCst))
+    }
 }
 
 struct Explored<'f> {
@@ -80,7 +89,7 @@ struct Explored<'f> {
 /// What the threads share.
 struct Desk<'a, 'f> {
     folder: &'a mut Folder,
-    units: Box<dyn Iterator<Item = u64> + Send>,
+    units: Box<dyn Iterator<Item = u64> + Send + 'a>,
     started: usize,
     entered: usize,
     /// By the order in which they were started.
@@ -104,10 +113,11 @@ pub fn run(
     let desk = Mutex::new(Desk { folder, units, started: 0, entered: 0, waiting: BTreeMap::new(), failure: None });
     let (has_moved, lead) = (Condvar::new(), LEAD * rayon::current_num_threads());
     let lock = || desk.lock().expect("no thread panics at the desk");
+    let goes_on = |desk: &Desk| desk.failure.is_none() && !extent.is_interrupted();
 
     let take = || {
-        let is_ahead = |desk: &mut Desk| desk.failure.is_none() && desk.started >= desk.entered + lead;
-        let mut desk = has_moved.wait_while(lock(), is_ahead).ok().filter(|desk| desk.failure.is_none())?;
+        let is_ahead = |desk: &mut Desk| goes_on(desk) && desk.started >= desk.entered + lead;
+        let mut desk = has_moved.wait_while(lock(), is_ahead).ok().filter(|desk| goes_on(desk))?;
         let unit = desk.units.next()?;
         desk.started += 1;
         Some((desk.started - 1, unit))
@@ -115,9 +125,11 @@ pub fn run(
     let explore = |unit| {
         let (start, mut work) = (Instant::now(), Work::default());
         let mut suspects = fuzzer.explore(&mut Dice::new(seed, unit), size, &mut work)?;
-        // A rehearsal, which does nearly all the shrinking before it is this unit's turn.
-        let mut causes: Causes = lock().folder.summary().causes.clone();
-        causes.triage(unit, &mut suspects, &mut work)?;
+        if !extent.is_interrupted() {
+            // A rehearsal, which does nearly all the shrinking before it is this unit's turn.
+            let mut causes: Causes = lock().folder.summary().causes.clone();
+            causes.triage(unit, &mut suspects, &mut work)?;
+        }
         work.seconds = start.elapsed().as_secs_f64();
         Ok(Explored { unit, work, suspects })
     };
@@ -127,7 +139,9 @@ pub fn run(
             let explored =
                 explored.unwrap_or_else(|_| Err(Diagnostic::new(format!("waveproof failed in unit {unit}"))));
             let mut desk = lock();
-            if let Err(error) = explored.and_then(|explored| desk.hand_in(turn, explored, progress)) {
+            if !extent.is_interrupted()
+                && let Err(error) = explored.and_then(|explored| desk.hand_in(turn, explored, progress))
+            {
                 desk.failure.get_or_insert(error);
             }
             has_moved.notify_all();

@@ -6,7 +6,6 @@ use super::compiler::{Compiler, Outcome};
 use super::program::{Node, Op, Passing, Program, Ty};
 use crate::campaign::Work;
 use crate::{Result, verdict};
-use waveproof_verify::Options;
 
 /// Instructions that only a combine of several operations selects, by what their names have in them.
 const COMBINED: [&str; 9] = ["bitop3", "dot4", "dot2", "v_perm_b32", "med3", "fma_mix", "mad_mix", "sat_pk", "ashr_pk"];
@@ -68,6 +67,12 @@ pub fn of_crash(errors: &str) -> String {
     pass.map_or(message.clone(), |pass| format!("{pass}: {message}"))
 }
 
+/// The hazard that a report names in parentheses, if it is not about a counter.
+pub fn of_missing_wait(reason: &str) -> String {
+    let hazard = reason.split_once("has a hazard").and_then(|(_, rest)| rest.split(['(', ')']).nth(1));
+    hazard.unwrap_or("an operation is still in flight").to_owned()
+}
+
 /// A pass, with the `-opt-bisect-limit` at which it first runs.
 pub struct Blame {
     pub pass: String,
@@ -75,16 +80,19 @@ pub struct Blame {
 }
 
 /// Finds the optional pass after which the code is wrong. `None` if it is wrong without any.
-pub fn blame(compiler: &Compiler, source: &str, options: &Options, work: &mut Work) -> Result<Option<Blame>> {
+pub fn blame(
+    compiler: &Compiler,
+    source: &str,
+    is_wrong: impl Fn(&Outcome) -> bool,
+    work: &mut Work,
+) -> Result<Option<Blame>> {
     let mut attempt = |limit: usize| -> Result<(bool, Vec<String>)> {
         let limited = compiler.with_flag(format!("-opt-bisect-limit={limit}"));
-        let ran = limited.run(source, work)?;
+        let call = limited.call(source, work)?;
         let name = |line: &str| {
             Some(line.strip_prefix("BISECT: running pass (")?.split_once(") ")?.1.rsplit_once(" on ")?.0.to_owned())
         };
-        let passes = ran.errors.lines().filter_map(name).collect();
-        let is_wrong = |outcome: &Outcome| outcome.failure(options).is_ok_and(|failure| failure.is_some());
-        Ok((limited.read(source, ran).is_ok_and(|outcomes| outcomes.iter().any(is_wrong)), passes))
+        Ok((is_wrong(call.outcome()), call.errors.lines().filter_map(name).collect()))
     };
     if attempt(0)?.0 {
         return Ok(None);

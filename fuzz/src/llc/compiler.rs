@@ -1,5 +1,6 @@
 //! One way of calling llc, and what it makes of many programs at once.
 
+use std::collections::{BTreeMap, BTreeSet};
 use std::rc::Rc;
 use std::time::Duration;
 
@@ -11,11 +12,15 @@ use waveproof_verify::lit::Run;
 use waveproof_verify::refine::{Origin, Original};
 use waveproof_verify::{Assembly, Options, Report, Verdict};
 
+use super::cause;
 use super::print::{self, TRIPLE};
 use super::program::Program;
 use crate::campaign::{Kind, Work};
-use crate::tool::{self, Ran};
+use crate::tool::{self, End, Ran};
 use crate::{Result, verdict};
+
+/// More functions than this take several calls, so that none comes near the time limit.
+const MAX_AT_ONCE: usize = 250;
 
 #[derive(Clone, Debug)]
 pub struct Compiler {
@@ -34,7 +39,31 @@ pub enum Outcome {
     /// With what llc printed.
     Crashed(String),
     Hung,
+    /// It printed a line that we refuse for a reason, and of which its own assembler complains too.
+    Invalid {
+        reason: String,
+        line: String,
+        complaint: String,
+    },
+    /// For a reason that is ours alone.
     Unreadable(String),
+}
+
+/// What came of one call of llc.
+pub struct Call {
+    /// One for each function, or one for all.
+    outcomes: Result<Vec<Outcome>, Outcome>,
+    /// The function that the latter is known to be about.
+    culprit: Option<usize>,
+    pub output: String,
+    pub errors: String,
+}
+
+impl Call {
+    /// For a source with one function.
+    pub fn outcome(&self) -> &Outcome {
+        self.outcomes.as_ref().map_or_else(|outcome| outcome, |outcomes| &outcomes[0])
+    }
 }
 
 pub struct Compiled {
@@ -78,41 +107,85 @@ impl Compiler {
         print::module([("f".to_owned(), program)], &self.attributes)
     }
 
-    pub fn run(&self, source: &str, work: &mut Work) -> Result<Ran> {
-        tool::run(&self.llc, &self.flags, source, self.limit, work)
-    }
-
-    /// One outcome for each program. A program that brings llc down is set apart, and the others are compiled again.
+    /// One outcome for each program, in their order.
     pub fn compile(&self, programs: &[Program], work: &mut Work) -> Result<Vec<Outcome>> {
-        if programs.is_empty() {
-            return Ok(Vec::new());
-        }
-        let source = print::module(programs.iter().enumerate().map(|(n, it)| (format!("fn{n}"), it)), &self.attributes);
-        let ran = self.run(&source, work)?;
-        let culprit = function_named_in(&ran.errors).filter(|&index| index < programs.len());
-        let failure = match (self.read(&source, ran), programs) {
-            (Ok(outcomes), _) => return Ok(outcomes),
-            (Err(failure), [_]) => return Ok(vec![failure]),
-            (Err(failure), _) => failure,
-        };
-        let (end, start, between) = match (culprit, failure) {
-            (Some(index), crash @ Outcome::Crashed(_)) => (index, index + 1, Some(crash)),
-            _ => (programs.len() / 2, programs.len() / 2, None),
-        };
-        let (first, rest) = (self.compile(&programs[..end], work)?, self.compile(&programs[start..], work)?);
-        Ok(first.into_iter().chain(between).chain(rest).collect())
+        let mut outcomes = BTreeMap::new();
+        self.find(programs, work, |index, outcome| {
+            outcomes.insert(index, outcome);
+            false
+        })?;
+        Ok(outcomes.into_values().collect())
     }
 
-    /// The outcome for each function of the source, or one for all.
-    pub fn read(&self, source: &str, ran: Ran) -> Result<Vec<Outcome>, Outcome> {
-        match ran.status {
-            None => return Err(Outcome::Hung),
-            Some(status) if !status.success() => return Err(Outcome::Crashed(format!("{}\n{status}\n", ran.errors))),
-            Some(_) => {}
+    /// Compiles programs until one's outcome is wanted, and returns its index. A program that brings llc down is set
+    /// apart, and the others are compiled again.
+    pub fn find(
+        &self,
+        programs: &[Program],
+        work: &mut Work,
+        mut is_wanted: impl FnMut(usize, Outcome) -> bool,
+    ) -> Result<Option<usize>> {
+        let starts = (0..programs.len()).step_by(MAX_AT_ONCE).rev();
+        let mut batches: Vec<_> = starts.map(|start| start..programs.len().min(start + MAX_AT_ONCE)).collect();
+        while let Some(batch) = batches.pop() {
+            let functions = batch.clone().map(|index| (format!("fn{index}"), &programs[index]));
+            let Call { outcomes, culprit, .. } = self.call(&print::module(functions, &self.attributes), work)?;
+            let culprit = if batch.len() == 1 { Some(batch.start) } else { culprit.filter(|it| batch.contains(it)) };
+            let (settled, outcomes) = match (outcomes, culprit) {
+                (Ok(outcomes), _) => (batch.clone(), outcomes),
+                (Err(failure), Some(index)) => (index..index + 1, vec![failure]),
+                (Err(_), None) => (batch.start.midpoint(batch.end)..batch.start.midpoint(batch.end), Vec::new()),
+            };
+            batches
+                .extend([settled.end..batch.end, batch.start..settled.start].into_iter().filter(|it| !it.is_empty()));
+            if let Some(index) = settled.zip(outcomes).find_map(|(index, it)| is_wanted(index, it).then_some(index)) {
+                return Ok(Some(index));
+            }
         }
-        let unreadable = |error: Diagnostic| Outcome::Unreadable(verdict::generalized(error.message()));
-        let ir = waveproof_ir::parse(&Source::new("source.ll", source)).map_err(unreadable)?;
-        let code = asm::parse(&Source::new("output.s", &ran.output), &self.request()).map_err(unreadable)?;
+        Ok(None)
+    }
+
+    pub fn call(&self, source: &str, work: &mut Work) -> Result<Call> {
+        let Ran { end, output, errors } = tool::run(&self.llc, &self.flags, source, self.limit, work)?;
+        let (outcomes, culprit) = match end {
+            End::TimedOut | End::Flooded => (Err(Outcome::Hung), None),
+            End::Exited(status) if !status.success() => {
+                (Err(Outcome::Crashed(format!("{errors}\n{status}\n"))), function_named_in(&errors))
+            }
+            End::Exited(_) => match asm::parse(&Source::new("output.s", &output), &self.request()) {
+                Ok(code) => (self.pair_up(source, code), None),
+                Err(error) => {
+                    let (before, after) = output.split_at_checked(error.span().map_or(0, |it| it.start)).unzip();
+                    let mut earlier = before.unwrap_or("").rsplit('\n');
+                    let line = [earlier.next(), after.and_then(|it| it.lines().next())].map(|it| it.unwrap_or(""));
+                    let culprit = earlier.find(|line| line.starts_with("fn")).and_then(function_named_in);
+                    (Err(self.refused(line.concat().trim(), &error, work)?), culprit)
+                }
+            },
+        };
+        Ok(Call { outcomes, culprit, output, errors })
+    }
+
+    /// Whose fault it is that we cannot read a line. To write an object, llc has to assemble inline assembly itself.
+    fn refused(&self, line: &str, error: &Diagnostic, work: &mut Work) -> Result<Outcome> {
+        let reason = verdict::generalized(error.message());
+        // Out of its place, a directive or a branch could be refused for other reasons.
+        if line.starts_with('.') || line.contains(".L") {
+            return Ok(Outcome::Unreadable(reason));
+        }
+        let escaped: String = line.bytes().map(|byte| format!("\\{byte:02x}")).collect();
+        let source = format!("target triple = \"{TRIPLE}\"\nmodule asm \"{escaped}\"\n");
+        let errors =
+            tool::run(&self.llc, &self.with_flag("-filetype=obj".into()).flags, &source, self.limit, work)?.errors;
+        Ok(match errors.lines().find_map(|it| it.strip_prefix("<inline asm>:")?.split_once("error: ")) {
+            Some((_, complaint)) => Outcome::Invalid { reason, line: line.into(), complaint: complaint.into() },
+            None => Outcome::Unreadable(reason),
+        })
+    }
+
+    fn pair_up(&self, source: &str, code: asm::Module) -> Result<Vec<Outcome>, Outcome> {
+        let ir = waveproof_ir::parse(&Source::new("source.ll", source))
+            .map_err(|error| Outcome::Unreadable(verdict::generalized(error.message())))?;
         let modules = Rc::new((ir, code));
         let places: rustc_hash::FxHashMap<_, _> =
             modules.1.functions.iter().map(|it| it.name.as_deref()).zip(0..).collect();
@@ -154,8 +227,19 @@ impl Compiled {
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Failure {
     pub kind: Kind,
-    /// For a crash: llc's message, without what is particular to the program.
+    /// Where a message says what is wrong: that, without what is particular to the program.
     pub message: String,
+}
+
+impl Failure {
+    /// What tells it from other failures.
+    pub fn features(&self, compiler: &Compiler, program: &Program, outcome: &Outcome) -> BTreeSet<String> {
+        if self.message.is_empty() {
+            cause::features(compiler, program, outcome)
+        } else {
+            [self.message.clone()].into()
+        }
+    }
 }
 
 impl Outcome {
@@ -166,15 +250,13 @@ impl Outcome {
             Outcome::Compiled(code) => {
                 let report = code.check(options);
                 match verdict::fault_in(&report)? {
-                    // Only the table of hazards says so, and no run can confirm it.
-                    Some(Kind::MissingWait) => {
-                        Err(format!("a wait may be missing: {}", verdict::generalized(&report.reason)))
-                    }
+                    Some(Kind::MissingWait) => failure(Kind::MissingWait, cause::of_missing_wait(&report.reason)),
                     Some(kind) => failure(kind, String::new()),
                     None => Ok(None),
                 }
             }
-            Outcome::Crashed(errors) => failure(Kind::Crash, super::cause::of_crash(errors)),
+            Outcome::Crashed(errors) => failure(Kind::Crash, cause::of_crash(errors)),
+            Outcome::Invalid { reason, .. } => failure(Kind::Crash, format!("its output is invalid: {reason}")),
             Outcome::Hung => failure(Kind::Hang, String::new()),
             Outcome::Unreadable(reason) => Err(reason.clone()),
         }

@@ -150,6 +150,11 @@ impl<'d> Generator<'d> {
     }
 
     fn argument(&mut self, ty: Ty) -> Id {
+        // How a vector of such elements is passed is not modelled.
+        if ty.elements > 1 && ty.bits > 32 && !ty.bits.is_power_of_two() {
+            let wider = self.argument(ty.of(Ty::int(64)));
+            return self.cast("trunc", wider, ty);
+        }
         let is_argument = |op: &Op| matches!(op, Op::Argument(..));
         let count = self.program.nodes.iter().filter(|node| is_argument(&node.op)).count();
         if (count >= MAX_ARGUMENTS || self.dice.percent(self.sharing))

@@ -81,11 +81,13 @@ impl LlcFuzzer {
 fn complaint(compiler: &Compiler, work: &mut Work) -> Result<Option<String>> {
     let nodes = vec![Node { op: Op::Argument(0, Passing::Divergent), ty: Ty::WORD, operands: Vec::new() }];
     let source = compiler.source(&Program { nodes, is_kernel: false });
-    let ran = compiler.run(&source, work)?;
-    let unknown = ran.errors.lines().find(|line| line.contains("not a recognized")).map(str::to_owned);
-    let problem = unknown.or_else(|| match compiler.read(&source, ran).map_or_else(Some, |mut all| all.pop())? {
+    let call = compiler.call(&source, work)?;
+    let unknown = call.errors.lines().find(|line| line.contains("not a recognized")).map(str::to_owned);
+    let problem = unknown.or_else(|| match call.outcome() {
         Outcome::Compiled(_) => None,
-        Outcome::Crashed(text) | Outcome::Unreadable(text) => Some(text.trim().lines().next().unwrap_or("").to_owned()),
+        Outcome::Crashed(text) | Outcome::Unreadable(text) | Outcome::Invalid { complaint: text, .. } => {
+            Some(text.trim().lines().next().unwrap_or("").to_owned())
+        }
         Outcome::Hung => Some("it does not finish in time".into()),
     });
     let command = tool::quoted([&compiler.llc].into_iter().chain(&compiler.flags));
@@ -122,10 +124,7 @@ impl Fuzzer for LlcFuzzer {
                     Err(reason) => work.leave_out(reason),
                     Ok(None) => parents.extend((is_new && program.instructions() <= MAX_PARENT).then_some(program)),
                     Ok(Some(failure)) => {
-                        let features = match outcome {
-                            Outcome::Crashed(_) => [failure.message.clone()].into(),
-                            _ => cause::features(compiler, &program, &outcome),
-                        };
+                        let features = failure.features(compiler, &program, &outcome);
                         let options = verdict::retesting(self.settings.trials);
                         let shrinker = Shrinker { compiler, version: &self.version, failure, options };
                         suspects.push(Suspect::new(features, move |work| shrinker.case(&program, work)));

@@ -39,21 +39,17 @@ impl Shrinker<'_> {
         outcome.failure(&self.options).is_ok_and(|failure| failure.as_ref() == Some(&self.failure))
     }
 
-    /// `tried` has the programs that are known not to fail, which most steps would propose again.
+    /// `tried` has the programs that have had their turn, which most steps would propose again.
     fn step(&self, program: &Program, tried: &mut FxHashSet<Program>, work: &mut Work) -> Result<Option<Program>> {
-        let at_once = match self.failure.kind {
-            Kind::Hang => 1,
-            Kind::Crash => AT_ONCE / 4,
-            _ => AT_ONCE,
-        };
         let mut all = reduce::simpler(program);
         all.retain(|candidate| !tried.contains(candidate));
-        for candidates in all.chunks(at_once) {
-            for (outcome, candidate) in self.compiler.compile(candidates, work)?.iter().zip(candidates) {
-                if self.fails_alike(outcome) {
-                    return Ok(Some(candidate.clone()));
-                }
-                tried.insert(candidate.clone());
+        for candidates in all.chunks(if self.failure.kind == Kind::Hang { 1 } else { AT_ONCE }) {
+            let fails = |index: usize, outcome| {
+                tried.insert(candidates[index].clone());
+                self.fails_alike(&outcome)
+            };
+            if let Some(index) = self.compiler.find(candidates, work, fails)? {
+                return Ok(Some(candidates[index].clone()));
             }
         }
         Ok(None)
@@ -61,17 +57,17 @@ impl Shrinker<'_> {
 
     fn write_up(&self, program: &Program, work: &mut Work) -> Result<Option<Case>> {
         let (compiler, source) = (self.compiler, self.compiler.source(program));
-        let ran = compiler.run(&source, work)?;
-        let output = ran.output.clone();
-        let outcome = compiler.read(&source, ran).map_or_else(Some, |mut outcomes| outcomes.pop());
-        let Some(outcome) = outcome.filter(|outcome| self.fails_alike(outcome)) else { return Ok(None) };
-
+        let call = compiler.call(&source, work)?;
+        let outcome = call.outcome();
+        if !self.fails_alike(outcome) {
+            return Ok(None);
+        }
         let flags = tool::quoted([&compiler.llc].into_iter().chain(&compiler.flags));
         let header = format!("; {}\n", flags.replace('\n', " "));
         let mut case = Case {
             kind: self.failure.kind,
             cause: self.failure.message.clone(),
-            signature: cause::features(compiler, program, &outcome),
+            signature: self.failure.features(compiler, program, outcome),
             instructions: program.instructions(),
             symptom: String::new(),
             notes: vec![format!("Found in {}.", self.version)],
@@ -79,31 +75,43 @@ impl Shrinker<'_> {
             files: BTreeMap::from([("source.ll".into(), header + &source)]),
             program: "source.ll".into(),
         };
-        match &outcome {
+        match outcome {
             Outcome::Compiled(code) => {
-                let blame = cause::blame(compiler, &source, &self.options, work)?;
-                case.cause = cause::of_miscompilation(compiler, program, &outcome, blame.as_ref());
-                case.notes.push(match blame {
-                    Some(Blame { pass, limit }) => {
-                        format!("It is wrong from `-opt-bisect-limit={limit}` on, which adds the pass `{pass}`.")
-                    }
-                    None => "No optional pass is to blame, as far as `-opt-bisect-limit` can tell.".into(),
-                });
-                let (mcpu, lanes) = (compiler.request().mcpu.unwrap_or_default(), compiler.target.wave().lanes());
-                case.command += &format!(" && waveproof check source.ll new.s --mcpu {mcpu} --wave {lanes}");
-                case.files.insert("output.s".into(), output);
-                case = case.with_counterexample(&code.check(&self.options), ["by the IR", "by the code"]);
+                let (blame, report) =
+                    (self.add_code(&mut case, &source, &call.output, work)?, code.check(&self.options));
+                case = case.with_counterexample(&report, ["by the IR", "by the code"]);
+                if case.kind == Kind::Miscompilation {
+                    case.cause = cause::of_miscompilation(compiler, program, outcome, blame.as_ref());
+                }
+            }
+            Outcome::Invalid { line, complaint, .. } => {
+                self.add_code(&mut case, &source, &call.output, work)?;
+                case.symptom = format!("llc's own assembler refuses `{line}`: {complaint}");
             }
             Outcome::Crashed(errors) => {
                 // The frames are bare addresses, which differ from run to run.
                 let lines: Vec<&str> =
                     errors.lines().take_while(|line| !line.starts_with("Stack dump without")).take(40).collect();
-                case.symptom = format!("llc fails: {:.200}", lines.first().unwrap_or(&""));
-                case.signature = [case.cause.clone()].into();
+                case.symptom = format!("llc fails: {:.200}", lines.iter().find(|it| !it.is_empty()).unwrap_or(&""));
                 case.files.insert("errors.txt".into(), lines.join("\n") + "\n");
             }
             _ => (case.cause, case.symptom) = (cause::essence(program).into(), "llc does not finish in time".into()),
         }
         Ok(Some(case))
+    }
+
+    /// Adds llc's output to a case, with the command that checks it and the pass that is to blame.
+    fn add_code(&self, case: &mut Case, source: &str, output: &str, work: &mut Work) -> Result<Option<Blame>> {
+        let blame = cause::blame(self.compiler, source, |outcome| self.fails_alike(outcome), work)?;
+        case.notes.push(match &blame {
+            Some(Blame { pass, limit }) => {
+                format!("It is wrong from `-opt-bisect-limit={limit}` on, which adds the pass `{pass}`.")
+            }
+            None => "No optional pass is to blame, as far as `-opt-bisect-limit` can tell.".into(),
+        });
+        let (mcpu, lanes) = (self.compiler.request().mcpu.unwrap_or_default(), self.compiler.target.wave().lanes());
+        case.command += &format!(" && waveproof check source.ll new.s --mcpu {mcpu} --wave {lanes}");
+        case.files.insert("output.s".into(), output.into());
+        Ok(blame)
     }
 }
