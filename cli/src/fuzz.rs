@@ -109,7 +109,7 @@ struct CampaignFlags {
     #[arg(long, value_name = "N", default_value_t = 500, value_parser = value_parser!(u32).range(1..=100_000))]
     unit: u32,
     /// A call of the program under test that takes longer has hung
-    #[arg(long, value_name = "SECONDS", default_value = "20", value_parser = seconds)]
+    #[arg(long, value_name = "SECONDS", default_value = "20", value_parser = time_limit)]
     timeout: Duration,
     /// How many threads to use [default: one for each core]
     #[arg(long, value_name = "N")]
@@ -126,6 +126,10 @@ fn words(text: &str) -> Result<Words, &'static str> {
 
 fn seconds(text: &str) -> Result<Duration, &'static str> {
     text.parse().ok().and_then(|number| Duration::try_from_secs_f64(number).ok()).ok_or("expected a number of seconds")
+}
+
+fn time_limit(text: &str) -> Result<Duration, &'static str> {
+    seconds(text).ok().filter(|limit| !limit.is_zero()).ok_or("expected a number of seconds above zero")
 }
 
 pub fn main(args: Args) -> Result<Exit, Diagnostic> {

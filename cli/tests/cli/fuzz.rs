@@ -11,6 +11,7 @@ const WAVEPROOF: &str = env!("CARGO_BIN_EXE_waveproof");
 const LLC: &str = r#"#!/bin/sh
 [ "$1" = --version ] && exec echo 'mock version 1'
 [ "$2" = -bad ] && echo 'llc: unknown argument' >&2 && exit 1
+[ "$2" = -old ] && echo 'llc: error: llc: <stdin>:2:16: error: expected type' >&2 && exit 1
 exec awk -v flag="$2" '/^define/ { split($0, parts, /[@(]/); name = parts[2]
                       printf ".type %s,@function\n%s:\ns_waitcnt 0\n%s\n", name, name, /kernel/ ? "s_endpgm" : "s_setpc_b64 s[30:31]" }
           /= [us](div|rem) / { print "LLVM ERROR: no division in function " name > "/dev/stderr"; exit 1 }
@@ -171,6 +172,8 @@ fn bad_settings_are_refused_before_a_folder_is_made() {
     refused("--llc ./llc --mcpu gfx9000", "gfx9000");
     refused("--shard 3/2", "expected I/N");
     refused("--time -1", "-1");
+    refused("--timeout 0", "above zero");
+    refused("--llc ./llc --flags -old", "does not read the IR of LLVM 15");
     folder.waveproof("fuzz report c").assert(2, &["c is not a campaign"]);
     assert!(!folder.0.path().join("c").exists());
 }

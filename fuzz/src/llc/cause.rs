@@ -51,11 +51,16 @@ fn combined(program: &Program, outcome: &Outcome) -> Option<&'static str> {
     candidates.find(|part| code.instructions().any(|it| it.mnemonic.contains(part)))
 }
 
-/// The line of llc's message that says what went wrong, and the pass that it was in.
-pub fn of_crash(errors: &str) -> String {
+/// The line of llc's message that says what went wrong, or else the last, which has the exit status.
+pub fn telling_line(errors: &str) -> &str {
     let is_telling =
         |line: &&str| ["ERROR", "error", "Assertion", "UNREACHABLE"].iter().any(|word| line.contains(word));
-    let line = errors.lines().find(is_telling).or(errors.lines().next_back()).unwrap_or("");
+    errors.lines().find(is_telling).or(errors.lines().next_back()).unwrap_or("")
+}
+
+/// What went wrong, and the pass that it was in.
+pub fn of_crash(errors: &str) -> String {
+    let line = telling_line(errors);
     let pass = errors.rsplit_once("Running pass '").and_then(|(_, rest)| rest.split('\'').next());
     // What follows an instruction's name is its operands.
     let (start, rest) = line.split_once(" = ").unwrap_or((line, ""));
@@ -65,6 +70,12 @@ pub fn of_crash(errors: &str) -> String {
     let words = start.split(' ').filter(|word| word.trim_matches(|c: char| c.is_ascii_punctuation()) != "f");
     let message = verdict::generalized(&words.chain([opcode]).collect::<Vec<_>>().join(" "));
     pass.map_or(message.clone(), |pass| format!("{pass}: {message}"))
+}
+
+/// Why llc's parser or verifier turned the IR down, if one of them did.
+pub fn of_refusal(errors: &str) -> Option<String> {
+    let (_, reason) = errors.split_once(": <stdin>:").or(errors.split_once(": '<stdin>': "))?;
+    Some(verdict::generalized(reason))
 }
 
 /// The hazard that a report names in parentheses, if it is not about a counter.

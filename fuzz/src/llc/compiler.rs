@@ -39,6 +39,8 @@ pub enum Outcome {
     /// With what llc printed.
     Crashed(String),
     Hung,
+    /// It does not take the IR, for this reason, as an older llc may not.
+    Refused(String),
     /// It printed a line that we refuse for a reason, and of which its own assembler complains too.
     Invalid {
         reason: String,
@@ -149,6 +151,12 @@ impl Compiler {
         let Ran { end, output, errors } = tool::run(&self.llc, &self.flags, source, self.limit, work)?;
         let (outcomes, culprit) = match end {
             End::TimedOut | End::Flooded => (Err(Outcome::Hung), None),
+            End::Exited(status)
+                if !status.success()
+                    && let Some(reason) = cause::of_refusal(&errors) =>
+            {
+                (Err(Outcome::Refused(reason)), None)
+            }
             End::Exited(status) if !status.success() => {
                 (Err(Outcome::Crashed(format!("{errors}\n{status}\n"))), function_named_in(&errors))
             }
@@ -159,7 +167,7 @@ impl Compiler {
                     let mut earlier = before.unwrap_or("").rsplit('\n');
                     let line = [earlier.next(), after.and_then(|it| it.lines().next())].map(|it| it.unwrap_or(""));
                     let culprit = earlier.find(|line| line.starts_with("fn")).and_then(function_named_in);
-                    (Err(self.refused(line.concat().trim(), &error, work)?), culprit)
+                    (Err(self.unreadable(line.concat().trim(), &error, work)?), culprit)
                 }
             },
         };
@@ -167,7 +175,7 @@ impl Compiler {
     }
 
     /// Whose fault it is that we cannot read a line. To write an object, llc has to assemble inline assembly itself.
-    fn refused(&self, line: &str, error: &Diagnostic, work: &mut Work) -> Result<Outcome> {
+    fn unreadable(&self, line: &str, error: &Diagnostic, work: &mut Work) -> Result<Outcome> {
         let reason = verdict::generalized(error.message());
         // Out of its place, a directive or a branch could be refused for other reasons.
         if line.starts_with('.') || line.contains(".L") {
@@ -258,6 +266,7 @@ impl Outcome {
             Outcome::Crashed(errors) => failure(Kind::Crash, cause::of_crash(errors)),
             Outcome::Invalid { reason, .. } => failure(Kind::Crash, format!("its output is invalid: {reason}")),
             Outcome::Hung => failure(Kind::Hang, String::new()),
+            Outcome::Refused(reason) => Err(format!("llc refuses the IR: {reason}")),
             Outcome::Unreadable(reason) => Err(reason.clone()),
         }
     }

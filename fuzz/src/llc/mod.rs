@@ -22,7 +22,7 @@ use waveproof_sim::diagnostic::Diagnostic;
 
 use self::compiler::{Compiled, Compiler, Outcome};
 use self::generate::{Generator, MAX_PARENT};
-use self::program::{Node, Op, Passing, Program, Ty};
+use self::program::Program;
 use self::shrink::Shrinker;
 use crate::campaign::{Fuzzer, OPCODES, PAIRS, Suspect, Work};
 use crate::{Dice, Result, Targets, tool, verdict};
@@ -77,10 +77,9 @@ impl LlcFuzzer {
     }
 }
 
-/// What is wrong with a compiler, if it cannot compile even a function that returns its argument.
+/// What is wrong with a compiler, if it cannot compile even a function that does nothing.
 fn complaint(compiler: &Compiler, work: &mut Work) -> Result<Option<String>> {
-    let nodes = vec![Node { op: Op::Argument(0, Passing::Divergent), ty: Ty::WORD, operands: Vec::new() }];
-    let source = compiler.source(&Program { nodes, is_kernel: false });
+    let source = format!("target triple = \"{}\"\ndefine void @f(ptr %unused) {{\n  ret void\n}}\n", print::TRIPLE);
     let call = compiler.call(&source, work)?;
     let unknown = call.errors.lines().find(|line| line.contains("not a recognized")).map(str::to_owned);
     let problem = unknown.or_else(|| match call.outcome() {
@@ -88,6 +87,7 @@ fn complaint(compiler: &Compiler, work: &mut Work) -> Result<Option<String>> {
         Outcome::Crashed(text) | Outcome::Unreadable(text) | Outcome::Invalid { complaint: text, .. } => {
             Some(text.trim().lines().next().unwrap_or("").to_owned())
         }
+        Outcome::Refused(_) => Some("it does not read the IR of LLVM 15 or later; name another with --llc".into()),
         Outcome::Hung => Some("it does not finish in time".into()),
     });
     let command = tool::quoted([&compiler.llc].into_iter().chain(&compiler.flags));

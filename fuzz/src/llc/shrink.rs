@@ -90,9 +90,10 @@ impl Shrinker<'_> {
             }
             Outcome::Crashed(errors) => {
                 // The frames are bare addresses, which differ from run to run.
-                let lines: Vec<&str> =
+                let mut lines: Vec<&str> =
                     errors.lines().take_while(|line| !line.starts_with("Stack dump without")).take(40).collect();
-                case.symptom = format!("llc fails: {:.200}", lines.iter().find(|it| !it.is_empty()).unwrap_or(&""));
+                lines.extend(errors.lines().next_back().filter(|status| lines.last() != Some(status)));
+                case.symptom = format!("llc fails: {:.200}", cause::telling_line(errors));
                 case.files.insert("errors.txt".into(), lines.join("\n") + "\n");
             }
             _ => (case.cause, case.symptom) = (cause::essence(program).into(), "llc does not finish in time".into()),
