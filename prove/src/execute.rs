@@ -83,6 +83,25 @@ struct Path {
     registers: Registers,
 }
 
+/// The rounds of a loop that count against the limit. One that a constant counter alone decides is free.
+#[derive(Default)]
+struct Rounds {
+    count: u32,
+    first_reached: Option<Id>,
+    last_constants: Option<Vec<(Reg, Id)>>,
+}
+
+impl Rounds {
+    fn enter(&mut self, reached: Bit, path: &Path, builder: &Builder) -> u32 {
+        let registers = path.registers.iter().map(|(&reg, &id)| (reg, id));
+        let constants = Some(registers.filter(|&(_, id)| builder.graph().constant(id).is_some()).collect());
+        let depends_on_input = *self.first_reached.get_or_insert(reached.id()) != reached.id();
+        self.count += u32::from(depends_on_input || constants == self.last_constants);
+        self.last_constants = constants;
+        self.count
+    }
+}
+
 pub struct Executor<'a, 'b> {
     pub builder: &'b Builder,
     pub accesses: Accesses,
@@ -98,18 +117,14 @@ impl<'b> Executor<'_, 'b> {
         let mut run = Run { halts, unfinished, endings, events, histories, entered, registers };
         let mut waiting = BTreeMap::from([(0, Path::default())]);
         let (mut ended, mut halted) = (None, builder.bit(false));
-        let mut rounds: FxHashMap<BlockId, (u32, Option<Id>)> =
-            loop_heads(side.program).map(|id| (id, Default::default())).collect();
+        let mut rounds: FxHashMap<BlockId, Rounds> =
+            loop_heads(side.program).map(|id| (id, Rounds::default())).collect();
         let has_set_up = side.program.blocks[0].instructions.is_empty() && !rounds.contains_key(&0);
         while let Some((id, mut path)) = waiting.pop_first() {
             let (block, reached) = (&side.program.blocks[id], self.all(&path.conditions));
-            // Rounds count from the first that depends on the input.
-            if let Some((count, first)) = rounds.get_mut(&id) {
-                *count += u32::from(*first.get_or_insert(reached.id()) != reached.id());
-                if *count > self.iterations {
-                    run.unfinished.push((id, reached));
-                    continue;
-                }
+            if rounds.get_mut(&id).is_some_and(|rounds| rounds.enter(reached, &path, builder) > self.iterations) {
+                run.unfinished.push((id, reached));
+                continue;
             }
             self.budget.spend(Budget::TERM * (block.graph.len() + path.conditions.len() + 1) as u64 / 4)?;
             if builder.graph().len() + self.accesses.stores.len() > MAX_NODES {

@@ -117,6 +117,8 @@ pub fn run(module: &Module, function: &Function, state: &State, options: Options
     start.load_into(&machine, 0);
     machine.start(1, options.step_limit);
     machine.run(&mut Separate(&mut memory)).map_err(|fault| Stopped::by_fault(fault, module))?;
+    // A wave whose barriers go past the limit is held at the last of them.
+    memory[0].check_limit().map_err(|fault| Stopped { location: None, ..Stopped::by_fault(fault, module) })?;
     let ending = Stopped::check(machine.status(0), &program, module, options.step_limit)?;
 
     let mut end = start.clone();

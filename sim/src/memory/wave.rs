@@ -216,7 +216,7 @@ impl WaveMemory {
         self.capacity.is_some_and(|capacity| self.records() > capacity)
     }
 
-    fn check_limit(&self) -> Result<(), Fault> {
+    pub(crate) fn check_limit(&self) -> Result<(), Fault> {
         if self.records() > MAX_RECORDS {
             return Err(Fault::new(format!("one wave's stores and events are over the limit of {MAX_RECORDS}")));
         }
@@ -282,6 +282,8 @@ impl Memory for Separate<'_> {
     fn store(&mut self, access: &Access, value: Column) -> Result<(), Fault> {
         self.tick();
         let mut rest = *access;
+        // An endless loop of stores spends nearly all of its steps with its memory full.
+        self.0.iter().zip(&mut rest.active).filter(|(memory, _)| memory.is_full()).for_each(|(_, lanes)| *lanes = 0);
         for (wave, first, lanes) in spill_pages(access) {
             let memory = &mut self.0[wave];
             if memory.forgets_scratch_stores && !memory.is_full() {
@@ -290,7 +292,7 @@ impl Memory for Separate<'_> {
                 for lane in set_bits(lanes) {
                     (page.values[lane % PAGE_WORDS], page.masks[lane % PAGE_WORDS]) = (value.get(wave, lane), !0);
                 }
-                rest.active[wave] ^= lanes;
+                rest.active[wave] &= !lanes;
                 memory.check_limit()?;
             }
         }
@@ -321,6 +323,6 @@ impl Memory for Separate<'_> {
         let memory = &mut self.0[wave];
         memory.barriers = (memory.barriers + 1).min(MAX_BARRIER_BANKS);
         memory.events.push(Emitted { event: Event::Barrier, values: Vec::new() });
-        true
+        memory.check_limit().is_ok()
     }
 }

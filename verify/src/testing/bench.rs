@@ -1,6 +1,6 @@
 //! Running both sides on sixteen inputs, and saying how each trial came out.
 
-use std::sync::Arc;
+use std::sync::{Arc, OnceLock};
 
 use waveproof_ir::lift::DOUBT;
 use waveproof_sim::engine::{Code, Home, Machine, Row, Simd, Status, WAVES, set_bits};
@@ -44,6 +44,8 @@ pub struct Compiled<'a> {
     pub step_limits: [u32; 2],
     /// Whether either side touches memory or emits anything.
     pub has_effects: bool,
+    /// Whether AFTER ends on the first input on which BEFORE does not, if that is among the first trials.
+    pub only_before_is_endless: OnceLock<bool>,
 }
 
 impl<'a> Compiled<'a> {
@@ -112,6 +114,7 @@ impl<'a> Compiled<'a> {
             noise,
             step_limits,
             has_effects,
+            only_before_is_endless: OnceLock::new(),
         }
     }
 
@@ -212,24 +215,10 @@ impl<'a> Bench<'a> {
         }
         let valid = going;
         for side in 0..2 {
-            let machine = &mut self.sides[side];
-            self.simd.run(
-                #[inline(always)]
-                || {
-                    for &(to, from) in &compiled.side_copies[side] {
-                        machine.at(to).copy_from(self.gate.at(from));
-                    }
-                },
-            );
-            if let Some((home, mode)) = compiled.modes[side] {
-                machine.at(home).row(0).set([mode; WAVES]);
+            match self.run_side(side, going, compiled.step_limits[side]) {
+                Some(ended) => going &= ended,
+                None => return Outcomes::of(waves, |_| Trial::Faulted),
             }
-            self.memories[side].iter_mut().for_each(WaveMemory::reset);
-            machine.start(going, compiled.step_limits[side]);
-            if machine.run(&mut Separate(&mut self.memories[side])).is_err() {
-                return Outcomes::of(waves, |_| Trial::Faulted);
-            }
-            going &= machine.stopped_with(|status| matches!(status, Status::Ended(_)));
         }
         self.simd.run(
             #[inline(always)]
@@ -254,6 +243,27 @@ impl<'a> Bench<'a> {
             waves,
             |wave| if valid >> wave & 1 == 1 { self.outcome(wave) } else { Trial::Skipped(Skip::Assumption) },
         )
+    }
+
+    /// The waves that end, or `None` after a fault.
+    #[inline(always)]
+    pub fn run_side(&mut self, side: usize, waves: u16, step_limit: u32) -> Option<u16> {
+        let (compiled, machine) = (self.compiled, &mut self.sides[side]);
+        self.simd.run(
+            #[inline(always)]
+            || {
+                for &(to, from) in &compiled.side_copies[side] {
+                    machine.at(to).copy_from(self.gate.at(from));
+                }
+            },
+        );
+        if let Some((home, mode)) = compiled.modes[side] {
+            machine.at(home).row(0).set([mode; WAVES]);
+        }
+        self.memories[side].iter_mut().for_each(WaveMemory::reset);
+        machine.start(waves, step_limit);
+        machine.run(&mut Separate(&mut self.memories[side])).ok()?;
+        Some(machine.stopped_with(|status| matches!(status, Status::Ended(_))))
     }
 
     fn outcome(&self, wave: usize) -> Trial {

@@ -54,7 +54,9 @@ pub fn test(pair: &Pair, options: &Options) -> Tally {
     let mut tally = run(0..done);
     while done < batches
         && !tally.is_refuted()
-        && (options.trials.is_some() || tally.work < options.work.unwrap_or(DEFAULT_WORK))
+        && !tally.has_given_up_on_after()
+        && (options.trials.is_some()
+            || tally.work < options.work.unwrap_or(DEFAULT_WORK) && !tally.has_given_up_on_before())
     {
         let per_task = (WORK_PER_TASK * done / tally.work.max(1)).max(1);
         let end = batches.min(done + (3 * done).clamp(per_task, per_task * TASKS_PER_ROUND));

@@ -10,6 +10,9 @@ use super::bench::{Bench, Outcomes, Skip, Trial};
 use super::inputs::Generator;
 use crate::Pair;
 
+/// The work that is spent on programs that do not end, in the hope of a better answer than that.
+const ENDLESS_WORK: u64 = 2_000_000;
+
 #[derive(Clone, Debug)]
 pub enum Finding {
     Different(State),
@@ -26,6 +29,8 @@ pub struct Tally {
     /// How many inputs did not count, by reason.
     pub skipped: BTreeMap<String, u64>,
     pub work: u64,
+    /// Whether each side was still running on some input.
+    endless: [bool; 2],
     reached: [Vec<bool>; 2],
 }
 
@@ -38,10 +43,13 @@ impl Tally {
             ..Tally::default()
         };
         let mut skipped: BTreeMap<Skip, u64> = BTreeMap::new();
+        let is_first = batches.start == 0;
         'batches: for batch in batches {
             let count = (trials - batch * WAVES as u64).min(WAVES as u64) as usize;
             let outcomes = run_batch(bench, generator, batch, ((1u32 << count) - 1) as u16);
             let mut equal = outcomes.equal;
+            let endless = [Trial::Skipped(Skip::BeforeDidNotEnd), Trial::AfterDidNotEnd]
+                .map(|wanted| outcomes.others.iter().find(|(_, outcome)| *outcome == wanted).map(|&(wave, _)| wave));
             for (wave, outcome) in outcomes.others {
                 match outcome {
                     Trial::Skipped(why) => *skipped.entry(why).or_default() += 1,
@@ -58,6 +66,18 @@ impl Tally {
             for (reached, machine) in tally.reached.iter_mut().zip(&bench.sides) {
                 reached.iter_mut().zip(machine.reached()).for_each(|(reached, waves)| *reached |= waves & equal != 0);
             }
+            if let Some(wave) = endless[0].filter(|_| is_first) {
+                let compiled = bench.compiled;
+                let after_ends = || {
+                    bench.run_side(1, 1 << wave, compiled.step_limits[0]).is_some_and(|ended| ended >> wave & 1 == 1)
+                };
+                compiled.only_before_is_endless.get_or_init(after_ends);
+            }
+            tally.endless = [0, 1].map(|side| tally.endless[side] || endless[side].is_some());
+            tally.work = bench.work() - work_before;
+            if tally.has_given_up_on_after() {
+                break;
+            }
         }
         skipped
             .into_iter()
@@ -67,6 +87,15 @@ impl Tally {
 
     pub fn is_refuted(&self) -> bool {
         matches!(self.finding, Some(Finding::Different(_)))
+    }
+
+    /// Once AFTER has failed to end there can be no pass, and each such trial is a long one.
+    pub(super) fn has_given_up_on_after(&self) -> bool {
+        self.endless[1] && self.work > ENDLESS_WORK
+    }
+
+    pub(super) fn has_given_up_on_before(&self) -> bool {
+        self.endless[0] && self.valid == 0 && self.work > ENDLESS_WORK
     }
 
     /// Adds the trials that come next, unless a difference has ended the search.
@@ -79,6 +108,7 @@ impl Tally {
         }
         self.valid += later.valid;
         self.work += later.work;
+        self.endless = [0, 1].map(|side| self.endless[side] || later.endless[side]);
         later.skipped.into_iter().for_each(|(why, count)| *self.skipped.entry(why).or_default() += count);
         self.reached
             .iter_mut()
@@ -147,7 +177,12 @@ fn describe_skip(bench: &Bench, why: Skip) -> String {
         Skip::Assumption => "they do not meet the assumptions".to_owned(),
         Skip::Undefined(halt) => pair.describe(0, &pair.programs[0].halts[halt]),
         Skip::BeforeDidNotEnd => {
-            format!("BEFORE was still running after {} instructions", bench.compiled.step_limits[0])
+            let after = match bench.compiled.only_before_is_endless.get() {
+                Some(true) => ", but AFTER ends on the first of them",
+                Some(false) => ", and AFTER does not end on the first of them either",
+                None => "",
+            };
+            format!("BEFORE was still running after {} instructions{after}", bench.compiled.step_limits[0])
         }
         Skip::TooManyStores => "BEFORE went past the limit on stores and events".to_owned(),
         Skip::Race => "lanes raced for the same memory".to_owned(),
