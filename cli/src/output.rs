@@ -2,8 +2,12 @@
 
 use std::io::{ErrorKind, Write};
 use std::path::Path;
+use std::sync::atomic::{AtomicBool, AtomicUsize, Ordering};
+use std::sync::{Arc, LazyLock};
 
 use serde_json::Value;
+use signal_hook::consts::TERM_SIGNALS;
+use signal_hook::{flag, low_level};
 use waveproof_sim::diagnostic::Diagnostic;
 use waveproof_verify::Verdict;
 
@@ -54,7 +58,7 @@ pub fn complain(text: &str) {
     _ = writeln!(anstream::stderr(), "{}", text.trim_end());
 }
 
-/// Replaces a file all at once, so that a failure leaves the old one whole.
+/// Replaces a file all at once, so that a failure or Ctrl-C leaves the old one or the new one, and nothing beside it.
 pub fn write_file(path: &Path, contents: &[u8]) -> Result<(), Diagnostic> {
     let write = || {
         let existing = std::fs::metadata(path).ok();
@@ -64,10 +68,33 @@ pub fn write_file(path: &Path, contents: &[u8]) -> Result<(), Diagnostic> {
         }
         let path = std::fs::canonicalize(path).or_else(|_| std::path::absolute(path))?;
         let create = |at: &Path| std::fs::File::create_new(at);
-        let mut file = tempfile::Builder::new().make_in(path.parent().unwrap_or(&path), create)?;
-        file.write_all(contents)?;
-        existing.into_iter().try_for_each(|metadata| file.as_file().set_permissions(metadata.permissions()))?;
-        file.persist(path).map(drop).map_err(|error| error.error)
+        uninterrupted(|| {
+            let mut file = tempfile::Builder::new().make_in(path.parent().unwrap_or(&path), create)?;
+            file.write_all(contents)?;
+            existing.into_iter().try_for_each(|metadata| file.as_file().set_permissions(metadata.permissions()))?;
+            file.persist(&path).map(drop).map_err(|error| error.error)
+        })
     };
     write().map_err(|error| Diagnostic::new(format!("cannot write {}: {error}", path.display())))
+}
+
+/// Puts off a signal that would end the process until `work` is done.
+fn uninterrupted<T>(work: impl FnOnce() -> T) -> T {
+    static STATE: LazyLock<(Arc<AtomicBool>, Arc<AtomicUsize>)> = LazyLock::new(|| {
+        let (may_end, pending) = (Arc::new(AtomicBool::new(false)), Arc::default());
+        for &signal in TERM_SIGNALS {
+            flag::register_usize(signal, Arc::clone(&pending), signal as usize)
+                .and_then(|_| flag::register_conditional_default(signal, Arc::clone(&may_end)))
+                .expect("these signals can be caught");
+        }
+        (may_end, pending)
+    });
+    let (may_end, pending) = &*STATE;
+    may_end.store(false, Ordering::SeqCst);
+    let result = work();
+    may_end.store(true, Ordering::SeqCst);
+    if let signal @ 1.. = pending.load(Ordering::SeqCst) {
+        low_level::emulate_default_handler(signal as i32).expect("the signal is a known one");
+    }
+    result
 }
