@@ -15,7 +15,7 @@ use waveproof_verify::proof::{Limit, Settings, Solver};
 use waveproof_verify::{Options, Report, Verdict, check_modules, lit, refine};
 
 use crate::common::{GeneralFlags, TargetFlags};
-use crate::input::read_program;
+use crate::input::{is_ir, read_program};
 use crate::output::{self, Exit};
 use crate::show;
 
@@ -40,7 +40,7 @@ pub struct Args {
     /// Write the question as SMT-LIB, to which `unsat` means equal
     #[arg(long, value_name = "FILE")]
     emit_smt: Option<PathBuf>,
-    /// Write a page that steps through both programs on the first counterexample
+    /// Write a page that steps through the assembly on the first counterexample
     #[arg(long, value_name = "OUT.html")]
     html: Option<PathBuf>,
     #[command(flatten)]
@@ -233,10 +233,11 @@ impl SearchFlags {
 
 fn check_files(args: &Args) -> Result<Vec<Report>, Diagnostic> {
     let paths = [args.before.as_path(), args.after.as_path()];
-    let sources = [read_program(paths[0])?, read_program(paths[1])?];
+    let read = |path| if is_ir(path) { Source::read(path) } else { read_program(path) };
+    let sources = [read(paths[0])?, read(paths[1])?];
     let (only, mut target) = (args.general.function.as_deref(), args.target.request());
     let options = Options { smt_lib: args.emit_smt.is_some(), ..args.search.options(&args.general) };
-    match paths.map(|path| path.extension().is_some_and(|extension| extension == "ll")) {
+    match paths.map(is_ir) {
         [false, false] => {
             let modules = asm::parse_pair(sources.each_ref(), &target)?;
             let reports =
@@ -244,8 +245,9 @@ fn check_files(args: &Args) -> Result<Vec<Report>, Diagnostic> {
             args.html.iter().try_for_each(|path| crate::trace::write_page(path, &modules, &reports))?;
             Ok(reports)
         }
-        _ if args.html.is_some() => Err(Diagnostic::new("--html steps through assembly, and cannot show LLVM IR")
-            .help("write the counterexample with --save, and give it to `waveproof trace --state`")),
+        [true, true] if args.html.is_some() => {
+            Err(Diagnostic::new("--html steps through assembly, and both files are LLVM IR"))
+        }
         [true, true] => {
             let modules = [waveproof_ir::parse(&sources[0])?, waveproof_ir::parse(&sources[1])?];
             refine::check_ir_pair(modules.each_ref(), &target, only, &args.contract.request([])?, &options)
@@ -255,7 +257,10 @@ fn check_files(args: &Args) -> Result<Vec<Report>, Diagnostic> {
             let (ir, code) = (waveproof_ir::parse(&sources[usize::from(!first_is_ir)])?, usize::from(first_is_ir));
             target.mcpu = target.mcpu.or_else(|| Some(ir.functions.first()?.attribute("target-cpu")?.to_owned()));
             let module = refine::parse_compiled(&sources[code], &target)?;
-            refine::check_against_ir(&ir, &module, only, &args.contract.request([(paths[code], &module)])?, &options)
+            let request = args.contract.request([(paths[code], &module)])?;
+            let reports = refine::check_against_ir(&ir, &module, only, &request, &options)?;
+            args.html.iter().try_for_each(|path| crate::trace::write_code_page(path, &module, &reports))?;
+            Ok(reports)
         }
     }
 }

@@ -47,6 +47,12 @@ pub fn main(args: Args) -> Result<Exit, Diagnostic> {
     args.general.start_threads()?;
     let changes: Vec<Change> =
         with_progress("reading", &versions(&args)?, Change::new).into_iter().collect::<Result<_, _>>()?;
+    if let ([old, new], [change]) = (&args.files[..], &changes[..])
+        && !change.has_function_in_common()
+    {
+        let error = Diagnostic::new(format!("{} and {} have no function in common", old.display(), new.display()));
+        return Err(error.help("to check a test by itself, use `waveproof lit`"));
+    }
     let mut bodies: Vec<_> =
         changes.iter().flat_map(|change| change.bodies.iter().map(move |&body| (change, body))).collect();
     if let Some(name) = &args.general.function {

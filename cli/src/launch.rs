@@ -6,7 +6,7 @@ use std::time::{Duration, Instant};
 use indicatif::{ProgressBar, ProgressDrawTarget, ProgressStyle};
 use serde_json::json;
 use waveproof_sim::asm::{Function, Module};
-use waveproof_sim::diagnostic::Diagnostic;
+use waveproof_sim::diagnostic::{Diagnostic, read_limited};
 use waveproof_sim::launch::{Grid, Launch, MAX_BUFFER_BYTES, Value};
 use waveproof_sim::run::{self, Stopped};
 use waveproof_sim::state::parse_number;
@@ -68,13 +68,7 @@ impl Argument {
         match self {
             Argument::Number(text) => Ok(Value::Number(text.clone())),
             Argument::Out(_, bytes) => Ok(Value::Buffer(vec![0; *bytes])),
-            Argument::In(path) | Argument::InOut(path, _) => {
-                let failed = |problem: String| Diagnostic::new(format!("cannot read {}: {problem}", path.display()));
-                if std::fs::metadata(path).is_ok_and(|metadata| metadata.len() > MAX_BUFFER_BYTES) {
-                    return Err(failed("a buffer must be under 4 GiB".into()));
-                }
-                std::fs::read(path).map(Value::Buffer).map_err(|error| failed(error.to_string()))
-            }
+            Argument::In(path) | Argument::InOut(path, _) => read_limited(path, MAX_BUFFER_BYTES).map(Value::Buffer),
         }
     }
 }

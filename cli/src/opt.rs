@@ -64,6 +64,7 @@ pub fn main(args: Args) -> Result<Exit, Diagnostic> {
     }
     let asked = args.why.as_deref().map(|name| rules.find(name)).transpose()?;
     let (source, bytes) = Source::read_with_bytes(&args.program)?;
+    crate::input::require_assembly(&source)?;
     let module = asm::parse(&source, &args.target.request())?;
     let request = args.contract.request([(args.program.as_path(), &module)])?;
 

@@ -7,8 +7,9 @@ use clap::builder::{PossibleValuesParser, TypedValueParser};
 use serde_json::json;
 use waveproof_sim::asm::{self, Module};
 use waveproof_sim::diagnostic::Diagnostic;
+use waveproof_sim::reg::Reg;
 use waveproof_sim::target::Wave;
-use waveproof_teach::comparison::Comparison;
+use waveproof_teach::comparison::{self, Comparison};
 use waveproof_teach::html;
 use waveproof_teach::lanes::Radix;
 use waveproof_teach::listing::Recording;
@@ -149,6 +150,20 @@ fn compare(args: &Args, paths: [&Path; 2]) -> Result<Exit, Diagnostic> {
 pub fn write_page(path: &Path, modules: &[Module; 2], reports: &[Report]) -> Result<(), Diagnostic> {
     let comparison = Comparison::of_reports(modules, reports, DEFAULT_STEP_LIMIT)?;
     output::write_file(path, html::comparison_page(&comparison, Look::default()).as_bytes())
+}
+
+/// The same where the other side is IR, which has no steps to show.
+pub fn write_code_page(path: &Path, module: &Module, reports: &[Report]) -> Result<(), Diagnostic> {
+    let (report, state, headline) = comparison::most_telling(reports, module.target.wave())?;
+    let function = module.choose_function(Some(&*report.name).filter(|_| module.functions.len() > 1))?;
+    if state.regs().any(|reg| matches!(reg, Reg::Dispatch(_))) && function.descriptor.is_none() {
+        let error = Diagnostic::new(format!("--html cannot launch `{}` without its descriptor", report.name));
+        return Err(error.help("compile it with `llc -mtriple=amdgcn-amd-amdhsa`"));
+    }
+    let lane = report.counterexample.iter().flat_map(|found| &found.differences).find_map(|it| it.lane);
+    let recording = Recording::new(Run { module, function, state, step_limit: DEFAULT_STEP_LIMIT });
+    let page = html::verdict_page(&recording, report.verdict, &headline, Look { lane, ..Look::default() });
+    output::write_file(path, page.as_bytes())
 }
 
 fn summary(recording: &Recording) -> String {

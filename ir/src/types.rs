@@ -36,6 +36,7 @@ pub struct Aggregate {
     elements: u64,
     /// The size of its tree, which bounds the work of walking it.
     nodes: u64,
+    depth: usize,
 }
 
 pub mod address_space {
@@ -83,20 +84,21 @@ impl Prim {
 impl Type {
     pub fn array(count: u64, element: Type) -> Type {
         let (size, elements) = (element.size().saturating_mul(count), element.element_count().saturating_mul(count));
-        let (align, nodes) = (element.align(), element.nodes() + 1);
+        let (align, nodes, depth) = (element.align(), element.nodes() + 1, element.depth() + 1);
         Type::Aggregate(
-            Aggregate { fields: vec![(0, element)], repeat: Some(count), size, align, elements, nodes }.into(),
+            Aggregate { fields: vec![(0, element)], repeat: Some(count), size, align, elements, nodes, depth }.into(),
         )
     }
 
     pub fn structure(types: Vec<Type>, packed: bool) -> Type {
-        let mut all = Aggregate { fields: Vec::new(), repeat: None, size: 0, align: 1, elements: 0, nodes: 1 };
+        let mut all =
+            Aggregate { fields: Vec::new(), repeat: None, size: 0, align: 1, elements: 0, nodes: 1, depth: 1 };
         for ty in types {
             let align = if packed { 1 } else { ty.align() };
             let offset = round_up(all.size, align);
             (all.size, all.align) = (offset.saturating_add(ty.size()), all.align.max(align));
             all.elements = all.elements.saturating_add(ty.element_count());
-            all.nodes += ty.nodes();
+            (all.nodes, all.depth) = (all.nodes + ty.nodes(), all.depth.max(ty.depth() + 1));
             all.fields.push((offset, ty));
         }
         Type::Aggregate(Aggregate { size: round_up(all.size, all.align), ..all }.into())
@@ -126,6 +128,10 @@ impl Type {
 
     pub(crate) fn nodes(&self) -> u64 {
         if let Type::Aggregate(aggregate) = self { aggregate.nodes } else { 1 }
+    }
+
+    pub(crate) fn depth(&self) -> usize {
+        if let Type::Aggregate(aggregate) = self { aggregate.depth } else { 0 }
     }
 
     /// The bytes that a store writes.

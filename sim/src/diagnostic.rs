@@ -5,7 +5,7 @@ use std::fs::File;
 use std::io::{self, Read};
 use std::ops::Range;
 use std::path::Path;
-use std::sync::Arc;
+use std::sync::{Arc, OnceLock};
 
 use annotate_snippets::{AnnotationKind, Level, Renderer, Snippet};
 
@@ -18,6 +18,8 @@ pub struct Source {
     name: Arc<str>,
     text: Arc<str>,
     first_line: usize,
+    /// Where each line ends. A report may name as many places as the text has lines.
+    line_ends: Arc<OnceLock<Vec<usize>>>,
 }
 
 impl Source {
@@ -26,12 +28,13 @@ impl Source {
 
     /// Drops a byte-order mark.
     pub fn new(name: &str, text: &str) -> Source {
-        Source { name: name.into(), text: text.strip_prefix('\u{feff}').unwrap_or(text).into(), first_line: 1 }
+        let text = text.strip_prefix('\u{feff}').unwrap_or(text).into();
+        Source { name: name.into(), text, first_line: 1, line_ends: Arc::default() }
     }
 
     /// Other text at the same place.
     pub fn with_text(&self, text: &str) -> Source {
-        Source { text: text.into(), ..self.clone() }
+        Source { text: text.into(), line_ends: Arc::default(), ..self.clone() }
     }
 
     /// Makes it a part of its file.
@@ -46,9 +49,8 @@ impl Source {
 
     /// Also gives the file as it was, for whoever writes it back.
     pub fn read_with_bytes(path: &Path) -> Result<(Source, Vec<u8>), Diagnostic> {
-        let name = path.display().to_string();
-        let bytes = read_limited(path).map_err(|error| Diagnostic::new(format!("cannot read {name}: {error}")))?;
-        Ok((Source::new(&name, &String::from_utf8_lossy(&bytes)), bytes))
+        let bytes = read_limited(path, Source::MAX_BYTES)?;
+        Ok((Source::new(&path.display().to_string(), &String::from_utf8_lossy(&bytes)), bytes))
     }
 
     pub fn name(&self) -> &str {
@@ -68,11 +70,35 @@ impl Source {
 
     /// The number of the line that holds an offset, and where that line starts.
     fn line_at(&self, offset: usize) -> (usize, usize) {
-        let before = &self.text[..offset];
-        (
-            before.bytes().filter(|&byte| byte == b'\n').count() + self.first_line,
-            before.rfind('\n').map_or(0, |end| end + 1),
-        )
+        let ends = self.line_ends.get_or_init(|| self.text.match_indices('\n').map(|(at, _)| at).collect());
+        let earlier = &ends[..ends.partition_point(|&end| end < offset)];
+        (self.first_line + earlier.len(), earlier.last().map_or(0, |end| end + 1))
+    }
+
+    /// Names the cause if it is not plain text, which a parser would only stumble over, or misread.
+    pub fn require_plain_text(&self) -> Result<(), Diagnostic> {
+        let text = self.text();
+        let whole = |what: &str, help: &str| Err(Diagnostic::new(format!("{} is {what}", self.name)).help(help));
+        // Taken for a space, it would let a comment swallow the lines after it.
+        let is_bare = |&(at, _): &(usize, &str)| !matches!(text.as_bytes().get(at + 1), None | Some(b'\n' | b'\r'));
+        if text.starts_with("\x7fELF") {
+            whole("a code object, not text", "disassemble it with `llvm-objdump -d`")
+        } else if text.starts_with("BC\u{fffd}") {
+            whole("LLVM bitcode, not text", "turn it into a .ll file with `llvm-dis`")
+        } else if text.starts_with("__CLANG_OFFLOAD_BUNDLE__") {
+            whole("a bundle of code objects", "take one out with `clang-offload-bundler --unbundle`")
+        } else if text.bytes().take(64).any(|byte| byte == 0) {
+            whole("binary data or UTF-16", "save it as UTF-8 text")
+        } else if let Some(at) = text.find("\x1b[") {
+            Err(self
+                .error(at..at, "this text has a terminal's colour codes in it")
+                .help("copy it again without colour"))
+        } else if let Some((at, _)) = text.match_indices('\r').find(is_bare) {
+            let error = self.error(at..at, "this line ends in a bare carriage return");
+            Err(error.help("save the file with LF or CRLF line ends"))
+        } else {
+            Ok(())
+        }
     }
 
     /// An error about a part of this text.
@@ -88,16 +114,19 @@ impl fmt::Debug for Source {
     }
 }
 
-fn read_limited(path: &Path) -> io::Result<Vec<u8>> {
-    let too_large = || io::Error::other(format!("it is larger than the limit of {} MiB", Source::MAX_BYTES >> 20));
-    let file = File::open(path)?;
-    if file.metadata()?.len() > Source::MAX_BYTES {
-        return Err(too_large());
-    }
-    // A pipe has no length to check beforehand.
-    let mut bytes = Vec::new();
-    file.take(Source::MAX_BYTES + 1).read_to_end(&mut bytes)?;
-    if bytes.len() as u64 > Source::MAX_BYTES { Err(too_large()) } else { Ok(bytes) }
+/// Reads a file, a pipe or a device that has at most `limit` bytes.
+pub fn read_limited(path: &Path, limit: u64) -> Result<Vec<u8>, Diagnostic> {
+    let too_large = || io::Error::other(format!("it is larger than the limit of {} MiB", limit.div_ceil(1 << 20)));
+    let read = || {
+        let file = File::open(path)?;
+        let length = Some(file.metadata()?.len()).filter(|&length| length <= limit).ok_or_else(too_large)?;
+        // A pipe has no length to check beforehand.
+        let mut bytes = Vec::new();
+        bytes.try_reserve_exact(length as usize)?;
+        file.take(limit + 1).read_to_end(&mut bytes)?;
+        if bytes.len() as u64 > limit { Err(too_large()) } else { Ok(bytes) }
+    };
+    read().map_err(|error| Diagnostic::new(format!("cannot read {}: {error}", path.display())))
 }
 
 /// An error in what the user gave. It displays without colour.

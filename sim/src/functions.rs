@@ -4,8 +4,18 @@ use crate::asm::{Function, Module};
 use crate::diagnostic::Diagnostic;
 
 impl Module {
+    /// An empty file is more likely a failed build than a program, so no command takes one.
+    pub fn require_instructions(&self) -> Result<(), Diagnostic> {
+        if !self.instructions.is_empty() {
+            return Ok(());
+        }
+        let error = Diagnostic::new(format!("{} has no instructions", self.source.name()));
+        Err(error.help("for a program that does nothing, write `s_nop 0`"))
+    }
+
     /// The function with this name. Without a name: the only function, or else the only kernel.
     pub fn choose_function(&self, name: Option<&str>) -> Result<&Function, Diagnostic> {
+        self.require_instructions()?;
         let is_wanted = |function: &&Function| match name {
             Some(_) => function.name.as_deref() == name,
             None => self.functions.len() == 1 || function.descriptor.is_some(),
@@ -13,7 +23,6 @@ impl Module {
         let file = self.source.name();
         let problem = match (&self.functions.iter().filter(is_wanted).collect::<Vec<_>>()[..], name) {
             (&[function], _) => return Ok(function),
-            _ if self.functions.is_empty() => return Err(Diagnostic::new(format!("{file} has no instructions"))),
             (_, Some(name)) => format!("{file} has no function `{name}`"),
             (_, None) => format!("{file} has several functions"),
         };

@@ -158,6 +158,12 @@ fn an_address_depends_only_on_the_name() {
 }
 
 #[test]
+fn a_large_table_finds_room_among_many_functions() {
+    let functions: String = (0..20_000).map(|n| format!("f{n}: s_endpgm\n")).collect();
+    assert_eq!(parse("gfx900", &format!("{functions}.rodata\nt: .zero 1 << 22")).data[0].bytes.len(), 1 << 22);
+}
+
+#[test]
 fn data_among_instructions_is_kept() {
     let module = parse("gfx900", "s_nop 0\n.long 0xbf800000\ns_endpgm");
     assert_eq!(printed(&module), ["s_nop 0", ".long 0xbf800000", "s_endpgm"]);
@@ -191,6 +197,7 @@ fn an_objdump_listing_gets_labels_for_its_offsets() {
         s_endpgm             // 000000000110: BF810000";
     let module = parse("gfx900", listing);
     assert_eq!((outline(&module), branch_target(&module, 0), branch_target(&module, 2)), (vec![("f", 4)], 3, 0));
+    assert_eq!(symbolic(&module, 1).1, None);
 }
 
 #[test]
@@ -230,6 +237,7 @@ fn a_bad_file_is_refused_with_the_cause() {
         (".data\ns_nop 0", "not in a code section"),
         (".data\nx: .zero 1 << 40", "more than 256 MiB"),
         ("s_mov_b32 s0, 1 / 0", "has no value"),
+        ("v_mov_b32 v0, lit(v1)", "takes a number"),
         ("/* open", "never closed"),
         (".amdgpu_metadata\namdhsa.kernels: 3\n.end_amdgpu_metadata", "metadata cannot be read"),
         ("s_nop 0\n; A-NEXT: s_nop 1", "both code and FileCheck lines"),
@@ -271,4 +279,19 @@ fn a_file_over_the_limit_is_not_read() {
     let error = Source::read(&path).unwrap_err();
     std::fs::remove_file(&path).unwrap();
     assert!(error.message().contains("limit of 256 MiB"), "{error}");
+}
+
+#[test]
+fn deep_nesting_is_refused() {
+    for opener in ["(", "-", "max("] {
+        let error = try_parse(Some("gfx900"), &format!("s_mov_b32 s0, {}1", opener.repeat(100_000))).unwrap_err();
+        assert!(error.message().contains("nests more than"), "{}", error.message());
+    }
+}
+
+#[test]
+fn a_long_chain_of_symbols_that_each_name_the_next_twice_takes_linear_time() {
+    let chain: String = (0..50_000).map(|n| format!("x{n} = x{0} | x{0}\n", n + 1)).collect();
+    let module = parse("gfx900", &format!("s_mov_b32 s0, x0\n{chain}x50000 = 1234"));
+    assert!(matches!(module.instructions[0].operands[1].kind, OperandKind::Symbolic { value: Some(1234), .. }));
 }

@@ -4,6 +4,7 @@ use waveproof_sim::asm::Module;
 use waveproof_sim::diagnostic::Diagnostic;
 use waveproof_sim::memory::Touch;
 use waveproof_sim::state::{State, parse_number, parse_range};
+use waveproof_sim::target::Wave;
 use waveproof_sim::uop::Folding;
 use waveproof_verify::contract::{Contract, Request};
 use waveproof_verify::testing::Replay;
@@ -38,14 +39,9 @@ pub struct Parting {
 impl<'m> Comparison<'m> {
     /// On a report's counterexample, or else on zeros.
     pub fn of_reports(modules: &'m [Module; 2], reports: &[Report], step_limit: u32) -> Result<Self, Diagnostic> {
-        let by_interest = |report: &&Report| (report.counterexample.is_some(), report.verdict);
-        let report = reports.iter().rev().max_by_key(by_interest).ok_or_else(|| Diagnostic::new("nothing to show"))?;
+        let (report, state, headline) = most_telling(reports, modules[0].target.wave())?;
         let sides = functions(modules, Some(&report.name))?;
-        let (state, differences, input) = match report.counterexample.clone() {
-            Some(found) => (found.state, found.differences, ""),
-            None => (State::new(modules[0].target.wave()), Vec::new(), "; shown with every input zero"),
-        };
-        let headline = format!("{}: {}{input}", report.verdict, report.reason);
+        let differences = report.counterexample.as_ref().map_or(Vec::new(), |found| found.differences.clone());
         Ok(Comparison {
             verdict: Some(report.verdict),
             ..Comparison::new(sides, &state, headline, differences, step_limit)
@@ -93,6 +89,17 @@ impl<'m> Comparison<'m> {
         let differing = self.partings.iter().find_map(|parting| parting.difference.lane.or_else(|| of_store(parting)));
         differing.unwrap_or(start.exec().trailing_zeros() as usize % start.wave.lanes())
     }
+}
+
+/// The report to show, with the input to show it on and a headline.
+pub fn most_telling(reports: &[Report], wave: Wave) -> Result<(&Report, State, String), Diagnostic> {
+    let by_interest = |report: &&Report| (report.counterexample.is_some(), report.verdict);
+    let report = reports.iter().rev().max_by_key(by_interest).ok_or_else(|| Diagnostic::new("nothing to show"))?;
+    let (state, input) = match &report.counterexample {
+        Some(found) => (found.state.clone(), ""),
+        None => (State::new(wave), "; shown with every input zero"),
+    };
+    Ok((report, state, format!("{}: {}{input}", report.verdict, report.reason)))
 }
 
 /// A module's only function needs no name.

@@ -29,12 +29,13 @@ pub fn check_modules(
                 ];
                 let contract = Contract::infer(sides, request)?;
                 let report = check([&sides[0], &sides[1]], &contract, options)?;
-                match &request.ir {
+                let report = match &request.ir {
                     Some(ir) if report.verdict == Verdict::Different => {
                         consult_ir(ir, sides, &contract, request, options, report)?
                     }
                     _ => report,
-                }
+                };
+                own_up_to_borrowing(sides, report)
             }
             [before, _] => Report::new(
                 Verdict::Unknown,
@@ -48,6 +49,23 @@ pub fn check_modules(
         [functions] => Ok(vec![check_one(functions)?]),
         pairs => pairs.par_iter().map(check_one).collect::<Vec<_>>().into_iter().collect(),
     }
+}
+
+/// A kernel that was launched by the other side's descriptor may differ only because its own is not the same.
+fn own_up_to_borrowing(sides: [Assembly; 2], mut report: Report) -> Report {
+    let has_borrowed = |side: &Assembly| side.function.descriptor.as_ref().is_some_and(|it| it.is_borrowed);
+    let Some(side) = sides.iter().position(has_borrowed) else { return report };
+    // Code that was cut out of a file is meant for that file's descriptor, but a listing may be of another build.
+    if report.verdict == Verdict::Different && sides[side].module.lacks_data {
+        let reason = format!(
+            "{}, but {} lacks the kernel's descriptor, which may not be the same",
+            report.reason,
+            sides[side].module.source.name()
+        );
+        return Report::new(Verdict::Unknown, reason);
+    }
+    report.assumed.push(format!("{} has the descriptor of {}", SIDES[side], SIDES[1 - side]));
+    report
 }
 
 /// Two compilations may differ wherever their IR leaves something undefined. So each is checked against that.
@@ -96,10 +114,7 @@ fn pair_functions<'m>(
     modules: &'m [Module; 2],
     only: Option<&str>,
 ) -> Result<Vec<[Option<&'m Function>; 2]>, Diagnostic> {
-    if let Some(empty) = modules.iter().find(|module| module.instructions.is_empty()) {
-        let error = Diagnostic::new(format!("{} has no instructions", empty.source.name()));
-        return Err(error.help("for a program that does nothing, write `s_nop 0`"));
-    }
+    modules.iter().try_for_each(Module::require_instructions)?;
     let [before, after] = modules.each_ref().map(|module| &module.functions[..]);
     if let ([before], [after], None) = (before, after, only)
         && (before.name.is_none() || after.name.is_none())

@@ -51,6 +51,7 @@ impl Parser<'_> {
                 self.at.expect("(")?;
                 let (element, &Type::Vector(count, _)) = (self.member()?, ty) else { return Err(mismatch()) };
                 self.at.expect(")")?;
+                self.expand(first, count as usize)?;
                 vec![element; count as usize]
             }
             "c" => {

@@ -21,6 +21,12 @@ use crate::{CallingConvention, Facts, Function, Global, Module, Parameter, Type,
 
 /// How deeply types and constants may nest.
 const MAX_NESTING: usize = 64;
+/// A splat, or the name of an attribute group or of metadata, stands for more tokens than it has. Together they may
+/// stand for this many, and for [`EXPANSION_PER_TOKEN`] more for each token of the file.
+const MAX_EXPANSION: usize = 1 << 20;
+const EXPANSION_PER_TOKEN: usize = 16;
+/// The most constant data that one file may define.
+const MAX_CONSTANT_BYTES: usize = 256 << 20;
 
 enum Failure {
     Invalid(Diagnostic),
@@ -36,9 +42,11 @@ struct Parser<'t> {
     named_types: FxHashMap<&'t str, Type>,
     names: Names<'t>,
     depth: usize,
+    expansion_left: usize,
 }
 
 pub fn parse(source: &Source) -> Result<Module, Diagnostic> {
+    source.require_plain_text()?;
     let tokens = tokens::tokenize(source.text()).map_err(|error| error.in_source(source))?;
     let is_definition = |window: &[Token]| {
         let named =
@@ -48,11 +56,23 @@ pub fn parse(source: &Source) -> Result<Module, Diagnostic> {
     let definitions = tokens.windows(3).enumerate().filter(|(_, window)| is_definition(window));
     let definitions = definitions.map(|(at, window)| (window[0].text, Cursor { rest: &tokens[at + 2..] })).collect();
     let at = Cursor { rest: &tokens };
-    let mut parser = Parser { at, definitions, named_types: FxHashMap::default(), names: Names::default(), depth: 0 };
+    let expansion_left = MAX_EXPANSION + EXPANSION_PER_TOKEN * tokens.len();
+    let mut parser = Parser {
+        at,
+        definitions,
+        named_types: FxHashMap::default(),
+        names: Names::default(),
+        depth: 0,
+        expansion_left,
+    };
     parser.module(source).map_err(|failure| match failure {
         Failure::Invalid(error) => error.in_source(source),
         Failure::Unsupported(Unsupported { reason, offset }) => source.error(offset..offset, reason),
     })
+}
+
+fn too_deep(token: Token) -> Failure {
+    token.error(format!("this is nested more than {MAX_NESTING} deep"))
 }
 
 impl<'t> Parser<'t> {
@@ -61,7 +81,7 @@ impl<'t> Parser<'t> {
             ["declare", "attributes", "target", "source_filename", "module", "uselistorder", "^"];
         let mut module =
             Module { source: source.clone(), triple: None, functions: Vec::new(), globals: BTreeMap::new() };
-        let mut defined = rustc_hash::FxHashSet::default();
+        let (mut defined, mut constant_bytes) = (rustc_hash::FxHashSet::default(), 0);
         loop {
             let (start, first) = (self.at, self.at.next());
             match first.text {
@@ -79,6 +99,11 @@ impl<'t> Parser<'t> {
                 }
                 name if name.starts_with('@') => {
                     if let Ok(global) = self.attempt(Parser::global)? {
+                        constant_bytes += global.bytes.as_ref().map_or(0, Vec::len);
+                        if constant_bytes > MAX_CONSTANT_BYTES {
+                            let limit = MAX_CONSTANT_BYTES >> 20;
+                            return Err(first.error(format!("this file defines more than {limit} MiB of data")));
+                        }
                         module.globals.insert(first.name().to_owned(), global);
                     }
                 }
@@ -117,7 +142,7 @@ impl<'t> Parser<'t> {
 
     fn nested<T>(&mut self, read: impl FnOnce(&mut Self) -> Result<T>) -> Result<T> {
         if self.depth == MAX_NESTING {
-            return Err(self.at.peek().error(format!("this is nested more than {MAX_NESTING} deep")));
+            return Err(too_deep(self.at.peek()));
         }
         self.depth += 1;
         let result = read(self);
@@ -131,8 +156,16 @@ impl<'t> Parser<'t> {
         let definition = *self.definitions.get(name.text).ok_or_else(undefined)?;
         let here = std::mem::replace(&mut self.at, definition);
         let result = self.nested(read);
-        self.at = here;
-        result
+        let length = definition.rest.len() - std::mem::replace(&mut self.at, here).rest.len();
+        self.expand(name, length).and(result)
+    }
+
+    /// Keeps time and memory in proportion to the file.
+    fn expand(&mut self, token: Token, count: usize) -> Result<()> {
+        let too_many =
+            || token.error(format!("this file's splats and attributes expand to over {MAX_EXPANSION} items"));
+        self.expansion_left = self.expansion_left.checked_sub(count).ok_or_else(too_many)?;
+        Ok(())
     }
 
     /// Items with commas between them, up to and including `close`.

@@ -1,6 +1,6 @@
 //! Reading types.
 
-use super::{Parser, Result};
+use super::{MAX_NESTING, Parser, Result, too_deep};
 use crate::{Prim, Type};
 
 /// The most scalars in a value, and the most members in the tree of any type.
@@ -63,6 +63,10 @@ impl Parser<'_> {
         };
         if self.at.peek().text == "*" || self.at.peek().text == "addrspace" && self.at.ahead(4) == "*" {
             return Err(first.error("typed pointers are not read: write `ptr`, or pass the file through `opt -S`"));
+        }
+        // A named type that was read before adds its depth without being read again.
+        if ty.depth() > MAX_NESTING {
+            return Err(too_deep(first));
         }
         if ty.nodes() > MAX_NODES {
             return Err(first.error(format!("this type has over {MAX_NODES} members")));

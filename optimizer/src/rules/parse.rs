@@ -20,6 +20,7 @@ const KEYWORDS: [&str; 13] =
 type Result<T> = std::result::Result<T, Diagnostic>;
 
 pub(super) fn file(source: &Source, is_shipped: bool) -> Result<Vec<Rule>> {
+    source.require_plain_text()?;
     let mut parser = Parser {
         source,
         is_shipped,

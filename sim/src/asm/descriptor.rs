@@ -107,6 +107,23 @@ impl<'a> Launches<'a> {
     }
 }
 
+/// Gives a kernel that has no descriptor its namesake's. Without one, its first registers would mean something else.
+pub(super) fn lend(lenders: &[Function], borrowers: &mut [Function]) {
+    let kernels = lenders.iter().filter_map(|it| Some((&it.name, (it.descriptor.as_ref()?, it.mode))));
+    let kernels: FxHashMap<_, _> = kernels.collect();
+    // A file's only function needs no name.
+    let only = match (lenders, &*borrowers) {
+        ([lender], [Function { name: None, .. }]) => Some(&lender.name),
+        _ => None,
+    };
+    for borrower in borrowers.iter_mut().filter(|it| it.descriptor.is_none()) {
+        if let Some(&(descriptor, mode)) = kernels.get(only.unwrap_or(&borrower.name)) {
+            borrower.descriptor = Some(Descriptor { is_borrowed: true, ..descriptor.clone() });
+            borrower.mode = borrower.mode.or(mode);
+        }
+    }
+}
+
 fn read_block(
     closer: &str,
     opener: &Span,

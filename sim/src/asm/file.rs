@@ -9,11 +9,14 @@ use super::data::{self, Object};
 use super::descriptor::Launches;
 use super::expression;
 use super::reader::Reader;
-use super::statement::{Listing, Statement};
+use super::statement::{Listed, Listing, Statement};
 use super::symbols::{Place, Symbols};
 use super::{Encoding, Function, Instruction, Operand, OperandKind, Result};
 use crate::diagnostic::{Diagnostic, Span};
 use crate::target::Target;
+
+/// Stands for the symbol of a relocation that a listing does not show.
+pub(super) const RELOCATED: &str = "relocated.literal";
 
 /// Directives that change nothing that runs. One that ends in `_` stands for all that start so.
 #[rustfmt::skip]
@@ -108,7 +111,7 @@ pub(super) fn walk<'a>(listing: &Listing<'a>, target: Target) -> Result<Contents
     let mut statements = listing.statements.iter();
     while let Some(statement) = statements.next() {
         match statement {
-            Statement::Instruction { span, address } => walker.instruction(span, *address)?,
+            Statement::Instruction { span, listed } => walker.instruction(span, *listed)?,
             Statement::Assignment { name, value } => walker.contents.symbols.assign(name, value)?,
             Statement::Label { name, span } => {
                 let is_last = statements.as_slice().is_empty();
@@ -166,6 +169,19 @@ fn is_local(name: &str) -> bool {
     name.starts_with('.') || name.ends_with("$local") || is_block || expression::is_numeric(name)
 }
 
+/// No compiler spends a literal on a zero that could be inline. In a listing, such a one waits for the linker.
+fn mark_relocation(instruction: &mut Instruction, listed_size: u8) {
+    // Older disassemblers print it as if it were inline, and newer ones as `lit(0x0)`.
+    let zero = if instruction.size < listed_size { OperandKind::InlineInt(0) } else { OperandKind::Literal(0) };
+    let always_has_literal = ["ak_f", "mk_f", "_imm32_"].iter().any(|part| instruction.mnemonic.contains(part));
+    let halves = [Some(&mut instruction.operands), instruction.dual.as_mut().map(|second| &mut second.operands)];
+    if let Some(operand) = halves.into_iter().flatten().flatten().find(|operand| operand.kind == zero)
+        && !always_has_literal
+    {
+        (operand.kind, instruction.size) = (OperandKind::Symbolic { text: RELOCATED.into(), value: None }, listed_size);
+    }
+}
+
 impl<'a> Walker<'_, 'a> {
     /// The index of the open function. If there is none, one with this name starts.
     fn function(&mut self, name: Option<&str>) -> usize {
@@ -197,16 +213,19 @@ impl<'a> Walker<'_, 'a> {
         self.contents.functions[function].range.end += 1;
     }
 
-    fn instruction(&mut self, span: &Span, listed_address: Option<u64>) -> Result<()> {
+    fn instruction(&mut self, span: &Span, listed: Option<Listed>) -> Result<()> {
         let (cursor, target) = (self.listing.cursor(span), self.target);
-        let instruction = Reader { cursor, scope: &mut self.contents.symbols.constants(), target }.instruction()?;
+        let mut instruction = Reader { cursor, scope: &mut self.contents.symbols.constants(), target }.instruction()?;
+        if let Some(size) = listed.and_then(|listed| listed.size_with_final_zero) {
+            mark_relocation(&mut instruction, size);
+        }
         if self.section != Section::Code {
             return Err(
                 Diagnostic::at(span.clone(), "this instruction is not in a code section").help("put `.text` before it")
             );
         }
         if !(self.is_between_functions() && matches!(instruction.mnemonic, "s_code_end" | "s_nop")) {
-            self.push(instruction, listed_address);
+            self.push(instruction, listed.map(|listed| listed.address));
         }
         Ok(())
     }

@@ -1,12 +1,13 @@
 //! Gives functions and data their addresses, and fills in what refers to them.
 
+use std::cmp::Reverse;
 use std::collections::BTreeMap;
 use std::ops::Range;
 
 use super::data::Object;
 use super::expression::{self, Relocation, Value};
 use super::field::Field;
-use super::file::{Contents, LdsVariable};
+use super::file::{Contents, LdsVariable, RELOCATED};
 use super::forms::Slot;
 use super::symbols::{Place, Symbols};
 use super::{Encoding, IMAGE, Instruction, Module, Operand, OperandKind, Result, Segment, StackAccess};
@@ -14,6 +15,7 @@ use crate::diagnostic::{Diagnostic, Source, Span};
 use crate::target::Target;
 
 const PAGE: u64 = 4096;
+const LARGE_BYTES: u64 = 8 * PAGE;
 /// How much room a symbol of unknown size gets.
 const EXTERNAL_BYTES: u64 = PAGE;
 
@@ -78,7 +80,9 @@ impl Bases {
         let host = |index: usize| contents.objects[index.checked_sub(count)?].within;
         // In the order of their names, so that a collision resolves the same way whatever the order in the file.
         let mut all: Vec<_> = functions.chain(objects).zip(0..).collect();
-        all.sort_unstable_by_key(|&(symbol, index)| (host(index).is_some(), symbol, index));
+        // But large ones go first, while there are still gaps for them.
+        let rank = |bytes: u64| Reverse((bytes / LARGE_BYTES).checked_ilog2());
+        all.sort_unstable_by_key(|&(symbol, index)| (host(index).is_some(), rank(symbol.1), symbol, index));
         let mut addresses = vec![0; all.len()];
         for ((name, bytes), index) in all {
             addresses[index] = match host(index) {
@@ -241,7 +245,9 @@ impl<'a> Linker<'a> {
 
     fn fill_literals(&mut self, instruction: &mut Instruction, site: Site) -> Result<()> {
         for operand in &mut instruction.operands {
-            if let OperandKind::Symbolic { text, value } = &mut operand.kind {
+            if let OperandKind::Symbolic { text, value } = &mut operand.kind
+                && text != RELOCATED
+            {
                 // The operand's span includes any modifiers around the expression.
                 let start = operand.span.start + self.symbols.cursor(&operand.span).rest().rfind(&**text).unwrap_or(0);
                 *value = match self.evaluate(&(start..start + text.len()), site)? {

@@ -5,6 +5,7 @@
 
 mod build;
 mod choose_target;
+mod code_object;
 mod constant;
 mod cursor;
 mod data;
@@ -30,6 +31,7 @@ mod symbols;
 mod syntax;
 
 pub use build::{Place, places};
+pub use code_object::CodeObject;
 pub(crate) use forms::InstructionSet;
 pub use forms::mnemonics;
 pub use instruction::*;
@@ -59,9 +61,12 @@ pub fn parse(source: &Source, request: &TargetRequest) -> Result<Module> {
     parse_all([source], request).map(|[module]| module)
 }
 
-/// Parses two files for one target, which either of them may name.
+/// Parses two files for one target, which either of them may name. Either may have a kernel's descriptor, too.
 pub fn parse_pair(sources: [&Source; 2], request: &TargetRequest) -> Result<[Module; 2]> {
-    parse_all(sources, request)
+    let [mut first, mut second] = parse_all(sources, request)?;
+    descriptor::lend(&first.functions, &mut second.functions);
+    descriptor::lend(&second.functions, &mut first.functions);
+    Ok([first, second])
 }
 
 /// Parses one instruction, without a label or a comment. Symbols keep their text and get no value.
@@ -74,6 +79,7 @@ fn parse_all<const N: usize>(sources: [&Source; N], request: &TargetRequest) -> 
     let mut claims = Claims::new(request)?;
     let mut listings = Vec::with_capacity(N);
     for source in sources {
+        source.require_plain_text()?;
         let listing = Listing::scan(source.text()).and_then(|listing| claims.read(&listing, source).map(|()| listing));
         listings.push(listing.map_err(|error| error.in_source(source))?);
     }

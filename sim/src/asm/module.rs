@@ -84,6 +84,8 @@ pub struct Descriptor {
     pub arguments: Option<Vec<Argument>>,
     pub max_group_size: Option<u32>,
     pub required_group_size: Option<[u32; 3]>,
+    /// Whether the kernel's own file has none, and this is its namesake's in the other file of a pair.
+    pub is_borrowed: bool,
 }
 
 /// A kernel argument, from the file's metadata.

@@ -90,9 +90,10 @@ impl Reader<'_, '_> {
         written.operand.abs = wrapped(&mut self.cursor, "abs") || wrapped(&mut self.cursor, "|");
         written.must_be_literal = wrapped(&mut self.cursor, "lit");
         let start = self.cursor.at();
-        if !written.must_be_literal
-            && let Some(kind) = self.register()?
-        {
+        if let Some(kind) = self.register()? {
+            if written.must_be_literal {
+                return Err(Diagnostic::at(self.cursor.since(start), "`lit(..)` takes a number, not a register"));
+            }
             written.operand.kind = kind;
         } else if let Some(float) = self.float() {
             written.number = Some(Number::Float(float));

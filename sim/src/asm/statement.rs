@@ -21,11 +21,28 @@ pub(super) enum Statement<'a> {
         span: Span,
         arguments: Span,
     },
-    /// `address` is the one that an objdump listing gives.
     Instruction {
         span: Span,
-        address: Option<u64>,
+        listed: Option<Listed>,
     },
+}
+
+/// What an objdump listing says of an instruction, as in `// 000000000104: 8000FF00 00000000`.
+#[derive(Clone, Copy, Debug)]
+pub(super) struct Listed {
+    pub address: u64,
+    /// The size of its encoding, if there are several words and the last is zero.
+    pub size_with_final_zero: Option<u8>,
+}
+
+impl Listed {
+    fn read(comment: &str) -> Option<Listed> {
+        let (digits, encoding) = comment.split_once(':').filter(|(digits, _)| digits.len() == 12)?;
+        let words = encoding.split_whitespace().take(8).take_while(|word| u32::from_str_radix(word, 16).is_ok());
+        let final_zero = words.zip(1..).skip(1).last().filter(|&(word, _)| word == "00000000");
+        let address = u64::from_str_radix(digits, 16).ok()?;
+        Some(Listed { address, size_with_final_zero: final_zero.map(|(_, count)| 4 * count) })
+    }
 }
 
 #[derive(Default)]
@@ -52,25 +69,6 @@ const YAML_BLOCKS: [&str; 3] = [".amdgpu_metadata", ".amdgpu_pal_metadata", ".am
 
 impl<'a> Listing<'a> {
     pub fn scan(text: &'a str) -> Result<Listing<'a>> {
-        if text.starts_with("\x7fELF") {
-            return Err(Diagnostic::at(0..0, "this is a code object, not assembly")
-                .help("disassemble it with `llvm-objdump -d`"));
-        } else if text.as_bytes().iter().take(64).any(|&byte| byte == 0) {
-            return Err(
-                Diagnostic::at(0..0, "this is binary data or UTF-16, not assembly").help("save it as UTF-8 text")
-            );
-        }
-        if let Some(at) = text.find("\x1b[") {
-            return Err(Diagnostic::at(at..at, "this text has a terminal's colour codes in it")
-                .help("copy it again without colour"));
-        }
-        // Taken for a space, it would let a comment swallow the lines after it.
-        if let Some((at, _)) =
-            text.match_indices('\r').find(|&(at, _)| !text[at + 1..].starts_with(['\n', '\r']) && at + 1 < text.len())
-        {
-            return Err(Diagnostic::at(at..at, "this line ends in a bare carriage return")
-                .help("save the file with LF or CRLF line ends"));
-        }
         let mut listing = Listing { text, ..Listing::default() };
         let mut at = 0;
         while at < text.len() {
@@ -100,12 +98,16 @@ impl<'a> Listing<'a> {
             self.check_lines.extend(CheckLine::read(marker.bytes().next(), body, body_span));
             return Ok(line_end + 1);
         }
-        if is_objdump_heading(cursor.rest()) {
+        if is_objdump_remark(cursor.rest()) {
             return Ok(line_end + 1);
         }
         if let Some(count) = cursor.rest().strip_prefix("(then repeated ").and_then(|rest| rest.strip_suffix(" times)"))
         {
             return self.repeat_last(count, code).map(|()| line_end + 1);
+        }
+        if cursor.rest() == "SYMBOL TABLE:" || cursor.rest() == "Sections:" {
+            return Err(Diagnostic::at(code, "this listing has more than the disassembly")
+                .help("make it with `llvm-objdump -d` alone, or pass the code object itself"));
         }
         if cursor.rest().starts_with("[000000]") {
             return Err(Diagnostic::at(code, "a shader dump's constant data has no address to load it from")
@@ -143,7 +145,7 @@ impl<'a> Listing<'a> {
 
     /// Whether it is an objdump listing, which leaves out the data that its code refers to.
     pub fn lacks_data(&self) -> bool {
-        self.statements.iter().any(|statement| matches!(statement, Statement::Instruction { address: Some(_), .. }))
+        self.statements.iter().any(|statement| matches!(statement, Statement::Instruction { listed: Some(_), .. }))
     }
 
     /// Where the line or its code ends. A block comment may carry it over several lines.
@@ -197,8 +199,15 @@ impl<'a> CheckLine<'a> {
     }
 }
 
-fn is_objdump_heading(line: &str) -> bool {
-    line == "..." || line.starts_with("Disassembly of section") || line.ends_with("file format elf64-amdgpu")
+/// Whether it is a heading of an objdump listing, or a relocation that `-r` adds.
+fn is_objdump_remark(line: &str) -> bool {
+    let is_relocation = |(_, rest): (&str, &str)| rest.trim_start().starts_with("R_AMDGPU_");
+    match line.as_bytes() {
+        b"..." => true,
+        [b'D', ..] if line.split_whitespace().take(3).eq(["Disassembly", "of", "section"]) => true,
+        [b'0', ..] if line.split_once(':').is_some_and(is_relocation) => true,
+        _ => line.ends_with("elf64-amdgpu"),
+    }
 }
 
 /// Takes a label, or else the rest of the line.
@@ -221,9 +230,7 @@ fn statement<'a>(cursor: &mut Cursor<'a>, comment: &str) -> Result<Statement<'a>
     } else if name.starts_with('.') {
         Statement::Directive { name, span, arguments: ahead.at()..end }
     } else {
-        let address = comment.split_once(':').filter(|(digits, _)| digits.len() == 12);
-        let address = address.and_then(|(digits, _)| u64::from_str_radix(digits, 16).ok());
-        Statement::Instruction { span: start..end, address }
+        Statement::Instruction { span: start..end, listed: Listed::read(comment) }
     };
     cursor.advance(cursor.rest().len());
     Ok(statement)

@@ -21,12 +21,13 @@ impl State {
     pub fn from_json(source: &Source, wave: Wave) -> Result<State, Diagnostic> {
         let mut parser = serde_json::Deserializer::from_str(source.text());
         let state = parser.deserialize_map(Reader(State::new(wave))).and_then(|state| parser.end().map(|()| state));
-        state.map_err(|error| {
+        state.or_else(|error| {
+            source.require_plain_text()?;
             let line: usize =
                 source.text().split_inclusive('\n').take(error.line().saturating_sub(1)).map(str::len).sum();
             let at = source.text().floor_char_boundary((line + error.column()).saturating_sub(1));
             let message = error.to_string();
-            source.error(at..at, message.rsplit_once(" at line ").map_or(message.as_str(), |(message, _)| message))
+            Err(source.error(at..at, message.rsplit_once(" at line ").map_or(message.as_str(), |(message, _)| message)))
         })
     }
 

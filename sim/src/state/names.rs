@@ -122,13 +122,17 @@ pub fn parse_number(text: &str, bits: u32) -> Result<u128, String> {
         _ => digits.parse(),
     };
     let all = u128::MAX >> (128 - bits);
-    // Without a point, `1e3` could as well be hex that lacks its prefix.
-    let is_float = digits.contains('.') || matches!(digits, "inf" | "nan");
+    // Without a point or a sign, `1e3` could as well be hex that lacks its prefix.
+    let is_named = matches!(digits, "inf" | "infinity" | "nan");
+    let is_float = is_named || [".", "e-", "e+"].iter().any(|mark| digits.contains(mark));
+    let overflows =
+        |float: f64| !is_named && if bits == 32 { (float as f32).is_infinite() } else { float.is_infinite() };
     match (magnitude, clean.parse::<f64>().ok().filter(|_| is_float)) {
         (Ok(magnitude), _) if magnitude <= if negative { all / 2 + 1 } else { all } => {
             Ok(if negative { magnitude.wrapping_neg() & all } else { magnitude })
         }
         (Ok(_), _) => Err(format!("{} does not fit in {bits} bits", text.trim())),
+        (_, Some(float)) if overflows(float) => Err(format!("{} does not fit in a {bits}-bit float", text.trim())),
         (_, Some(float)) if bits == 64 => Ok(float.to_bits().into()),
         (_, Some(float)) if bits == 32 => Ok(clean.parse().unwrap_or(float as f32).to_bits().into()),
         _ => Err(format!("`{}` is not a {bits}-bit number; write one like 0x1f, 31, -1 or 1.5", text.trim())),

@@ -8,6 +8,7 @@ mod steps;
 use serde_json::{Value, json};
 use waveproof_sim::reg::Reg;
 use waveproof_sim::uop::Format;
+use waveproof_verify::Verdict;
 
 use self::steps::Layout;
 use crate::comparison::Comparison;
@@ -29,6 +30,12 @@ const SCRIPTS: [&str; 6] = [
 /// `look` gives the lane and the radix that the page opens with.
 pub fn page(recording: &Recording, look: Look) -> String {
     document(json!({ "sides": [side(recording)], "lane": look.lane }), look)
+}
+
+/// One program, under its verdict against something that has no steps.
+pub fn verdict_page(recording: &Recording, verdict: Verdict, headline: &str, look: Look) -> String {
+    let verdict = verdict.to_string();
+    document(json!({ "sides": [side(recording)], "lane": look.lane, "headline": headline, "verdict": verdict }), look)
 }
 
 pub fn comparison_page(comparison: &Comparison, look: Look) -> String {

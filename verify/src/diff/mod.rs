@@ -5,7 +5,7 @@ pub mod patch;
 
 use std::fmt;
 
-use rustc_hash::FxHashMap;
+use rustc_hash::{FxHashMap, FxHashSet};
 use serde_json::Value;
 use waveproof_sim::diagnostic::{Diagnostic, Source};
 
@@ -80,6 +80,11 @@ impl Change {
             }
         }
         Ok(Change { unchanged: new.cases.len() - bodies.len(), old, new, bodies })
+    }
+
+    pub fn has_function_in_common(&self) -> bool {
+        let old: FxHashSet<&str> = self.old.iter().flat_map(|old| &old.ir.functions).map(|it| &*it.name).collect();
+        self.new.ir.functions.iter().any(|function| old.contains(&*function.name))
     }
 
     pub fn name_of(&self, (new, _): (usize, Option<usize>)) -> &str {

@@ -14,7 +14,10 @@ use super::{Versions, git};
 
 /// The tests that a patch changes. `folder` is where to look for them.
 pub fn changed_tests(source: &Source, folder: &Path) -> Result<Vec<Versions>, Diagnostic> {
-    let text = source.text().replace("\r\n", "\n");
+    source.require_plain_text()?;
+    let mut text = source.text().replace("\r\n", "\n");
+    // Where a file lacks its last newline, a patch says so in a line of its own.
+    text.extend((!text.ends_with('\n')).then_some('\n'));
     let options = if text.lines().any(|line| line.starts_with("diff --git ")) {
         ParseOptions::gitdiff()
     } else {

@@ -27,9 +27,7 @@ pub fn check_against_ir(
             .check(Assembly { module: code, function: compiled }, request, options)?
             .report)
     };
-    if code.instructions.is_empty() {
-        return Err(Diagnostic::new(format!("{} has no instructions", code.source.name())));
-    }
+    code.require_instructions()?;
     if let [snippet @ asm::Function { name: None, .. }] = &code.functions[..] {
         return Ok(vec![check(signature::find(ir, only)?, snippet)?]);
     }

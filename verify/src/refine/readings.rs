@@ -104,7 +104,11 @@ fn kernel(original: &Original, code: Assembly, mut first: Reading) -> Vec<Readin
                 body.instructions.iter().any(|it| it.intrinsic().is_some_and(|name| name.starts_with(prefix)))
             })
         };
-        if calls("amdgcn.workgroup.id") || calls("amdgcn.dispatch") || body.is_some_and(Body::has_allocas) {
+        if calls("amdgcn.workgroup.id")
+            || calls("amdgcn.dispatch")
+            || body.is_some_and(Body::has_allocas)
+            || code.module.lacks_data
+        {
             first.doubt = Some("without a descriptor the kernel's other inputs are a guess");
         }
         registers = kernarg_registers(original, code).into_iter().map(Some).collect();

@@ -20,6 +20,7 @@ pub fn optimize(
     request: &Request,
     options: &Options,
 ) -> Result<Outcome, Diagnostic> {
+    module.require_instructions()?;
     if only.is_some() {
         module.choose_function(only)?;
     }
