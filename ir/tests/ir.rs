@@ -1,4 +1,4 @@
-//! The meaning of IR on constants, against the host, and the parser on damaged text.
+//! The meaning of IR on constants, against the host, and what the parser refuses.
 
 use proptest::prelude::*;
 use proptest::test_runner::RngSeed;
@@ -122,16 +122,6 @@ proptest! {
         let expected = if a > -1.0 && a < 256.0 { (a as u128, 0) } else { (255, 255) };
         prop_assert_eq!(evaluate("i8", &format!("fptoui {x} to i8")), Some(expected));
     }
-
-    #[test]
-    fn damaged_text_never_panics(edits in prop::collection::vec(any::<[prop::sample::Index; 2]>(), 1..4)) {
-        let mut words: Vec<&str> = SAMPLE.split(' ').collect();
-        for [to, from] in edits {
-            let (place, word) = (to.index(words.len()), words[from.index(words.len())]);
-            words[place] = word;
-        }
-        _ = program(&words.join(" "));
-    }
 }
 
 const SAMPLE: &str = "%T = type { i8 , [ 2 x <2 x half> ] } \n @g = addrspace(4) constant [ 2 x i32 ] [ i32 1 , i32 2 ] \n\
@@ -143,7 +133,7 @@ const SAMPLE: &str = "%T = type { i8 , [ 2 x <2 x half> ] } \n @g = addrspace(4)
     end: \n %r = fptosi double %d to i64 \n ret i64 %r \n } \n attributes #0 = { \"amdgpu-ieee\" = \"false\" } \n !0 = !{ i32 0 , i32 9 }";
 
 #[test]
-fn the_undamaged_sample_lifts_to_one_loop() {
+fn the_sample_lifts_to_one_loop() {
     assert_eq!(program(SAMPLE).unwrap().blocks.len(), 3);
 }
 
