@@ -39,6 +39,9 @@ pub struct Args {
 #[derive(Subcommand, Debug)]
 enum Command {
     /// Compiles random LLVM IR, and checks the code against it
+    #[command(
+        after_help = "Example:\n  waveproof fuzz llc --llc build/bin/llc --mcpu gfx1100 --out llc-campaign --time 600"
+    )]
     Llc {
         /// The llc to test
         #[arg(long, value_name = "PATH", default_value = "llc")]
@@ -50,6 +53,7 @@ enum Command {
         campaign: CampaignFlags,
     },
     /// Optimizes random assembly without checking each rewrite, and checks the result
+    #[command(after_help = "Example:\n  waveproof fuzz opt --rules my.rules --out shard1 --shard 1/2 --time 60")]
     Opt {
         /// Rules to test, from whose patterns most programs are made
         #[arg(long, value_name = "FILE")]
@@ -64,6 +68,7 @@ enum Command {
         campaign: CampaignFlags,
     },
     /// Joins the folders of a campaign's shards
+    #[command(after_help = "Example:\n  waveproof fuzz merge shard1 shard2 --out joined")]
     Merge {
         #[arg(required = true, value_name = "DIR")]
         folders: Vec<PathBuf>,
@@ -72,6 +77,7 @@ enum Command {
         out: PathBuf,
     },
     /// Prints the summary of a folder, and writes its page and findings afresh
+    #[command(after_help = "Example:\n  waveproof fuzz report joined")]
     Report {
         #[arg(value_name = "DIR")]
         folder: PathBuf,

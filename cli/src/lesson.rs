@@ -9,6 +9,7 @@ use crate::output::{self, Exit};
 
 /// Lists the lessons on how a wave works, or writes one out to work on
 #[derive(clap::Args, Debug)]
+#[command(after_help = "Examples:\n  waveproof lesson\n  waveproof lesson 1")]
 pub struct Args {
     /// The lesson to write out
     number: Option<usize>,

@@ -33,7 +33,8 @@ static ALLOCATOR: mimalloc::MiMalloc = mimalloc::MiMalloc;
 #[command(
     name = "waveproof",
     version,
-    after_help = "Exit status: 0 equal or done, 1 different, 2 bad input, 3 unknown."
+    after_help = "Example:\n  waveproof check before.s after.s --mcpu gfx900\n\n\
+                  Exit status: 0 equal or done, 1 different, 2 bad input, 3 unknown."
 )]
 struct Cli {
     #[command(subcommand)]

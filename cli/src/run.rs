@@ -21,7 +21,7 @@ use crate::show;
 #[derive(clap::Args, Debug)]
 #[command(after_help = "Examples:
   waveproof run snippet.s --mcpu gfx1100 --set v0=7 --set exec=0xf --print v1,scc
-  waveproof run kernel.s --groups 16 --group-size 64 --arg in:input.bin --arg out:output.bin:4096 --arg 100")]
+  waveproof run kernel.s --groups 8 --group-size 64 --arg in:a.bin --arg out:b.bin:2048 --arg 100")]
 #[command(mut_arg("groups", |groups| groups.conflicts_with_all(["state", "set"])))]
 pub struct Args {
     program: PathBuf,

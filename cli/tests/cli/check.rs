@@ -22,16 +22,6 @@ fn a_counterexample_is_as_small_as_can_be() {
 }
 
 #[test]
-fn files_as_windows_saves_them_give_the_same_result() {
-    let (clean, saved) = (example(), example());
-    for name in ["before.s", "after.s"] {
-        let text = String::from_utf8(clean.read(name)).unwrap();
-        saved.write(name, format!("\u{feff}{}", text.trim_end().replace('\n', "\r\n")));
-    }
-    assert_eq!(saved.waveproof("check before.s after.s").stdout, clean.waveproof("check before.s after.s").stdout);
-}
-
-#[test]
 fn results_depend_on_the_seed_and_not_on_the_threads() {
     // The sides part on about one input in a hundred thousand, well after the threads have started.
     let before = "s_mul_i32 s0, s0, 0x2c1b3c6d\ns_mul_hi_u32 s0, s0, 0x297a2d39\ns_and_b32 s0, s0, 0x3fff\ns_cmp_eq_u32 s0, 0x1357";

@@ -1,4 +1,3 @@
-use std::os::unix::fs::PermissionsExt;
 use std::process::{Command, Stdio};
 
 use serde_json::Value;
@@ -8,7 +7,7 @@ use crate::{Folder, in_repository, repository_file};
 const WAVEPROOF: &str = env!("CARGO_BIN_EXE_waveproof");
 
 /// Compiles every function to a bare return, but crashes on a division. With `-hang`, any instruction hangs it.
-const LLC: &str = r#"#!/bin/sh
+pub const LLC: &str = r#"#!/bin/sh
 [ "$1" = --version ] && exec echo 'mock version 1'
 [ "$2" = -bad ] && echo 'llc: unknown argument' >&2 && exit 1
 [ "$2" = -old ] && echo 'llc: error: llc: <stdin>:2:16: error: expected type' >&2 && exit 1
@@ -28,8 +27,8 @@ exec awk -v line="$2" '/^define/ { split($0, parts, /[@(]/); name = parts[2]; la
 "#;
 
 fn with_script(name: &str, text: &str) -> Folder {
-    let folder = Folder::with(&[(name, text)]);
-    std::fs::set_permissions(folder.0.path().join(name), PermissionsExt::from_mode(0o755)).unwrap();
+    let folder = Folder::with(&[]);
+    folder.write_script(name, text);
     folder
 }
 

@@ -1,7 +1,7 @@
 use crate::Folder;
 
 /// Reverses each group's words through LDS, and adds its last argument.
-const REVERSE: &str = r#"
+pub const REVERSE: &str = r#"
 .amdgcn_target "amdgcn-amd-amdhsa--gfx1100"
 .type reverse,@function
 reverse:

@@ -22,7 +22,7 @@ fn test(functions: &[(&str, &str)]) -> String {
     functions.iter().map(function).fold(run.to_owned(), |text, function| text + &function)
 }
 
-fn git(folder: &Folder, line: &str) -> String {
+pub fn git(folder: &Folder, line: &str) -> String {
     let identity = ["-c", "user.name=test", "-c", "user.email=test@example.invalid", "-c", "commit.gpgsign=false"];
     let output = Command::new("git").current_dir(&folder.0).args(identity).args(line.split(' ')).output().unwrap();
     assert!(output.status.success(), "{}", String::from_utf8_lossy(&output.stderr));
@@ -46,6 +46,17 @@ fn check_takes_ir_on_either_side() {
     check("f.ll g.ll").assert(1, &[]);
     folder.write("bad.ll", IR.replace("%b\n", "%c\n"));
     check("bad.ll right.s").assert(2, &["bad.ll:2:20", "`%c` is not defined"]);
+}
+
+#[test]
+fn a_page_shows_the_code_on_the_input_that_the_ir_refutes() {
+    let code = format!("f:\ns_waitcnt 0\n{WRONG}\ns_setpc_b64 s[30:31]");
+    let folder = Folder::with(&[("f.ll", IR), ("wrong.s", &code)]);
+    let ran = folder.waveproof("check f.ll wrong.s --mcpu gfx900 --html page.html --json");
+    let (page, report) = (String::from_utf8(folder.read("page.html")).unwrap(), &ran.json()["results"][0]);
+    let headline = format!(r#""headline":"different: {}""#, report["reason"].as_str().unwrap());
+    assert!(ran.exit == 1 && page.contains(&headline) && page.contains("s_setpc_b64"), "{headline}");
+    folder.waveproof("check f.ll f.ll --mcpu gfx900 --html page.html").assert(2, &["both files are LLVM IR"]);
 }
 
 #[test]

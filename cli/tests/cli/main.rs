@@ -2,9 +2,13 @@
 
 mod check;
 mod corpus;
+mod files;
 mod fuzz;
+mod help;
+mod interrupts;
 mod launch;
 mod lesson;
+mod limits;
 mod llvm;
 mod opt;
 mod proofs;
@@ -12,6 +16,7 @@ mod prove;
 mod run;
 mod trace;
 
+use std::os::unix::fs::PermissionsExt;
 use std::path::{Path, PathBuf};
 use std::process::Command;
 
@@ -42,16 +47,30 @@ impl Folder {
         std::fs::read(self.0.path().join(name)).unwrap()
     }
 
+    fn write_script(&self, name: &str, text: &str) {
+        self.write(name, text);
+        std::fs::set_permissions(self.0.path().join(name), PermissionsExt::from_mode(0o755)).unwrap();
+    }
+
     /// `line` is split as a shell would.
-    fn waveproof(&self, line: &str) -> Ran {
+    fn command(&self, line: &str) -> Command {
         let mut command = Command::new(env!("CARGO_BIN_EXE_waveproof"));
-        let output = command.args(shlex::split(line).unwrap()).current_dir(&self.0).output().unwrap();
-        let [stdout, stderr] = [output.stdout, output.stderr].map(|bytes| String::from_utf8(bytes).unwrap());
-        Ran { exit: output.status.code().unwrap(), stdout, stderr }
+        command.args(shlex::split(line).unwrap()).current_dir(&self.0);
+        command
+    }
+
+    fn waveproof(&self, line: &str) -> Ran {
+        Ran::of(&mut self.command(line))
     }
 }
 
 impl Ran {
+    fn of(command: &mut Command) -> Ran {
+        let output = command.output().unwrap();
+        let [stdout, stderr] = [output.stdout, output.stderr].map(|bytes| String::from_utf8(bytes).unwrap());
+        Ran { exit: output.status.code().unwrap(), stdout, stderr }
+    }
+
     #[track_caller]
     fn json(&self) -> Value {
         serde_json::from_str(&self.stdout).unwrap_or_else(|_| panic!("no JSON: {}{}", self.stdout, self.stderr))

@@ -1,6 +1,6 @@
 use serde_json::json;
 
-use crate::Folder;
+use crate::{Folder, repository_file};
 
 #[test]
 fn prints_what_changed_or_what_was_asked_for() {
@@ -35,12 +35,50 @@ fn a_state_takes_every_way_of_writing_a_value() {
 }
 
 #[test]
+fn floats_are_read_as_scripts_print_them() {
+    let state = r#"{"s0": 1e-07, "s1": 1e30, "s2": "-Infinity", "s[4:5]": -2.5E+3}"#;
+    let folder = Folder::with(&[("a.s", "s_nop 0"), ("state.json", state)]);
+    let ran = folder.waveproof("run a.s --mcpu gfx900 --state state.json --print s0,s1,s2,s5 --json");
+    assert_eq!(
+        ran.json()["state"],
+        json!({ "s0": "0x33d6bf95", "s1": "0x7149f2ca", "s2": "0xff800000", "s5": "0xc0a38800" })
+    );
+}
+
+/// State files have no version, so each key has to keep its meaning. The stored one may gain keys, but never lose any.
+#[test]
+fn a_stored_state_with_every_key_keeps_its_meaning() {
+    let folder = Folder::with(&[("a.s", "s_nop 0"), ("state.json", &repository_file("corpus/states/every-key.json"))]);
+    let lanes = |first: usize, values: &[&'static str]| {
+        let mut all = vec!["0x0"; 64];
+        all[first..first + values.len()].copy_from_slice(values);
+        all
+    };
+    let expected = json!({
+        "exec": "0x100000003", "vcc": "0xf000000005", "scc": "0x1", "m0": "0x1f", "mode": "0x3c0", "ttmp9": "0xffffffff",
+        "s4": "0x3fc00000", "s6": "0x55667788", "s7": "0x11223344", "s8": "0x0", "s9": "0xc0000000",
+        "v0": vec!["0x7"; 64], "v1": lanes(0, &["0x1", "0x2", "0xfffffffd", "0x7f800000"]),
+        "v2": lanes(33, &["0x4"]), "v3": lanes(33, &["0x5"]), "a0": lanes(31, &["0x3f000000"]),
+        "dispatch": {
+            "groups_x": 2, "groups_y": 3, "groups_z": 4, "group_size_x": 5, "group_size_y": 6, "group_size_z": 7,
+            "group_x": 1, "group_y": 2, "group_z": 3, "wave": 1,
+        },
+        "memory": { "0x1003": "aabb", "0x7d0000100000": "78563412" },
+        "lds": { "0x10": "01", "0x10@2": "02" },
+        "scratch": { "0x10@5": "0304" },
+        "attributes": { "0x44@256": "0000803f" },
+    });
+    assert_eq!(folder.waveproof("trace a.s a.s --mcpu gfx90a --state state.json --json").json()["input"], expected);
+}
+
+#[test]
 fn a_bad_state_is_an_error_at_its_line() {
     let folder = Folder::with(&[("a.s", "s_nop 0")]);
     let cases = [
         (r#""q0": 1"#, "`q0` is not a register"),
         (r#""s0": "0x100000000""#, "does not fit in 32 bits"),
         (r#""s0": "deadbeef""#, "is not a 32-bit number"),
+        (r#""s0": 1e39"#, "does not fit in a 32-bit float"),
         (r#""s0": [1, 2]"#, "s0 is scalar"),
         (r#""v0": {"32": 1}"#, "only 32 lanes"),
         (r#""memory": {"0": "123"}"#, "expected bytes"),
@@ -64,13 +102,6 @@ fn what_cannot_be_run_is_unknown() {
 fn a_missing_wait_is_only_a_warning() {
     let folder = Folder::with(&[("a.s", "global_load_dword v2, v[0:1], off\nv_add_u32 v0, 1, v2")]);
     folder.waveproof("run a.s --mcpu gfx900").assert(0, &["warning: ", "s_waitcnt vmcnt(0)", "0x00000001  every lane"]);
-}
-
-#[test]
-fn a_code_object_that_cannot_be_disassembled_says_so() {
-    Folder::with(&[("a.o", "\x7fELF")])
-        .waveproof("run a.o --mcpu gfx900")
-        .assert(2, &["cannot disassemble the code object a.o"]);
 }
 
 #[test]
