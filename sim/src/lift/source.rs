@@ -181,6 +181,10 @@ impl<'i, 'b> Source<'i, 'b> {
         match (ty.kind, ty.bits) {
             (Kind::Float, 16) => u64::from(half) * if self.repeats_constants() { 0x1_0001 } else { 1 },
             (Kind::BrainFloat, _) => (single >> 16).into(),
+            // An exponent and a mask of classes are integers, but hardware decodes them like the half beside them.
+            (_, 16) if ["ldexp_f16", "class_f16"].iter().any(|it| self.inst.instruction.mnemonic.ends_with(it)) => {
+                half.into()
+            }
             // The amount of a 64-bit shift is one word.
             (_, 64) if self.inst.instruction.operand_words(self.operand, self.inst.target()) != Some(1) => double,
             _ => single.into(),
