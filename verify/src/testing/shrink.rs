@@ -71,6 +71,10 @@ impl Shrinker<'_> {
                 });
             }
         }
+        // A fault that needs an even number of lanes loses none of them singly.
+        if self.best.exec().count_ones() > 2 {
+            self.attempt(|state| state.set_exec(0b11));
+        }
         // Move a lone lane down, with its values.
         if let [from] = set_bits(self.best.exec()).collect::<Vec<_>>()[..] {
             (0..from).any(|to| self.attempt(|state| move_lane(state, from, to)));
