@@ -156,6 +156,18 @@ fn code_that_cannot_be_read_is_a_finding_only_if_llc_refuses_it_too() {
 }
 
 #[test]
+fn an_llc_before_20_gets_no_arguments_in_sgprs() {
+    for (version, gets_them) in [("19.1.7", false), ("20.0.0git", true)] {
+        let llc = LLC.replace("mock version 1", &format!("LLVM version {version}"));
+        let folder = with_script("llc", &llc.replace("exec awk", "tee -a input | awk"));
+        folder
+            .waveproof("fuzz llc --llc ./llc --mcpu gfx900 --flags= --unit 8 --count 8 --threads 1 --out c")
+            .assert(1, &[]);
+        assert_eq!(std::fs::read_to_string(folder.0.path().join("input")).unwrap().contains("inreg"), gets_them);
+    }
+}
+
+#[test]
 fn a_hang_of_llc_is_a_finding() {
     let line = "fuzz llc --llc ./llc --mcpu gfx900 --flags -hang --timeout 1 --unit 1 --count 1 --out c";
     with_script("llc", LLC).waveproof(line).assert(1, &["hang: ", "does not finish in time"]);

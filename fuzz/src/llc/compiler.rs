@@ -31,6 +31,8 @@ pub struct Compiler {
     pub uses_global_isel: bool,
     /// What the flags allow, written on each function so that the IR says it too.
     attributes: String,
+    /// Whether it passes `inreg` arguments where the checker looks for them.
+    takes_inreg: bool,
     limit: Duration,
 }
 
@@ -77,7 +79,7 @@ pub struct Compiled {
 }
 
 impl Compiler {
-    pub fn new(llc: &str, target: Target, own: &[String], limit: Duration) -> Result<Compiler> {
+    pub fn new(llc: &str, target: Target, own: &[String], takes_inreg: bool, limit: Duration) -> Result<Compiler> {
         let mut flags = vec![format!("-mcpu={target}")];
         let has_choice = target.with_wave(Wave::W32).is_ok();
         flags.extend((has_choice && target.wave() == Wave::W64).then(|| "-mattr=+wavefrontsize64".to_owned()));
@@ -90,7 +92,7 @@ impl Compiler {
         };
         let attributes = origin.attributes.iter().map(|(name, value)| format!(" \"{name}\"=\"{value}\"")).collect();
         let uses_global_isel = origin.global_isel == Some(true);
-        Ok(Compiler { llc: llc.to_owned(), flags, target, uses_global_isel, attributes, limit })
+        Ok(Compiler { llc: llc.to_owned(), flags, target, uses_global_isel, attributes, takes_inreg, limit })
     }
 
     pub fn with_flag(&self, flag: String) -> Compiler {
@@ -106,7 +108,12 @@ impl Compiler {
 
     /// A file with one function.
     pub fn source(&self, program: &Program) -> String {
-        print::module([("f".to_owned(), program)], &self.attributes)
+        self.module([("f".to_owned(), program)])
+    }
+
+    fn module<'p>(&self, functions: impl IntoIterator<Item = (String, &'p Program)>) -> String {
+        let text = print::module(functions, &self.attributes);
+        if self.takes_inreg { text } else { text.replace(" inreg", "") }
     }
 
     /// One outcome for each program, in their order.
@@ -131,7 +138,7 @@ impl Compiler {
         let mut batches: Vec<_> = starts.map(|start| start..programs.len().min(start + MAX_AT_ONCE)).collect();
         while let Some(batch) = batches.pop() {
             let functions = batch.clone().map(|index| (format!("fn{index}"), &programs[index]));
-            let Call { outcomes, culprit, .. } = self.call(&print::module(functions, &self.attributes), work)?;
+            let Call { outcomes, culprit, .. } = self.call(&self.module(functions), work)?;
             let culprit = if batch.len() == 1 { Some(batch.start) } else { culprit.filter(|it| batch.contains(it)) };
             let (settled, outcomes) = match (outcomes, culprit) {
                 (Ok(outcomes), _) => (batch.clone(), outcomes),

@@ -29,6 +29,8 @@ use crate::{Dice, Result, Targets, tool, verdict};
 
 /// The flags that are tried if the user gives none. What most people use is there twice.
 const DEFAULT_FLAGS: [&[&str]; 5] = [&[], &[], &["-O1"], &["-O0"], &["-global-isel"]];
+/// An earlier llc ignores `inreg` in a function, or chooses its SGPRs by what else the function needs.
+const FIRST_WITH_FIXED_INREG: u32 = 20;
 const CALLS_PER_UNIT: u32 = 4;
 /// In percent, after a unit's first call.
 const BUILT_UPON: u32 = 35;
@@ -56,11 +58,13 @@ impl LlcFuzzer {
         let banner = tool::run(&llc, &["--version".into()], "", settings.time_limit, work)?.output;
         let version =
             banner.lines().find(|line| line.contains("version")).unwrap_or("an unnamed llc").trim().to_owned();
+        let major = version.split_once("LLVM version ").and_then(|(_, rest)| rest.split('.').next()?.parse().ok());
+        let takes_inreg = major.is_none_or(|major: u32| major >= FIRST_WITH_FIXED_INREG);
         let defaults = DEFAULT_FLAGS.map(|flags| flags.iter().map(|&flag| flag.to_owned()).collect());
         let lists = if settings.flags.is_empty() { &defaults[..] } else { &settings.flags };
         let mut compilers = Vec::new();
         for target in settings.targets.all()? {
-            let own = lists.iter().map(|flags| Compiler::new(&llc, target, flags, settings.time_limit));
+            let own = lists.iter().map(|flags| Compiler::new(&llc, target, flags, takes_inreg, settings.time_limit));
             let own = own.collect::<Result<Vec<_>>>()?;
             // The user's flags are tried on the first target, and after that only the targets are in question.
             let tried = if compilers.is_empty() { &own[..] } else { &own[..1] };
