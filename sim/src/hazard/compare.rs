@@ -8,7 +8,7 @@ use std::collections::{BTreeMap, BTreeSet};
 
 use super::flight::is_barrier;
 use super::step::Step;
-use super::{Cause, Counter, Fault, Use, findings, with_callees};
+use super::{Cause, Counter, Fault, Use, findings, order, with_callees};
 use crate::asm::{Encoding, Function, Module, OperandKind};
 use crate::reg::Reg;
 
@@ -23,29 +23,30 @@ pub struct Comparison {
 /// Sorts the faults of a rewrite. `is_observed` says which registers matter if it runs off its end.
 ///
 /// Beyond [`faults`](super::faults), it is a fault to leave in flight at a barrier or at the end what the original did
-/// not.
+/// not, and to drop a wait that kept a store ahead of a later access.
 pub fn compare(
     before: (&Module, &Function),
     after: (&Module, &Function),
     is_observed: &dyn Fn(Reg) -> bool,
 ) -> Comparison {
+    let mut comparison = Comparison { added: order::lost(before, after), shared: Vec::new() };
     let mut after = Side::new(after);
     after.faults.retain(|it| !matches!(it.cause, Cause::InFlight(_, Use::End)) || it.reg.is_some_and(is_observed));
     if after.faults.is_empty() {
-        return Comparison::default();
+        return comparison;
     }
     let before = Side::new(before);
     if !before.waits_for_flat_lds() {
         after.faults.retain(|it| !it.is_doubtful);
     }
     let excused = excused(&before, &after);
-    let mut comparison = Comparison::default();
     for (fault, is_excused) in after.faults.into_iter().zip(excused) {
         match is_excused {
             false => comparison.added.push(fault),
             true => comparison.shared.extend((!fault.is_relative()).then_some(fault)),
         }
     }
+    comparison.added.sort_by_key(|fault| fault.consumer);
     comparison
 }
 

@@ -171,7 +171,7 @@ fn vector_memory(step: &Step) -> Vec<(Queue, Places)> {
 }
 
 /// What it does to memory that other waves share.
-fn traffic(step: &Step) -> Places {
+pub(super) fn traffic(step: &Step) -> Places {
     let says = |words: &[&str]| words.iter().any(|word| step.name().contains(word));
     let is_spill = step.instruction.encoding == Mubuf && step.operand(3).meets(Places::of([Reg::S(32), Reg::S(33)]));
     let is_private = is_spill || step.instruction.encoding == Scratch || says(&["permute", "swizzle"]);

@@ -3,6 +3,9 @@
 //! An operation's age is the number of later ones that must finish after it. While it is in flight they all are, so a
 //! wait for at most that many shows that it is done, whatever else shares the counter.
 
+use std::cell::RefCell;
+use std::collections::BTreeMap;
+
 use super::counters::{Counter, Order, Queue, issued_by};
 use super::graph::{Flow, Graph, Pending, State};
 use super::places::{Place, Places};
@@ -12,6 +15,22 @@ use crate::asm::Encoding;
 use crate::target::{Generation, Target};
 
 pub(super) fn faults(graph: &Graph) -> Vec<Fault> {
+    follow(graph, |_, _| {})
+}
+
+/// What may be in flight as each wanted instruction is reached, by its index.
+pub(super) fn pending_at(graph: &Graph, is_wanted: impl Fn(&Step) -> bool) -> BTreeMap<usize, Vec<Pending<Queue>>> {
+    let found = RefCell::new(BTreeMap::new());
+    follow(graph, |step, state| {
+        if is_wanted(step) {
+            found.borrow_mut().insert(step.index, state.pending.clone());
+        }
+    });
+    found.into_inner()
+}
+
+/// `observe` sees the state before each instruction. The last that it sees there is the final one.
+fn follow(graph: &Graph, observe: impl Fn(&Step, &State<Queue>)) -> Vec<Fault> {
     let mut entry = State { pending: Vec::new(), primed: Vec::new() };
     if graph.is_callable {
         for &counter in Counter::of_loads(graph.target) {
@@ -23,6 +42,7 @@ pub(super) fn faults(graph: &Graph) -> Vec<Fault> {
             let loads = state.pending.iter().filter(|it| !it.kind.is_reading && it.place.reg().is_some());
             return faults.extend(loads.map(|load| fault(graph, load, graph.end, Use::End)));
         };
+        observe(step, state);
         wait(state, step);
         let issued = issued_by(step);
         // Each load is held against its first use only.
@@ -42,12 +62,17 @@ pub(super) fn faults(graph: &Graph) -> Vec<Fault> {
     })
 }
 
+/// Whether an instruction waits for an operation of this age.
+pub(super) fn covers(step: &Step, counter: Counter, age: u8) -> bool {
+    counter.left_by(step).is_some_and(|left| left <= i64::from(age))
+}
+
 fn wait(state: &mut State<Queue>, step: &Step) {
     if step.starts(&["s_wait", "v_interp"]) {
-        let covers = |counter: Counter, age| counter.left_by(step).is_some_and(|left| left <= i64::from(age));
         // A store that is done has read its data.
         state.pending.retain(|it| {
-            !(covers(it.kind.counter, it.age) || it.kind.order == Order::StoreData && covers(Counter::Load, 0))
+            !(covers(step, it.kind.counter, it.age)
+                || it.kind.order == Order::StoreData && covers(step, Counter::Load, 0))
         });
     }
 }
@@ -111,7 +136,7 @@ fn lands_later(graph: &Graph, step: &Step, first: &Pending<Queue>, issued: &[(Qu
     is_behind && first_queue.order != Order::Any && !first.kind.is_reading && (keeps_order || fills_other_half)
 }
 
-fn fault(graph: &Graph, pending: &Pending<Queue>, consumer: usize, misuse: Use) -> Fault {
+pub(super) fn fault(graph: &Graph, pending: &Pending<Queue>, consumer: usize, misuse: Use) -> Fault {
     let counter = pending.kind.counter;
     Fault {
         cause: Cause::InFlight(counter, misuse),

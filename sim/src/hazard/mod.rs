@@ -2,7 +2,8 @@
 //!
 //! Two forward analyses run over one control-flow `graph`. `flight` follows memory operations until a wait on their
 //! `counters` covers them. `spacing` follows the producers in the table of `rules` until enough has come between. Both
-//! ask what *may* happen on *some* path, and know nothing of values. `compare` says which faults a rewrite added.
+//! ask what *may* happen on *some* path, and know nothing of values. `compare` says which faults a rewrite added,
+//! and `order` which waits for stores it lost.
 //!
 //! ```
 //! use waveproof_sim::{asm, diagnostic::Source, hazard};
@@ -18,6 +19,7 @@ mod compare;
 mod counters;
 mod flight;
 mod graph;
+mod order;
 mod places;
 mod roles;
 mod rules;
@@ -71,6 +73,8 @@ pub enum Use {
     Barrier {
         store: bool,
     },
+    /// Shared memory is accessed, where the original had waited for a store.
+    Overtake,
 }
 
 /// The faults of a function and of those in its file that it calls, in the order of their consumers.
@@ -120,7 +124,7 @@ fn assemble(cure: &str, target: Target) -> Instruction {
 impl Fault {
     /// Correct code may do this too, so it is a fault only in a rewrite of code that did not.
     fn is_relative(&self) -> bool {
-        self.is_doubtful || matches!(self.cause, Cause::InFlight(_, Use::End | Use::Barrier { .. }))
+        self.is_doubtful || matches!(self.cause, Cause::InFlight(_, Use::End | Use::Barrier { .. } | Use::Overtake))
     }
 
     /// The place, the register, the producer's place and the cure, in one line.
@@ -146,6 +150,9 @@ impl Fault {
             Cause::InFlight(_, Use::Return) => format!("the function returns while {producer} may still use {reg}"),
             Cause::InFlight(_, Use::Barrier { .. }) => {
                 format!("{producer} may still be in flight at this {}", consumer())
+            }
+            Cause::InFlight(_, Use::Overtake) => {
+                format!("this {} may overtake {producer}, which the original waits for", consumer())
             }
             Cause::Hazard(rule) => {
                 let through = self.reg.map_or(String::new(), |reg| format!(" on {reg}"));

@@ -89,7 +89,7 @@ const CDNA2: Targets = |t| t.has(Cdna2);
 const CDNA3: Targets = |t| t.has(Cdna3);
 const CDNA4: Targets = |t| t.has(Cdna4);
 const GFX10: Targets = |t| t.generation() == Gfx10;
-const RDNA1: Targets = |t| GFX10(t) && !t.has(Rdna2);
+pub(super) const RDNA1: Targets = |t| GFX10(t) && !t.has(Rdna2);
 const PERMLANE_BUG: Targets = |t| RDNA1(t) || SINCE_GFX11(t);
 const GFX11_0: Targets = |t| t.generation() == Gfx11 && !t.name().starts_with("gfx115");
 const GFX11_WAVE64: Targets = |t| t.generation() == Gfx11 && t.wave() == Wave::W64;

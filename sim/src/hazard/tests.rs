@@ -118,6 +118,24 @@ fn traffic_may_cross_only_the_barriers_that_it_crossed() {
 }
 
 #[test]
+fn a_wait_that_only_orders_a_store_must_stay() {
+    let (data, flag) = ("global_store_dword v0, v1, s[0:1]", "global_atomic_add v0, v2, s[2:3]");
+    for (target, wait) in [("gfx900", "s_waitcnt vmcnt(0)"), ("gfx1030", "s_waitcnt_vscnt null, 0")] {
+        let release = format!("{data}; {wait}; {flag}");
+        assert_eq!(added(target, &release, &format!("{data}; {flag}")), [1]);
+        assert_eq!(added(target, &release, &format!("{data}; s_nop 0; {wait}; {flag}")), NONE);
+        assert_eq!(added(target, &format!("{data}; {flag}"), &release), NONE);
+        // A plain store may move above a volatile one.
+        assert_eq!(added(target, &format!("{data}; {wait}; {data}"), &format!("{data}; {data}; {wait}")), NONE);
+    }
+    let in_lds = "ds_store_b32 v0, v1; s_wait_dscnt 0; ds_add_u32 v2, v1";
+    assert_eq!(added("gfx1200", in_lds, &in_lds.replace("dscnt 0", "dscnt 1")), [2]);
+    // This wait is for the reload, and ends the store by the way.
+    let reloading = format!("{data}; scratch_load_dword v2, off, s32; s_waitcnt vmcnt(0); {flag}");
+    assert_eq!(added("gfx900", &reloading, &format!("{data}; {flag}")), NONE);
+}
+
+#[test]
 fn an_old_flat_load_needs_both_counters_if_the_original_thought_so() {
     let both = "flat_load_dword v2, v[0:1]; s_waitcnt vmcnt(0) lgkmcnt(0); v_not_b32 v0, v2";
     let one = both.replace("lgkmcnt(0)", "");
