@@ -36,7 +36,7 @@ pub fn compare(
         return comparison;
     }
     let before = Side::new(before);
-    if !before.waits_for_flat_lds() {
+    if !before.waits_for_flat_lds() || after.lds_waits() >= before.lds_waits() {
         after.faults.retain(|it| !it.is_doubtful);
     }
     let excused = excused(&before, &after);
@@ -103,6 +103,10 @@ impl<'m> Side<'m> {
         self.steps().any(|step| step.instruction.encoding == Encoding::Flat && step.has_destination())
             && !self.steps().any(|step| step.is_smem() || step.is_lds())
             && !self.faults.iter().any(|it| it.is_doubtful)
+    }
+
+    fn lds_waits(&self) -> usize {
+        self.steps().filter(|step| Counter::Lds.left_by(step) == Some(0)).count()
     }
 
     /// The faults that are a use of a register, with their numbers. A load counts once, however many paths use it.

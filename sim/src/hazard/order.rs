@@ -13,7 +13,8 @@ use super::places::{Place, Places};
 use super::rules::RDNA1;
 use super::step::Step;
 use super::{Fault, Use};
-use crate::asm::{Function, Module};
+use crate::asm::{Encoding, Function, Module};
+use crate::target::Generation;
 
 pub(super) fn lost(before: (&Module, &Function), after: (&Module, &Function)) -> Vec<Fault> {
     let accesses = [before, after].map(|(module, function)| {
@@ -72,13 +73,16 @@ impl<'m> Side<'m> {
         let may_be_hazard = RDNA1(self.graph.target)
             && self.graph.steps.iter().any(Step::is_lds)
             && self.graph.steps.iter().any(|step| step.starts(&["s_cbranch", "s_branch"]));
+        // Before gfx10, a flat access in flight turns a wait for anything into one for everything.
+        let is_coarse = self.graph.target.generation() < Generation::Gfx10
+            && self.graph.steps.iter().any(|step| step.instruction.encoding == Encoding::Flat);
         self.graph.steps.iter().filter_map(|step| Some((step, self.pending.get(&step.index)?))).flat_map(
             move |(step, pending)| {
                 let ended = move || pending.iter().filter(move |it| flight::covers(step, it.kind.counter, it.age));
                 ended().filter(|it| it.place == Place::STORED).map(move |store| {
                     let counter = store.kind.counter;
                     let is_alone = ended().all(|it| it.kind.counter != counter || it.place == Place::STORED);
-                    (counter, step.index, is_alone && !(may_be_hazard && counter == Counter::Store))
+                    (counter, step.index, is_alone && !is_coarse && !(may_be_hazard && counter == Counter::Store))
                 })
             },
         )

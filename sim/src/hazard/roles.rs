@@ -96,8 +96,9 @@ fn lane_mask(step: &Step) -> Places {
     if DIV_FMAS.0(step) { Places::VCC } else { step.operand(step.instruction.operands.len() - 1) }
 }
 
+/// llc 22 takes a flat access to settle it too, though earlier releases do not take one to cause it.
 pub fn settles_memory(step: &Step) -> bool {
-    LDS.0(step) || SEGMENT_MEMORY.0(step) || Counter::Store.left_by(step) == Some(0)
+    step.is_lds() || step.is_vmem() || Counter::Store.left_by(step) == Some(0)
 }
 
 fn valu_may_write_scalar(step: &Step) -> bool {

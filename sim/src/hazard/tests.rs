@@ -130,6 +130,8 @@ fn a_wait_that_only_orders_a_store_must_stay() {
     }
     let in_lds = "ds_store_b32 v0, v1; s_wait_dscnt 0; ds_add_u32 v2, v1";
     assert_eq!(added("gfx1200", in_lds, &in_lds.replace("dscnt 0", "dscnt 1")), [2]);
+    let flat = "flat_store_dword v[0:1], v2; s_waitcnt lgkmcnt(0); flat_store_dword v[0:1], v3";
+    assert_eq!(added("gfx803", flat, &flat.replace("lgkmcnt", "expcnt")), NONE);
     // This wait is for the reload, and ends the store by the way.
     let reloading = format!("{data}; scratch_load_dword v2, off, s32; s_waitcnt vmcnt(0); {flag}");
     assert_eq!(added("gfx900", &reloading, &format!("{data}; {flag}")), NONE);
@@ -141,6 +143,10 @@ fn an_old_flat_load_needs_both_counters_if_the_original_thought_so() {
     let one = both.replace("lgkmcnt(0)", "");
     assert_eq!(added("gfx803", both, &one), [2]);
     assert_eq!(added("gfx803", &format!("s_load_dword s0, s[0:1], 0; {both}"), &one), NONE);
+    // Here the wait may have been for the second load alone.
+    let second = "flat_load_dword v3, v[4:5]; s_waitcnt vmcnt(0) lgkmcnt(0)";
+    let together = format!("flat_load_dword v2, v[0:1]; {second}; v_not_b32 v0, v2");
+    assert_eq!(added("gfx803", &together, &format!("{one}; {second}")), NONE);
 }
 
 const PIECES: [&str; 14] = [
