@@ -26,6 +26,11 @@ pub(super) fn define(t: &mut Table) {
     ];
     for (name, function) in functions {
         t.define(&format!("{{v,v_s}}_{name}_{{f16,f32,f64}} v_{name}_iflag_f32"), move |i| {
+            // llvm-mc lets a VGPR through to the scalar forms, but no lane is said to be the one that counts.
+            let is_vector = |operand| i.operand(operand).kind.range().is_some_and(|it| it.first.is_vector());
+            if is_vector(1) && !is_vector(0) {
+                i.refuse("a VGPR as its source");
+            }
             i.set_float(apply(i, function))
         });
         t.define(&format!("v_{name}_clamp_{{f32,f64}}"), move |i| {
