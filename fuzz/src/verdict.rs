@@ -37,14 +37,15 @@ pub fn generalized(message: &str) -> String {
     words.collect::<Vec<_>>().join(" ").chars().take(120).collect()
 }
 
-/// A state, with one value for a register whose lanes agree.
+/// A state, with one value for a register whose lanes agree, and otherwise only the lanes that are not zero.
 fn abridged(mut state: Value) -> String {
     for register in state.as_object_mut().into_iter().flat_map(|registers| registers.values_mut()) {
-        if let Some([first, rest @ ..]) = register.as_array().map(Vec::as_slice)
-            && rest.iter().all(|lane| lane == first)
-        {
-            *register = first.clone();
-        }
+        let Some(lanes @ [first, ..]) = register.as_array().map(Vec::as_slice) else { continue };
+        let set = lanes.iter().enumerate().filter(|(_, value)| *value != "0x0");
+        *register = match lanes.iter().all(|lane| lane == first) {
+            true => first.clone(),
+            false => set.map(|(lane, value)| (lane.to_string(), value.clone())).collect(),
+        };
     }
     state.to_string()
 }
