@@ -43,7 +43,11 @@ def operation(rng: random.Random, result: str, values: list[str]) -> list[str]:
             return [f"{result} = call i32 @llvm.fshl.i32(i32 {a}, i32 {b}, i32 {rng.randrange(1, 32)})"]
         case 4:
             address = f"{result}.p = getelementptr i32, ptr addrspace(1) %p, i32 {rng.randrange(64)}"
-            return [address, f"{result}.v = load i32, ptr addrspace(1) {result}.p", f"{result} = xor i32 {result}.v, {a}"]
+            return [
+                address,
+                f"{result}.v = load i32, ptr addrspace(1) {result}.p",
+                f"{result} = xor i32 {result}.v, {a}",
+            ]
         case _:
             other = rng.choice((c, "%y", str(rng.randrange(1 << 16))))
             return [f"{result} = {rng.choice(INTEGER_OPERATIONS)} i32 {a}, {other}"]
