@@ -68,7 +68,7 @@ def function(name: str, rng: random.Random, operations: int) -> str:
 
 
 def llc(source: str, *flags: str) -> str:
-    command = [LLVM_BIN / "llc", *TARGET, *flags]
+    command = [str(LLVM_BIN / "llc"), *TARGET, *flags]
     return subprocess.run(command, input=source, stdout=subprocess.PIPE, text=True, check=True).stdout
 
 
