@@ -67,7 +67,13 @@ impl Instruction {
     }
 
     pub(crate) fn has_effect(&self) -> bool {
-        let writes = matches!(self.opcode, Opcode::Atomic(_) | Opcode::CompareExchange);
+        // A function, or an intrinsic such as a buffer atomic, may do more than give its result.
+        let only_gives = |name: &str| !name.starts_with("amdgcn.") || name.contains(".id.") || name.ends_with(".ptr");
+        let writes = match self.opcode {
+            Opcode::Atomic(_) | Opcode::CompareExchange => true,
+            Opcode::Call(_) => !self.intrinsic().is_some_and(only_gives),
+            _ => false,
+        };
         writes || self.result.is_none() || self.has(Flags::VOLATILE)
     }
 }
@@ -86,6 +92,18 @@ impl Body {
 
     pub fn has_allocas(&self) -> bool {
         self.instructions.iter().any(|instruction| matches!(instruction.opcode, Opcode::Alloca(_)))
+    }
+
+    /// Fences count too.
+    pub fn has_atomics(&self) -> bool {
+        let is_atomic = |it: &Instruction| {
+            it.has(Flags::ATOMIC) || matches!(it.opcode, Opcode::Atomic(_) | Opcode::CompareExchange | Opcode::Fence)
+        };
+        self.instructions.iter().any(is_atomic)
+    }
+
+    pub fn has_volatile_accesses(&self) -> bool {
+        self.instructions.iter().any(|it| it.has(Flags::VOLATILE) && !it.addresses().is_empty())
     }
 
     /// A volatile store to an alloca, if nothing reads one. Its place in the frame is the compiler's, so no run shows it.

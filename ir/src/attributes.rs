@@ -73,6 +73,14 @@ impl Function {
         given.fold(Flags::default(), |all, (_, flags)| all | flags)
     }
 
+    pub(crate) fn treats_floats_like(&self, other: &Function) -> bool {
+        self.fast_math() == other.fast_math()
+            && Format::ALL.into_iter().all(|format| self.denormals(format) == other.denormals(format))
+            && ["amdgpu-ieee", "amdgpu-dx10-clamp"]
+                .into_iter()
+                .all(|name| self.attribute(name) == other.attribute(name))
+    }
+
     pub fn max_group_size(&self) -> Option<u32> {
         self.attribute("amdgpu-flat-work-group-size")?.split_once(',')?.1.trim().parse().ok()
     }

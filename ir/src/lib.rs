@@ -14,6 +14,7 @@
 pub mod abi;
 mod analysis;
 mod attributes;
+mod inline;
 pub mod lift;
 mod module;
 mod parse;

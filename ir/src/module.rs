@@ -186,6 +186,7 @@ flags! {
     REASSOC "reassoc",
     FPMATH "!fpmath",
     VOLATILE "volatile" | "sideeffect",
+    ATOMIC "atomic",
     INREG "inreg",
     ZEROEXT "zeroext",
     SIGNEXT "signext",

@@ -84,6 +84,44 @@ fn undef_is_free_bit_by_bit_and_freeze_is_one_choice() {
 }
 
 #[test]
+fn copies_of_a_frozen_value_are_not_each_free() {
+    let body = "%x = freeze <1 x i32> poison; %r = shufflevector <1 x i32> %x, <1 x i32> poison, <2 x i32> zeroinitializer; \
+                ret <2 x i32> %r";
+    assert("<2 x i32> @f()", body, &[("v_mov_b32 v0, 0|v_mov_b32 v1, 0", PASS), ("s_nop 0", OPEN)]);
+    assert("signext i8 @f()", "%x = freeze i8 poison; ret i8 %x", &[("v_mov_b32 v0, 0", PASS), ("s_nop 0", OPEN)]);
+}
+
+#[test]
+fn a_call_whose_result_is_unused_is_not_dead() {
+    let atomic =
+        "%r = call i32 @llvm.amdgcn.raw.buffer.atomic.add.i32(i32 1, <4 x i32> %b, i32 0, i32 0, i32 0); ret void";
+    assert("void @f(<4 x i32> inreg %b)", atomic, &[("s_nop 0", OPEN)]);
+    assert("void @f()", "%r = call i32 @g(); ret void", &[("s_nop 0", OPEN)]);
+    assert("void @f(float %a)", "%r = call float @llvm.pow.f32(float %a, float %a); ret void", &[("s_nop 0", PASS)]);
+}
+
+#[test]
+fn a_call_means_the_body_that_it_calls() {
+    let ir = "define i32 @f(i32 %a, i32 %b) {\n%c = icmp eq i32 %a, 7\nbr i1 %c, label %end, label %calls\ncalls:\n\
+              %x = call i32 @least(i32 %a, i32 %b)\n%y = call i32 @least(i32 %x, i32 9)\nbr label %end\n\
+              end:\n%r = phi i32 [7, %0], [%y, %calls]\nret i32 %r\n}\n\
+              define i32 @least(i32 range(i32 0, 99) %p, i32 %q) {\n%c = icmp ult i32 %p, %q\nbr i1 %c, label %p1, label %q1\n\
+              p1:\nret i32 %p\nq1:\nret i32 %q\n}";
+    let verdict = |ir: &str, least: &str| {
+        let code = format!(
+            "f:\ns_waitcnt 0\nv_cmp_eq_u32 vcc, 7, v0\n{least}\nv_cndmask_b32 v0, v1, v0, vcc\ns_setpc_b64 s[30:31]"
+        );
+        report("gfx900", ir, &code, 2048).verdict.max(PASS)
+    };
+    assert_eq!(verdict(ir, "v_min3_u32 v1, v0, v1, 9"), PASS);
+    assert_eq!(verdict(ir, "v_min3_u32 v1, v0, v1, 8"), WRONG);
+    let narrow = "v_and_b32 v2, 127, v0\nv_min3_u32 v1, v2, v1, 9";
+    assert_eq!(verdict(ir, narrow), PASS);
+    assert_eq!(verdict(&ir.replace("range(i32 0, 99)", ""), narrow), WRONG);
+    assert_eq!(verdict(&ir.replace("ret i32 %q", "%s = call i32 @least(i32 %q, i32 %p)\nret i32 %s"), narrow), OPEN);
+}
+
+#[test]
 fn only_arithmetic_frees_a_nan() {
     let header = "float @f(float %a, float %b)";
     assert(
@@ -121,6 +159,7 @@ fn fast_math_raises_no_false_alarm() {
     assert(header, "%m = fmul float %a, %b; %r = fadd float %m, %c; ret float %r", &[(cases[0].0, WRONG)]);
     assert(header, "%r = fadd nsz float %a, 0.0; ret float %r", &[("s_nop 0", PASS)]);
     assert(header, "%r = fadd float %a, 0.0; ret float %r", &[("s_nop 0", WRONG)]);
+    assert("float @f()", "%r = fdiv nsz float 1.0, -0.0; ret float %r", &[("v_mov_b32 v0, 0x7f800000", OPEN)]);
     assert(header, "%r = fdiv arcp float %a, 3.0; ret float %r", &[("v_mul_f32 v0, 0x3eaaaaab, v0", OPEN)]);
 }
 

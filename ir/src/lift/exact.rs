@@ -1,4 +1,4 @@
-//! The exact operations that no micro-op does: division, square roots, and rounding from many bits.
+//! The exact operations that no micro-op does: division, remainders, square roots, and rounding from many bits.
 //!
 //! They are spelled out bit by bit. That is slower than an instruction, and shares nothing with the sequences that
 //! compilers expand them into, which is the point.
@@ -84,6 +84,23 @@ pub fn quotient<'b>(a: Float<'b>, b: Float<'b>) -> Float<'b> {
         (a.is_zero() | b.is_infinite(), a.number(0.0).with_sign(negative)),
     ];
     let ordinary = a.with_bits(fields.round(negative, digits | rest.ne(0).int(), upper - lower - (places - 1)));
+    cases.into_iter().rfold(ordinary, |otherwise, (applies, result)| applies.select_float(result, otherwise))
+}
+
+/// What is left of `a` after the most whole multiples of `b`, with the sign of `a`. It is always exact.
+pub fn remainder<'b>(a: Float<'b>, b: Float<'b>) -> Float<'b> {
+    let ((dividend, upper), (divisor, lower)) = (decompose(a), decompose(b));
+    let (fields, gap) = (Fields::of(a.format()), upper - lower);
+    let reduced = |rest: Int<'b>| rest.ge(divisor).select(rest - divisor, rest);
+    let widest_gap = (1 << fields.exponent) + fields.fraction;
+    let rest = (0..widest_gap).fold(reduced(dividend), |rest, place| gap.gt(place).select(reduced(rest << 1), rest));
+    let cases = [
+        (a.is_nan(), a.quiet()),
+        (b.is_nan(), b.quiet()),
+        (a.is_infinite() | b.is_zero(), a.with_bits(a.format().default_nan())),
+        (a.is_zero() | b.is_infinite() | gap.is_negative(), a),
+    ];
+    let ordinary = a.with_bits(fields.round(a.sign(), rest, lower));
     cases.into_iter().rfold(ordinary, |otherwise, (applies, result)| applies.select_float(result, otherwise))
 }
 

@@ -2,7 +2,8 @@
 
 use waveproof_sim::uop::{Bit, Float, Format, Function, Int, Rounding};
 
-use super::exact::{Fields, decompose, quotient, square_root};
+use super::elementary::{elementary, hardware};
+use super::exact::{Fields, decompose, quotient, remainder, square_root};
 use super::value::{Scalar, alike, exactly, number};
 use super::{ILL_TYPED, Lifter, Result};
 use crate::{Flags, Instruction, Opcode, Operand, Prim};
@@ -140,7 +141,7 @@ impl<'b> Lifter<'b> {
             })
         };
         let rewrites = if matches!(name, "fmul" | "fneg") { Flags::REASSOC } else { Flags::REASSOC | Flags::CONTRACT };
-        if name == "fdiv" && flags.has(Flags::ARCP | Flags::AFN | Flags::FPMATH) {
+        if matches!(name, "fdiv" | "frem") && flags.has(Flags::ARCP | Flags::AFN | Flags::FPMATH) {
             self.doubt(FAST_MATH);
         } else if matches!(name, "fadd" | "fsub")
             && let Some(fused) = self.contracted(name, instruction)?
@@ -153,46 +154,19 @@ impl<'b> Lifter<'b> {
     }
 
     pub(super) fn float_arithmetic(&self, name: &str, flags: Flags, operands: &[Scalar<'b>]) -> Result<Scalar<'b>> {
+        if let ("fdiv", true, &[_, divisor]) = (name, flags.has(Flags::NSZ), operands) {
+            self.doubt_if(self.view(divisor)?.is_zero(), "with `nsz`, a divisor of zero may have either sign");
+        }
         match name {
             "fneg" => exactly(operands).and_then(|[a]| self.view(a).and(self.under_fast_math(a.negated(), flags))),
             "fadd" => self.arithmetic(operands, flags, |[a, b]| a + b),
             "fsub" => self.arithmetic(operands, flags, |[a, b]| a - b),
             "fmul" => self.arithmetic(operands, flags, |[a, b]| a * b),
             "fdiv" if flags.has(Flags::AFN) && operands[0].prim == Prim::Float => {
-                self.arithmetic(operands, flags, |[a, b]| a * self.hardware(Function::Reciprocal, b))
+                self.arithmetic(operands, flags, |[a, b]| a * hardware(Function::Reciprocal, b))
             }
             "fdiv" => self.arithmetic(operands, flags, |[a, b]| quotient(a.input(), b.input()).output()),
-            _ => Err(format!("`{name}` is not modelled")),
-        }
-    }
-
-    /// What the instruction for a function gives, which flushes f32 denormals.
-    fn hardware(&self, function: Function, operand: Float<'b>) -> Float<'b> {
-        operand
-            .with_mode(operand.mode().with_denormals(Format::F32, false))
-            .approximate(function)
-            .with_mode(operand.mode())
-    }
-
-    /// The instruction for a function, with its operand scaled to the range that it takes.
-    fn elementary(&self, name: &str, x: Float<'b>) -> Float<'b> {
-        let scales = self.bit(x.format() == Format::F32) & x.mode().keeps_denormal_inputs(Format::F32);
-        match name {
-            "exp2" => {
-                let is_tiny = scales & x.lt(x.number(-126.0));
-                let power = self.hardware(Function::Exp2, is_tiny.select_float(x + x.number(64.0), x));
-                is_tiny.select_float(power.scale(-64i64 as u64), power)
-            }
-            "log2" => {
-                let is_tiny = scales & x.is_denormal();
-                let logarithm = self.hardware(Function::Log2, is_tiny.select_float(x.scale(32), x));
-                is_tiny.select_float(logarithm - x.number(32.0), logarithm)
-            }
-            _ => (x * x.number(0.5 * std::f64::consts::FRAC_1_PI)).approximate(if name == "sin" {
-                Function::Sin
-            } else {
-                Function::Cos
-            }),
+            _ => self.arithmetic(operands, flags, |[a, b]| remainder(a.input(), b.input()).output()),
         }
     }
 
@@ -306,12 +280,12 @@ impl<'b> Lifter<'b> {
                 self.doubt_if(self.bit(flags.has(Flags::AFN | Flags::FPMATH)), FAST_MATH);
                 let is_direct = flags.has(Flags::AFN) && operands.iter().all(|it| it.prim == Prim::Float);
                 self.arithmetic(operands, flags, |[a]| {
-                    if is_direct { self.hardware(Function::Sqrt, a) } else { square_root(a.input()) }
+                    if is_direct { hardware(Function::Sqrt, a) } else { square_root(a.input()) }
                 })
             }
-            "exp2" | "log2" | "sin" | "cos" => {
+            "exp2" | "log2" | "log" | "log10" | "sin" | "cos" => {
                 self.doubt(&format!("the accuracy of `llvm.{name}` is not specified"));
-                self.arithmetic(operands, flags, |[a]| self.elementary(name, a))
+                self.arithmetic(operands, flags, |[a]| elementary(name, a))
             }
             "ldexp" => {
                 let [a, exponent] = exactly(operands)?;

@@ -141,15 +141,32 @@ impl<'b> Lifter<'b> {
         ((0..count as u64).map(move |place| value.eq(place)), is_beyond)
     }
 
-    /// A frozen value is one choice for all its uses, which free bits can say only if it is used once.
+    /// A frozen value is one choice for all its uses, which free bits can say only if each bit is seen once: it must
+    /// reach a return or a store by single uses that run as often as it does, and that copy no bit.
     fn freeze(&self, value: Scalar<'b>, instruction: &Instruction) -> Scalar<'b> {
         const MAX_CHAIN: usize = 64;
+        /// Their first operand is what a lane keeps, and so stays in that lane.
+        const KEEP_FIRST: [&str; 3] = ["amdgcn.permlane16", "amdgcn.permlanex16", "amdgcn.update.dpp"];
         let (settled, mut user) = (value.settled(), instruction);
+        let block = self.body.blocks.iter().find(|block| block.contains(&self.at)).filter(|_| self.loop_depth == 0);
+        let copies_bits = |user: &Instruction, local| match user.intrinsic() {
+            Some(name) if KEEP_FIRST.contains(&name.trim_end_matches(".var")) => {
+                user.operands.first().and_then(Operand::local) != Some(local)
+            }
+            name => user.opcode == Opcode::Shuffle || name.is_some_and(|name| name.starts_with("amdgcn.")),
+        };
         for _ in 0..MAX_CHAIN {
-            match user.result.map(|local| &self.users[local][..]) {
-                Some(&[only]) => user = &self.body.instructions[only],
-                None if self.loop_depth == 0 && user.opcode == Opcode::Return => return settled,
-                None if self.loop_depth == 0 && user.opcode == Opcode::Store => return settled,
+            match (user.result.map(|local| (local, &self.users[local][..])), &user.opcode) {
+                (Some((local, &[only])), _) if block.is_some_and(|block| block.contains(&only)) => {
+                    user = &self.body.instructions[only];
+                    if copies_bits(user, local) {
+                        break;
+                    }
+                }
+                (None, Opcode::Return) if !self.setting.function.result.facts.flags.has(Flags::SIGNEXT) => {
+                    return settled;
+                }
+                (None, Opcode::Store) if !self.has_allocas => return settled,
                 _ => break,
             }
         }

@@ -16,6 +16,7 @@
 mod amdgcn;
 mod boundary;
 mod cast;
+mod elementary;
 mod exact;
 mod float;
 mod flow;

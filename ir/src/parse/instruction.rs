@@ -32,7 +32,6 @@ impl<'t> Parser<'t> {
     pub(super) fn instruction(&mut self) -> Result<Instruction> {
         _ = self.at.eat("tail") || self.at.eat("musttail") || self.at.eat("notail");
         let (start, first, mut facts) = (self.at, self.at.next(), Facts::default());
-        self.at.eat("atomic");
         self.at.eat("weak");
         self.flags(&mut facts);
         let (opcode, ty, operands) = match first.text {

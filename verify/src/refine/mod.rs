@@ -52,7 +52,10 @@ pub struct Refined {
 
 impl<'m> Original<'m> {
     pub fn new(module: &'m ir::Module, function: &'m ir::Function, origin: &'m Origin) -> Original<'m> {
-        let mut function = Cow::Borrowed(function);
+        let mut function = match module.inlined(function) {
+            Some(body) => Cow::Owned(ir::Function { body: Ok(body), ..function.clone() }),
+            None => Cow::Borrowed(function),
+        };
         for (name, value) in &origin.attributes {
             let entry = function.to_mut().attributes.entry(name.clone());
             entry

@@ -46,6 +46,10 @@ impl<'m> Specification<'m> {
                 any(&|it| !it.addresses().is_empty()),
                 "aligned pointers to ordinary memory, and lanes that store to one address winning in any order",
             ),
+            (
+                body.has_atomics() || body.has_volatile_accesses(),
+                "no other wave, so that fences, orderings, scopes and `volatile` are not checked",
+            ),
             (any(&|it| it.stores_nowhere(body).is_some()), "a store to poison as an event whose value is compared"),
             (
                 any(&|it| matches!(it.comment(), Some(Comment::Define { .. } | Comment::Use { .. }))),
