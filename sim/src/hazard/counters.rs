@@ -116,7 +116,8 @@ impl Queue {
     }
 }
 
-/// The queues that an instruction joins, each with the places that are busy until it leaves.
+/// The queues that an instruction joins, each with the places that are busy until it leaves. An export or a GDS
+/// operation reads even EXEC only once it is granted.
 pub(super) fn issued_by(step: &Step) -> Vec<(Queue, Places)> {
     let generation = step.target().generation();
     match step.instruction.encoding {
@@ -133,13 +134,15 @@ pub(super) fn issued_by(step: &Step) -> Vec<(Queue, Places)> {
                 Some(32..) => Order::Parameter,
                 _ => Order::Pixel,
             };
-            vec![(Queue::reading(order), step.operands_from(0))]
+            vec![(Queue::reading(order), step.operands_from(0) | Places::EXEC)]
         }
         Ds if step.has(Modifier::Gds) => vec![
             (Queue::new(Counter::Lds, Order::Gds), step.writes() | traffic(step)),
-            (Queue::reading(Order::Gds), (step.reads() & Places::VGPRS) - step.writes()),
+            (Queue::reading(Order::Gds), ((step.reads() & Places::VGPRS) - step.writes()) | Places::EXEC),
         ],
         Ds if step.name() != "ds_nop" => vec![(Queue::new(Counter::Lds, Order::Memory), step.writes() | traffic(step))],
+        // No compiler relies on these to raise a counter.
+        Mubuf if step.starts(&["buffer_wbinvl1", "buffer_gl0_inv", "buffer_gl1_inv", "buffer_invl2"]) => Vec::new(),
         _ if step.is_vmem() => vector_memory(step),
         _ => Vec::new(),
     }
