@@ -4,7 +4,7 @@ use waveproof_sim::reg::{Reg, RegRange};
 use waveproof_sim::state::Named;
 use waveproof_sim::uop::RegSet;
 
-use super::{Contract, Kind, ModeRule, Results, STACK_POINTER};
+use super::{ARGUMENT_REGION, Contract, Kind, ModeRule, Results, STACK_POINTER};
 use crate::Subject;
 
 impl Contract {
@@ -55,6 +55,9 @@ impl Contract {
         }
         let aligned = self.fixed.iter().filter(|(_, known)| known.zeros == 3 && known.ones == 0);
         assumed.extend(aligned.map(|(reg, _)| format!("{reg} is 4-byte aligned")));
+        if self.fixed.values().any(|&known| known == ARGUMENT_REGION) {
+            assumed.push("no argument points to the arguments".into());
+        }
         if self.descriptor.is_some() {
             assumed.push("one wave of a valid dispatch of whole groups, with 16-byte aligned buffers".into());
         }

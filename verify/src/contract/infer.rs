@@ -10,7 +10,7 @@ use waveproof_sim::uop::{Format, KnownBits, RegSet};
 use waveproof_sim::{layout, lift};
 
 use super::convention::stack_pointer_bits;
-use super::{Contract, Kind, ModeRule, Request, Results, Returned, STACK_POINTER};
+use super::{ARGUMENT_REGION, Contract, Kind, ModeRule, Request, Results, Returned, STACK_POINTER};
 use crate::assume::Assumption;
 use crate::signature::{self, Signature};
 use crate::{Assembly, Subject};
@@ -66,6 +66,7 @@ impl Contract {
             contract.assumptions.push(Assumption::some_lane_is_active(target.wave()));
             for pointer in scalar_pointers(before) {
                 contract.fixed.entry(pointer).or_insert(KnownBits::masked(0, 3));
+                contract.fixed.extend(pointer.offset(1).filter(|_| kind == Kind::Kernel).zip(Some(ARGUMENT_REGION)));
             }
         }
         for source in &request.assumptions {

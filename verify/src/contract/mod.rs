@@ -23,6 +23,9 @@ use crate::assume::Assumption;
 
 /// The one float control of MODE that is not among its low bits.
 const FP16_OVFL: u32 = 1 << 23;
+/// The high word of the argument pointer of a kernel without a descriptor. It is unlike any boundary value, so that the
+/// kernel's own pointers do not land on its arguments by chance.
+pub const ARGUMENT_REGION: KnownBits = KnownBits { zeros: !0x6d5f, ones: 0x6d50 };
 
 /// What a program is, which settles its inputs and what is observed of it.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]

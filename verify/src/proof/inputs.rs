@@ -51,6 +51,7 @@ impl<'a> Inputs<'a> {
             hidden.into_iter().for_each(|(at, ..)| state.memory.remove_word(at));
         }
         pair.contract.descriptor.iter().for_each(|descriptor| pointers::separate(descriptor, &mut state.memory));
+        pointers::move_arguments(pair.contract, &mut state);
         let uses_pointers = pair.programs.iter().flat_map(Program::ops).any(|op| op.space().is_some());
         (!uses_pointers || !pointers::may_stray(&state)).then_some(state)
     }

@@ -6,6 +6,7 @@ use waveproof_sim::memory::{Bytes, Location};
 use waveproof_sim::state::State;
 use waveproof_sim::uop::Space;
 
+use crate::contract::{ARGUMENT_REGION, Contract};
 use crate::testing::is_pointer;
 
 /// Gives each of a kernel's pointers an aligned region of its own, with a copy of what lay around it.
@@ -25,6 +26,18 @@ pub fn separate(descriptor: &Descriptor, memory: &mut Bytes) {
             if moved.address.abs_diff(to) < reach {
                 memory.write(moved, bytes);
             }
+        }
+    }
+}
+
+/// Moves the arguments of a kernel without a descriptor away from wherever the model aimed its pointers.
+pub fn move_arguments(contract: &Contract, state: &mut State) {
+    let runs = state.memory.runs();
+    for (&reg, _) in contract.fixed.iter().filter(|&(_, &known)| known == ARGUMENT_REGION) {
+        let (from, to) = (state.get(reg, 0), state.get(reg, 0) ^ 8);
+        state.set(reg, to);
+        for (start, bytes) in runs.iter().filter(|(start, _)| (start.address >> 32).abs_diff(from.into()) <= 1) {
+            state.memory.write(start.offset(u64::from(to.wrapping_sub(from)) << 32), bytes);
         }
     }
 }
