@@ -12,7 +12,7 @@ use waveproof_verify::lit::Outcome;
 
 use crate::check::SearchFlags;
 use crate::common::GeneralFlags;
-use crate::lit::{describe, summary, unknowns, with_progress};
+use crate::lit::{describe, readable, summary, unknowns, with_progress};
 use crate::output::{self, Exit};
 
 /// How many findings a review comment spells out.
@@ -45,8 +45,7 @@ pub struct Args {
 
 pub fn main(args: Args) -> Result<Exit, Diagnostic> {
     args.general.start_threads()?;
-    let changes: Vec<Change> =
-        with_progress("reading", &versions(&args)?, Change::new).into_iter().collect::<Result<_, _>>()?;
+    let (changes, unreadable) = readable(with_progress("reading", &versions(&args)?, Change::new))?;
     if let ([old, new], [change]) = (&args.files[..], &changes[..])
         && !change.has_function_in_common()
     {
@@ -71,14 +70,15 @@ pub fn main(args: Args) -> Result<Exit, Diagnostic> {
         )?;
     } else {
         output::print(&if args.markdown {
-            markdown(&judged, unchanged)
+            markdown(&judged, unchanged, unreadable)
         } else {
-            plain(&judged, unchanged, args.verbose)
+            plain(&judged, unchanged, &args)
         })?;
     }
     // That nothing changed is a pass only if there were bodies to change.
     let otherwise = if unchanged > 0 { Exit::Success } else { Exit::Unknown };
-    Ok(judged.iter().map(|it| it.new.report.verdict).max().map_or(otherwise, |worst| args.search.exit(worst)))
+    let exit = judged.iter().map(|it| it.new.report.verdict).max().map_or(otherwise, |worst| args.search.exit(worst));
+    Ok(if unreadable > 0 && exit != Exit::Different { Exit::BadInput } else { exit })
 }
 
 fn versions(args: &Args) -> Result<Vec<Versions>, Diagnostic> {
@@ -114,19 +114,25 @@ fn headline(judged: &[Judged], unchanged: usize) -> String {
     }
 }
 
-fn plain(judged: &[Judged], unchanged: usize, verbose: bool) -> String {
+fn plain(judged: &[Judged], unchanged: usize, args: &Args) -> String {
+    let is_chosen = args.general.function.is_some();
+    let verbose = args.verbose || is_chosen;
     let listed = judged.iter().filter_map(|it| Some((it.effect, it.witness().or(verbose.then_some(&it.new))?)));
-    let mut text: String = listed.map(|(effect, outcome)| format!("{effect}: {}", describe(outcome))).collect();
+    let mut text: String =
+        listed.map(|(effect, outcome)| format!("{effect}: {}", describe(outcome, is_chosen))).collect();
     if !judged.is_empty() {
         text += &summary(&judged.iter().map(|it| &it.new).collect::<Vec<_>>(), "changed bodies");
     }
     text + &headline(judged, unchanged) + "\n"
 }
 
-fn markdown(judged: &[Judged], unchanged: usize) -> String {
+fn markdown(judged: &[Judged], unchanged: usize, unreadable: usize) -> String {
     let outcomes: Vec<&Outcome> = judged.iter().map(|it| &it.new).collect();
     let count = |verdict| outcomes.iter().filter(|it| it.report.verdict == verdict).count();
     let mut text = format!("**waveproof**: {}.\n", headline(judged, unchanged));
+    if unreadable > 0 {
+        text += &format!("\nOf the changed tests, {unreadable} could not be read.\n");
+    }
     if !judged.is_empty() {
         let compared = outcomes.iter().filter(|it| it.compared_with.is_some()).count();
         text += &format!(
@@ -148,8 +154,10 @@ fn markdown(judged: &[Judged], unchanged: usize) -> String {
     }
     let reasons = unknowns(&outcomes);
     if !reasons.is_empty() {
-        text += "\n| Unknown | Reason |\n|--:|---|\n";
-        text.extend(reasons.iter().map(|(reason, count)| format!("| {count} | {} |\n", cell(reason))));
+        text += "\n| Unknown | Reason | First in |\n|--:|---|---|\n";
+        for (reason, (count, first)) in reasons {
+            text += &format!("| {count} | {} | {} |\n", cell(&reason), cell(&first.report.name));
+        }
     }
     text
 }

@@ -48,18 +48,7 @@ pub fn main(args: Args) -> Result<Exit, Diagnostic> {
         }
         args.llc.as_ref().map_or_else(|| Test::read(&source), |llc| Test::compile(&source, llc))
     };
-    let mut tests = Vec::new();
-    let mut exit = Exit::Success;
-    for test in with_progress("reading", &paths, read) {
-        match test {
-            Ok(test) => tests.push(test),
-            Err(error) if paths.len() == 1 => return Err(error),
-            Err(error) => {
-                output::complain(&error.render(true));
-                exit = Exit::BadInput;
-            }
-        }
-    }
+    let (tests, unreadable) = readable(with_progress("reading", &paths, read))?;
     let mut cases: Vec<_> = tests.iter().flat_map(|test| test.cases.iter().map(move |case| (test, case))).collect();
     cases.retain(|(test, case)| args.general.function.as_ref().is_none_or(|name| name == test.name_of(case)));
     if cases.is_empty() {
@@ -75,15 +64,29 @@ pub fn main(args: Args) -> Result<Exit, Diagnostic> {
     if args.general.json {
         output::print_json(&json!({ "results": outcomes.iter().map(Outcome::to_json).collect::<Vec<_>>() }))?;
     } else {
-        let listed = outcomes.iter().filter(|it| args.verbose || it.report.verdict == Verdict::Different);
-        output::print(
-            &(listed.map(describe).collect::<String>() + &summary(&outcomes.iter().collect::<Vec<_>>(), "bodies")),
-        )?;
+        let is_chosen = args.general.function.is_some();
+        let listed = outcomes.iter().filter(|it| is_chosen || args.verbose || it.report.verdict == Verdict::Different);
+        let text: String = listed.map(|it| describe(it, is_chosen)).collect();
+        output::print(&(text + &summary(&outcomes.iter().collect::<Vec<_>>(), "bodies")))?;
     }
-    Ok(match outcomes.iter().map(|outcome| outcome.report.verdict).max().unwrap_or(Verdict::Unknown) {
-        verdict if verdict == Verdict::Different || exit == Exit::Success => args.search.exit(verdict),
-        _ => exit,
-    })
+    let worst = outcomes.iter().map(|outcome| outcome.report.verdict).max().unwrap_or(Verdict::Unknown);
+    Ok(if unreadable > 0 && worst != Verdict::Different { Exit::BadInput } else { args.search.exit(worst) })
+}
+
+/// The tests for amdgcn, and how many could not be read. One bad file among several does not stop the others.
+pub fn readable<T>(results: Vec<Result<Option<T>, Diagnostic>>) -> Result<(Vec<T>, usize), Diagnostic> {
+    let (is_alone, mut tests, mut unreadable) = (results.len() == 1, Vec::new(), 0);
+    for result in results {
+        match result {
+            Ok(test) => tests.extend(test),
+            Err(error) if is_alone => return Err(error),
+            Err(error) => {
+                output::complain(&error.render(true));
+                unreadable += 1;
+            }
+        }
+    }
+    Ok((tests, unreadable))
 }
 
 /// Links to folders are not followed, so the search ends.
@@ -112,23 +115,27 @@ pub fn with_progress<T: Sync, R: Send>(activity: &'static str, items: &[T], f: i
     results
 }
 
-/// A pass takes one line, and a difference as many as it needs.
-pub fn describe(outcome: &Outcome) -> String {
+/// Unless it is asked for `in_full`, a pass takes one line.
+pub fn describe(outcome: &Outcome, in_full: bool) -> String {
     let name = format!("{}: {} [{}, {}]", outcome.file, outcome.report.name, outcome.prefix, outcome.target);
-    match outcome.report.verdict {
-        Verdict::Different => show::report(&Report { name, ..outcome.report.clone() }) + "\n",
-        verdict => show::report(&Report { name, ..Report::new(verdict, &outcome.report.reason) }),
+    let mut report = Report { name, ..outcome.report.clone() };
+    match report.verdict {
+        Verdict::Different => report.notes.push("`before` is the IR, and `after` is the code".into()),
+        _ if in_full => {}
+        Verdict::Unknown => (report.observed, report.assumed) = Default::default(),
+        _ => (report.observed, report.assumed, report.notes) = Default::default(),
     }
+    show::report(&report) + if report.verdict == Verdict::Different { "\n" } else { "" }
 }
 
-/// Each reason for `unknown` with its count, the commonest first.
-pub fn unknowns(outcomes: &[&Outcome]) -> Vec<(String, usize)> {
-    let mut reasons: BTreeMap<String, usize> = BTreeMap::new();
-    for outcome in outcomes.iter().filter(|it| it.report.verdict == Verdict::Unknown) {
-        *reasons.entry(outcome.general_reason()).or_default() += 1;
+/// Each reason for `unknown` with its count and its first body, the commonest first.
+pub fn unknowns<'o>(outcomes: &[&'o Outcome]) -> Vec<(String, (usize, &'o Outcome))> {
+    let mut reasons = BTreeMap::new();
+    for &outcome in outcomes.iter().filter(|it| it.report.verdict == Verdict::Unknown) {
+        reasons.entry(outcome.general_reason()).or_insert((0, outcome)).0 += 1;
     }
     let mut reasons: Vec<_> = reasons.into_iter().collect();
-    reasons.sort_by_key(|&(_, count)| std::cmp::Reverse(count));
+    reasons.sort_by_key(|&(_, (count, _))| std::cmp::Reverse(count));
     reasons
 }
 
@@ -139,6 +146,8 @@ pub fn summary(outcomes: &[&Outcome], noun: &str) -> String {
         text +=
             &format!("{compared:>7} of those that pass were compared with another body, as their IR is beyond us\n");
     }
-    text.extend(unknowns(outcomes).into_iter().map(|(reason, count)| format!("{count:>7} unknown: {reason}\n")));
+    for (reason, (count, first)) in unknowns(outcomes) {
+        text += &format!("{count:>7} unknown: {reason} (first: {}, in {})\n", first.report.name, first.file);
+    }
     text
 }

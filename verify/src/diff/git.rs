@@ -46,7 +46,7 @@ pub fn changed_tests(folder: &Path, range: &str) -> Result<Vec<Versions>, Diagno
         (None, None) => (commit(&root, range)?, None),
     };
     let mut arguments =
-        vec!["diff", "--name-status", "-z", "--find-renames", "--diff-filter=AMR", "--no-ext-diff", &base];
+        vec!["diff", "--name-status", "-z", "--find-renames", "--diff-filter=d", "--no-ext-diff", &base];
     arguments.extend(head.as_deref().into_iter().chain(["--", "*.ll"]));
     let mut listing = git(&root, &arguments)?;
     if head.is_none() {

@@ -1,6 +1,8 @@
 //! Checking a change to LLVM's tests: only the bodies that changed, each against its IR, before and after.
 
 pub mod git;
+mod meaning;
+mod ordering;
 pub mod patch;
 
 use std::fmt;
@@ -9,8 +11,12 @@ use rustc_hash::{FxHashMap, FxHashSet};
 use serde_json::Value;
 use waveproof_sim::diagnostic::{Diagnostic, Source};
 
-use crate::lit::{Case, Outcome, Test};
-use crate::{Options, Verdict};
+use self::meaning::Items;
+use crate::lit::{Case, Outcome, Run, Test};
+use crate::{Options, Report, Verdict};
+
+/// How many times the usual testing a body gets when its other version is wrong.
+const THOROUGHNESS: u64 = 32;
 
 /// Two versions of one test. A new file has no old one.
 pub struct Versions {
@@ -21,6 +27,8 @@ pub struct Versions {
 pub struct Change {
     old: Option<Test>,
     new: Test,
+    /// For each new function, whether the old version has it with the same IR.
+    has_same_ir: Vec<bool>,
     /// The index of each new case that changed, with that of the old one that it replaces.
     pub bodies: Vec<(usize, Option<usize>)>,
     pub unchanged: usize,
@@ -44,42 +52,16 @@ pub struct Judged {
 }
 
 impl Change {
-    pub fn new(versions: &Versions) -> Result<Change, Diagnostic> {
-        let (old, new) = (versions.old.as_ref().map(Test::read).transpose()?, Test::read(&versions.new)?);
-        let mut by_name: FxHashMap<&str, Vec<(usize, &Case)>> = FxHashMap::default();
-        for (test, numbered) in
-            old.iter().flat_map(|test| test.cases.iter().enumerate().map(move |numbered| (test, numbered)))
-        {
-            by_name.entry(test.name_of(numbered.1)).or_default().push(numbered);
-        }
-        let mut bodies = Vec::new();
-        for (index, case) in new.cases.iter().enumerate() {
-            let (Some(old), Some(namesakes)) = (&old, by_name.get(new.name_of(case))) else {
-                bodies.push((index, None));
-                continue;
-            };
-            let run = &new.runs[case.runs[0]];
-            let rivals = || namesakes.iter().filter(|(_, other)| old.runs[other.runs[0]].target == run.target);
-            let shares_run = |other: &Case| {
-                other.runs.iter().any(|&a| case.runs.iter().any(|&b| old.runs[a].flags == new.runs[b].flags))
-            };
-            let is_same = |other: &Case| {
-                other.has_same_code(case)
-                    && old.runs[other.runs[0]].origin.attributes == run.origin.attributes
-                    && has_same_ir([(old, other), (&new, case)])
-            };
-            // Prefixes come and go as bodies part and merge, so a body is followed by its RUN lines.
-            let ancestors: Vec<_> = rivals().filter(|(_, other)| shares_run(other)).collect();
-            match ancestors.iter().find(|(_, other)| !is_same(other)) {
-                Some(&&(replaced, _)) => bodies.push((index, Some(replaced))),
-                None if rivals().any(|(_, other)| is_same(other)) => {}
-                None => bodies.push((
-                    index,
-                    rivals().find(|(_, other)| other.prefix == case.prefix).map(|&(replaced, _)| replaced),
-                )),
-            }
-        }
-        Ok(Change { unchanged: new.cases.len() - bodies.len(), old, new, bodies })
+    /// `None` if the new version is no test for amdgcn. An old one that cannot be read counts as absent.
+    pub fn new(versions: &Versions) -> Result<Option<Change>, Diagnostic> {
+        let Some(new) = Test::read(&versions.new)? else { return Ok(None) };
+        let old = versions.old.as_ref().and_then(|source| Test::read(source).ok()?);
+        let has_same_ir = old.as_ref().map_or(Vec::new(), |old| unchanged_functions(old, &new));
+        let bodies = match &old {
+            Some(old) => changed_bodies(old, &new, &has_same_ir),
+            None => (0..new.cases.len()).map(|index| (index, None)).collect(),
+        };
+        Ok(Some(Change { unchanged: new.cases.len() - bodies.len(), old, new, has_same_ir, bodies }))
     }
 
     pub fn has_function_in_common(&self) -> bool {
@@ -95,20 +77,31 @@ impl Change {
     pub fn judge(&self, (new, old): (usize, Option<usize>), options: &Options) -> Judged {
         let (case, old) =
             (&self.new.cases[new], self.old.as_ref().zip(old).map(|(test, index)| (test, &test.cases[index])));
-        let comparable = old.filter(|&old| has_same_ir([old, (&self.new, case)]));
-        let new = self.new.check_or_compare(
-            case,
-            comparable.map(|(test, case)| (test, case, "the old body".to_owned())),
-            options,
-        );
-        // A proof of the old body matters only to tell a regression from an old fault.
-        let old = old.map(|(test, case)| {
-            test.check_or_compare(
-                case,
-                None,
-                &Options { proof: options.proof.filter(|_| new.report.verdict == Verdict::Different), ..*options },
-            )
-        });
+        let comparable = old.filter(|_| self.has_same_ir[case.function]);
+        let check_new = |options: &Options| {
+            let fallback = comparable.map(|(test, case)| (test, case, "the old body".to_owned()));
+            self.new.check_or_compare(case, fallback, options)
+        };
+        let check_old = |options: &Options| old.map(|(test, case)| test.check_or_compare(case, None, options));
+        // A rare fault that both bodies have must not be blamed on the change, or credited to it.
+        let thorough = Options { work: options.work.map(|work| work * THOROUGHNESS), ..*options };
+        let mut new = check_new(options);
+        let old = match new.report.verdict {
+            Verdict::Different => check_old(&thorough),
+            _ => check_old(&Options { proof: None, ..*options }),
+        };
+        if new.report.verdict == Verdict::Tested
+            && old.as_ref().is_some_and(|it| it.report.verdict == Verdict::Different)
+        {
+            new = check_new(&thorough);
+        }
+        if let Some(loss) =
+            comparable.filter(|_| new.report.verdict < Verdict::Unknown).and_then(|old| self.lost_order(old, case))
+        {
+            let reason = "its values are right, but it orders memory less than the old body, which no run can judge";
+            new.report = Report { name: new.report.name, notes: vec![loss], ..Report::new(Verdict::Unknown, reason) };
+            new.compared_with = None;
+        }
         let effect = match (old.as_ref().map(|old| old.report.verdict), new.report.verdict) {
             (_, Verdict::Unknown) => Effect::Unknown,
             (Some(Verdict::Different), Verdict::Different) => Effect::BothWrong,
@@ -119,17 +112,53 @@ impl Change {
         };
         Judged { effect, new, old }
     }
+
+    fn lost_order(&self, (test, old): (&Test, &Case), new: &Case) -> Option<String> {
+        let ir = self.new.ir.functions[new.function].body.as_ref().ok()?;
+        let lost = test.with_code(old, |old| Ok(self.new.with_code(new, |new| Ok(ordering::lost(ir, [old, new])))));
+        lost.ok()?.ok()?
+    }
 }
 
-/// Whether two cases' functions have the same attributes, and the same text but for comments and blanks.
-fn has_same_ir(cases: [(&Test, &Case); 2]) -> bool {
-    let [(a, first), (b, second)] = cases.map(|(test, case)| {
-        let function = &test.ir.functions[case.function];
-        let lines =
-            test.ir.source.text()[function.span.clone()].lines().filter(|line| !line.trim_start().starts_with(';'));
-        (&function.attributes, lines.flat_map(str::split_whitespace))
-    });
-    a == b && first.eq(second)
+fn unchanged_functions(old: &Test, new: &Test) -> Vec<bool> {
+    let (before, after) = (Items::of(&old.ir), Items::of(&new.ir));
+    let by_name: FxHashMap<&str, _> = old.ir.functions.iter().map(|function| (&*function.name, function)).collect();
+    let is_unchanged = |function: &waveproof_ir::Function| {
+        by_name.get(&*function.name).is_some_and(|was| before.words(&old.ir, was) == after.words(&new.ir, function))
+    };
+    new.ir.functions.iter().map(is_unchanged).collect()
+}
+
+/// As [`Change::bodies`]. Prefixes come and go as bodies part and merge, so a body is followed by its RUN lines.
+fn changed_bodies(old: &Test, new: &Test, has_same_ir: &[bool]) -> Vec<(usize, Option<usize>)> {
+    let mut by_name: FxHashMap<&str, Vec<(usize, &Case)>> = FxHashMap::default();
+    old.cases
+        .iter()
+        .enumerate()
+        .for_each(|numbered| by_name.entry(old.name_of(numbered.1)).or_default().push(numbered));
+    let earlier: Vec<Option<usize>> = new.runs.iter().map(|run| earlier_run(&old.runs, run)).collect();
+    let replaced = |(index, case): (usize, &Case)| {
+        let (run, namesakes) = (&new.runs[case.runs[0]], by_name.get(new.name_of(case)));
+        let rivals = || namesakes.into_iter().flatten().filter(|(_, it)| old.runs[it.runs[0]].target == run.target);
+        let is_same = |other: &Case| {
+            has_same_ir[case.function] && other.has_same_code(case) && old.runs[other.runs[0]].is_like(run)
+        };
+        let is_ancestor =
+            |other: &Case| case.runs.iter().filter_map(|&it| earlier[it]).any(|it| other.runs.contains(&it));
+        match rivals().find(|(_, other)| is_ancestor(other) && !is_same(other)) {
+            Some(&(replaced, _)) => Some((index, Some(replaced))),
+            None if rivals().any(|(_, other)| is_same(other)) => None,
+            None => Some((index, rivals().find(|(_, other)| other.prefix == case.prefix).map(|&(it, _)| it))),
+        }
+    };
+    new.cases.iter().enumerate().filter_map(replaced).collect()
+}
+
+/// The old RUN line with the same flags. Of several, it is the one with the fewest other prefixes.
+fn earlier_run(old: &[Run], run: &Run) -> Option<usize> {
+    let lacks = |a: &Run, b: &Run| a.prefixes.iter().filter(|prefix| !b.prefixes.contains(prefix)).count();
+    let alike = (0..old.len()).filter(|&it| (&old[it].flags, &old[it].other_flags) == (&run.flags, &run.other_flags));
+    alike.min_by_key(|&it| lacks(&old[it], run) + lacks(run, &old[it]))
 }
 
 impl fmt::Display for Effect {

@@ -2,11 +2,14 @@
 //!
 //! A patch seldom holds a whole function, let alone the RUN lines. The rest comes from the file that it names, whether
 //! that has the patch applied or not, or else from git.
+//!
+//! Tests repeat themselves, so a hunk may well fit another function than its own, and even backwards. A patch is
+//! therefore applied at its own line numbers if it can be, and elsewhere only if each hunk fits in one place.
 
-use std::path::{Component, Path};
+use std::path::{Component, Path, PathBuf};
 
-use diffy::Patch;
 use diffy::patch_set::{FileOperation, ParseOptions, PatchSet};
+use diffy::{Hunk, Line, Patch};
 use rustc_hash::FxHashMap;
 use waveproof_sim::diagnostic::{Diagnostic, Source};
 
@@ -28,35 +31,40 @@ pub fn changed_tests(source: &Source, folder: &Path) -> Result<Vec<Versions>, Di
         Diagnostic::new(format!("{} is not a patch: {error}", source.name()))
             .help("for two versions of a test, pass both")
     })?;
-    let blobs = old_blobs(&text);
-    let mut all: Vec<Versions> = Vec::new();
+    // A series of patches may change a test more than once.
+    let mut all: Vec<Series> = Vec::new();
     for file in &files {
         let (old_path, new_path) = match file.operation() {
             FileOperation::Create(path) => (None, path),
             FileOperation::Modify { original: from, modified: to }
             | FileOperation::Rename { from, to }
-            | FileOperation::Copy { from, to } => (Some(from), to),
+            | FileOperation::Copy { from, to } => (Some(&**from), to),
             FileOperation::Delete(_) => continue,
         };
-        let (Some(patch), true) = (file.patch().as_text(), new_path.ends_with(".ll")) else { continue };
-        let name = new_path.strip_prefix("b/").unwrap_or(new_path);
-        // A series of patches may change a test more than once.
-        if let Some(earlier) = all.iter_mut().find(|it| it.new.name() == name) {
-            let text = diffy::apply(earlier.new.text(), patch).map_err(|_| lacks_context(source, name))?;
-            earlier.new = earlier.new.with_text(&text);
-            continue;
+        let patch = file.patch().as_text().filter(|patch| new_path.ends_with(".ll") && !patch.hunks().is_empty());
+        let Some(patch) = patch else { continue };
+        match all.iter_mut().find(|it| it.new_path == new_path) {
+            Some(series) => series.patches.push(patch.clone()),
+            None => all.push(Series { old_path, new_path, patches: vec![patch.clone()] }),
         }
-        let found = match old_path {
-            None => diffy::apply("", patch).ok().map(|new| (String::new(), new)),
-            Some(old_path) => both_versions(patch, [old_path, new_path], blobs.get(&**old_path).copied(), folder),
-        };
-        let (old, new) = found.ok_or_else(|| lacks_context(source, name))?;
-        all.push(Versions {
-            old: old_path.map(|_| Source::new(&format!("{name} (old)"), &old)),
-            new: Source::new(name, &new),
-        });
     }
-    Ok(all)
+    let (blobs, folders) = (old_blobs(&text), [Some(folder.to_owned()), git::root(folder).ok()]);
+    let folders: Vec<PathBuf> = folders.into_iter().flatten().collect();
+    let versions = |series: &Series| {
+        let name = series.new_path.strip_prefix("b/").unwrap_or(series.new_path);
+        let (old, new) = series.both_versions(&blobs, &folders).ok_or_else(|| lacks_context(source, name))?;
+        let old = series.old_path.map(|_| Source::new(&format!("{name} (old)"), &old));
+        Ok(Versions { old, new: Source::new(name, &new) })
+    };
+    all.iter().map(versions).collect()
+}
+
+/// The changes to one file, in order.
+struct Series<'p> {
+    /// A new file has none.
+    old_path: Option<&'p str>,
+    new_path: &'p str,
+    patches: Vec<Patch<'p, str>>,
 }
 
 fn lacks_context(patch: &Source, name: &str) -> Diagnostic {
@@ -65,53 +73,87 @@ fn lacks_context(patch: &Source, name: &str) -> Diagnostic {
     )
 }
 
-/// By path, the hash that git's `index` line gives for the old version.
+/// By path, the hash that git's `index` line gives for the oldest version.
 fn old_blobs(patch: &str) -> FxHashMap<&str, &str> {
     let (mut blobs, mut hash) = (FxHashMap::default(), None);
     for line in patch.lines() {
         if let Some((old, _)) = line.strip_prefix("index ").and_then(|rest| rest.split_once("..")) {
             hash = Some(old).filter(|old| old.chars().all(|c| c.is_ascii_hexdigit()));
         } else if let Some(path) = line.strip_prefix("--- ") {
-            blobs.extend(hash.take().map(|hash| (path.trim_end(), hash)));
+            hash.take().inspect(|hash| _ = blobs.entry(path.trim_end()).or_insert(*hash));
         }
     }
     blobs
 }
 
-fn both_versions(patch: &Patch<str>, paths: [&str; 2], blob: Option<&str>, folder: &Path) -> Option<(String, String)> {
-    let forwards = |old: String| diffy::apply(&old, patch).ok().map(|new| (old, new));
-    let backwards = |new: String| diffy::apply(&new, &patch.reverse()).ok().map(|old| (old, new));
-    let folders = [Some(folder.to_owned()), git::root(folder).ok()];
-    // The file is looked for by ever shorter ends of its path, and never outside these folders.
-    let on_disk = |path: &str| {
-        let parts: Vec<_> = Path::new(path).components().filter(|part| matches!(part, Component::Normal(_))).collect();
-        let ends: Vec<std::path::PathBuf> = (0..parts.len()).map(|start| parts[start..].iter().collect()).collect();
-        let files: Vec<_> =
-            ends.iter().flat_map(|end| folders.iter().flatten().map(move |folder| folder.join(end))).collect();
-        files
-            .into_iter()
-            .filter(|file| file.is_file())
-            .filter_map(|file| Source::read(&file).ok())
-            .map(|it| it.text().replace("\r\n", "\n"))
+impl Series<'_> {
+    /// `folders` starts with the current one.
+    fn both_versions(&self, blobs: &FxHashMap<&str, &str>, folders: &[PathBuf]) -> Option<(String, String)> {
+        let forwards = |old: String, fit: Fit| {
+            Some((old.clone(), self.patches.iter().try_fold(old, |text, patch| apply(&text, patch, fit))?))
+        };
+        let backwards = |new: String, fit: Fit| {
+            Some((self.patches.iter().try_rfold(new.clone(), |text, patch| apply(&text, &patch.reverse(), fit))?, new))
+        };
+        let Some(old_path) = self.old_path else { return forwards(String::new(), Fit::InPlace) };
+        // A patch that only adds lines would apply a second time, so it is first tried as one that was applied.
+        let mut lines = self.patches.iter().flat_map(|patch| patch.hunks()).flat_map(|hunk| hunk.lines());
+        let only_removes = lines.all(|line| !matches!(line, Line::Insert(_)));
+        let from_disk = |fit: Fit| {
+            let applied = || on_disk(self.new_path, folders).find_map(|new| backwards(new, fit));
+            let pending = || on_disk(old_path, folders).find_map(|old| forwards(old, fit));
+            if only_removes { pending().or_else(applied) } else { applied().or_else(pending) }
+        };
+        let blob = blobs.get(old_path).and_then(|hash| git::blob(&folders[0], hash).ok());
+        blob.and_then(|old| forwards(old.replace("\r\n", "\n"), Fit::InPlace))
+            .or_else(|| from_disk(Fit::InPlace))
+            .or_else(|| from_disk(Fit::Moved))
+            .or_else(|| forwards(whole_file(&self.patches[0])?, Fit::InPlace))
+    }
+}
+
+/// Where a hunk may be applied.
+#[derive(Clone, Copy)]
+enum Fit {
+    InPlace,
+    /// Anywhere, if that is only one place.
+    Moved,
+}
+
+fn apply(text: &str, patch: &Patch<str>, fit: Fit) -> Option<String> {
+    let lines: Vec<&str> = text.split_inclusive('\n').collect();
+    let fits = |hunk: &Hunk<str>| {
+        let old: Vec<&str> = old_lines(hunk).collect();
+        let is_at = |start: usize| lines.get(start..).is_some_and(|rest| rest.starts_with(&old));
+        match fit {
+            Fit::InPlace => is_at(hunk.old_range().start().saturating_sub(1)),
+            Fit::Moved => (0..lines.len()).filter(|&start| is_at(start)).count() == 1,
+        }
     };
-    // A patch that only adds lines would apply a second time, so it is first tried as one that was applied.
-    let only_removes =
-        patch.hunks().iter().flat_map(|hunk| hunk.lines()).all(|line| !matches!(line, diffy::Line::Insert(_)));
-    let applied = || on_disk(paths[1]).find_map(backwards);
-    let pending = || on_disk(paths[0]).find_map(forwards);
-    blob.and_then(|hash| forwards(git::blob(folder, hash).ok()?))
-        .or_else(|| if only_removes { pending().or_else(applied) } else { applied().or_else(pending) })
-        .or_else(|| whole_file(patch).and_then(forwards))
+    patch.hunks().iter().all(fits).then(|| diffy::apply(text, patch).ok())?
+}
+
+fn old_lines<'h>(hunk: &'h Hunk<str>) -> impl Iterator<Item = &'h str> {
+    hunk.lines().iter().filter_map(|line| match line {
+        Line::Context(text) | Line::Delete(text) => Some(*text),
+        Line::Insert(_) => None,
+    })
+}
+
+/// The files that ever shorter ends of a path name, never outside these folders.
+fn on_disk(path: &str, folders: &[PathBuf]) -> impl Iterator<Item = String> {
+    let parts: Vec<_> = Path::new(path).components().filter(|part| matches!(part, Component::Normal(_))).collect();
+    let ends = (0..parts.len()).map(move |start| parts[start..].iter().collect::<PathBuf>());
+    ends.flat_map(|end| folders.iter().map(move |folder| folder.join(&end)))
+        .filter(|file| file.is_file())
+        .filter_map(|file| Source::read(&file).ok())
+        .map(|it| it.text().replace("\r\n", "\n"))
 }
 
 /// The old version, if the patch's one hunk seems to be all of it: from the first line, and with every function whole.
 fn whole_file(patch: &Patch<str>) -> Option<String> {
     let [hunk] = patch.hunks() else { return None };
-    let old_line = |line: &diffy::Line<'_, str>| match line {
-        diffy::Line::Context(text) | diffy::Line::Delete(text) => (*text).to_owned(),
-        diffy::Line::Insert(_) => String::new(),
-    };
-    let old: String = hunk.lines().iter().map(old_line).collect();
+    let old: String = old_lines(hunk).collect();
     let module = waveproof_ir::parse(&Source::new("", &old)).ok()?;
     // The attributes come last, and without them the functions would mean something else.
     let is_defined = |group: &str| old.contains(&format!("attributes {group} "));

@@ -1,65 +1,159 @@
 //! Rebuilding assembly from the CHECK lines that `update_llc_test_checks.py` writes.
+//!
+//! As in FileCheck, a RUN line sees the directives of all its prefixes as one list, which the labels cut into blocks.
+//! A block is a function's assembly only if it has the script's shape: a first line, and then every next one.
 
-use rustc_hash::{FxHashMap, FxHashSet};
+use std::hash::BuildHasher;
+
+use rustc_hash::{FxBuildHasher, FxHashMap, FxHashSet};
 use waveproof_sim::diagnostic::Source;
 
+use super::Code;
+
 const HAND_WRITTEN: &str = "its CHECK lines are patterns and not whole assembly; compile it with --llc";
+const ABSENT: &str = "it has no CHECK lines for this RUN line; compile it with --llc";
 
-/// One function under one prefix.
-struct Block {
-    first_line: usize,
-    /// With blanks in place of the directives, so that lines and columns stay those of the test.
-    text: String,
-    lines: usize,
-    checks: usize,
-    is_whole: bool,
+const SUFFIXES: [&str; 7] = ["LABEL", "NEXT", "EMPTY", "SAME", "DAG", "NOT", "COUNT"];
+const ENDINGS: [&str; 4] = ["s_endpgm", "s_setpc_b64", "s_branch", "; return to shader"];
+
+#[derive(Clone, Copy)]
+struct Directive<'t> {
+    prefix: &'t str,
+    suffix: &'t str,
+    pattern: &'t str,
+    line: usize,
+    /// How many bytes of its line come before the pattern.
+    indent: usize,
 }
 
-/// By prefix and function, the assembly or why there is none.
-pub type Bodies<'t> = FxHashMap<(&'t str, &'t str), Result<Source, &'static str>>;
-
-/// A line's prefix, its suffix and what follows the colon.
-fn directive<'t>(line: &'t str, prefixes: &FxHashSet<&str>) -> Option<(&'t str, &'t str, &'t str)> {
-    let (name, rest) = line.trim_start().strip_prefix(';')?.trim_start().split_once(':')?;
-    let name = name.split_once("-COUNT-").map_or(name, |(prefix, _)| &name[..prefix.len() + "-COUNT".len()]);
-    let (prefix, suffix) = if prefixes.contains(name) { (name, "") } else { name.rsplit_once('-')? };
-    let is_known = ["", "LABEL", "NEXT", "EMPTY", "SAME", "DAG", "NOT", "COUNT"].contains(&suffix);
-    (is_known && prefixes.contains(prefix)).then_some((prefix, suffix, rest))
+/// The directives of a test.
+pub struct Checks<'t> {
+    source: &'t Source,
+    directives: Vec<Directive<'t>>,
+    is_generated: bool,
 }
 
-pub fn bodies<'t>(source: &'t Source, prefixes: &FxHashSet<&str>) -> Bodies<'t> {
-    let is_generated = source.text().lines().take(10).any(|line| line.contains("update_llc_test_checks.py"));
-    let (mut blocks, mut open) = (Vec::new(), FxHashMap::default());
-    for (number, line) in (1..).zip(source.text().lines()) {
-        let Some((prefix, suffix, rest)) = directive(line, prefixes) else { continue };
-        let rest = rest.trim_end().trim_end_matches("{{$}}");
-        if suffix == "LABEL" {
-            let name = rest.trim().trim_start_matches("{{^}}").trim_end_matches(':').trim_matches('"');
-            open.insert(prefix, blocks.len());
-            blocks.push((
-                (prefix, name),
-                Block { first_line: number, text: String::new(), lines: 0, checks: 0, is_whole: true },
-            ));
+/// What one RUN line checks.
+pub struct Bodies<'t> {
+    /// By function, the prefix of its label and its code.
+    labelled: FxHashMap<&'t str, (&'t str, Code)>,
+    /// Stands for the code of the others, which the directives under no function's label may describe.
+    absent: Code,
+}
+
+impl<'t> Checks<'t> {
+    pub fn new(source: &'t Source, prefixes: &FxHashSet<&str>) -> Checks<'t> {
+        let lines = || source.text().lines();
+        Checks {
+            source,
+            directives: (1..).zip(lines()).filter_map(|(line, text)| Directive::find(text, line, prefixes)).collect(),
+            is_generated: lines().take(10).any(|line| line.contains("update_llc_test_checks.py")),
         }
-        let Some(block) = open.get(prefix).map(|&index| &mut blocks[index].1) else { continue };
-        let code = rest.split(';').next().unwrap_or(rest);
-        // Without the script's note, only its shape tells: the first block's comment, and then every line.
-        block.is_whole &= match suffix {
-            "" => is_generated || block.checks == 1 && rest.trim_start().starts_with("; %bb.0"),
-            "NEXT" | "EMPTY" => is_generated || block.checks > 1,
-            _ => suffix == "LABEL",
-        } && !code.contains("{{")
-            && !code.contains("[[");
-        if block.is_whole {
-            let (gap, indent) = (number - block.first_line - block.lines, line.find(':').map_or(0, |colon| colon + 1));
-            block.text.extend(["\n".repeat(gap), " ".repeat(indent), format!("{rest}\n")]);
-            block.lines += gap + 1;
-        }
-        block.checks += 1;
     }
-    let finish = |block: Block| match block.is_whole && block.checks > 1 {
-        true => Ok(source.with_text(&block.text).starting_at_line(block.first_line)),
-        false => Err(HAND_WRITTEN),
-    };
-    blocks.into_iter().map(|(key, block)| (key, finish(block))).collect()
+
+    pub fn bodies(&self, prefixes: &[String], functions: &FxHashSet<&str>) -> Bodies<'t> {
+        let seen = self.directives.iter().filter(|it| prefixes.iter().any(|prefix| prefix == it.prefix));
+        let seen: Vec<Directive> = seen.copied().collect();
+        let (mut labelled, mut strays) = (FxHashMap::default(), Vec::new());
+        for block in seen.chunk_by(|_, next| next.suffix != "LABEL") {
+            match block[0].label().filter(|name| functions.contains(name) && !labelled.contains_key(name)) {
+                Some(name) => _ = labelled.insert(name, (block[0].prefix, self.code(name, block))),
+                None => strays.extend(block),
+            }
+        }
+        Bodies { labelled, absent: missing(ABSENT, &strays) }
+    }
+
+    /// `block` starts with the label.
+    fn code(&self, name: &str, block: &[Directive]) -> Code {
+        let follows = |it: &&Directive| matches!(it.suffix, "NEXT" | "EMPTY");
+        let length = block.iter().skip(1).take(1).chain(block.iter().skip(2).take_while(follows)).count();
+        let (chain, rest) = block[1..].split_at(length);
+        let is_whole = chain.first().is_some_and(|first| {
+            let begins = first.starts("; %bb.0") || self.is_generated && chain.iter().any(|it| it.starts("; %bb."));
+            // Unreachable code has no ending, which only the script can be trusted on.
+            let ends = ends_function(chain) || self.is_generated && rest.is_empty();
+            matches!(first.suffix, "" | "NEXT") && begins && ends && !chain.iter().any(Directive::is_pattern)
+        });
+        if !is_whole {
+            return missing(HAND_WRITTEN, block);
+        }
+        // Blanks take the place of the directives, so that lines and columns stay those of the test.
+        let (mut text, mut line) = (format!("\"{name}\":"), block[0].line);
+        for directive in chain {
+            let gap = directive.line - std::mem::replace(&mut line, directive.line);
+            text.extend([&"\n".repeat(gap), &" ".repeat(directive.indent), directive.pattern]);
+        }
+        Code::Checks(self.source.with_text(&(text + "\n")).starting_at_line(block[0].line))
+    }
+}
+
+impl Bodies<'_> {
+    /// A function's code, with the prefix of its label if it has one.
+    pub fn of(&self, function: &str) -> (Option<&str>, Code) {
+        self.labelled.get(function).map_or((None, self.absent.clone()), |(prefix, code)| (Some(prefix), code.clone()))
+    }
+}
+
+/// A shader with several returns ends in a branch to the label that follows.
+fn ends_function(chain: &[Directive]) -> bool {
+    match chain {
+        [.., branch, last] if let Some(label) = last.pattern.trim().strip_suffix(':') => {
+            branch.pattern.split_whitespace().eq(["s_branch", label])
+        }
+        _ => chain.last().is_some_and(|last| ENDINGS.iter().any(|it| last.starts(it))),
+    }
+}
+
+fn missing(reason: &str, directives: &[Directive]) -> Code {
+    let checks: Vec<_> = directives.iter().map(|it| (it.suffix, it.pattern.trim())).collect();
+    Code::Missing { reason: reason.into(), fingerprint: FxBuildHasher.hash_one(checks) }
+}
+
+impl<'t> Directive<'t> {
+    /// A directive may stand anywhere in a line, unless `COM:` or `RUN:` comes first.
+    fn find(text: &'t str, line: usize, prefixes: &FxHashSet<&str>) -> Option<Directive<'t>> {
+        let words = text.match_indices(':').map(|(colon, _)| {
+            let before = text[..colon].trim_end_matches("{LITERAL}");
+            (
+                before.rsplit(|c: char| !c.is_ascii_alphanumeric() && c != '-' && c != '_').next().unwrap_or(""),
+                colon + 1,
+            )
+        });
+        words.take_while(|(word, _)| !["COM", "RUN"].contains(word)).find_map(|(word, indent)| {
+            let word = word.split_once("-COUNT-").map_or(word, |(prefix, _)| &word[..prefix.len() + "-COUNT".len()]);
+            let (prefix, suffix) = match prefixes.contains(word) {
+                true => (word, ""),
+                false => {
+                    word.rsplit_once('-').filter(|(it, suffix)| prefixes.contains(it) && SUFFIXES.contains(suffix))?
+                }
+            };
+            Some(Directive {
+                prefix,
+                suffix,
+                pattern: text[indent..].trim_end().trim_end_matches("{{$}}"),
+                line,
+                indent,
+            })
+        })
+    }
+
+    /// The symbol that it names, if it is a label.
+    fn label(&self) -> Option<&'t str> {
+        let text = self.pattern.trim_start().trim_start_matches("{{^}}");
+        let name = match text.strip_prefix('"') {
+            Some(quoted) => quoted.split('"').next(),
+            None => text.split([':', '{']).next(),
+        };
+        name.filter(|_| self.suffix == "LABEL")
+    }
+
+    fn starts(&self, text: &str) -> bool {
+        self.pattern.trim_start().starts_with(text)
+    }
+
+    fn is_pattern(&self) -> bool {
+        let code = self.pattern.split(';').next().unwrap_or("");
+        code.contains("{{") || code.contains("[[")
+    }
 }

@@ -18,6 +18,7 @@ use waveproof_sim::asm::{self, TargetRequest};
 use waveproof_sim::diagnostic::{Diagnostic, Source};
 use waveproof_sim::target::{Target, Wave};
 
+use self::checks::Checks;
 use crate::contract::Request;
 use crate::proof::Settings;
 use crate::refine::{Original, Refined, parse_compiled};
@@ -51,7 +52,11 @@ enum Code {
     Checks(Source),
     /// The whole file's code, and the index of the function in it.
     Compiled(Arc<asm::Module>, usize),
-    Missing(String),
+    Missing {
+        reason: String,
+        /// Tells one set of CHECK lines from another, so that a change to them is not overlooked.
+        fingerprint: u64,
+    },
 }
 
 /// The verdict on a case.
@@ -67,22 +72,22 @@ pub struct Outcome {
 }
 
 impl Test {
-    /// Takes each function's code from its CHECK lines.
-    pub fn read(source: &Source) -> Result<Test, Diagnostic> {
-        let mut test = Test::without_cases(source)?;
-        let bodies =
-            checks::bodies(source, &test.runs.iter().flat_map(|run| &run.prefixes).map(String::as_str).collect());
-        test.add_cases(|run, _, name| {
-            let found = run.prefixes.iter().filter_map(|prefix| Some((prefix, bodies.get(&(prefix, name))?)));
-            let (prefix, body) = found.min_by_key(|(_, body)| body.is_err())?;
-            Some((prefix.clone(), body.clone().map_or_else(|reason| Code::Missing(reason.into()), Code::Checks)))
+    /// Takes each function's code from its CHECK lines. `None` if no RUN line compiles for amdgcn.
+    pub fn read(source: &Source) -> Result<Option<Test>, Diagnostic> {
+        let Some(mut test) = Test::without_cases(source)? else { return Ok(None) };
+        let checks = Checks::new(source, &test.runs.iter().flat_map(|run| &run.prefixes).map(String::as_str).collect());
+        let names = test.ir.functions.iter().map(|function| &*function.name).collect();
+        let bodies: Vec<_> = test.runs.iter().map(|run| checks.bodies(&run.prefixes, &names)).collect();
+        test.add_cases(|run, number, name| {
+            let (prefix, code) = bodies[number].of(name);
+            Some((prefix.or(run.prefixes.last().map(String::as_str))?.to_owned(), code))
         });
-        Ok(test)
+        Ok(Some(test))
     }
 
     /// Takes each function's code from an llc, which gets the harmless flags of each RUN line.
-    pub fn compile(source: &Source, llc: &Path) -> Result<Test, Diagnostic> {
-        let mut test = Test::without_cases(source)?;
+    pub fn compile(source: &Source, llc: &Path) -> Result<Option<Test>, Diagnostic> {
+        let Some(mut test) = Test::without_cases(source)? else { return Ok(None) };
         let compile = |run: &Run| match (
             &run.target,
             run.target.as_ref().map(|_| llc::compile(llc, &run.flags, source.text(), LLC_TIME_LIMIT)),
@@ -104,21 +109,20 @@ impl Test {
         };
         let modules: Vec<_> = test.runs.par_iter().map(compile).collect::<Result<_, _>>()?;
         test.add_cases(|run, number, name| {
-            let code = match &modules[number] {
-                Ok(module) => Code::Compiled(
-                    module.clone(),
-                    module.functions.iter().position(|it| it.name.as_deref() == Some(name))?,
-                ),
-                Err(reason) => Code::Missing(reason.clone()),
-            };
+            let code = modules[number].clone().and_then(|module| {
+                let index = module.functions.iter().position(|it| it.name.as_deref() == Some(name));
+                Ok(Code::Compiled(module, index.ok_or("llc gave no code for it")?))
+            });
+            let code = code.unwrap_or_else(|reason| Code::Missing { reason, fingerprint: 0 });
             Some((run.prefixes.last().cloned().unwrap_or_else(|| format!("RUN {}", number + 1)), code))
         });
-        Ok(test)
+        Ok(Some(test))
     }
 
-    fn without_cases(source: &Source) -> Result<Test, Diagnostic> {
-        let ir = ir::parse(source)?;
-        Ok(Test { runs: run_line::runs(source.text(), ir.triple.as_deref()), ir, cases: Vec::new() })
+    /// Only a test for amdgcn is parsed, since those of other parts of LLVM need not even be valid.
+    fn without_cases(source: &Source) -> Result<Option<Test>, Diagnostic> {
+        let runs = run_line::runs(source.text());
+        (!runs.is_empty()).then(|| Ok(Test { ir: ir::parse(source)?, runs, cases: Vec::new() })).transpose()
     }
 
     /// `code_of` gets a run, its index and a function's name.
@@ -127,11 +131,7 @@ impl Test {
             let first = self.cases.len();
             for (number, run) in self.runs.iter().enumerate() {
                 let Some((prefix, code)) = code_of(run, number, &definition.name) else { continue };
-                let conditions =
-                    |run: &Run| (run.target.clone(), run.origin.triple.clone(), run.origin.attributes.clone());
-                let is_same = |case: &&mut Case| {
-                    conditions(&self.runs[case.runs[0]]) == conditions(run) && case.code.lines().eq(code.lines())
-                };
+                let is_same = |case: &&mut Case| self.runs[case.runs[0]].is_like(run) && case.code.is_same(&code);
                 match self.cases[first..].iter_mut().find(is_same) {
                     Some(case) => case.runs.push(number),
                     None => self.cases.push(Case { function, prefix, runs: vec![number], code }),
@@ -150,7 +150,8 @@ impl Test {
         let mut siblings = self.cases[first..].iter().take_while(|other| other.function == case.function);
         let sibling = siblings.find(|other| {
             self.runs[other.runs[0]].target == self.runs[case.runs[0]].target
-                && !other.code.lines().eq(case.code.lines())
+                && !matches!(other.code, Code::Missing { .. })
+                && !other.code.is_same(&case.code)
         });
         self.check_or_compare(case, sibling.map(|other| (self, other, format!("the {} body", other.prefix))), options)
     }
@@ -175,11 +176,12 @@ impl Test {
                     compared_with = Some(name);
                     Report { reason, ..compared }
                 }
-                Ok(compared) => Report {
-                    notes: vec![format!("against {name}, it is {}: {}", compared.verdict, compared.reason)],
+                Ok(compared) if compared.verdict == Verdict::Different => Report {
+                    reason: format!("it differs from {name}, and the IR cannot say which is right: {}", report.reason),
+                    notes: vec![format!("{name} is `before`: {}", compared.reason)],
                     ..report
                 },
-                Err(_) => report,
+                _ => report,
             })
         });
         let mut report = report.unwrap_or_else(unknown);
@@ -201,7 +203,11 @@ impl Test {
     }
 
     /// Fails with the reason if there is no code that we can read.
-    fn with_code<T>(&self, case: &Case, f: impl FnOnce(Assembly) -> Result<T, Diagnostic>) -> Result<T, String> {
+    pub(crate) fn with_code<T>(
+        &self,
+        case: &Case,
+        f: impl FnOnce(Assembly) -> Result<T, Diagnostic>,
+    ) -> Result<T, String> {
         let (function, mut target) = (&self.ir.functions[case.function], self.runs[case.runs[0]].target.clone()?);
         if let Some(mcpu) = function.attribute("target-cpu") {
             target = Target::new(mcpu, None).map(|own| own.with_wave(target.wave()).unwrap_or(own))?;
@@ -213,7 +219,7 @@ impl Test {
             target = target.with_wave(wave)?;
         }
         let result = match &case.code {
-            Code::Missing(reason) => return Err(reason.clone()),
+            Code::Missing { reason, .. } => return Err(reason.clone()),
             Code::Compiled(module, _) if module.target != target => {
                 return Err("the function's attributes name another target".into());
             }
@@ -243,11 +249,20 @@ fn unreadable(error: &Diagnostic) -> String {
 }
 
 impl Code {
+    fn is_same(&self, other: &Code) -> bool {
+        let hidden = |code: &Code| match code {
+            Code::Checks(_) => None,
+            Code::Compiled(module, index) => Some(module.functions[*index].mode.map_or(0, u64::from)),
+            Code::Missing { fingerprint, .. } => Some(*fingerprint),
+        };
+        hidden(self) == hidden(other) && self.lines().eq(other.lines())
+    }
+
     /// Its lines without blanks around them, or the reason that there are none.
     fn lines(&self) -> impl Iterator<Item = &str> {
         let text = match self {
             Code::Checks(source) => source.text(),
-            Code::Missing(reason) => reason,
+            Code::Missing { reason, .. } => reason,
             Code::Compiled(module, index) => match &module.instructions[module.functions[*index].range.clone()] {
                 [] => "",
                 code => &module.source.text()[code[0].span.start..code[code.len() - 1].span.end],
@@ -259,7 +274,7 @@ impl Code {
 
 impl Case {
     pub fn has_same_code(&self, other: &Case) -> bool {
-        self.code.lines().eq(other.code.lines())
+        self.code.is_same(&other.code)
     }
 }
 
@@ -273,10 +288,15 @@ impl Outcome {
         json
     }
 
-    /// The reason without the places and numbers in it, so that like ones can be counted.
+    /// The reason without the places and counts in it, so that like ones can be counted.
     pub fn general_reason(&self) -> String {
         let is_place = |part: &str| part.rsplit(':').take(2).filter(|it| it.parse::<u32>().is_ok()).count() == 2;
         let parts: Vec<&str> = self.report.reason.split(": ").filter(|part| !is_place(part)).collect();
-        parts.join(": ").split(' ').filter(|word| word.parse::<u64>().is_err()).collect::<Vec<_>>().join(" ")
+        let text = parts.join(": ");
+        let words: Vec<&str> = text.split(' ').collect();
+        let is_count = |at: usize| {
+            matches!(words.get(at + 1), Some(&("inputs" | "instructions"))) && words[at].parse::<u64>().is_ok()
+        };
+        (0..words.len()).map(|at| if is_count(at) { "many" } else { words[at] }).collect::<Vec<_>>().join(" ")
     }
 }

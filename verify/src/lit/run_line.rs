@@ -1,5 +1,7 @@
 //! Reading RUN lines as data. None is ever run.
 
+use rustc_hash::FxHashMap;
+use waveproof_ir::abi::System;
 use waveproof_sim::target::{Target, Wave};
 
 use crate::refine::Origin;
@@ -18,8 +20,9 @@ const HARMLESS_FLAGS: &str = "mtriple march mcpu mattr O0 O1 O2 O3 global-isel g
 /// These change nothing in the code.
 const IDLE_FLAGS: [&str; 4] = ["verify-machineinstrs", "show-mc-encoding", "asm-verbose", "o"];
 /// With one of these, what llc prints is not assembly.
-const OTHER_OUTPUT: [&str; 8] =
-    ["stop-", "start-", "run-pass", "passes", "print-", "debug", "filetype", "pass-remarks"];
+const OTHER_OUTPUT: [&str; 4] = ["stop-", "run-pass", "passes", "filetype"];
+/// These print to standard error, which matters only if that is what is checked.
+const CHATTER: [&str; 3] = ["print-", "debug", "pass-remarks"];
 
 /// One way of compiling a test.
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -31,22 +34,68 @@ pub struct Run {
     pub origin: Origin,
     /// The harmless flags, each as one word.
     pub flags: Vec<String>,
-    /// The names of the rest.
+    /// The rest, which no llc gets.
     pub other_flags: Vec<String>,
 }
 
-/// The RUN lines that compile for amdgcn and check the assembly. `triple` is that of the IR.
-pub fn runs(text: &str, triple: Option<&str>) -> Vec<Run> {
-    let mut commands = vec![String::new()];
-    for line in text
-        .lines()
-        .filter_map(|line| line.trim().strip_prefix(';')?.trim_start_matches([';', ' ', '\t']).strip_prefix("RUN:"))
-    {
-        let last = commands.len() - 1;
-        commands[last].extend([" ", line.trim_end_matches('\\')]);
-        commands.extend((!line.ends_with('\\')).then(String::new));
+/// The RUN lines that compile for amdgcn and check the assembly.
+pub fn runs(text: &str) -> Vec<Run> {
+    let triple = text.lines().find_map(|line| line.trim_start().strip_prefix("target triple")?.split('"').nth(1));
+    let mut script = String::new();
+    for (_, line) in text.lines().filter_map(|line| line.trim_end().split_once("RUN:")) {
+        script.extend([line.trim_end_matches('\\'), if line.ends_with('\\') { " " } else { "\n" }]);
     }
-    commands.iter().filter_map(|command| Run::of_command(command, triple)).collect()
+    let (mut runs, mut outputs) = (Vec::<Run>::new(), FxHashMap::default());
+    for command in script.lines().flat_map(|line| line.split("&&")) {
+        let stages: Vec<&str> = command.split('|').collect();
+        let place_of = |program| stages.iter().position(|stage| stage.split_whitespace().any(|word| word == program));
+        let checker = place_of("FileCheck").map(|place| (place, prefixes(stages[place])));
+        match (place_of("llc"), checker) {
+            (Some(place), checker) => {
+                let output = file_after(stages[place], &["-o", ">"]);
+                output.inspect(|file| _ = outputs.remove(file));
+                let Some(mut run) = Run::of_stage(stages[place], triple) else { continue };
+                if place > 0 || !stages[place].split([' ', '\t', '<']).any(|word| word == "%s") {
+                    run.target = Err("the RUN line compiles other IR than the test's own".into());
+                } else if checker.as_ref().is_some_and(|&(at, _)| at != place + 1) {
+                    run.target = Err("the RUN line changes the assembly before it checks it".into());
+                }
+                run.prefixes = checker.map_or(Vec::new(), |(_, prefixes)| prefixes);
+                outputs.extend(output.map(|file| (file, runs.len())));
+                runs.push(run);
+            }
+            (None, Some((place, prefixes))) => {
+                let input = file_after(stages[place], &["<", "-input-file", "--input-file"]);
+                input.and_then(|file| outputs.get(file)).inspect(|&&index| runs[index].prefixes.extend(prefixes));
+            }
+            (None, None) => {}
+        }
+    }
+    runs
+}
+
+/// The temporary file that follows one of these words, with or without a blank or `=` between.
+fn file_after<'w>(stage: &'w str, markers: &[&str]) -> Option<&'w str> {
+    let (start, _) = stage.match_indices("%t").find(|&(start, _)| {
+        stage[..start].trim_end_matches('=').split_whitespace().next_back().is_some_and(|it| markers.contains(&it))
+    })?;
+    stage[start..].split_whitespace().next()
+}
+
+fn prefixes(checker: &str) -> Vec<String> {
+    let flags = flags(checker, &["check-prefix", "check-prefixes"]).into_iter();
+    let lists = flags.filter(|(name, _)| name.starts_with("check-prefix")).filter_map(|(_, list)| list);
+    let named: Vec<String> = lists.flat_map(|list| list.split(',')).map(str::to_owned).collect();
+    if named.is_empty() { vec!["CHECK".into()] } else { named }
+}
+
+/// The processor that an architecture such as `amdgpu9.0a` names. One with fewer digits is a family, as `amdgpu10.3`.
+fn processor_of(architecture: &str) -> Option<String> {
+    let version = architecture.strip_prefix("amdgpu").filter(|version| !version.is_empty())?;
+    Some(match version.split_once('.') {
+        Some((major, rest)) if rest.len() > 1 => format!("gfx{major}{rest}"),
+        _ => format!("gfx{}-generic", version.replace('.', "-")),
+    })
 }
 
 /// Each flag's name and value. Those in `valued` may have their value as the next word.
@@ -66,20 +115,18 @@ fn flags<'w>(command: &'w str, valued: &[&str]) -> Vec<(&'w str, Option<&'w str>
 }
 
 impl Run {
-    fn of_command(command: &str, triple: Option<&str>) -> Option<Run> {
-        let stages: Vec<&str> = command.split('|').map(str::trim).collect();
-        let place = stages.iter().position(|stage| stage.starts_with("llc "))?;
-        let mut run = Run::of_flags(stages[place], triple)?;
-        if place > 0 {
-            run.target = Err("the RUN line changes the IR before it compiles it".into());
-        }
-        if let Some(checker) = stages.get(place + 1) {
-            let prefixes = flags(checker.strip_prefix("FileCheck")?, &["check-prefix", "check-prefixes"]).into_iter();
-            let lists = prefixes.filter(|(name, _)| name.starts_with("check-prefix")).filter_map(|(_, list)| list);
-            run.prefixes = lists.flat_map(|list| list.split(',')).map(str::to_owned).collect();
-            run.prefixes.extend(run.prefixes.is_empty().then(|| "CHECK".to_owned()));
-        }
-        Some(run)
+    /// Whether a body that is right for one is right for the other.
+    pub fn is_like(&self, other: &Run) -> bool {
+        let system = |run: &Run| run.origin.triple.as_deref().map(System::of_triple);
+        (&self.target, system(self), &self.origin.attributes)
+            == (&other.target, system(other), &other.origin.attributes)
+    }
+
+    /// `None` also if llc is expected to fail.
+    fn of_stage(stage: &str, triple: Option<&str>) -> Option<Run> {
+        let fails = stage.split_whitespace().take_while(|&word| word != "llc").any(|word| word == "not");
+        let chatters = flags(stage, &[]).iter().any(|(name, _)| CHATTER.iter().any(|start| name.starts_with(start)));
+        if fails || chatters && stage.contains("2>&1") { None } else { Run::of_flags(stage, triple) }
     }
 
     /// From llc's flags alone. `None` unless they ask for amdgcn assembly.
@@ -88,7 +135,11 @@ impl Run {
         let value =
             |wanted: &str| all.iter().rfind(|(name, _)| *name == wanted).map(|(_, value)| value.unwrap_or("true"));
         let is_on = |name: &str| value(name).is_some_and(|value| !["0", "false"].contains(&value));
-        let triple = value("mtriple").or(triple).or(value("march")).filter(|triple| triple.starts_with("amdgcn"))?;
+        let triple = value("mtriple").or(triple).or(value("march"))?;
+        let architecture = value("march").or(triple.split('-').next())?;
+        if architecture != "amdgcn" && !architecture.starts_with("amdgpu") {
+            return None;
+        }
         if all
             .iter()
             .any(|&(name, value)| value != Some("asm") && OTHER_OUTPUT.iter().any(|start| name.starts_with(start)))
@@ -114,31 +165,77 @@ impl Run {
             features.contains(&"+enable-flat-scratch").then(|| ("target-features", "+enable-flat-scratch".into())),
         );
 
-        let mcpu = value("mcpu").unwrap_or(if triple.contains("amdhsa") { "generic-hsa" } else { "generic" });
+        let mcpu = value("mcpu").map(str::to_owned).or_else(|| processor_of(triple.split('-').next()?));
+        let mcpu = mcpu.unwrap_or_else(|| if triple.contains("amdhsa") { "generic-hsa" } else { "generic" }.into());
+        let is_wave64 =
+            features.iter().rfind(|it| it.ends_with("wavefrontsize64")).is_some_and(|it| it.starts_with('+'));
         let settings = if features.iter().any(|it| ["-sramecc", "-sram-ecc"].contains(it)) { ":sramecc-" } else { "" };
         let (harmless, others): (Vec<_>, Vec<_>) = all
             .iter()
             .filter(|(name, _)| !IDLE_FLAGS.contains(name))
             .partition(|(name, _)| HARMLESS_FLAGS.split(' ').any(|it| it == *name));
+        let spell =
+            |&(name, value): &(&str, Option<&str>)| value.map_or(format!("-{name}"), |it| format!("-{name}={it}"));
         Some(Run {
             prefixes: Vec::new(),
-            mcpu: mcpu.to_owned(),
-            target: Target::new(
-                &format!("{mcpu}{settings}"),
-                features.contains(&"+wavefrontsize64").then_some(Wave::W64),
-            ),
+            target: Target::new(&format!("{mcpu}{settings}"), is_wave64.then_some(Wave::W64)),
+            mcpu,
             origin: Origin {
                 triple: Some(triple.to_owned()),
                 global_isel: Some(is_on("global-isel")),
                 attributes: attributes.into_iter().map(|(name, value)| (name.to_owned(), value)).collect(),
             },
-            flags: harmless
-                .iter()
-                .map(|&&(name, value): &&(&str, Option<&str>)| {
-                    value.map_or(format!("-{name}"), |value| format!("-{name}={value}"))
-                })
-                .collect(),
-            other_flags: others.iter().map(|(name, _)| format!("-{name}")).collect(),
+            flags: harmless.into_iter().map(spell).collect(),
+            other_flags: others.into_iter().map(spell).collect(),
         })
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    /// Each run as its processor or `?`, and its prefixes. `;` separates the RUN lines.
+    fn read(commands: &str) -> String {
+        let text: String = commands.split(';').map(|command| format!("; RUN: {command}\n")).collect();
+        let describe =
+            |run: &Run| format!("{} {}", run.target.as_ref().map_or("?", |it| it.name()), run.prefixes.join(","));
+        runs(&text).iter().map(describe).collect::<Vec<_>>().join("; ")
+    }
+
+    #[test]
+    fn a_triple_may_name_the_processor() {
+        for (flags, processor) in [
+            ("-mtriple=amdgpu9.0a", "gfx90a"),
+            ("-mtriple=amdgpu11.00-amd-amdhsa", "gfx1100"),
+            ("-mtriple=amdgpu10.3--", "gfx10-3-generic"),
+            ("-mtriple=amdgpu9 -mcpu=gfx906", "gfx906"),
+            ("-mtriple=amdgpu13.10", "?"),
+            ("-march=amdgcn", "gfx600"),
+        ] {
+            assert_eq!(read(&format!("llc {flags} < %s | FileCheck %s")), format!("{processor} CHECK"));
+        }
+    }
+
+    #[test]
+    fn no_check_of_assembly_is_dropped() {
+        for (commands, expected) in [
+            ("LLC %s -o %t; FileCheck --check-prefix=A %s < %t", "gfx900 A"),
+            (
+                "LLC <%s >%t.s 2>%t.err && FileCheck --input-file=%t.s %s; FileCheck -check-prefix=E %s <%t.err",
+                "gfx900 CHECK",
+            ),
+            ("LLC %s -o %t; llc -mtriple=r600 %s -o %t; FileCheck %s < %t", "gfx900 "),
+            ("%if asserts %{ LLC < %s | FileCheck %s %}", "gfx900 CHECK"),
+            ("LLC -pass-remarks=a < %s 2>%t | FileCheck %s", "gfx900 CHECK"),
+            ("LLC < %s | sort | FileCheck %s", "? CHECK"),
+            ("opt -S %s | LLC | FileCheck %s", "? CHECK"),
+            ("LLC %t/part.ll -o - | FileCheck %s", "? CHECK"),
+            ("not --crash LLC < %s 2>&1 | FileCheck %s", ""),
+            ("LLC -debug < %s 2>&1 | FileCheck %s", ""),
+            ("LLC -march=r600 < %s | FileCheck %s", ""),
+        ] {
+            assert_eq!(read(&commands.replace("LLC", "llc\t-mtriple=amdgcn -mcpu=gfx900")), expected, "{commands}");
+        }
     }
 }
