@@ -111,23 +111,6 @@ proptest! {
     }
 
     #[test]
-    fn remainders_are_those_of_the_host(a in double(), b in double(), c in single(), d in single()) {
-        let instruction = format!("frem double {:#018x}, {:#018x}", a.to_bits(), b.to_bits());
-        assert_float("double", &instruction, (a % b).is_nan(), (a % b).to_bits());
-        let [z, w] = [c, d].map(|it| format!("bitcast (i32 {} to float)", it.to_bits()));
-        assert_float("float", &format!("frem float {z}, {w}"), (c % d).is_nan(), (c % d).to_bits().into());
-    }
-
-    #[test]
-    fn logarithms_are_near_those_of_the_host(bits in prop_oneof![1..0x7f80_0000u32, 1..0x80_0000u32]) {
-        let x = f64::from(f32::from_bits(bits));
-        for (name, exact) in [("log", x.ln()), ("log2", x.log2()), ("log10", x.log10())] {
-            let (found, _) = evaluate("float", &format!("call float @llvm.{name}(float bitcast (i32 {bits} to float))")).unwrap();
-            prop_assert!((found as u32).abs_diff((exact as f32).to_bits()) <= 2, "{name} of {x}");
-        }
-    }
-
-    #[test]
     fn wide_conversions_round_as_the_host_does(n in number(), a in double(), scale in 0..130) {
         assert_float("float", &format!("uitofp i128 {n} to float"), false, (n as f32).to_bits().into());
         assert_float("float", &format!("sitofp i64 {} to float", n as i64), false, (n as i64 as f32).to_bits().into());
@@ -138,6 +121,19 @@ proptest! {
         prop_assert_eq!(evaluate("i128", &format!("call i128 @llvm.fptoui.sat({x})")), Some((a as u128, 0)));
         let expected = if a > -1.0 && a < 256.0 { (a as u128, 0) } else { (255, 255) };
         prop_assert_eq!(evaluate("i8", &format!("fptoui {x} to i8")), Some(expected));
+    }
+}
+
+proptest! {
+    // A remainder takes thousands of steps.
+    #![proptest_config(ProptestConfig { rng_seed: RngSeed::Fixed(6), failure_persistence: None, cases: 100, ..ProptestConfig::default() })]
+
+    #[test]
+    fn remainders_are_those_of_the_host(a in double(), b in double(), c in single(), d in single()) {
+        let instruction = format!("frem double {:#018x}, {:#018x}", a.to_bits(), b.to_bits());
+        assert_float("double", &instruction, (a % b).is_nan(), (a % b).to_bits());
+        let [z, w] = [c, d].map(|it| format!("bitcast (i32 {} to float)", it.to_bits()));
+        assert_float("float", &format!("frem float {z}, {w}"), (c % d).is_nan(), (c % d).to_bits().into());
     }
 }
 

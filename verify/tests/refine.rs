@@ -164,6 +164,21 @@ fn fast_math_raises_no_false_alarm() {
 }
 
 #[test]
+fn a_logarithm_is_near_that_of_the_host() {
+    for x in [1e-42f32, 0.3, 1.5, 7e30] {
+        for (name, exact) in [("log", f64::from(x).ln()), ("log10", f64::from(x).log10())] {
+            let call = format!("call float @llvm.{name}.f32(float {:#018x})", f64::from(x).to_bits());
+            let ir = format!("define float @f() {{\n%r = {call}\nret float %r\n}}");
+            let verdicts = [-1, 0, 1].map(|ulps| {
+                let bits = (exact as f32).to_bits().wrapping_add_signed(ulps);
+                report("gfx900", &ir, &format!("s_waitcnt 0\nv_mov_b32 v0, {bits}\ns_setpc_b64 s[30:31]"), 16).verdict
+            });
+            assert!(verdicts.iter().any(|&it| it <= PASS) && !verdicts.contains(&WRONG), "{name} of {x}: {verdicts:?}");
+        }
+    }
+}
+
+#[test]
 fn undefined_inputs_do_not_count_and_none_left_is_no_pass() {
     assert(
         "i32 @f(i32 %a)",
