@@ -151,6 +151,7 @@ READ = (
     ("divide-24-bits", "udiv.i64", "v_udiv_i64_24bit v_udiv_v2i64_24bit", "CGP"),
     ("divide-24-bits", "urem.i32", "v_urem_i32_24bit v_urem_v2i32_24bit", "CGP"),
     ("half-select-quiets", "v_cndmask", "v_cndmask_abs_neg_f16", "SI"),
+    ("lds-before-m0", "gisel-load-unaligned.old", "load_lds_v3i32_align1 load_lds_v4i32_align1", "GFX7"),
     ("d16-load-in-flight", "rotl", "test_rotl_i16", "GFX11-TRUE16"),
     ("d16-load-in-flight", "rotr", "test_rotr_i16", "GFX11-TRUE16"),
 )
