@@ -43,9 +43,6 @@ pub fn main(args: Args) -> Result<Exit, Diagnostic> {
     args.tests.iter().try_for_each(|path| find_tests(path, &mut paths))?;
     let read = |path: &PathBuf| {
         let source = Source::read(path)?;
-        if source.text().trim().is_empty() {
-            return Err(Diagnostic::new(format!("{} is empty", source.name())));
-        }
         args.llc.as_ref().map_or_else(|| Test::read(&source), |llc| Test::compile(&source, llc))
     };
     let (tests, unreadable) = readable(with_progress("reading", &paths, read))?;

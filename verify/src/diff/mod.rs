@@ -52,10 +52,10 @@ pub struct Judged {
 }
 
 impl Change {
-    /// `None` if the new version is no test for amdgcn. An old one that cannot be read counts as absent.
+    /// `None` if the new version is no test for amdgcn. An old one that is none counts as absent.
     pub fn new(versions: &Versions) -> Result<Option<Change>, Diagnostic> {
         let Some(new) = Test::read(&versions.new)? else { return Ok(None) };
-        let old = versions.old.as_ref().and_then(|source| Test::read(source).ok()?);
+        let old = versions.old.as_ref().map(Test::read).transpose()?.flatten();
         let has_same_ir = old.as_ref().map_or(Vec::new(), |old| unchanged_functions(old, &new));
         let bodies = match &old {
             Some(old) => changed_bodies(old, &new, &has_same_ir),
@@ -66,7 +66,7 @@ impl Change {
 
     pub fn has_function_in_common(&self) -> bool {
         let old: FxHashSet<&str> = self.old.iter().flat_map(|old| &old.ir.functions).map(|it| &*it.name).collect();
-        self.new.ir.functions.iter().any(|function| old.contains(&*function.name))
+        self.old.is_none() || self.new.ir.functions.iter().any(|function| old.contains(&*function.name))
     }
 
     pub fn name_of(&self, (new, _): (usize, Option<usize>)) -> &str {

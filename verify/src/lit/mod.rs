@@ -121,6 +121,10 @@ impl Test {
 
     /// Only a test for amdgcn is parsed, since those of other parts of LLVM need not even be valid.
     fn without_cases(source: &Source) -> Result<Option<Test>, Diagnostic> {
+        source.require_plain_text()?;
+        if source.text().trim().is_empty() {
+            return Err(Diagnostic::new(format!("{} is empty", source.name())));
+        }
         let runs = run_line::runs(source.text());
         (!runs.is_empty()).then(|| Ok(Test { ir: ir::parse(source)?, runs, cases: Vec::new() })).transpose()
     }
