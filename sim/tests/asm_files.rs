@@ -198,6 +198,8 @@ fn an_objdump_listing_gets_labels_for_its_offsets() {
     let module = parse("gfx900", listing);
     assert_eq!((outline(&module), branch_target(&module, 0), branch_target(&module, 2)), (vec![("f", 4)], 3, 0));
     assert_eq!(symbolic(&module, 1).1, None);
+    // These are too many words for it to have with a literal.
+    assert_eq!(parse("gfx900", "s_mov_b32 s0, 0 // 000000000000: 1 2 00000000").instructions[0].size, 4);
 }
 
 #[test]

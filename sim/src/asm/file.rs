@@ -170,16 +170,18 @@ fn is_local(name: &str) -> bool {
 }
 
 /// No compiler spends a literal on a zero that could be inline. In a listing, such a one waits for the linker.
-fn mark_relocation(instruction: &mut Instruction, listed_size: u8) {
+fn with_relocation(instruction: &Instruction, listed_size: u8, target: Target) -> Option<Instruction> {
     // Older disassemblers print it as if it were inline, and newer ones as `lit(0x0)`.
     let zero = if instruction.size < listed_size { OperandKind::InlineInt(0) } else { OperandKind::Literal(0) };
+    let with_symbol_for = |position: usize| {
+        let mut marked = Instruction { size: listed_size, ..instruction.clone() };
+        let second = marked.dual.iter_mut().flat_map(|second| &mut second.operands);
+        let operand = marked.operands.iter_mut().chain(second).filter(|operand| operand.kind == zero).nth(position)?;
+        operand.kind = OperandKind::Symbolic { text: RELOCATED.into(), value: None };
+        Some(marked)
+    };
     let always_has_literal = ["ak_f", "mk_f", "_imm32_"].iter().any(|part| instruction.mnemonic.contains(part));
-    let halves = [Some(&mut instruction.operands), instruction.dual.as_mut().map(|second| &mut second.operands)];
-    if let Some(operand) = halves.into_iter().flatten().flatten().find(|operand| operand.kind == zero)
-        && !always_has_literal
-    {
-        (operand.kind, instruction.size) = (OperandKind::Symbolic { text: RELOCATED.into(), value: None }, listed_size);
-    }
+    (0..).map_while(with_symbol_for).find(|it| !always_has_literal && it.validate(target).ok() == Some(listed_size))
 }
 
 impl<'a> Walker<'_, 'a> {
@@ -217,7 +219,7 @@ impl<'a> Walker<'_, 'a> {
         let (cursor, target) = (self.listing.cursor(span), self.target);
         let mut instruction = Reader { cursor, scope: &mut self.contents.symbols.constants(), target }.instruction()?;
         if let Some(size) = listed.and_then(|listed| listed.size_with_final_zero) {
-            mark_relocation(&mut instruction, size);
+            instruction = with_relocation(&instruction, size, target).unwrap_or(instruction);
         }
         if self.section != Section::Code {
             return Err(
