@@ -1,4 +1,4 @@
-//! Random functions that are defined for every input.
+//! Random functions that are defined for every input, unless a shared value happens to be poison.
 //!
 //! A value of a wanted type is an argument, a constant, an earlier value, or a *production* of the `vocabulary`, which
 //! asks for values in turn. Each function draws on only a few themes of productions and a few types, since a combine
