@@ -48,6 +48,12 @@ fn poison_is_free_element_by_element() {
 }
 
 #[test]
+fn code_that_spills_through_the_scratch_descriptor_must_keep_it() {
+    let spill = |temporary: &str| format!("buffer_store_dword v0, off, s[0:3], s32|s_mov_b32 {temporary}, 0");
+    assert("i32 @f(i32 %a)", "ret i32 %a", &[(&spill("s4"), PASS), (&spill("s3"), WRONG)]);
+}
+
+#[test]
 fn proofs_know_the_free_bits_of_stores_and_no_more() {
     let ir = "define void @f(i32 %a, i32 %b, ptr addrspace(1) %p) {\n%r = shl i32 %a, %b\nstore i32 %r, ptr addrspace(1) %p\nret void\n}";
     for (limit, expected) in [(31, Verdict::Proved), (30, WRONG)] {

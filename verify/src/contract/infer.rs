@@ -110,6 +110,7 @@ impl Contract {
         if !direct && shown == Some(StackAccess::Buffer) {
             let words = layout::scratch_descriptor(self.target).map(KnownBits::exactly);
             self.fixed.extend(StackAccess::DESCRIPTOR.regs().zip(words));
+            self.keeps_scratch_descriptor = true;
         }
     }
 }
