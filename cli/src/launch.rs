@@ -67,7 +67,13 @@ impl Argument {
     fn value(&self) -> Result<Value, Diagnostic> {
         match self {
             Argument::Number(text) => Ok(Value::Number(text.clone())),
-            Argument::Out(_, bytes) => Ok(Value::Buffer(vec![0; *bytes])),
+            Argument::Out(path, bytes) => {
+                let mut zeros = Vec::new();
+                let too_large = |_| Diagnostic::new(format!("there is not enough memory for {}", path.display()));
+                zeros.try_reserve_exact(*bytes).map_err(too_large)?;
+                zeros.resize(*bytes, 0);
+                Ok(Value::Buffer(zeros))
+            }
             Argument::In(path) | Argument::InOut(path, _) => read_limited(path, MAX_BUFFER_BYTES).map(Value::Buffer),
         }
     }

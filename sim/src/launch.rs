@@ -229,7 +229,7 @@ fn allocate(module: &Module, descriptor: &Descriptor, values: &[Value]) -> Resul
                 return Err(invalid("a buffer must be under 4 GiB".into()));
             }
             Value::Buffer(bytes) => {
-                buffers.add(buffer_address(index), bytes);
+                buffers.add(buffer_address(index), bytes)?;
                 buffer_address(index).to_le_bytes().to_vec()
             }
             Value::Number(text) => {
@@ -245,9 +245,9 @@ fn allocate(module: &Module, descriptor: &Descriptor, values: &[Value]) -> Resul
         let field = &mut kernarg[argument.offset as usize..][..argument.size as usize];
         field.iter_mut().zip(bytes).for_each(|(slot, byte)| *slot = byte);
     }
-    buffers.add(layout::KERNARG, &kernarg);
-    buffers.add(layout::DISPATCH_PACKET, &[0; 64]);
-    buffers.add(layout::QUEUE, &[0; 256]);
-    module.data.iter().for_each(|segment| buffers.add(segment.address, &segment.bytes));
+    buffers.add(layout::KERNARG, &kernarg)?;
+    buffers.add(layout::DISPATCH_PACKET, &[0; 64])?;
+    buffers.add(layout::QUEUE, &[0; 256])?;
+    module.data.iter().try_for_each(|segment| buffers.add(segment.address, &segment.bytes))?;
     Ok(buffers)
 }

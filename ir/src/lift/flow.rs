@@ -149,6 +149,7 @@ impl<'b> Lifter<'b> {
         }
         self.values.take();
         let (first, count) = std::mem::take(&mut self.extent);
-        self.blocks.push(Block { graph: self.builder.take(), writes, terminator, instructions: first..first + count });
+        let graph = self.builder.take().finished(self.blocks.len());
+        self.blocks.push(Block { graph, writes, terminator, instructions: first..first + count });
     }
 }

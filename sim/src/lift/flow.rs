@@ -90,7 +90,7 @@ pub(super) fn lift(module: &Module, function: &Function, options: &Options) -> P
         let scope = Scope { module, options, registers: &registers, halts: &halts };
         let (terminator, end) = lifter.block(scope, &site);
         let (writes, instructions) = (registers.writes(), site.instruction()..end);
-        lifter.blocks[id].1 = Some(Block { graph: builder.take(), writes, terminator, instructions });
+        lifter.blocks[id].1 = Some(Block { graph: builder.take().finished(id), writes, terminator, instructions });
     }
     lifter.finish(halts.take())
 }

@@ -6,6 +6,8 @@
 use std::sync::Mutex;
 use std::sync::atomic::{AtomicU32, Ordering::Relaxed};
 
+use crate::diagnostic::Diagnostic;
+
 pub(super) struct Buffer {
     pub address: u64,
     len: u64,
@@ -21,12 +23,17 @@ pub struct Buffers {
 }
 
 impl Buffers {
-    pub fn add(&mut self, address: u64, bytes: &[u8]) {
+    pub fn add(&mut self, address: u64, bytes: &[u8]) -> Result<(), Diagnostic> {
         let (whole, rest) = bytes.as_chunks();
         let last = (!rest.is_empty()).then(|| rest.iter().rfold(0, |high, &byte| high << 8 | u32::from(byte)));
-        let words = whole.iter().map(|&word| u32::from_le_bytes(word)).chain(last).map(AtomicU32::new).collect();
+        let mut words = Vec::new();
+        let too_large =
+            |_| Diagnostic::new(format!("there is not enough memory for a buffer of {} bytes", bytes.len()));
+        words.try_reserve_exact(bytes.len().div_ceil(4)).map_err(too_large)?;
+        words.extend(whole.iter().map(|&word| u32::from_le_bytes(word)).chain(last).map(AtomicU32::new));
         let buffer = Buffer { address, len: bytes.len() as u64, words };
         self.buffers.insert(self.buffers.partition_point(|other| other.address < address), buffer);
+        Ok(())
     }
 
     /// The buffer that starts at an address.

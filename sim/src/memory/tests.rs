@@ -29,7 +29,7 @@ proptest! {
     fn accesses_of_any_shape_reach_the_right_bytes(seed: [u8; 32], space in prop::sample::select(&[Space::Global, Space::Lds, Space::Scratch])) {
         let mut random = TestRng::from_seed(RngAlgorithm::ChaCha, &seed);
         let mut buffers = Buffers::default();
-        BUFFERS.iter().for_each(|&address| buffers.add(address, &[0; BUFFER_BYTES as usize]));
+        BUFFERS.iter().for_each(|&address| buffers.add(address, &[0; BUFFER_BYTES as usize]).unwrap());
         let (mut lds, mut scratch) = <([Private; WAVES], [Private; WAVES])>::default();
         let mut memory = Batch::new(&buffers, &mut lds, std::array::from_fn(|wave| wave / 2), &mut scratch);
         let mut expected: HashMap<(usize, u64), u8> = HashMap::new();

@@ -10,6 +10,8 @@ use crate::reg::Reg;
 
 /// Room for this many nodes is made at once. Most graphs are small and short-lived, and never grow.
 const FIRST_CAPACITY: usize = 56;
+/// So many blocks of a program keep that room, since giving it back takes time.
+const ROOMY_BLOCKS: usize = 64;
 
 /// A node's place in its [`Graph`]. Operands come before their users.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash, PartialOrd, Ord)]
@@ -63,6 +65,16 @@ pub struct Graph {
 impl Graph {
     pub fn new(folding: Folding) -> Graph {
         Graph { folding, ..Graph::default() }
+    }
+
+    /// The graph of a program's `n`th block. In a long program, it gives up its spare room.
+    pub fn finished(mut self, n: usize) -> Graph {
+        if n >= ROOMY_BLOCKS {
+            self.nodes.shrink_to_fit();
+            self.shared.shrink_to_fit();
+            self.words.shrink_to_fit();
+        }
+        self
     }
 
     pub fn len(&self) -> usize {

@@ -9,7 +9,7 @@ use waveproof_sim::expr::Expr;
 use waveproof_sim::reg::Reg;
 use waveproof_sim::uop::RegSet;
 
-use crate::contract::{Contract, Kind, Lanes, ModeRule, Request};
+use crate::contract::{Contract, Kind, Lanes, ModeRule, Request, Results};
 use crate::{Assembly, Subject};
 
 /// Optimizes each function of a module, or only the one named.
@@ -44,7 +44,14 @@ pub fn boundary(contract: &Contract, own_mode: u32) -> Boundary {
     });
     // A function that writes the scratch descriptor may be restoring it.
     let keeps_scratch_descriptor = contract.stack_shift != 0;
-    let mut observed = Contract { keeps_scratch_descriptor, ..contract.clone() }.observations(&ALL);
+    let listed = match &contract.results {
+        Results::Listed(results) if contract.kind != Kind::Function => {
+            Some(results.iter().map(|it| it.reg).filter(|reg| ALL.contains(reg)).collect())
+        }
+        _ => None,
+    };
+    let contract = &Contract { keeps_scratch_descriptor, ..contract.clone() };
+    let mut observed = contract.observations(listed.as_ref().unwrap_or(&ALL));
     observed.retain(|it| it.lanes != Lanes::InactiveAtStart);
     // A kernel is launched with at least one work-item in each wave.
     let launched = contract.descriptor.is_some().then(|| Expr::some_lane_is_active(contract.target.wave()));
