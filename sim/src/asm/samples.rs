@@ -29,11 +29,22 @@ pub(super) fn with_operands(mnemonic: &str, form: &Form, operands: &[String]) ->
         Extension::Dpp => " row_shl:1",
         _ => "",
     };
+    let format = match mnemonic.rsplit_once('_').filter(|_| form.encoding == Encoding::Mtbuf) {
+        Some((_, channels)) => {
+            format!(" format:[BUF_DATA_FORMAT{},BUF_NUM_FORMAT_FLOAT]", "_32".repeat(channels.len()))
+        }
+        None => String::new(),
+    };
     let required = form.required.iter().map(|modifier| match modifier {
         Modifier::TemporalHint => " th:TH_ATOMIC_RETURN".to_owned(),
         flag => format!(" {flag:?}").to_lowercase(),
     });
-    format!("{first_half}{mnemonic}{} {}{pattern}{}", form.suffix(), operands.join(", "), String::from_iter(required))
+    format!(
+        "{first_half}{mnemonic}{} {}{pattern}{format}{}",
+        form.suffix(),
+        operands.join(", "),
+        String::from_iter(required)
+    )
 }
 
 pub(super) fn operand(slot: Slot, first: u8, target: Target) -> String {
