@@ -3,8 +3,8 @@
 //! The waves lie side by side: a [`Row`] holds one word of each, and fills a 512-bit vector. A uniform word is one
 //! row and a per-lane word is a column of one row per lane. A bit is stored as its lane mask. With that layout
 //! nothing needs a shuffle: a uniform operand is a column of stride zero, a ballot is already there, and a
-//! permutation of lanes moves whole rows. Each micro-op is then [`eval`](crate::uop::eval) compiled for each vector
-//! width: as a link of a chain that stays in vector registers if it is cheap, and otherwise as a loop of its own.
+//! permutation of lanes moves whole rows. A cheap micro-op is a link of a chain that stays in vector registers. Any
+//! other is a plain loop over [`eval`](crate::uop::eval), compiled for each vector width.
 //!
 //! Each wave has its own program counter. The lowest block that any wave waits at runs next, for all of them, and
 //! only those that are there take its effects and results.
