@@ -1,11 +1,12 @@
 """Builds the example programs through which scripts reach the library."""
 
 import json
+import os
 import subprocess
 from pathlib import Path
 
 ROOT = Path(__file__).resolve().parent.parent
-WAVEPROOF = ROOT / "target" / "release" / "waveproof"
+WAVEPROOF = Path(os.environ.get("WAVEPROOF", ROOT / "target" / "release" / "waveproof")).absolute()
 
 
 def build_example(name: str, kind: str = "example") -> str:
