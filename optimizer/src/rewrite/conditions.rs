@@ -136,6 +136,7 @@ impl<'v> Matcher<'_, 'v> {
                 return None;
             }
         }
+        variant.admits(|own| outer.concrete(variant, own)).then_some(())?;
         outer.absorbed.extend(inner.all_lines());
         outer.absorbed.sort_unstable();
         outer.absorbed.dedup();

@@ -226,13 +226,13 @@ impl<'w, 'v> Matcher<'w, 'v> {
         let flows = reads.all(|(index, &(own, writer))| match (whole.concrete(variant, own), writer) {
             (None, _) => true,
             (Some(reg), Some(writer)) => self.window.producer(reg, whole.lines[index]) == Some(whole.lines[writer]),
-            (Some(_), None) => self.enter(variant, own, whole.lines[index], whole),
+            (Some(reg), None) => {
+                let is_input =
+                    self.window.producer(reg, whole.lines[index]).is_none_or(|at| !whole.lines.contains(&at));
+                is_input && self.enter(variant, own, whole.lines[index], whole)
+            }
         });
-        let share = |&(a, b): &(usize, usize)| match (whole.values[a], whole.values[b]) {
-            (Some(Value::Regs(a)), Some(Value::Regs(b))) => a.regs().any(|reg| b.contains(reg)),
-            _ => false,
-        };
-        flows && !variant.distinct.iter().any(share)
+        flows && variant.admits(|own| whole.concrete(variant, own))
     }
 
     /// Records that a line reads an input, unless another has read a different value there.

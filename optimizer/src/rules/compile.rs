@@ -330,20 +330,22 @@ impl<'r> Compiler<'r> {
         let mut results =
             written(pattern) & written(replacement) | if beyond_scc.is_empty() { last } else { beyond_scc };
         for name in &self.rule.dead {
-            let fixed = parse_range(&name.text, self.target.wave()).ok();
-            let named = self.find(&name.text).map(|variable| self.variables[variable].regs);
-            let regs = named.or(fixed.filter(|range| range.first.numbered().is_none()));
-            results = results - regs.ok_or_else(|| name.error("expected a register of this rule"))?.regs().collect();
+            results = results - self.register(name)?.regs().collect();
         }
         Ok(results)
     }
 
-    fn distinct(&self) -> Result<Vec<(usize, usize)>> {
+    /// A variable, or a register with a name of its own.
+    fn register(&self, name: &Text) -> Result<RegRange> {
+        let fixed = parse_range(&name.text, self.target.wave()).ok().filter(|range| range.first.numbered().is_none());
+        let named = self.find(&name.text).map(|variable| self.variables[variable].regs);
+        named.or(fixed).ok_or_else(|| name.error("expected a register of this rule"))
+    }
+
+    fn distinct(&self) -> Result<Vec<(RegRange, RegRange)>> {
         let mut pairs = Vec::new();
         for names in &self.rule.distinct {
-            let find =
-                |name: &Text| self.find(&name.text).ok_or_else(|| name.error("expected a register of this rule"));
-            let group = names.iter().map(find).collect::<Result<Vec<_>>>()?;
+            let group = names.iter().map(|name| self.register(name)).collect::<Result<Vec<_>>>()?;
             pairs.extend(group.iter().enumerate().flat_map(|(n, &a)| group[..n].iter().map(move |&b| (a, b))));
         }
         Ok(pairs)

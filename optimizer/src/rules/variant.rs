@@ -131,8 +131,8 @@ pub struct Variant {
     pub pattern: Vec<Template>,
     pub replacement: Vec<Template>,
     pub clauses: Vec<Clause>,
-    /// Pairs of variables that may share no register.
-    pub distinct: Vec<(usize, usize)>,
+    /// Pairs of variables or named registers that may not overlap.
+    pub(super) distinct: Vec<(RegRange, RegRange)>,
     /// What its expressions can name.
     pub(super) names: Vec<(String, Expr)>,
     pub(crate) results: Regs,
@@ -174,6 +174,22 @@ impl Variant {
     pub(crate) fn feeder(&self) -> Option<&'static str> {
         let writer = self.pattern.last()?.sources.iter().find_map(|&(_, writer)| writer)?;
         Some(self.pattern[writer].instruction.mnemonic)
+    }
+
+    /// Whether the rule applies with its registers in these places. The matcher asks this, and the prover covers all
+    /// that it admits.
+    pub fn admits(&self, place: impl Fn(Reg) -> Option<Reg>) -> bool {
+        let places = |regs: RegRange| regs.regs().filter_map(&place).collect::<Regs>();
+        let lines = || self.pattern.iter().chain(&self.replacement);
+        let is_exec = |reg: Reg| matches!(reg, Reg::ExecLo | Reg::ExecHi);
+        let uses_exec = lines().any(|line| line.reads().chain(line.writes()).any(is_exec));
+        let temporaries = lines().map(|line| line.effect.writes).collect::<Regs>() - self.results;
+        // Where exec matters it is no temporary. And once it changes, no VGPR is known to be dead.
+        let may_be_exec =
+            |reg: Reg| !uses_exec || self.head.is_none() && !temporaries.has(reg) && !temporaries.meets(Regs::VECTOR);
+        let mut written = lines().flat_map(Template::writes).filter(|&reg| self.variable_of(reg).is_some());
+        written.all(|reg| !place(reg).is_some_and(is_exec) || may_be_exec(reg))
+            && self.distinct.iter().all(|&(a, b)| !places(a).meets(places(b)))
     }
 
     pub fn is_written(&self, variable: usize) -> bool {
