@@ -16,7 +16,7 @@ use crate::show;
 /// Proves peephole rules for all values of their constants and registers
 ///
 /// Each rule is checked on every target and wave size that has its instructions, unless --mcpu or --wave narrows that,
-/// and for each way in which its registers may coincide.
+/// and for each way in which its registers may overlap each other, vcc, exec or m0.
 #[derive(clap::Args, Debug)]
 #[command(after_help = "Example:\n  waveproof prove my.rules --infer")]
 pub struct Args {

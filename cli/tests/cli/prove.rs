@@ -68,6 +68,39 @@ fn registers_that_coincide_are_checked() {
 }
 
 #[test]
+fn each_kind_of_overlap_is_refuted_until_it_is_kept_apart() {
+    for rule in include_str!("overlaps.rules").split("\n; where ").skip(1) {
+        let (overlap, body) = rule.split_once('\n').unwrap();
+        let folder = Folder::with(&[("r.rules", &format!("version 1\n{body}"))]);
+        folder.waveproof("prove r.rules").assert(1, &[&format!("where {overlap}:")]);
+        folder.write("r.rules", format!("version 1\n{}", body.replace("; distinct", "distinct")));
+        folder.waveproof("prove r.rules --require-proof").assert(0, &[]);
+    }
+}
+
+#[test]
+fn opt_applies_no_overlap_that_is_not_proved() {
+    let carry = "v_add_co_u32 %t, vcc, %a, %b\nv_cndmask_b32 %d, %t, 0, %m\ndistinct %m, vcc
+        => v_add_u32 %t, %a, %b\nv_cndmask_b32 %d, %t, 0, %m";
+    let first_lane = "s_mov_b64 %t, %m\nv_readfirstlane_b32 %d, %x\n=> v_readfirstlane_b32 %d, %x";
+    for (rule, program, apart, overlapping) in [
+        (carry, "v_add_co_u32 v0, vcc, v1, v2\nv_cndmask_b32_e64 v0, v0, 0, R\n", "s[2:3]", "vcc"),
+        (first_lane, "s_mov_b64 R, s[4:5]\nv_readfirstlane_b32 s0, v0\ns_mov_b64 exec, -1\n", "s[2:3]", "exec"),
+    ] {
+        let folder = with_rule(&format!("on gfx9\n{rule}"));
+        folder.waveproof("prove r.rules --require-proof").assert(0, &[]);
+        for (register, is_left) in [(apart, false), (overlapping, true)] {
+            let program = program.replace('R', register);
+            folder.write("p.s", &program);
+            let ran =
+                folder.waveproof("opt p.s --rules r.rules --no-default-rules --mcpu gfx900 --live-out v0,s0 --steps");
+            assert_eq!(ran.stdout == program, is_left, "{}", ran.stdout);
+            assert!(!ran.stderr.contains("different"), "{}", ran.stderr);
+        }
+    }
+}
+
+#[test]
 fn a_wrong_case_spoils_the_rules_that_use_its_shape() {
     let rules = repository_file("optimizer/rules/bit-tests.rules").replace("before_ashr(M, N % 32)", "M << N % 32");
     let says = ["probe: different", "merged-bit-test: unknown: it relies on the shape `probe`"];

@@ -6,7 +6,7 @@ use rustc_hash::FxHashSet;
 use waveproof_optimizer::rules::{Class, Rule, Template, Variant};
 use waveproof_sim::asm::OperandKind;
 use waveproof_sim::expr::Expr;
-use waveproof_sim::reg::RegRange;
+use waveproof_sim::reg::{Reg, RegRange};
 use waveproof_sim::target::Target;
 
 use super::claim::Claim;
@@ -17,6 +17,13 @@ pub(super) struct Instance {
     pub variant: Arc<Variant>,
     sharing: Sharing,
     pub claim: Claim,
+}
+
+pub(super) struct Overlap {
+    /// As in "%n is %d[0]".
+    text: String,
+    /// What a `distinct` line would name.
+    pub names: [String; 2],
 }
 
 pub(super) struct Instances {
@@ -33,7 +40,12 @@ pub(super) fn instances(rule: &Arc<Rule>, targets: &[Target]) -> Option<Instance
         let all = sharings(variant)?.into_iter().map(|sharing| Instance::new(variant, sharing));
         distinct.extend(all.filter(|instance| seen.insert(instance.claim.fingerprint())));
     }
-    distinct.sort_by_key(|instance| instance.shared().count());
+    // The first that fails is reported, so the plainest overlaps come first.
+    distinct.sort_by_cached_key(|instance| {
+        let has_scalar_as_vector =
+            instance.legend().any(|(_, regs, class)| class == Class::Vector && !regs.first.is_vector());
+        (has_scalar_as_vector, instance.shared().count())
+    });
     Some(Instances { distinct, variants })
 }
 
@@ -73,17 +85,38 @@ impl Instance {
         expr.renamed(&|reg| renamed(&self.variant, &self.sharing, reg))
     }
 
-    /// The names of each pair of variables that are one register.
-    pub fn shared(&self) -> impl Iterator<Item = [&str; 2]> {
-        let pairs = self.sharing.iter().enumerate().filter(|&(guest, &host)| guest != host);
-        pairs.map(|(guest, &host)| [host, guest].map(|index| self.variant.variables[index].name.as_str()))
+    /// Each two variables, or variable and named register, that overlap.
+    pub fn shared(&self) -> impl Iterator<Item = Overlap> {
+        let variables = self.variant.variables.iter().map(|it| it.name.as_str()).zip(self.sharing.iter().copied());
+        let all: Vec<(&str, RegRange)> = variables.collect();
+        let mut overlaps = Vec::new();
+        for (number, &(name, regs)) in all.iter().enumerate() {
+            if regs.first.numbered().is_none() {
+                let whole = match regs.first {
+                    Reg::VccLo => "vcc".to_owned(),
+                    Reg::ExecLo => "exec".to_owned(),
+                    other => other.to_string(),
+                };
+                overlaps.push(Overlap { text: format!("{name} is {regs}"), names: [name.to_owned(), whole] });
+                continue;
+            }
+            for &(other, theirs) in &all[..number] {
+                let Some(common) = regs.regs().find(|&reg| theirs.contains(reg)) else { continue };
+                let part = |name: &str, own: RegRange| match own.count > 1 && regs != theirs {
+                    true => format!("{name}[{}]", u8::from(own.first != common)),
+                    false => name.to_owned(),
+                };
+                let text = format!("{} is {}", part(other, theirs), part(name, regs));
+                overlaps.push(Overlap { text, names: [other, name].map(String::from) });
+            }
+        }
+        overlaps.into_iter()
     }
 
     /// Each variable that has a value of its own, with the registers that stand for it.
     pub fn legend(&self) -> impl Iterator<Item = (&str, RegRange, Class)> {
-        let variables = &self.variant.variables;
-        let own = variables.iter().zip(&self.sharing).filter(|(variable, _)| variable.definition.is_none());
-        own.map(|(variable, &host)| (variable.name.as_str(), variables[host].regs, variable.class))
+        let own = self.variant.variables.iter().zip(&self.sharing).filter(|(it, _)| it.definition.is_none());
+        own.map(|(variable, &regs)| (variable.name.as_str(), regs, variable.class))
     }
 
     /// As in "on gfx900 in wave64, with OP = or, where %t is %a".
@@ -91,7 +124,7 @@ impl Instance {
         let Variant { target, spelling, .. } = &*self.variant;
         let mut parts = vec![format!("on {target} in wave{}", target.wave().lanes())];
         parts.extend((!spelling.is_empty()).then(|| format!("with {spelling}")));
-        parts.extend(self.shared().map(|[a, b]| format!("where {a} is {b}")));
+        parts.extend(self.shared().map(|overlap| format!("where {}", overlap.text)));
         parts.join(", ")
     }
 }

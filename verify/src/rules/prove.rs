@@ -113,8 +113,8 @@ fn in_terms_of_rule(mut report: Report, instance: &Instance) -> Report {
         } else {
             found.summary()
         };
-        let remedy = |[a, b]: [&str; 2]| format!("`distinct {a}, {b}` keeps the rule from applying there");
-        report.notes.extend(instance.shared().next().map(remedy));
+        let remedy = |names: [String; 2]| format!("`distinct {}` keeps the rule from applying there", names.join(", "));
+        report.notes.extend(instance.shared().next().map(|overlap| remedy(overlap.names)));
     }
     Report { reason: format!("{location}: {}: {}", instance.describe(), report.reason), ..report }
 }
