@@ -155,6 +155,61 @@ fn version_1_opens() {
     }
 }
 
+/// The report on the first release's finding, with some text in each part of it.
+fn report_with(text: &str) -> String {
+    let folder = version_1(|file| {
+        let Some(Ok(mut record)) = file.lines().next().map(serde_json::from_str::<Value>) else { return file };
+        let case = &mut record["cases"][0];
+        for key in ["cause", "symptom", "command"] {
+            case[key] = text.into();
+        }
+        case["notes"] = json!([text, format!("Found in {text}."), format!("The pass is `{text}`.")]);
+        case["files"]["after.s"] = text.into();
+        format!("{record}\n")
+    });
+    let summary = timeless(&Folder::merge(folder.path(), &[]).unwrap());
+    let finding = folder.path().join(summary["findings"][0]["folder"].as_str().unwrap());
+    fs::read_to_string(finding.join("report.md")).unwrap()
+}
+
+/// What is left of a line without its code spans, which end at the next run of as many backticks.
+fn outside_spans(line: &str) -> String {
+    let characters: Vec<char> = line.chars().collect();
+    let runs: Vec<&[char]> = characters.chunk_by(|a, b| (*a == '`') == (*b == '`')).collect();
+    let (mut outside, mut rest) = (String::new(), &runs[..]);
+    while let [run, later @ ..] = rest {
+        let end = later.iter().position(|other| run[0] == '`' && other == run);
+        outside.extend(run.iter().filter(|_| end.is_none()));
+        rest = &later[end.map_or(0, |end| end + 1)..];
+    }
+    outside
+}
+
+#[test]
+fn the_report_keeps_text_as_text() {
+    for text in [
+        "[EVIL](https://example.invalid)",
+        "![EVIL](x.png) <img src=EVIL> <!-- &amp;",
+        "www.EVIL.invalid EVIL@example.invalid @EVIL",
+        "a\r# EVIL\r\r[EVIL]: x",
+        "a\n\n```\nEVIL\n~~~\n| EVIL |\n|---|\n- EVIL\n===",
+        "` *EVIL* `` [EVIL](x) ``` \\`",
+        "a` [EVIL](x) `b",
+        "\u{1b}[2J\0\u{85}\u{c}\u{2028}\u{202e}_EVIL_",
+    ] {
+        let report = report_with(text);
+        assert!(report.chars().all(|c| c == '\n' || c == '\t' || c == ' ' || c.is_ascii_graphic()), "{report:?}");
+        assert!(report.matches("EVIL").count() >= 7, "{report}");
+        let mut is_in_paragraph = false;
+        for line in report.lines() {
+            let is_code = line.starts_with("    ") && !is_in_paragraph;
+            is_in_paragraph = !is_code && !line.is_empty();
+            assert!(is_code || !outside_spans(line).contains(|c| "EVIL`[<!|".contains(c)), "{line}\n{report}");
+        }
+    }
+    assert!(report_with("bits").contains("Found in bits.\nThe pass is `bits`.\n"));
+}
+
 #[test]
 fn a_later_or_damaged_folder_is_refused() {
     let refused = |old: &str, new: &str| refusal(version_1(|text| text.replace(old, new)).path());

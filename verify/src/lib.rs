@@ -34,6 +34,7 @@ pub mod diff;
 mod endings;
 mod faults;
 pub mod lit;
+pub mod markdown;
 mod modules;
 pub mod proof;
 pub mod refine;

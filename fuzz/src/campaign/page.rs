@@ -1,5 +1,7 @@
 //! What people read: a campaign's page, and a finding's report.
 
+use waveproof_verify::markdown::{block, sentence, span};
+
 use super::summary::Sample;
 use super::{Case, Finding, Manifest, Summary};
 
@@ -69,24 +71,22 @@ fn escaped(text: &str) -> String {
     text.replace('&', "&amp;").replace('<', "&lt;").replace('>', "&gt;").replace('"', "&quot;")
 }
 
-/// Markdown that can be filed as it is.
+/// Markdown that can be filed as it is. Any part of a case may come from the tool under test, and stays text.
 pub fn report(case: &Case) -> String {
-    let block =
-        |text: &str| text.lines().map(|line| format!("    {line}").trim_end().to_owned() + "\n").collect::<String>();
     let others = case.files.iter().filter(|(name, _)| name.ends_with(".s") || name.ends_with(".txt"));
     let listings = case.files.get_key_value(&case.program).into_iter().chain(others.filter(|it| *it.0 != case.program));
     // Directives and llc's statistics are in the file, for those who want them.
     let is_code = |line: &&str| line.starts_with(".LBB") || line.trim_start().starts_with(|c| !".;".contains(c));
     let listing = |(name, text): (&String, &String)| {
         let code = text.lines().take_while(|line| !line.starts_with(".Lfunc_end")).filter(is_code);
-        format!("`{name}`:\n\n{}\n", block(&code.collect::<Vec<_>>().join("\n")))
+        format!("{}:\n\n{}\n", span(name), block(&code.collect::<Vec<_>>().join("\n")))
     };
     format!(
         "# {}: {}\n\n{}\n{}\n\n{}To reproduce it in this folder:\n\n{}",
         case.kind.name(),
-        escaped(&case.cause),
+        span(&case.cause),
         block(&case.symptom),
-        case.notes.join("\n"),
+        case.notes.iter().map(|note| sentence(note)).collect::<Vec<_>>().join("\n"),
         listings.map(listing).collect::<String>(),
         block(&case.command),
     )

@@ -82,7 +82,7 @@ pub struct Case {
     pub signature: BTreeSet<String>,
     pub instructions: usize,
     pub symptom: String,
-    /// Sentences for the report, in Markdown.
+    /// Sentences for the report, with code between backticks.
     pub notes: Vec<String>,
     /// For a shell in the finding's folder.
     pub command: String,

@@ -70,7 +70,7 @@ impl Shrinker<'_> {
             signature: self.failure.features(compiler, program, outcome),
             instructions: program.instructions(),
             symptom: String::new(),
-            notes: vec![format!("Found in {}.", self.version)],
+            notes: vec![format!("Found in `{}`.", self.version)],
             command: format!("{flags} < source.ll > new.s"),
             files: BTreeMap::from([("source.ll".into(), header + &source)]),
             program: "source.ll".into(),
