@@ -7,12 +7,13 @@ use std::path::{Path, PathBuf};
 use serde_json::json;
 use waveproof_sim::diagnostic::{Diagnostic, Source};
 use waveproof_verify::Verdict;
-use waveproof_verify::diff::{Change, Effect, Judged, Versions, git, patch};
-use waveproof_verify::lit::Outcome;
+use waveproof_verify::diff::{Change, ChangedTests, Effect, Judged, Versions, git, patch};
+use waveproof_verify::lit::{Outcome, Skipped};
+use waveproof_verify::markdown::{cell, span};
 
 use crate::check::SearchFlags;
 use crate::common::GeneralFlags;
-use crate::lit::{describe, readable, summary, unknowns, with_progress};
+use crate::lit::{describe, list_skipped, readable, skipped_to_json, summary, unknowns, with_progress};
 use crate::output::{self, Exit};
 
 /// How many findings a review comment spells out.
@@ -21,7 +22,7 @@ const MAX_FINDINGS: usize = 20;
 /// Checks the bodies that a change to LLVM's tests touches
 ///
 /// Each is checked against its IR before and after, which tells a regression from a fix. The exit status is that of
-/// the new bodies.
+/// the new bodies, and at best 3 if some change to a test was not checked.
 #[derive(clap::Args, Debug)]
 #[command(after_help = "Examples:\n  waveproof diff --git origin/main\n  git show | waveproof diff - --markdown")]
 pub struct Args {
@@ -45,7 +46,9 @@ pub struct Args {
 
 pub fn main(args: Args) -> Result<Exit, Diagnostic> {
     args.general.start_threads()?;
-    let (changes, unreadable) = readable(with_progress("reading", &versions(&args)?, Change::new))?;
+    let ChangedTests { versions, mut skipped } = changed_tests(&args)?;
+    let (changes, unreadable) = readable(with_progress("reading", &versions, Change::new), &mut skipped)?;
+    skipped.extend(changes.iter().flat_map(|change| change.skipped.iter().cloned()));
     if let ([old, new], [change]) = (&args.files[..], &changes[..])
         && !change.has_function_in_common()
     {
@@ -56,7 +59,7 @@ pub fn main(args: Args) -> Result<Exit, Diagnostic> {
         changes.iter().flat_map(|change| change.bodies.iter().map(move |&body| (change, body))).collect();
     if let Some(name) = &args.general.function {
         bodies.retain(|&(change, body)| change.name_of(body) == name);
-        if bodies.is_empty() {
+        if bodies.is_empty() && skipped.is_empty() {
             return Err(Diagnostic::new(format!("no body of `{name}` changed")));
         }
     }
@@ -65,27 +68,37 @@ pub fn main(args: Args) -> Result<Exit, Diagnostic> {
     judged.sort_by_key(|it| it.effect);
     let unchanged = changes.iter().map(|change| change.unchanged).sum();
     if args.general.json {
+        let results: Vec<_> = judged.iter().map(Judged::to_json).collect();
         output::print_json(
-            &json!({ "results": judged.iter().map(Judged::to_json).collect::<Vec<_>>(), "unchanged": unchanged }),
+            &json!({ "results": results, "unchanged": unchanged, "unchecked": skipped_to_json(&skipped) }),
         )?;
     } else {
         output::print(&if args.markdown {
-            markdown(&judged, unchanged, unreadable)
+            markdown(&judged, unchanged, &skipped, unreadable)
         } else {
-            plain(&judged, unchanged, &args)
+            plain(&judged, unchanged, &skipped, &args)
         })?;
     }
     // That nothing changed is a pass only if there were bodies to change.
     let otherwise = if unchanged > 0 { Exit::Success } else { Exit::Unknown };
-    let exit = judged.iter().map(|it| it.new.report.verdict).max().map_or(otherwise, |worst| args.search.exit(worst));
+    let unchecked = (!skipped.is_empty()).then_some(Verdict::Unknown);
+    let exit = judged
+        .iter()
+        .map(|it| it.new.report.verdict)
+        .chain(unchecked)
+        .max()
+        .map_or(otherwise, |worst| args.search.exit(worst));
     Ok(if unreadable > 0 && exit != Exit::Different { Exit::BadInput } else { exit })
 }
 
-fn versions(args: &Args) -> Result<Vec<Versions>, Diagnostic> {
+fn changed_tests(args: &Args) -> Result<ChangedTests, Diagnostic> {
     let here = Path::new(".");
     match (&args.git, &args.files[..]) {
         (Some(range), _) => git::changed_tests(here, range),
-        (None, [old, new]) => Ok(vec![Versions { old: Some(Source::read(old)?), new: Source::read(new)? }]),
+        (None, [old, new]) => {
+            let versions = vec![Versions { old: Some(Source::read(old)?), new: Source::read(new)? }];
+            Ok(ChangedTests { versions, skipped: Vec::new() })
+        }
         (None, [path]) if path != Path::new("-") => patch::changed_tests(&Source::read(path)?, here),
         _ => {
             let mut bytes = Vec::new();
@@ -103,33 +116,33 @@ fn versions(args: &Args) -> Result<Vec<Versions>, Diagnostic> {
     }
 }
 
-fn headline(judged: &[Judged], unchanged: usize) -> String {
+fn headline(judged: &[Judged], unchanged: usize, skipped: &[Skipped]) -> String {
     let mut counts: BTreeMap<Effect, usize> = BTreeMap::new();
     judged.iter().for_each(|it| *counts.entry(it.effect).or_default() += 1);
     let counts: Vec<String> = counts.into_iter().map(|(effect, count)| format!("{count} {effect}")).collect();
-    match (counts.is_empty(), unchanged) {
+    let bodies = match (counts.is_empty(), unchanged) {
         (true, 0) => "nothing was checked: no changed test has a body of amdgcn assembly".into(),
         (true, _) => format!("none of the {unchanged} bodies changed"),
         _ => format!("{}; {unchanged} unchanged", counts.join(", ")),
-    }
+    };
+    if skipped.is_empty() { bodies } else { format!("{bodies}; {} not checked", skipped.len()) }
 }
 
-fn plain(judged: &[Judged], unchanged: usize, args: &Args) -> String {
+fn plain(judged: &[Judged], unchanged: usize, skipped: &[Skipped], args: &Args) -> String {
     let is_chosen = args.general.function.is_some();
     let verbose = args.verbose || is_chosen;
     let listed = judged.iter().filter_map(|it| Some((it.effect, it.witness().or(verbose.then_some(&it.new))?)));
     let mut text: String =
         listed.map(|(effect, outcome)| format!("{effect}: {}", describe(outcome, is_chosen))).collect();
-    if !judged.is_empty() {
-        text += &summary(&judged.iter().map(|it| &it.new).collect::<Vec<_>>(), "changed bodies");
-    }
-    text + &headline(judged, unchanged) + "\n"
+    text += &list_skipped(skipped);
+    text += &summary(&judged.iter().map(|it| &it.new).collect::<Vec<_>>(), "changed bodies");
+    text + &headline(judged, unchanged, skipped) + "\n"
 }
 
-fn markdown(judged: &[Judged], unchanged: usize, unreadable: usize) -> String {
+fn markdown(judged: &[Judged], unchanged: usize, skipped: &[Skipped], unreadable: usize) -> String {
     let outcomes: Vec<&Outcome> = judged.iter().map(|it| &it.new).collect();
     let count = |verdict| outcomes.iter().filter(|it| it.report.verdict == verdict).count();
-    let mut text = format!("**waveproof**: {}.\n", headline(judged, unchanged));
+    let mut text = format!("**waveproof**: {}.\n", headline(judged, unchanged, skipped));
     if unreadable > 0 {
         text += &format!("\nOf the changed tests, {unreadable} could not be read.\n");
     }
@@ -158,6 +171,10 @@ fn markdown(judged: &[Judged], unchanged: usize, unreadable: usize) -> String {
         for (reason, (count, first)) in reasons {
             text += &format!("| {count} | {} | {} |\n", cell(&reason), cell(&first.report.name));
         }
+    }
+    if !skipped.is_empty() {
+        text += "\n| Not checked | Reason |\n|---|---|\n";
+        text.extend(skipped.iter().map(|it| format!("| {} | {} |\n", cell(&it.place()), cell(&it.why.to_string()))));
     }
     text
 }
@@ -192,17 +209,4 @@ fn finding(effect: Effect, outcome: &Outcome) -> String {
             .map(|note| format!("\n{note}.\n")),
     );
     text
-}
-
-/// Text as a code span, in which nothing is markup, a link or a mention.
-fn span(text: &str) -> String {
-    let text = text.replace(char::is_control, " ");
-    let longest = text.split(|c| c != '`').map(str::len).max().unwrap_or(0);
-    let (fence, padding) = ("`".repeat(longest + 1), if longest > 0 || text.is_empty() { " " } else { "" });
-    format!("{fence}{padding}{text}{padding}{fence}")
-}
-
-/// A bar would end a table's cell even within a span, and a backslash before it would undo its escape.
-fn cell(text: &str) -> String {
-    span(&text.replace('\\', "\u{29f5}").replace('|', "\\|"))
 }

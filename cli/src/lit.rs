@@ -5,9 +5,9 @@ use std::path::{Path, PathBuf};
 
 use indicatif::{ProgressBar, ProgressStyle};
 use rayon::prelude::*;
-use serde_json::json;
+use serde_json::{Value, json};
 use waveproof_sim::diagnostic::{Diagnostic, Source};
-use waveproof_verify::lit::{Outcome, Test};
+use waveproof_verify::lit::{self, Omission, Outcome, Skipped, Test};
 use waveproof_verify::{Report, Verdict};
 
 use crate::check::SearchFlags;
@@ -39,16 +39,18 @@ pub struct Args {
 
 pub fn main(args: Args) -> Result<Exit, Diagnostic> {
     args.general.start_threads()?;
-    let mut paths = Vec::new();
-    args.tests.iter().try_for_each(|path| find_tests(path, &mut paths))?;
-    let read = |path: &PathBuf| {
-        let source = Source::read(path)?;
-        args.llc.as_ref().map_or_else(|| Test::read(&source), |llc| Test::compile(&source, llc))
-    };
-    let (tests, unreadable) = readable(with_progress("reading", &paths, read))?;
+    let (mut paths, mut skipped) = (Vec::new(), Vec::new());
+    args.tests.iter().try_for_each(|path| find_tests(path, &mut paths, &mut skipped))?;
+    let read = |source: &Source| args.llc.as_ref().map_or_else(|| Test::read(source), |llc| Test::compile(source, llc));
+    let results = with_progress("reading", &paths, |path| lit::read_or_skip(&Source::read(path)?, read));
+    let (tests, unreadable) = readable(results, &mut skipped)?;
+    skipped.extend(tests.iter().flat_map(Test::skipped));
     let mut cases: Vec<_> = tests.iter().flat_map(|test| test.cases.iter().map(move |case| (test, case))).collect();
     cases.retain(|(test, case)| args.general.function.as_ref().is_none_or(|name| name == test.name_of(case)));
-    if cases.is_empty() {
+    if cases.is_empty() && skipped.iter().all(|it| it.why != Omission::Mir) {
+        if !skipped.is_empty() {
+            output::complain(&list_skipped(&skipped));
+        }
         let error = Diagnostic::new(
             args.general
                 .function
@@ -59,23 +61,29 @@ pub fn main(args: Args) -> Result<Exit, Diagnostic> {
     let options = args.search.brief_options(&args.general);
     let outcomes = with_progress("checking", &cases, |(test, case)| test.check(case, &options));
     if args.general.json {
-        output::print_json(&json!({ "results": outcomes.iter().map(Outcome::to_json).collect::<Vec<_>>() }))?;
+        let results: Vec<_> = outcomes.iter().map(Outcome::to_json).collect();
+        output::print_json(&json!({ "results": results, "unchecked": skipped_to_json(&skipped) }))?;
     } else {
         let is_chosen = args.general.function.is_some();
         let listed = outcomes.iter().filter(|it| is_chosen || args.verbose || it.report.verdict == Verdict::Different);
         let text: String = listed.map(|it| describe(it, is_chosen)).collect();
-        output::print(&(text + &summary(&outcomes.iter().collect::<Vec<_>>(), "bodies")))?;
+        output::print(&(text + &list_skipped(&skipped) + &summary(&outcomes.iter().collect::<Vec<_>>(), "bodies")))?;
     }
-    let worst = outcomes.iter().map(|outcome| outcome.report.verdict).max().unwrap_or(Verdict::Unknown);
+    let hidden = skipped.iter().any(|it| it.why.may_hide_code()).then_some(Verdict::Unknown);
+    let worst = outcomes.iter().map(|outcome| outcome.report.verdict).chain(hidden).max().unwrap_or(Verdict::Unknown);
     Ok(if unreadable > 0 && worst != Verdict::Different { Exit::BadInput } else { args.search.exit(worst) })
 }
 
 /// The tests for amdgcn, and how many could not be read. One bad file among several does not stop the others.
-pub fn readable<T>(results: Vec<Result<Option<T>, Diagnostic>>) -> Result<(Vec<T>, usize), Diagnostic> {
+pub fn readable<T>(
+    results: Vec<Result<Result<T, Skipped>, Diagnostic>>,
+    skipped: &mut Vec<Skipped>,
+) -> Result<(Vec<T>, usize), Diagnostic> {
     let (is_alone, mut tests, mut unreadable) = (results.len() == 1, Vec::new(), 0);
     for result in results {
         match result {
-            Ok(test) => tests.extend(test),
+            Ok(Ok(test)) => tests.push(test),
+            Ok(Err(file)) => skipped.push(file),
             Err(error) if is_alone => return Err(error),
             Err(error) => {
                 output::complain(&error.render(true));
@@ -87,7 +95,7 @@ pub fn readable<T>(results: Vec<Result<Option<T>, Diagnostic>>) -> Result<(Vec<T
 }
 
 /// Links to folders are not followed, so the search ends.
-fn find_tests(path: &Path, tests: &mut Vec<PathBuf>) -> Result<(), Diagnostic> {
+fn find_tests(path: &Path, tests: &mut Vec<PathBuf>, skipped: &mut Vec<Skipped>) -> Result<(), Diagnostic> {
     if !path.is_dir() {
         tests.push(path.to_owned());
         return Ok(());
@@ -96,10 +104,29 @@ fn find_tests(path: &Path, tests: &mut Vec<PathBuf>) -> Result<(), Diagnostic> {
     let mut entries: Vec<PathBuf> =
         entries.map_err(|error| Diagnostic::new(format!("cannot read {}: {error}", path.display())))?;
     entries.sort();
-    entries.retain(
-        |entry| if entry.is_dir() { !entry.is_symlink() } else { entry.extension().is_some_and(|it| it == "ll") },
-    );
-    entries.iter().try_for_each(|entry| find_tests(entry, tests))
+    for entry in &entries {
+        let name = entry.display().to_string();
+        let omission = match entry.is_dir() {
+            true => entry.is_symlink().then_some(Omission::LinkedFolder),
+            false if lit::is_test(entry, || Some(Source::read(entry).ok()?.text().to_owned())) => {
+                Omission::of_name(&name)
+            }
+            false => continue,
+        };
+        match omission {
+            Some(why) => skipped.push(Skipped::file(&name, why)),
+            None => find_tests(entry, tests, skipped)?,
+        }
+    }
+    Ok(())
+}
+
+pub fn list_skipped(skipped: &[Skipped]) -> String {
+    skipped.iter().map(|it| format!("not checked: {}: {}\n", it.place(), it.why)).collect()
+}
+
+pub fn skipped_to_json(skipped: &[Skipped]) -> Value {
+    skipped.iter().map(Skipped::to_json).collect()
 }
 
 /// Maps in parallel, with a bar if standard error is a terminal.
@@ -137,6 +164,9 @@ pub fn unknowns<'o>(outcomes: &[&'o Outcome]) -> Vec<(String, (usize, &'o Outcom
 }
 
 pub fn summary(outcomes: &[&Outcome], noun: &str) -> String {
+    if outcomes.is_empty() {
+        return String::new();
+    }
     let mut text = show::totals(outcomes.iter().map(|it| it.report.verdict), noun);
     let compared = outcomes.iter().filter(|it| it.compared_with.is_some()).count();
     if compared > 0 {

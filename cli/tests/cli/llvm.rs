@@ -270,9 +270,93 @@ fn other_tests_in_a_range_do_not_stop_diff() {
     ["init -q", "add t.ll", "commit -qm old"].into_iter().for_each(|line| _ = git(&folder, line));
     folder.write("t.ll", test(&[("f", ALSO_RIGHT)]));
     folder.write("invalid.ll", "; RUN: not llvm-as < %s\ndefine oops");
-    folder.waveproof("diff --git HEAD").assert(0, &["1 right"]);
+    folder.waveproof("diff --git HEAD").assert(3, &["1 right", "not checked: invalid.ll: no RUN line"]);
     folder.write("broken.ll", test(&[("f", RIGHT)]) + "define oops");
     folder.waveproof("diff --git HEAD --markdown").assert(2, &["1 right", "1 could not be read", "broken.ll:"]);
+}
+
+const MIR: &str =
+    "# RUN: llc -mtriple=amdgcn -run-pass=si-fold-operands %s -o - | FileCheck %s\n# CHECK: S_MOV_B32 1\n";
+const R600: &str = "; RUN: llc -mtriple=r600 < %s | FileCheck -check-prefix=EG %s\n; EG: SUB_INT\n";
+const AFTER_ISEL: &str =
+    "; RUN: llc -mtriple=amdgcn -stop-after=finalize-isel < %s | FileCheck -check-prefix=MI %s\n; MI: V_SUB\n";
+
+#[test]
+fn diff_names_each_changed_test_that_it_does_not_check() {
+    let other = |name: &str| test(&[(name, RIGHT)]) + &format!("; {name}\n").repeat(100);
+    let folder = Folder::with(&[
+        ("t.ll", &test(&[("f", RIGHT)])),
+        ("m.mir", MIR),
+        ("gone.ll", &other("gone")),
+        ("from.ll", &other("moved")),
+        ("r600.ll", &format!("{R600}{IR}")),
+        ("mc.s", "// RUN: llvm-mc %s\n"),
+        ("pass.cpp", "int a;\n"),
+    ]);
+    ["init -q", "add .", "commit -qm old", "rm -q gone.ll", "mv from.ll to.ll"]
+        .into_iter()
+        .for_each(|line| _ = git(&folder, line));
+    folder.write("t.ll", test(&[("f", ALSO_RIGHT)]));
+    folder.write("m.mir", MIR.replace("B32 1", "B32 2"));
+    folder.write("r600.ll", format!("{R600}{IR}").replace("SUB_INT", "ADD_INT"));
+    folder.write("mc.s", "// RUN: llvm-mc %s\ns_nop 0\n");
+    folder.write("pass.cpp", "int b;\n");
+    folder.write("added.mir", "---\n");
+    git(&folder, "add .");
+    folder.write("p.diff", git(&folder, "diff HEAD"));
+    for source in ["--git HEAD", "p.diff"] {
+        let ran = folder.waveproof(&format!("diff {source} --no-prove --json"));
+        let json = ran.json();
+        let mut files: Vec<_> =
+            json["unchecked"].as_array().unwrap().iter().flat_map(|it| it["file"].as_str()).collect();
+        files.sort_unstable();
+        assert_eq!((ran.exit, files), (3, vec!["added.mir", "gone.ll", "m.mir", "mc.s", "r600.ll", "to.ll"]));
+        folder.waveproof(&format!("diff {source}")).assert(3, &["1 right", "not checked: m.mir: MIR", "6 not checked"]);
+        folder.waveproof(&format!("diff {source} --markdown")).assert(3, &["| `gone.ll` | `it is deleted` |"]);
+    }
+    let right = git(&folder, "diff HEAD t.ll pass.cpp");
+    for (header, exit) in
+        [("", 0), ("diff --cc x.ll\n", 3), ("Only in new: x.ll\n", 3), ("--- a/x.ll\n+++ b/x.ll\n", 3)]
+    {
+        folder.write("p.diff", format!("{header}{right}"));
+        folder
+            .waveproof("diff p.diff")
+            .assert(exit, &["1 right", if exit == 0 { "" } else { "x.ll: the patch has no" }]);
+    }
+}
+
+#[test]
+fn diff_names_each_changed_part_that_it_does_not_check() {
+    let old = format!("{R600}{AFTER_ISEL}{}; GCN: NumVgprs: 2\n", test(&[("f", RIGHT), ("g", RIGHT)]));
+    let new = old.replacen(RIGHT, ALSO_RIGHT, 1);
+    assert_diff(&old, &new, 0, "1 right; 1 unchanged\n");
+    for (from, to, says) in [
+        ("SUB_INT", "ADD_INT", "new.ll:1: this RUN line checks no amdgcn assembly"),
+        ("V_SUB", "V_ADD", "new.ll:3: this RUN line checks amdgcn code in another form"),
+        ("sub i32", "sub nsw i32", "new.ll:3: this RUN line"),
+        ("NumVgprs: 2", "NumVgprs: 1", "new.ll:25: GCN lines outside"),
+        ("\"g\"", "\"h\"", "the function `g` is removed"),
+        ("; EG:", "; RUN: llc -mtriple=amdgcn < %s\n; EG:", "new.ll:2: this RUN line has no FileCheck"),
+    ] {
+        assert_diff(&old, &new.replace(from, to), 3, says);
+    }
+}
+
+#[test]
+fn lit_names_what_it_does_not_check() {
+    let right = test(&[("f", RIGHT)]);
+    let folder = Folder::with(&[
+        ("t.ll", &format!("{R600}{right}; GCN: NumVgprs: 2\n")),
+        ("isel.ll", &format!("{AFTER_ISEL}{right}")),
+        ("m.mir", MIR),
+        ("bare.ll", IR),
+        ("mc.s", "// RUN: llvm-mc %s\n"),
+    ]);
+    folder.waveproof("lit t.ll").assert(0, &["not checked: t.ll:1: this RUN line", "t.ll:14: GCN lines outside"]);
+    folder.waveproof("lit isel.ll").assert(3, &["not checked: isel.ll:1:"]);
+    folder.waveproof("lit t.ll bare.ll --json").assert(3, &[r#""file":"bare.ll""#]);
+    folder.waveproof("lit m.mir").assert(3, &["not checked: m.mir: MIR"]);
+    folder.waveproof("lit .").assert(3, &["m.mir: MIR", "bare.ll: no RUN line", "mc.s: it is not a test in LLVM IR"]);
 }
 
 #[test]

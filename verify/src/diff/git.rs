@@ -5,7 +5,8 @@ use std::process::{Command, Stdio};
 
 use waveproof_sim::diagnostic::{Diagnostic, Source};
 
-use super::Versions;
+use super::{ChangedTests, Versions, is_test};
+use crate::lit::{Omission, Skipped};
 
 fn git(folder: &Path, arguments: &[&str]) -> Result<String, Diagnostic> {
     let output = Command::new("git").current_dir(folder).args(arguments).stdin(Stdio::null()).output();
@@ -34,8 +35,8 @@ fn commit(root: &Path, revision: &str) -> Result<String, Diagnostic> {
         .to_owned())
 }
 
-/// The `.ll` files that differ in `BASE..HEAD`, in `BASE...HEAD` since the two parted, or from `BASE` to the work tree.
-pub fn changed_tests(folder: &Path, range: &str) -> Result<Vec<Versions>, Diagnostic> {
+/// The tests that differ in `BASE..HEAD`, in `BASE...HEAD` since the two parted, or from `BASE` to the work tree.
+pub fn changed_tests(folder: &Path, range: &str) -> Result<ChangedTests, Diagnostic> {
     let root = root(folder)?;
     let (base, head) = match (range.split_once("..."), range.split_once("..")) {
         (Some((base, head)), _) => {
@@ -45,24 +46,37 @@ pub fn changed_tests(folder: &Path, range: &str) -> Result<Vec<Versions>, Diagno
         (None, Some((base, head))) => (commit(&root, base)?, Some(commit(&root, head)?)),
         (None, None) => (commit(&root, range)?, None),
     };
-    let mut arguments =
-        vec!["diff", "--name-status", "-z", "--find-renames", "--diff-filter=d", "--no-ext-diff", &base];
-    arguments.extend(head.as_deref().into_iter().chain(["--", "*.ll"]));
+    let mut arguments = vec!["diff", "--name-status", "-z", "--find-renames", "--no-ext-diff", &base];
+    arguments.extend(head.as_deref().into_iter().chain(["--"]));
     let mut listing = git(&root, &arguments)?;
     if head.is_none() {
-        let untracked = git(&root, &["ls-files", "-z", "--others", "--exclude-standard", "--", "*.ll"])?;
+        let untracked = git(&root, &["ls-files", "-z", "--others", "--exclude-standard"])?;
         listing.extend(untracked.split_terminator('\0').flat_map(|path| ["A\0", path, "\0"]));
     }
-    let (mut fields, mut all) = (listing.split_terminator('\0'), Vec::new());
+    let (mut fields, mut all) = (listing.split_terminator('\0'), ChangedTests::default());
     while let Some((status, old)) = fields.next().zip(fields.next()) {
         let new = if status.starts_with('R') { fields.next().unwrap_or(old) } else { old };
-        let text = match &head {
-            Some(head) => blob(&root, &format!("{head}:{new}"))?,
-            None => Source::read(&root.join(new))?.text().to_owned(),
+        let old_text = || blob(&root, &format!("{base}:{old}"));
+        let new_text = || match &head {
+            Some(head) => blob(&root, &format!("{head}:{new}")),
+            None => Source::read(&root.join(new)).map(|source| source.text().to_owned()),
         };
-        let old = (status != "A")
-            .then(|| blob(&root, &format!("{base}:{old}")).map(|text| Source::new(&format!("{old} (old)"), &text)));
-        all.push(Versions { old: old.transpose()?, new: Source::new(new, &text) });
+        if !is_test(new, || new_text().ok()) && (status == "A" || !is_test(old, || old_text().ok())) {
+            continue;
+        }
+        let omission = match status {
+            "D" => Some(Omission::Deleted),
+            "R100" => Some(Omission::Renamed(old.to_owned())),
+            _ => Omission::of_name(new),
+        };
+        if let Some(why) = omission {
+            all.skipped.push(Skipped::file(new, why));
+            continue;
+        }
+        // What was no IR test was never checked, so all of the new one is.
+        let has_old = status != "A" && Omission::of_name(old).is_none();
+        let old = has_old.then(|| old_text().map(|text| Source::new(&format!("{old} (old)"), &text)));
+        all.versions.push(Versions { old: old.transpose()?, new: Source::new(new, &new_text()?) });
     }
     Ok(all)
 }

@@ -30,7 +30,9 @@ impl<'m> Items<'m> {
     /// The words of a function and of all that it names, without comments.
     pub fn words(&self, module: &'m Module, function: &Function) -> Vec<&'m str> {
         let own = global_name(&module.source.text()[function.span.clone()]);
-        let (mut words, mut seen, mut frontier) = (Vec::new(), FxHashSet::from_iter([own]), vec![own]);
+        // What has no name, such as the data layout, and the module's flags bear on every function.
+        let roots = [own, "", "!llvm.module.flags"];
+        let (mut words, mut seen, mut frontier) = (Vec::new(), FxHashSet::from_iter(roots), roots.to_vec());
         while let Some(name) = frontier.pop() {
             for line in self.0.get(name).into_iter().flatten() {
                 words.extend(line.split_whitespace());

@@ -4,15 +4,17 @@ pub mod git;
 mod meaning;
 mod ordering;
 pub mod patch;
+mod unchecked;
 
 use std::fmt;
+use std::path::Path;
 
 use rustc_hash::{FxHashMap, FxHashSet};
 use serde_json::Value;
 use waveproof_sim::diagnostic::{Diagnostic, Source};
 
 use self::meaning::Items;
-use crate::lit::{Case, Outcome, Run, Test};
+use crate::lit::{self, Case, Outcome, Run, Skipped, Test};
 use crate::{Options, Report, Verdict};
 
 /// How many times the usual testing a body gets when its other version is wrong.
@@ -24,6 +26,20 @@ pub struct Versions {
     pub new: Source,
 }
 
+/// The tests that a patch or a range of commits changes.
+#[derive(Default)]
+pub struct ChangedTests {
+    pub versions: Vec<Versions>,
+    /// Those that there is no new IR to read of.
+    pub skipped: Vec<Skipped>,
+}
+
+/// In a folder of tests, any file is a test or an input of one.
+fn is_test(path: &str, text: impl FnOnce() -> Option<String>) -> bool {
+    path.split('/').rev().skip(1).any(|folder| ["test", "tests"].contains(&folder))
+        || lit::is_test(Path::new(path), text)
+}
+
 pub struct Change {
     old: Option<Test>,
     new: Test,
@@ -32,6 +48,8 @@ pub struct Change {
     /// The index of each new case that changed, with that of the old one that it replaces.
     pub bodies: Vec<(usize, Option<usize>)>,
     pub unchanged: usize,
+    /// What else changed.
+    pub skipped: Vec<Skipped>,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
@@ -52,16 +70,20 @@ pub struct Judged {
 }
 
 impl Change {
-    /// `None` if the new version is no test for amdgcn. An old one that is none counts as absent.
-    pub fn new(versions: &Versions) -> Result<Option<Change>, Diagnostic> {
-        let Some(new) = Test::read(&versions.new)? else { return Ok(None) };
+    /// It is skipped if the new version is no test for amdgcn. An old one that is none counts as absent.
+    pub fn new(versions: &Versions) -> Result<Result<Change, Skipped>, Diagnostic> {
+        let new = match lit::read_or_skip(&versions.new, Test::read)? {
+            Ok(new) => new,
+            Err(skipped) => return Ok(Err(skipped)),
+        };
         let old = versions.old.as_ref().map(Test::read).transpose()?.flatten();
         let has_same_ir = old.as_ref().map_or(Vec::new(), |old| unchanged_functions(old, &new));
         let bodies = match &old {
             Some(old) => changed_bodies(old, &new, &has_same_ir),
             None => (0..new.cases.len()).map(|index| (index, None)).collect(),
         };
-        Ok(Some(Change { unchanged: new.cases.len() - bodies.len(), old, new, has_same_ir, bodies }))
+        let skipped = unchecked::parts(old.as_ref(), &new, has_same_ir.contains(&false));
+        Ok(Ok(Change { unchanged: new.cases.len() - bodies.len(), old, new, has_same_ir, bodies, skipped }))
     }
 
     pub fn has_function_in_common(&self) -> bool {

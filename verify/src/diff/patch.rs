@@ -10,13 +10,14 @@ use std::path::{Component, Path, PathBuf};
 
 use diffy::patch_set::{FileOperation, ParseOptions, PatchSet};
 use diffy::{Hunk, Line, Patch};
-use rustc_hash::FxHashMap;
+use rustc_hash::{FxHashMap, FxHashSet};
 use waveproof_sim::diagnostic::{Diagnostic, Source};
 
-use super::{Versions, git};
+use super::{ChangedTests, Versions, git, is_test};
+use crate::lit::{Omission, Skipped};
 
 /// The tests that a patch changes. `folder` is where to look for them.
-pub fn changed_tests(source: &Source, folder: &Path) -> Result<Vec<Versions>, Diagnostic> {
+pub fn changed_tests(source: &Source, folder: &Path) -> Result<ChangedTests, Diagnostic> {
     source.require_plain_text()?;
     let mut text = source.text().replace("\r\n", "\n");
     // Where a file lacks its last newline, a patch says so in a line of its own.
@@ -31,32 +32,83 @@ pub fn changed_tests(source: &Source, folder: &Path) -> Result<Vec<Versions>, Di
         Diagnostic::new(format!("{} is not a patch: {error}", source.name()))
             .help("for two versions of a test, pass both")
     })?;
+    let (blobs, folders) = (old_blobs(&text), [Some(folder.to_owned()), git::root(folder).ok()]);
+    let folders: Vec<PathBuf> = folders.into_iter().flatten().collect();
     // A series of patches may change a test more than once.
-    let mut all: Vec<Series> = Vec::new();
+    let (mut all, mut skipped, mut read) = (Vec::<Series>::new(), Vec::new(), FxHashSet::default());
     for file in &files {
         let (old_path, new_path) = match file.operation() {
-            FileOperation::Create(path) => (None, path),
+            FileOperation::Create(path) | FileOperation::Delete(path) => (None, &**path),
             FileOperation::Modify { original: from, modified: to }
             | FileOperation::Rename { from, to }
-            | FileOperation::Copy { from, to } => (Some(&**from), to),
-            FileOperation::Delete(_) => continue,
+            | FileOperation::Copy { from, to } => (Some(&**from), &**to),
         };
-        let patch = file.patch().as_text().filter(|patch| new_path.ends_with(".ll") && !patch.hunks().is_empty());
-        let Some(patch) = patch else { continue };
+        read.insert(without_side(new_path));
+        let patch = file.patch().as_text().filter(|patch| !patch.hunks().is_empty());
+        let known_text = |path: &str| {
+            let lines = patch.iter().flat_map(|patch| patch.hunks()).flat_map(|hunk| hunk.lines());
+            let shown = lines.map(|(Line::Context(text) | Line::Delete(text) | Line::Insert(text))| (*text).to_owned());
+            Some(shown.chain(on_disk(path, &folders).take(1)).collect())
+        };
+        if !old_path.into_iter().chain([new_path]).any(|path| is_test(path, || known_text(path))) {
+            continue;
+        }
+        let outcome = match (file.operation(), patch) {
+            (FileOperation::Delete(_), _) => Err(Omission::Deleted),
+            (FileOperation::Rename { from, .. } | FileOperation::Copy { from, .. }, None)
+                if file.patch().as_text().is_some() =>
+            {
+                Err(Omission::Renamed(from.to_string()))
+            }
+            (_, None) => Err(Omission::NoText),
+            (_, Some(patch)) => Omission::of_name(new_path).map_or(Ok(patch), Err),
+        };
+        let patch = match outcome {
+            Ok(patch) => patch,
+            Err(why) => {
+                skipped.push(Skipped::file(without_side(new_path), why));
+                continue;
+            }
+        };
         match all.iter_mut().find(|it| it.new_path == new_path) {
             Some(series) => series.patches.push(patch.clone()),
             None => all.push(Series { old_path, new_path, patches: vec![patch.clone()] }),
         }
     }
-    let (blobs, folders) = (old_blobs(&text), [Some(folder.to_owned()), git::root(folder).ok()]);
-    let folders: Vec<PathBuf> = folders.into_iter().flatten().collect();
+    let named = named_files(&text);
+    for path in named.iter().map(|path| without_side(path)) {
+        if read.insert(path) && is_test(path, || on_disk(path, &folders).next()) {
+            skipped.push(Skipped::file(path, Omission::NoText));
+        }
+    }
     let versions = |series: &Series| {
-        let name = series.new_path.strip_prefix("b/").unwrap_or(series.new_path);
+        let name = without_side(series.new_path);
         let (old, new) = series.both_versions(&blobs, &folders).ok_or_else(|| lacks_context(source, name))?;
         let old = series.old_path.map(|_| Source::new(&format!("{name} (old)"), &old));
         Ok(Versions { old, new: Source::new(name, &new) })
     };
-    all.iter().map(versions).collect()
+    Ok(ChangedTests { versions: all.iter().map(versions).collect::<Result<_, Diagnostic>>()?, skipped })
+}
+
+fn without_side(path: &str) -> &str {
+    path.strip_prefix("a/").or(path.strip_prefix("b/")).unwrap_or(path)
+}
+
+/// The files in every kind of header, since the parser takes those that it does not know for commentary: the combined
+/// diff of a merge, the notes of `diff -r`, and plain diffs among git's.
+fn named_files(patch: &str) -> Vec<String> {
+    let name = |(above, line): (&str, &str)| {
+        if let Some((folder, file)) = line.strip_prefix("Only in ").and_then(|rest| rest.split_once(": ")) {
+            return Some(format!("{}/{file}", folder.trim_end_matches('/')));
+        }
+        let path = (line.strip_prefix("+++ ").filter(|_| above.starts_with("--- ")))
+            .or(line.strip_prefix("--- ").filter(|_| above.starts_with("*** ")))
+            .or(line.strip_prefix("diff --cc "))
+            .or_else(|| Some(line.strip_prefix("Binary files ")?.strip_suffix(" differ")?.split_once(" and ")?.1))?;
+        // The parser decodes a quoted name.
+        path.split('\t').next().filter(|path| !path.starts_with('"')).map(str::to_owned)
+    };
+    [""].into_iter().chain(patch.lines()).zip(patch.lines()).filter_map(name).collect()
 }
 
 /// The changes to one file, in order.

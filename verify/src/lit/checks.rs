@@ -8,7 +8,7 @@ use std::hash::BuildHasher;
 use rustc_hash::{FxBuildHasher, FxHashMap, FxHashSet};
 use waveproof_sim::diagnostic::Source;
 
-use super::Code;
+use super::{Code, UnreadCheck};
 
 const HAND_WRITTEN: &str = "its CHECK lines are patterns and not whole assembly; compile it with --llc";
 const ABSENT: &str = "it has no CHECK lines for this RUN line; compile it with --llc";
@@ -39,6 +39,8 @@ pub struct Bodies<'t> {
     labelled: FxHashMap<&'t str, (&'t str, Code)>,
     /// Stands for the code of the others, which the directives under no function's label may describe.
     absent: Code,
+    /// The lines that the labelled ones stand for.
+    read: Vec<usize>,
 }
 
 impl<'t> Checks<'t> {
@@ -54,18 +56,30 @@ impl<'t> Checks<'t> {
     pub fn bodies(&self, prefixes: &[String], functions: &FxHashSet<&str>) -> Bodies<'t> {
         let seen = self.directives.iter().filter(|it| prefixes.iter().any(|prefix| prefix == it.prefix));
         let seen: Vec<Directive> = seen.copied().collect();
-        let (mut labelled, mut strays) = (FxHashMap::default(), Vec::new());
+        let (mut labelled, mut strays, mut read) = (FxHashMap::default(), Vec::new(), Vec::new());
         for block in seen.chunk_by(|_, next| next.suffix != "LABEL") {
             match block[0].label().filter(|name| functions.contains(name) && !labelled.contains_key(name)) {
-                Some(name) => _ = labelled.insert(name, (block[0].prefix, self.code(name, block))),
+                Some(name) => {
+                    let (code, length) = self.code(name, block);
+                    read.extend(block[..length].iter().map(|it| it.line));
+                    labelled.insert(name, (block[0].prefix, code));
+                }
                 None => strays.extend(block),
             }
         }
-        Bodies { labelled, absent: missing(ABSENT, &strays) }
+        Bodies { labelled, absent: missing(ABSENT, &strays), read }
     }
 
-    /// `block` starts with the label.
-    fn code(&self, name: &str, block: &[Directive]) -> Code {
+    /// The directives that are in none of these bodies.
+    pub fn unread(&self, bodies: &[Bodies]) -> Vec<UnreadCheck> {
+        let read: FxHashSet<usize> = bodies.iter().flat_map(|it| &it.read).copied().collect();
+        let unread = self.directives.iter().filter(|it| !read.contains(&it.line));
+        let text = |it: &Directive| format!("{}:{}", it.suffix, it.pattern.trim());
+        unread.map(|it| UnreadCheck { line: it.line, prefix: it.prefix.to_owned(), text: text(it) }).collect()
+    }
+
+    /// `block` starts with the label. It also gives how many of the directives the code stands for.
+    fn code(&self, name: &str, block: &[Directive]) -> (Code, usize) {
         let follows = |it: &&Directive| matches!(it.suffix, "NEXT" | "EMPTY");
         let length = block.iter().skip(1).take(1).chain(block.iter().skip(2).take_while(follows)).count();
         let (chain, rest) = block[1..].split_at(length);
@@ -76,7 +90,7 @@ impl<'t> Checks<'t> {
             matches!(first.suffix, "" | "NEXT") && begins && ends && !chain.iter().any(Directive::is_pattern)
         });
         if !is_whole {
-            return missing(HAND_WRITTEN, block);
+            return (missing(HAND_WRITTEN, block), block.len());
         }
         // Blanks take the place of the directives, so that lines and columns stay those of the test.
         let (mut text, mut line) = (format!("\"{name}\":"), block[0].line);
@@ -84,7 +98,7 @@ impl<'t> Checks<'t> {
             let gap = directive.line - std::mem::replace(&mut line, directive.line);
             text.extend([&"\n".repeat(gap), &" ".repeat(directive.indent), directive.pattern]);
         }
-        Code::Checks(self.source.with_text(&(text + "\n")).starting_at_line(block[0].line))
+        (Code::Checks(self.source.with_text(&(text + "\n")).starting_at_line(block[0].line)), 1 + length)
     }
 }
 

@@ -5,14 +5,16 @@
 mod checks;
 pub mod llc;
 mod run_line;
+mod skipped;
 
 use std::path::Path;
 use std::sync::Arc;
 use std::time::Duration;
 
 use rayon::prelude::*;
-pub use run_line::Run;
+pub use run_line::{OtherCommand, Run};
 use serde_json::Value;
+pub use skipped::{Omission, Skipped, UnreadCheck, is_test, read_or_skip};
 use waveproof_ir as ir;
 use waveproof_sim::asm::{self, TargetRequest};
 use waveproof_sim::diagnostic::{Diagnostic, Source};
@@ -35,6 +37,8 @@ pub struct Test {
     pub runs: Vec<Run>,
     /// Those of one function are together.
     pub cases: Vec<Case>,
+    pub other_commands: Vec<OtherCommand>,
+    pub unread_checks: Vec<UnreadCheck>,
 }
 
 pub struct Case {
@@ -75,9 +79,12 @@ impl Test {
     /// Takes each function's code from its CHECK lines. `None` if no RUN line compiles for amdgcn.
     pub fn read(source: &Source) -> Result<Option<Test>, Diagnostic> {
         let Some(mut test) = Test::without_cases(source)? else { return Ok(None) };
-        let checks = Checks::new(source, &test.runs.iter().flat_map(|run| &run.prefixes).map(String::as_str).collect());
+        let others = test.other_commands.iter().flat_map(|command| &command.prefixes);
+        let prefixes = test.runs.iter().flat_map(|run| &run.prefixes).chain(others);
+        let checks = Checks::new(source, &prefixes.map(String::as_str).collect());
         let names = test.ir.functions.iter().map(|function| &*function.name).collect();
         let bodies: Vec<_> = test.runs.iter().map(|run| checks.bodies(&run.prefixes, &names)).collect();
+        test.unread_checks = checks.unread(&bodies);
         test.add_cases(|run, number, name| {
             let (prefix, code) = bodies[number].of(name);
             Some((prefix.or(run.prefixes.last().map(String::as_str))?.to_owned(), code))
@@ -88,6 +95,7 @@ impl Test {
     /// Takes each function's code from an llc, which gets the harmless flags of each RUN line.
     pub fn compile(source: &Source, llc: &Path) -> Result<Option<Test>, Diagnostic> {
         let Some(mut test) = Test::without_cases(source)? else { return Ok(None) };
+        test.other_commands.retain(|command| command.why != Omission::NoFileCheck);
         let compile = |run: &Run| match (
             &run.target,
             run.target.as_ref().map(|_| llc::compile(llc, &run.flags, source.text(), LLC_TIME_LIMIT)),
@@ -125,8 +133,10 @@ impl Test {
         if source.text().trim().is_empty() {
             return Err(Diagnostic::new(format!("{} is empty", source.name())));
         }
-        let runs = run_line::runs(source.text());
-        (!runs.is_empty()).then(|| Ok(Test { ir: ir::parse(source)?, runs, cases: Vec::new() })).transpose()
+        let ((runs, other_commands), (cases, unread_checks)) = (run_line::runs(source.text()), Default::default());
+        (!runs.is_empty())
+            .then(|| Ok(Test { ir: ir::parse(source)?, runs, cases, other_commands, unread_checks }))
+            .transpose()
     }
 
     /// `code_of` gets a run, its index and a function's name.

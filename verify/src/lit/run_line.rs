@@ -4,6 +4,7 @@ use rustc_hash::FxHashMap;
 use waveproof_ir::abi::System;
 use waveproof_sim::target::{Target, Wave};
 
+use super::Omission;
 use crate::refine::Origin;
 
 /// The flags that are passed on to an llc. None of them names a file or a plugin, whatever its value.
@@ -38,15 +39,37 @@ pub struct Run {
     pub other_flags: Vec<String>,
 }
 
-/// The RUN lines that compile for amdgcn and check the assembly.
-pub fn runs(text: &str) -> Vec<Run> {
-    let triple = text.lines().find_map(|line| line.trim_start().strip_prefix("target triple")?.split('"').nth(1));
-    let mut script = String::new();
-    for (_, line) in text.lines().filter_map(|line| line.trim_end().split_once("RUN:")) {
-        script.extend([line.trim_end_matches('\\'), if line.ends_with('\\') { " " } else { "\n" }]);
+/// A command whose output is not checked against the IR.
+#[derive(Clone, Debug)]
+pub struct OtherCommand {
+    pub line: usize,
+    pub text: String,
+    pub prefixes: Vec<String>,
+    pub why: Omission,
+}
+
+/// Each command of the RUN lines, with the line on which it starts.
+fn commands(text: &str) -> Vec<(usize, String)> {
+    let (mut joined, mut continues) = (Vec::<(usize, String)>::new(), false);
+    for (number, line) in (1..).zip(text.lines()) {
+        let Some((_, line)) = line.trim_end().split_once("RUN:") else { continue };
+        match joined.last_mut().filter(|_| continues) {
+            Some((_, earlier)) => earlier.extend([" ", line.trim_end_matches('\\')]),
+            None => joined.push((number, line.trim_end_matches('\\').to_owned())),
+        }
+        continues = line.ends_with('\\');
     }
+    let each = joined.iter().flat_map(|(number, line)| line.split("&&").map(|it| (*number, it.trim().to_owned())));
+    each.filter(|(_, command)| !command.is_empty()).collect()
+}
+
+/// The RUN lines that compile to amdgcn assembly, and every command whose output no CHECK line gives as that.
+pub fn runs(text: &str) -> (Vec<Run>, Vec<OtherCommand>) {
+    let triple = text.lines().find_map(|line| line.trim_start().strip_prefix("target triple")?.split('"').nth(1));
+    let (commands, mut others, mut unchecked) = (commands(text), Vec::new(), Vec::new());
     let (mut runs, mut outputs) = (Vec::<Run>::new(), FxHashMap::default());
-    for command in script.lines().flat_map(|line| line.split("&&")) {
+    for (line, command) in &commands {
+        let other = |prefixes, why| OtherCommand { line: *line, text: command.clone(), prefixes, why };
         let stages: Vec<&str> = command.split('|').collect();
         let place_of = |program| stages.iter().position(|stage| stage.split_whitespace().any(|word| word == program));
         let checker = place_of("FileCheck").map(|place| (place, prefixes(stages[place])));
@@ -54,7 +77,12 @@ pub fn runs(text: &str) -> Vec<Run> {
             (Some(place), checker) => {
                 let output = file_after(stages[place], &["-o", ">"]);
                 output.inspect(|file| _ = outputs.remove(file));
-                let Some(mut run) = Run::of_stage(stages[place], triple) else { continue };
+                let Some(mut run) = Run::of_stage(stages[place], triple) else {
+                    let is_code = (checker.is_some() || output.is_some()) && is_other_output(stages[place], triple);
+                    let why = if is_code { Omission::OtherOutput } else { Omission::OtherCommand };
+                    others.push(other(checker.map_or(Vec::new(), |(_, prefixes)| prefixes), why));
+                    continue;
+                };
                 if place > 0 || !stages[place].split([' ', '\t', '<']).any(|word| word == "%s") {
                     run.target = Err("the RUN line compiles other IR than the test's own".into());
                 } else if checker.as_ref().is_some_and(|&(at, _)| at != place + 1) {
@@ -63,15 +91,27 @@ pub fn runs(text: &str) -> Vec<Run> {
                 run.prefixes = checker.map_or(Vec::new(), |(_, prefixes)| prefixes);
                 outputs.extend(output.map(|file| (file, runs.len())));
                 runs.push(run);
+                unchecked.push(other(Vec::new(), Omission::NoFileCheck));
             }
             (None, Some((place, prefixes))) => {
                 let input = file_after(stages[place], &["<", "-input-file", "--input-file"]);
-                input.and_then(|file| outputs.get(file)).inspect(|&&index| runs[index].prefixes.extend(prefixes));
+                match input.and_then(|file| outputs.get(file)) {
+                    Some(&index) => runs[index].prefixes.extend(prefixes),
+                    None => others.push(other(prefixes, Omission::OtherCommand)),
+                }
             }
-            (None, None) => {}
+            (None, None) => others.push(other(Vec::new(), Omission::OtherCommand)),
         }
     }
-    runs
+    others.extend(unchecked.into_iter().zip(&runs).filter(|(_, run)| run.prefixes.is_empty()).map(|(it, _)| it));
+    others.sort_by_key(|command| command.line);
+    (runs, others)
+}
+
+/// Whether llc would give amdgcn assembly, but for a flag that asks for another form.
+fn is_other_output(stage: &str, triple: Option<&str>) -> bool {
+    let asks = |word: &&str| OTHER_OUTPUT.iter().any(|start| word.trim_start_matches('-').starts_with(start));
+    Run::of_stage(&stage.split_whitespace().filter(|word| !asks(word)).collect::<Vec<_>>().join(" "), triple).is_some()
 }
 
 /// The temporary file that follows one of these words, with or without a blank or `=` between.
@@ -200,7 +240,7 @@ mod tests {
         let text: String = commands.split(';').map(|command| format!("; RUN: {command}\n")).collect();
         let describe =
             |run: &Run| format!("{} {}", run.target.as_ref().map_or("?", |it| it.name()), run.prefixes.join(","));
-        runs(&text).iter().map(describe).collect::<Vec<_>>().join("; ")
+        runs(&text).0.iter().map(describe).collect::<Vec<_>>().join("; ")
     }
 
     #[test]
