@@ -34,6 +34,8 @@ fn workplace() -> Folder {
         std::fs::create_dir_all(folder.0.path().join(path)).unwrap();
     }
     git(&folder, "init -q");
+    // A campaign's programs would count as new tests.
+    folder.write(".gitignore", "findings\n");
     for (version, then) in [("old.ll", "update-ref refs/remotes/origin/main HEAD"), ("t.ll", "status")] {
         folder.write(test, folder.read(version));
         ["add llvm", "commit -qm change", then].into_iter().for_each(|line| _ = git(&folder, line));
