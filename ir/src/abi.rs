@@ -42,6 +42,10 @@ pub struct Dialect {
     pub widens_halves: bool,
     /// Which of s4 to s15 `inreg` arguments pass over, if not as the attributes say. Up to 19, llc inferred those.
     pub implicit_inputs: Option<u32>,
+    /// Up to 17, llc passed a C function's `inreg` arguments like any others.
+    pub ignores_inreg: bool,
+    /// Whether the other side is IR too. Registers then only carry the values, with poison beside them.
+    pub is_abstract: bool,
 }
 
 /// The operating system of the triple.
@@ -124,7 +128,34 @@ impl Dialect {
     pub fn new(target: Target) -> Dialect {
         let (flat_scratch, widens_halves) =
             (target.has(Feature::ArchitectedScratch), target.generation() < Generation::Gfx8);
-        Dialect { target, system: System::Amd, flat_scratch, widens_halves, implicit_inputs: None }
+        Dialect {
+            target,
+            system: System::Amd,
+            flat_scratch,
+            widens_halves,
+            implicit_inputs: None,
+            ignores_inreg: false,
+            is_abstract: false,
+        }
+    }
+
+    /// How many bits the address of a stack object has, given the most scratch that a wave may have.
+    pub fn scratch_address_bits(&self) -> u32 {
+        let of_wave = match self.target.generation() {
+            Generation::Gfx12 => 26,
+            _ => 23,
+        };
+        of_wave - self.target.wave().lanes().ilog2()
+    }
+
+    /// A shader's own arguments follow Mesa's pointer to its buffers, and the base of flat scratch. PAL passes neither.
+    fn first_shader_sgpr(&self) -> u8 {
+        let needs_base = self.flat_scratch && !self.target.has(Feature::ArchitectedScratch);
+        match self.system {
+            System::Amd => 0,
+            System::Unnamed => 2 * u8::from(needs_base),
+            System::Mesa => 2 + 2 * u8::from(needs_base),
+        }
     }
 
     /// How far to shift the stack pointer right to get a scratch address.
@@ -154,16 +185,20 @@ struct Supply {
     sgprs: Vec<u8>,
     vgprs: std::ops::Range<u8>,
     stack: u32,
+    convention: CallingConvention,
 }
 
 impl Supply {
-    fn new(sgprs: impl DoubleEndedIterator<Item = u8>, vgprs: u8) -> Supply {
-        Supply { sgprs: sgprs.rev().collect(), vgprs: 0..vgprs, stack: 0 }
+    fn new(convention: CallingConvention, sgprs: impl DoubleEndedIterator<Item = u8>, vgprs: u8) -> Supply {
+        Supply { sgprs: sgprs.rev().collect(), vgprs: 0..vgprs, stack: 0, convention }
     }
 
+    /// Only in C does what finds no SGPR get a VGPR.
     fn take(&mut self, is_scalar: bool) -> Place {
         let sgpr = self.sgprs.pop_if(|_| is_scalar).map(Reg::S);
-        sgpr.or_else(|| self.vgprs.next().map(Reg::V)).map_or_else(|| Place::Stack(self.take_stack(4, 4)), Place::Reg)
+        let takes_vgpr = !is_scalar || self.convention == CallingConvention::C;
+        let reg = sgpr.or_else(|| takes_vgpr.then(|| self.vgprs.next()).flatten().map(Reg::V));
+        reg.map_or_else(|| Place::Stack(self.take_stack(4, 4)), Place::Reg)
     }
 
     fn take_stack(&mut self, size: u64, align: u64) -> u32 {
@@ -177,6 +212,7 @@ impl Supply {
         &mut self,
         value: &Parameter,
         dialect: &Dialect,
+        is_argument: bool,
         is_scalar: impl Fn(Prim) -> bool,
     ) -> Result<Vec<Piece>, String> {
         let (mut pieces, mut element): (Vec<Piece>, _) = (Vec::new(), 0);
@@ -187,18 +223,27 @@ impl Supply {
                 return Err("passing a vector of wide elements whose size is no power of two is not modelled".into());
             }
             let packs = prim.bits() == 16 && dialect.target.generation() >= Generation::Gfx8;
+            // `amdgpu_gfx` has no register for a lone i1, and only C widens an argument that fills a 16-bit register.
+            let is_on_stack =
+                is_argument && self.convention == CallingConvention::Graphics && !is_vector && prim == Prim::BOOL;
+            let is_as_it_is =
+                is_vector || is_on_stack || is_argument && packs && self.convention != CallingConvention::C;
             for (index, word) in
                 (0..leaf.element_count() as usize).flat_map(|index| (0..prim.words()).map(move |word| (index, word)))
             {
                 let form = match prim {
                     Prim::Half | Prim::BFloat if dialect.widens_halves => Form::Widened,
-                    Prim::Int(_) if !is_vector && flags.has(Flags::ZEROEXT | Flags::SIGNEXT) => {
+                    Prim::Int(_) if !is_as_it_is && flags.has(Flags::ZEROEXT | Flags::SIGNEXT) => {
                         Form::Extended { signed: flags.has(Flags::SIGNEXT) }
                     }
                     _ => Form::Bits { shift: if packs && index % 2 == 1 { 16 } else { 0 } },
                 };
                 let shared = pieces.last().filter(|_| form == Form::Bits { shift: 16 }).map(|lower| lower.place);
-                let place = shared.unwrap_or_else(|| self.take(is_scalar(prim)));
+                let place = match shared {
+                    Some(place) => place,
+                    None if is_on_stack => Place::Stack(self.take_stack(4, 4)),
+                    None => self.take(is_scalar(prim)),
+                };
                 pieces.push(Piece { element: element + index, prim, word, place, form });
             }
             element += leaf.element_count() as usize;
@@ -209,23 +254,25 @@ impl Supply {
 
 impl Interface {
     pub fn of(function: &Function, dialect: &Dialect) -> Result<Interface, String> {
-        let is_shader = function.convention.is_shader();
+        let (is_shader, limit) = (function.convention.is_shader(), function.max_vgprs(dialect.target));
+        let supply = |sgprs, vgprs| Supply::new(function.convention, sgprs, vgprs);
         let (mut inputs, mut outputs) = match function.convention {
             CallingConvention::Kernel => return Ok(Interface::of_kernel(function, dialect)),
             CallingConvention::Other => return Err("this calling convention is not modelled".into()),
-            CallingConvention::Graphics => (Supply::new(4..30, 32), Supply::new(0..0, 136)),
+            CallingConvention::Graphics => (supply(4..30, 32), supply(0..0, limit.min(136) as u8)),
             CallingConvention::C => {
                 let needed = IMPLICIT_INPUTS.iter().filter(|(attribute, _)| function.attribute(attribute).is_none());
                 let implicit = dialect.implicit_inputs.unwrap_or_else(|| needed.map(|(_, sgprs)| sgprs).sum());
                 let taken = implicit | if dialect.flat_scratch { 0 } else { 0xf };
                 // v31 holds the work-item's ids.
-                (Supply::new((0..30).filter(|n| taken >> n & 1 == 0), 31), Supply::new(0..0, 32))
+                let sgprs = (0..30).filter(|n| taken >> n & 1 == 0 && !dialect.ignores_inreg);
+                (Supply::new(function.convention, sgprs, 31), supply(0..0, limit.min(32) as u8))
             }
-            _ => (Supply::new(if dialect.system == System::Mesa { 2 } else { 0 }..44, 136), Supply::new(0..44, 136)),
+            _ => (supply(dialect.first_shader_sgpr()..44, 136), supply(0..44, 136)),
         };
         // A shader returns doubles and integers in SGPRs.
         let mut result = outputs
-            .assign(&function.result, dialect, |prim| is_shader && (!prim.is_float() || prim == Prim::Double))?;
+            .assign(&function.result, dialect, false, |prim| is_shader && (!prim.is_float() || prim == Prim::Double))?;
         let mut result_pointer = None;
         if outputs.stack > 0 && !is_shader {
             (result, result_pointer) = (Vec::new(), inputs.vgprs.next().map(Reg::V));
@@ -238,7 +285,9 @@ impl Interface {
                 Some(ty) if parameter.ty.prim() == Some(Prim::Pointer(PRIVATE)) => {
                     Passing::OnStack(inputs.take_stack(ty.size(), parameter.facts.align.unwrap_or(ty.align())))
                 }
-                _ => Passing::Pieces(inputs.assign(parameter, dialect, |_| parameter.facts.flags.has(Flags::INREG))?),
+                _ => Passing::Pieces(
+                    inputs.assign(parameter, dialect, true, |_| parameter.facts.flags.has(Flags::INREG))?,
+                ),
             });
         }
         if is_shader && inputs.stack.max(outputs.stack) > 0 || u64::from(inputs.stack) > FRAME_BYTES / 4 {

@@ -90,6 +90,35 @@ impl Body {
         Some(&self.instructions[self.definitions[operand.local()?]?])
     }
 
+    /// The instructions that may have computed a value, past those that only move it about.
+    pub fn producers(&self, value: &Operand) -> Vec<&Instruction> {
+        const MAX_STEPS: usize = 256;
+        let (mut producers, mut seen, mut frontier) = (Vec::new(), BTreeSet::new(), vec![value]);
+        while let Some(operand) = frontier.pop() {
+            let Some(instruction) = self.definition(operand).filter(|_| seen.insert(operand.local())) else { continue };
+            match instruction.opcode {
+                _ if seen.len() > MAX_STEPS => break,
+                Opcode::ExtractElement => frontier.extend(instruction.operands.first()),
+                Opcode::InsertElement | Opcode::Shuffle => frontier.extend(&instruction.operands[..2]),
+                Opcode::Freeze | Opcode::Phi(_) | Opcode::Cast("bitcast") => frontier.extend(&instruction.operands),
+                Opcode::ExtractValue(_) | Opcode::InsertValue(_) => frontier.extend(&instruction.operands),
+                _ => producers.push(instruction),
+            }
+        }
+        producers
+    }
+
+    /// How many registers the largest vector takes that gets an element at a variable index. An alloca may become one.
+    pub fn indexed_registers(&self) -> Option<u32> {
+        let inserts = |it: &&Instruction| it.opcode == Opcode::InsertElement && it.operands[2].constant().is_none();
+        let largest = self.instructions.iter().filter(inserts).map(|it| it.ty.stored_size()).max()?;
+        let allocas = self.instructions.iter().filter_map(|it| match &it.opcode {
+            Opcode::Alloca(ty) => Some(ty.size()),
+            _ => None,
+        });
+        Some(allocas.fold(largest, u64::max).div_ceil(4).min(256) as u32)
+    }
+
     pub fn has_allocas(&self) -> bool {
         self.instructions.iter().any(|instruction| matches!(instruction.opcode, Opcode::Alloca(_)))
     }

@@ -1,7 +1,7 @@
 //! What a function's attributes and calling convention say of the way it runs.
 
 use waveproof_sim::lift::default_mode;
-use waveproof_sim::target::Target;
+use waveproof_sim::target::{Feature, Generation, Target, Wave};
 use waveproof_sim::uop::Format;
 
 use crate::{Flags, Function};
@@ -82,7 +82,51 @@ impl Function {
     }
 
     pub fn max_group_size(&self) -> Option<u32> {
-        self.attribute("amdgpu-flat-work-group-size")?.split_once(',')?.1.trim().parse().ok()
+        self.bounds("amdgpu-flat-work-group-size")[1]
+    }
+
+    /// The fewest and the most work-items that its group may have.
+    pub fn group_sizes(&self) -> [u32; 2] {
+        let [least, most] = self.bounds("amdgpu-flat-work-group-size");
+        let required = self.required_group_size.map(|sizes| sizes.into_iter().fold(1, u32::saturating_mul));
+        [required.or(least).unwrap_or(1), required.or(most).unwrap_or(1024)]
+    }
+
+    /// The numbers of an attribute of the form `"least,most"`.
+    fn bounds(&self, name: &str) -> [Option<u32>; 2] {
+        [0, 1].map(|n| self.attribute(name)?.split(',').nth(n)?.trim().parse().ok())
+    }
+
+    /// How many VGPRs it may use, so that as many waves fit as its attributes ask for. This is `getMaxNumVGPRs`.
+    pub(crate) fn max_vgprs(&self, target: Target) -> u32 {
+        const LARGE_FILES: [&str; 5] = ["gfx1100", "gfx1101", "gfx1151", "gfx1200", "gfx1201"];
+        let (is_rdna, is_cdna2) = (target.generation() >= Generation::Gfx10, target.has(Feature::Cdna2));
+        let (total, granule, most_waves) = match () {
+            () if is_cdna2 => (512, 8, 8),
+            () if LARGE_FILES.contains(&target.name()) => (768, 12, 16),
+            () if target.has(Feature::Rdna2) => (512, 8, 16),
+            () if is_rdna => (512, 4, 20),
+            () => (256, 4, 10),
+        };
+        let [total, granule] = [total, granule].map(|n: u32| if target.wave() == Wave::W32 { 2 * n } else { n });
+        let simds = if is_rdna && self.has_feature("+cumode") { 2 } else { 4 };
+        let group = self.max_group_size().filter(|size| (1..=1024).contains(size)).unwrap_or(1024);
+        let for_group = group.div_ceil(target.wave().lanes() as u32).div_ceil(simds);
+        let (least, most) = match self.bounds("amdgpu-waves-per-eu") {
+            [Some(least), most] if (for_group..=most_waves).contains(&least) => {
+                let most = most.unwrap_or(most_waves);
+                if (least..=most_waves).contains(&most) { (least, most) } else { (for_group, most_waves) }
+            }
+            _ => (for_group, most_waves),
+        };
+        let fitting = |waves: u32| total / waves / granule * granule;
+        let upper = fitting(least).min(if is_cdna2 { 512 } else { 256 });
+        let lower = match fitting(most) {
+            count if count == fitting(most_waves) => 0,
+            count => 1 + (count - granule).min(fitting(most + 1)),
+        };
+        let asked = self.bounds("amdgpu-num-vgpr")[0].map(|count| count.saturating_mul(1 + u32::from(is_cdna2)));
+        asked.unwrap_or(upper).max(lower).min(upper)
     }
 
     /// Whether `target-features` has this, as in `+wavefrontsize64`.

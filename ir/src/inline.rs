@@ -51,8 +51,15 @@ fn splice(caller: &Body, at: usize, (callee, inner): (&Function, &Body)) -> Body
     let (first_local, first_block) = (caller.definitions.len(), caller.blocks.len());
     let (returned, exit) = (first_local + inner.definitions.len(), first_block + inner.blocks.len());
     let home = caller.blocks.iter().position(|block| block.contains(&at)).expect("each instruction is in a block");
-    let bare =
-        Instruction { ty: Type::Void, result: None, operands: Vec::new(), facts: Facts::default(), ..call.clone() };
+    let bare = Instruction {
+        ty: Type::Void,
+        result: None,
+        operands: Vec::new(),
+        facts: Facts::default(),
+        attributes: Default::default(),
+        arguments: Vec::new(),
+        ..call.clone()
+    };
     let jump = |to: usize| Instruction { opcode: Opcode::Branch(vec![to]), ..bare.clone() };
     let phi = |result: usize, ty: &Type, facts: &Facts, incoming: Vec<(usize, Operand)>| {
         let (blocks, operands) = incoming.into_iter().unzip();
@@ -62,7 +69,7 @@ fn splice(caller: &Body, at: usize, (callee, inner): (&Function, &Body)) -> Body
             result: Some(result),
             operands,
             facts: facts.clone(),
-            ..bare
+            ..bare.clone()
         }
     };
 

@@ -11,6 +11,8 @@ use crate::{CallingConvention, Type};
 pub struct Module {
     pub source: Source,
     pub triple: Option<String>,
+    /// The module flag `amdhsa_code_object_version`, as in 500.
+    pub code_object_version: Option<u32>,
     /// Those that have a body.
     pub functions: Vec<Function>,
     pub globals: BTreeMap<String, Global>,
@@ -32,8 +34,7 @@ pub struct Function {
     pub convention: CallingConvention,
     pub result: Parameter,
     pub parameters: Vec<Parameter>,
-    /// Its string attributes, and its keywords with an empty value.
-    pub attributes: BTreeMap<String, String>,
+    pub attributes: Attributes,
     pub required_group_size: Option<[u32; 3]>,
     pub body: Result<Body, Unsupported>,
 }
@@ -51,7 +52,11 @@ pub struct Parameter {
     pub name: String,
     pub ty: Type,
     pub facts: Facts,
+    pub attributes: Attributes,
 }
+
+/// Each attribute or metadata attachment by name, with what is in its brackets or its node, without blanks.
+pub type Attributes = BTreeMap<String, String>;
 
 /// What attributes and metadata say of a value.
 #[derive(Clone, Debug, Default)]
@@ -85,6 +90,10 @@ pub struct Instruction {
     pub operands: Vec<Operand>,
     /// Those of the result, except that `align` is that of the access.
     pub facts: Facts,
+    /// Its metadata, and for a call its own attributes and its result's.
+    pub attributes: Attributes,
+    /// For a call: the attributes of each operand.
+    pub arguments: Vec<Parameter>,
     /// Where it starts in the source.
     pub offset: usize,
 }
@@ -252,6 +261,12 @@ impl Instruction {
             name = stem;
         }
         Some(name)
+    }
+
+    /// The alignment that it promises of the pointer that it gives.
+    pub fn result_align(&self) -> Option<u64> {
+        let text = self.attributes.get("!align").or(self.attributes.get("align"))?;
+        text.trim_start_matches("i64").parse().ok().filter(|align: &u64| align.is_power_of_two())
     }
 
     pub fn successors(&self) -> &[usize] {

@@ -45,6 +45,7 @@ mod signature;
 mod subject;
 pub mod testing;
 pub mod tool;
+mod toolchain;
 
 pub use check::{Options, check};
 pub use counterexample::{Counterexample, Difference};

@@ -56,7 +56,7 @@ impl Signature {
             _ => Kind::Function,
         };
         let convention =
-            if function.convention == CallingConvention::Graphics { Convention::Graphics } else { Convention::C };
+            if function.convention == CallingConvention::Graphics { Convention::GRAPHICS } else { Convention::C };
         let writes_lanes = match &function.body {
             Ok(body) => body.calls("amdgcn.writelane"),
             Err(_) => ir.source.text()[function.span.clone()].contains("@llvm.amdgcn.writelane"),

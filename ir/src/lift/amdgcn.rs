@@ -6,7 +6,7 @@ use waveproof_sim::target::Generation;
 use waveproof_sim::uop::{Event, Int, Op};
 
 use super::value::{Scalar, alike, exactly, regroup};
-use super::{ILL_TYPED, Lifter, Result};
+use super::{ILL_TYPED, Lifter, OpenChoices, Result};
 use crate::abi::implicit_pointer;
 use crate::{CallingConvention, Instruction, Prim};
 
@@ -87,6 +87,12 @@ impl<'b> Lifter<'b> {
         let (all, flags) = (call.operands.len(), call.facts.flags);
         let constant = |value: u64| Ok(vec![Scalar::constant(self.builder, prim, value.into())]);
         let is_kernel = self.setting.function.convention == CallingConvention::Kernel;
+        let disowned = format!("amdgpu-no-{}", name.replace('.', "-"));
+        let is_disowned = self.setting.function.attribute(&disowned).is_some();
+        self.undefined_if(self.bit(is_disowned), "it uses an input that its attributes say it does not");
+        if matches!(name, "is.shared" | "is.private") {
+            self.require_apertures();
+        }
         match name {
             "ubfe" | "sbfe" | "mul" | "mul.u24" if prim != Prim::WORD => {
                 Err(super::intrinsic::not_modelled(&format!("{full_name}.i64")))
@@ -137,6 +143,21 @@ impl<'b> Lifter<'b> {
             _ if let Some(id) = self.id(name) => Ok(vec![Scalar::new(Prim::WORD, id)]),
             _ => self.cross_lane(name, call),
         }
+    }
+
+    /// Before gfx9 they come from the hidden arguments or, in code objects before version 5, from the queue.
+    pub(super) fn require_apertures(&self) {
+        let disowns = |attribute| self.setting.function.attribute(attribute).is_some();
+        let is_missing = match self.setting.module.code_object_version {
+            Some(..500) => disowns("amdgpu-no-queue-ptr"),
+            Some(_) => disowns("amdgpu-no-implicitarg-ptr"),
+            None => disowns("amdgpu-no-queue-ptr") && disowns("amdgpu-no-implicitarg-ptr"),
+        };
+        let has_registers = self.setting.dialect.target.generation() >= Generation::Gfx9;
+        self.undefined_if(
+            self.bit(is_missing && !has_registers),
+            "it needs the apertures, from an input that its attributes say it does not use",
+        );
     }
 
     fn has_hidden_arguments(&self) -> bool {
@@ -207,9 +228,19 @@ impl<'b> Lifter<'b> {
             .into_iter()
             .map(finish)
             .collect::<Result<Vec<_>>>()?;
-        // The scalar and the vector instruction wrap an offset or a width differently, and either may be chosen.
-        if let (true, [result], [_, bounds @ ..]) = (mnemonic.starts_with("v_bfe"), &mut elements[..], &sources[..]) {
-            *result = bounds.iter().fold(*result, |result, bound| result.poison_if(bound.bits.ge(32)));
+        // LLVM folds a width modulo 32, as the vector instruction has it, and GlobalISel may pick the scalar one.
+        if let (true, [result], &[value, offset, width]) =
+            (mnemonic.starts_with("v_bfe"), &mut elements[..], &sources[..])
+        {
+            let is_uniform = sources.iter().all(|it| self.builder.graph()[it.bits.id()].uniform);
+            let is_wide = self.bit(is_uniform) & (width.bits & 0x60).ne(0);
+            if is_wide.constant() != Some(false) {
+                self.open_choices.update(|open| OpenChoices { field_widths: true, ..open });
+            }
+            if self.setting.choices.has_scalar_fields {
+                let rest = value.bits.with_sign(call.calls("amdgcn.sbfe")) >> (offset.bits & 31);
+                result.bits = is_wide.select(rest.unsigned(), result.bits);
+            }
         }
         // Each half of a packed conversion is poison only with its own operand.
         if let ([low, high], &[first, second]) = (&mut elements[..], &sources[..]) {

@@ -14,6 +14,7 @@ use super::value::{Scalar, sign_extended};
 use super::variables::{Holder, Variable};
 use super::{DOUBT, Lifter, Result, slack_register};
 use crate::abi::{Form, Passing, Piece, Place};
+use crate::address_space::PRIVATE;
 use crate::{CallingConvention, Flags, Parameter, Prim, Type};
 
 /// The word of [`Holder::Entry`] after the work-item's three ids.
@@ -28,15 +29,28 @@ impl<'b> Lifter<'b> {
                 .resize(self.wave().mask_words()),
         };
         self.active = exec.lane_bit();
+        if self.setting.descriptor.is_none() && self.setting.function.group_sizes()[1] == 1 {
+            self.undefined_if(exec.count_ones().gt(1), "several lanes are active in a group of one work-item");
+        }
         self.variables.set(Variable::Part(Holder::Entry, 0, WAS_ACTIVE), self.active.int());
         let parameters = self.setting.function.parameters.iter().zip(&self.setting.interface.arguments);
         for (local, (parameter, passing)) in parameters.enumerate().filter(|&(local, _)| !self.users[local].is_empty())
         {
             let value = self.constrained(self.argument(parameter, passing)?, &parameter.facts)?;
+            if let (true, [pointer]) = (parameter.attributes.contains_key("sret"), &value[..])
+                && pointer.prim == Prim::Pointer(PRIVATE)
+            {
+                self.require_stack_object(pointer.bits);
+            }
             self.variables.store(Holder::Local(local), &value, None);
             self.values.get_mut().insert(local, value);
         }
         Ok(())
+    }
+
+    fn require_stack_object(&self, address: Int<'b>) {
+        let bits = self.setting.dialect.scratch_address_bits();
+        self.undefined_if((address >> u64::from(bits)).ne(0), "the result's address is beyond any stack");
     }
 
     pub(super) fn entry_word(&self, index: usize) -> Int<'b> {
@@ -163,9 +177,10 @@ impl<'b> Lifter<'b> {
         let result = self.variables.load(Holder::Result, &prims(&function.result.ty)?);
         if let Some(pointer) = interface.result_pointer {
             let address = self.input(pointer);
+            self.require_stack_object(address);
             self.undefined_if(
-                (address & (function.result.ty.align() - 1)).ne(0) | (address >> 16).ne(0),
-                "the result's address is not valid",
+                (address & (function.result.ty.align() - 1)).ne(0),
+                "the result's address is not aligned",
             );
             self.store(&[Route { space: Space::Scratch, address, lanes: self.active }], &function.result.ty, &result);
         }

@@ -124,6 +124,13 @@ impl<'b> Lifter<'b> {
             (FLAT | GLOBAL | CONSTANT, FLAT | GLOBAL | CONSTANT | CONSTANT_32) => Scalar::new(to, address),
             (CONSTANT_32, FLAT | GLOBAL | CONSTANT) => Scalar::new(to, self.widened_constant_address(address)),
             (LOCAL | PRIVATE, FLAT) => {
+                self.require_apertures();
+                let lacks_base = self.setting.function.attribute("amdgpu-no-flat-scratch-init").is_some()
+                    && !self.setting.dialect.flat_scratch;
+                self.undefined_if(
+                    self.bit(source == PRIVATE && lacks_base),
+                    "it makes a flat pointer to scratch, which its attributes say it does not",
+                );
                 Scalar::new(to, address.eq(!0).select(0.like(address.long()), address.join(aperture(source))))
             }
             (FLAT, LOCAL | PRIVATE) => {

@@ -5,7 +5,7 @@ use waveproof_sim::uop::{Bit, Float, Format, Function, Int, Rounding};
 use super::elementary::{elementary, hardware};
 use super::exact::{Fields, decompose, quotient, remainder, square_root};
 use super::value::{Scalar, alike, exactly, number};
-use super::{ILL_TYPED, Lifter, Result};
+use super::{ILL_TYPED, Lifter, OpenChoices, Result, SignallingNans};
 use crate::{Flags, Instruction, Opcode, Operand, Prim};
 
 const FAST_MATH: &str = "fast-math flags or `!fpmath` allow several results";
@@ -78,6 +78,15 @@ impl<'b> Lifter<'b> {
         self.finite_if_promised(result, result, flags)
     }
 
+    /// The LangRef applies a `select`'s flags to its result alone, and LLVM's backends to both arms.
+    pub(super) fn doubt_other_arm(&self, arm: Scalar<'b>, flags: Flags) -> Result<()> {
+        if arm.prim.is_float() && flags.has(Flags::NNAN) && !self.setting.dialect.is_abstract {
+            let reason = "LLVM takes `nnan` on a `select` to cover the arm that is not chosen";
+            self.doubt_if(self.view(arm)?.is_nan(), reason);
+        }
+        Ok(())
+    }
+
     /// Applies the operands' poison, and the promises of the flags about them.
     pub(super) fn given(&self, result: Scalar<'b>, operands: &[Scalar<'b>], flags: Flags) -> Result<Scalar<'b>> {
         let mut floats = operands.iter().filter(|operand| operand.prim.is_float());
@@ -96,16 +105,32 @@ impl<'b> Lifter<'b> {
             return Err(ILL_TYPED.into());
         }
         let (format, mut may_signal) = (value.format(), self.bit(false));
+        let (mut has_nan, mut has_two_nans) = (self.bit(false), self.bit(false));
         for &operand in operands.iter().filter(|operand| operand.prim.is_float()) {
+            let is_nan = self.view(operand)?.is_nan();
             may_signal = may_signal | self.may_signal(operand)?;
+            (has_nan, has_two_nans) = (has_nan | is_nan, has_two_nans | has_nan & is_nan);
         }
         let shift = u64::from(format.bits() - prim.bits());
         let payload = value.with_bits(format.quiet_bit() - 1).bits();
         let (mut bits, quiet) =
             (value.is_nan().select_float(value.quiet(), value).bits(), value.with_bits(format.quiet_bit()).bits());
+        if may_signal.constant() != Some(false) {
+            self.open_choices.update(|open| OpenChoices { signalling_nans: true, ..open });
+        }
         // Without a payload to keep, a signalling NaN would be an infinity.
-        let unchanged = may_signal & ((bits & payload) >> shift).ne(0);
-        let free = value.is_nan().select(payload | format.sign() | unchanged.select(quiet, 0), 0);
+        let kept = (bits & payload) >> shift << shift;
+        let unchanged = may_signal & kept.ne(0);
+        let fraction = match self.setting.choices.signalling_nans {
+            SignallingNans::Quieted => payload,
+            SignallingNans::Propagated => {
+                let top = value.with_bits(format.sign()).bits() << u64::from(kept.width() - format.bits())
+                    >> kept.leading_zeros();
+                (unchanged & !has_two_nans).select(payload & !top | quiet, payload)
+            }
+            SignallingNans::Free => payload | unchanged.select(quiet, 0),
+        };
+        let free = value.is_nan().select(fraction | format.sign(), 0);
         if prim == Prim::BFloat {
             bits = value.is_nan().select(bits, bits + 0x7fff + bits.field(16, 1));
         }
@@ -136,7 +161,7 @@ impl<'b> Lifter<'b> {
     pub(super) fn float_instruction(&self, name: &str, instruction: &Instruction) -> Result<Vec<Scalar<'b>>> {
         let flags = instruction.facts.flags | self.fast_math;
         let is_computed = |operand: &Operand| {
-            self.body.definition(operand).is_some_and(|it| {
+            self.body.producers(operand).iter().any(|it| {
                 matches!(it.opcode, Opcode::Arithmetic(_) | Opcode::Cast("fpext") | Opcode::Call(_) | Opcode::Select)
             })
         };
@@ -174,18 +199,28 @@ impl<'b> Lifter<'b> {
     fn contracted(&self, name: &str, sum: &Instruction) -> Result<Option<Vec<Scalar<'b>>>> {
         let may_fuse = |it: &Instruction| (it.facts.flags | self.fast_math).has(Flags::CONTRACT);
         let product = |side: usize| {
-            let product = self.body.definition(&sum.operands[side])?;
+            let mut product = self.body.definition(&sum.operands[side])?;
+            if product.opcode == Opcode::Freeze {
+                product = self.body.definition(&product.operands[0])?;
+            }
             (may_fuse(sum) && may_fuse(product) && product.opcode == Opcode::Arithmetic("fmul"))
                 .then_some((side, product))
         };
         let Some((side, product)) = product(0).or_else(|| product(1)) else { return Ok(None) };
         let other = &sum.operands[1 - side];
-        if (sum.facts.flags | self.fast_math).has(Flags::REASSOC) || self.body.definition(other).is_some_and(may_fuse) {
+        if (sum.facts.flags | self.fast_math).has(Flags::REASSOC)
+            || self.body.producers(other).into_iter().any(may_fuse)
+        {
             self.doubt(FAST_MATH);
         }
         let operands = [&product.operands[0], &product.operands[1], other, &sum.operands[side]].map(Clone::clone);
+        let is_frozen = self.body.definition(&sum.operands[side]).is_some_and(|it| it.opcode == Opcode::Freeze);
         let fused = self.elementwise(&operands, |operands| {
-            let [a, b, c, rounded] = alike(operands)?;
+            let [mut a, mut b, c, rounded] = alike(operands)?;
+            if is_frozen {
+                self.float(rounded, sum.facts.flags)?;
+                [a, b] = [a, b].map(|factor| Scalar { poison: self.bit(false), ..factor });
+            }
             let terms = match (name, side) {
                 ("fadd", _) => [a, b, c],
                 (_, 0) => [a, b, c.negated()],
@@ -201,7 +236,7 @@ impl<'b> Lifter<'b> {
         let twice = self.arithmetic(&[self.arithmetic(&[a, b], flags, |[a, b]| a * b)?, c], flags, |[ab, c]| ab + c)?;
         let once = self.arithmetic(operands, flags, |[a, b, c]| a.fma(b, c))?;
         self.doubt_if(((once.bits ^ twice.bits) & !(once.free & twice.free)).ne(0), FUSION);
-        self.could_fuse.set(true);
+        self.open_choices.update(|open| OpenChoices { fusion: true, ..open });
         Ok(if self.setting.choices.fuses { once.poison_if(twice.poison) } else { twice })
     }
 

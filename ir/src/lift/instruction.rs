@@ -5,7 +5,7 @@ use waveproof_sim::uop::Bit;
 use super::value::{Scalar, check_width, exactly, fit, number};
 use super::variables::Holder;
 use super::{ILL_TYPED, Lifter, Result};
-use crate::{Facts, Flags, Instruction, Opcode, Operand, Prim, Type, Value};
+use crate::{Facts, Flags, Instruction, Opcode, Operand, Prim, Type, Value, address_space};
 
 pub fn prims(ty: &Type) -> Result<Vec<Prim>> {
     ty.elements().into_iter().map(check_width).collect()
@@ -41,7 +41,7 @@ impl<'b> Lifter<'b> {
         if !value.iter().map(|element| element.prim).eq(expected) {
             return Err(ILL_TYPED.into());
         }
-        self.constrained(value, &Facts { align: None, ..instruction.facts.clone() })
+        self.constrained(value, &Facts { align: instruction.result_align(), ..instruction.facts.clone() })
     }
 
     fn compute(&self, instruction: &Instruction) -> Result<Vec<Scalar<'b>>> {
@@ -58,10 +58,9 @@ impl<'b> Lifter<'b> {
             Opcode::Cast(name) => self.cast(name, instruction),
             Opcode::Select => self.elementwise(operands, |it| {
                 let [condition, a, b] = exactly(it)?;
-                self.under_fast_math(
-                    Scalar::choose(self.exact(condition).ne(0), a, b).poison_if(condition.poison),
-                    flags,
-                )
+                let is_first = self.exact(condition).ne(0);
+                self.doubt_other_arm(Scalar::choose(is_first, b, a), flags)?;
+                self.under_fast_math(Scalar::choose(is_first, a, b).poison_if(condition.poison), flags)
             }),
             Opcode::Freeze => {
                 Ok(self.operand(&operands[0])?.into_iter().map(|it| self.freeze(it, instruction)).collect())
@@ -82,6 +81,7 @@ impl<'b> Lifter<'b> {
             Opcode::InsertElement => {
                 let (vector, new) = (self.operand(&operands[0])?, self.scalar(&operands[1])?);
                 let (is_at, is_beyond) = self.index(self.scalar(&operands[2])?, vector.len());
+                self.exclude_stray_write(&operands[2], vector.len(), new.width())?;
                 Ok(vector
                     .into_iter()
                     .zip(is_at)
@@ -135,10 +135,22 @@ impl<'b> Lifter<'b> {
     fn index(&self, index: Scalar<'b>, count: usize) -> (impl Iterator<Item = Bit<'b>> + use<'b>, Bit<'b>) {
         let value = self.exact(index);
         let is_beyond = value.ge(count as u64) | index.poison;
-        if self.setting.choices.bounds_indices && is_beyond.constant().is_none() {
-            self.undefined_if(is_beyond, "a vector index is out of range");
-        }
         ((0..count as u64).map(move |place| value.eq(place)), is_beyond)
+    }
+
+    /// llc writes an element by indexing registers, whatever the index. We drop such a write if it is beyond
+    /// [`Choices::indexed_registers`](super::Choices), which leaves those that land just past this vector.
+    fn exclude_stray_write(&self, index: &Operand, count: usize, element_bits: u32) -> Result<()> {
+        let (Some(registers), None) = (self.setting.choices.indexed_registers, index.constant()) else { return Ok(()) };
+        // A constant that is added to the index moves the first register instead.
+        let sum = self.body.definition(index).filter(|it| matches!(it.opcode, Opcode::Arithmetic("add" | "or")));
+        let folded = sum.and_then(|it| it.operands.iter().find_map(Operand::constant)).filter(|&it| it < count as u128);
+        let reach = u64::from(32 * registers).div_ceil(element_bits.into()) + folded.unwrap_or(0) as u64;
+        if reach > count as u64 {
+            let index = self.scalar(index)?.bits;
+            self.undefined_if(index.ge(count as u64) & index.lt(reach), "an element is inserted just past its vector");
+        }
+        Ok(())
     }
 
     /// A frozen value is one choice for all its uses, which free bits can say only if each bit is seen once: it must
@@ -189,7 +201,10 @@ impl<'b> Lifter<'b> {
                 element = element.poison_if(self.is_in_classes(element, facts.excluded_classes)?);
             }
             if facts.flags.has(Flags::NONNULL) {
-                element = element.poison_if(element.bits.eq(0));
+                // The backend takes it to rule out the null of LDS and scratch too, which is all ones.
+                let has_own_null = matches!(element.prim, Prim::Pointer(address_space::LOCAL | address_space::PRIVATE));
+                element = element
+                    .poison_if(element.bits.eq(0) | self.bit(has_own_null) & element.bits.eq(element.all_ones()));
             }
             if let (Some(align), Prim::Pointer(_)) = (facts.align, element.prim) {
                 element = element.poison_if((element.bits & (align - 1)).ne(0));

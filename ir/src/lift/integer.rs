@@ -189,8 +189,11 @@ impl<'b> Lifter<'b> {
                 Scalar::new(a.prim, (extended(shifted) >> b.bits).eq(extended(a)).select(shifted.bits, limit))
                     .poison_if(b.bits.ge(width))
             }
-            "ptrmask" => exactly(operands)
-                .map(|[pointer, mask]| Scalar::new(pointer.prim, self.exact(pointer) & self.exact(mask)))?,
+            // The bits above the mask stay as they are.
+            "ptrmask" => exactly(operands).map(|[pointer, mask]| {
+                let cleared = (self.exact(mask) ^ mask.all_ones()).resize(pointer.prim.words());
+                Scalar::new(pointer.prim, self.exact(pointer) & !cleared)
+            })?,
             _ => return Ok(None),
         };
         Ok(Some(result.tainted_by(operands)))

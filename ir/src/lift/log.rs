@@ -3,11 +3,13 @@
 //! On both sides each lane appends them to a log of its own in global memory, where they are compared like any store.
 
 use std::cell::Cell;
+use std::collections::{BTreeMap, BTreeSet};
 use std::ops::Range;
 
 use waveproof_sim::asm::{Encoding, Module};
+use waveproof_sim::lift::StandIn;
 use waveproof_sim::reg::Reg;
-use waveproof_sim::uop::{Bit, Builder, Event, Folding, Int, Op, Program, Space};
+use waveproof_sim::uop::{Bit, Builder, Event, Folding, HaltKind, Id, Int, Op, Program, Space};
 
 use super::memory::Route;
 use super::splice::copy;
@@ -15,7 +17,7 @@ use super::value::{Scalar, regroup};
 use super::variables::{Known, Variable, Variables};
 use super::{ILL_TYPED, Lifter, Result};
 use crate::types::address_space::{LOCAL, PRIVATE};
-use crate::{Comment, Instruction, Prim};
+use crate::{Comment, Flags, Instruction, Prim};
 
 /// A lane's entries start at `LOG.start + (stream << 28) + (lane << 20)`.
 pub const LOG: Range<u64> = 0x7c00_0000_0000..0x7c01_0000_0000;
@@ -70,6 +72,17 @@ impl<'b> Log<'b> {
     }
 }
 
+/// Whether its lanes are sorted by an address or a descriptor, either of which is anything for a store to `poison`.
+fn is_routed(module: &Module, instruction: usize) -> bool {
+    module.instructions.get(instruction).is_some_and(|it| matches!(it.encoding, Encoding::Flat | Encoding::Mubuf))
+}
+
+/// Adds the marks from which [`redirect_to_log`] learns the lanes that run such an instruction.
+pub fn mark_stores(stand_ins: &mut BTreeMap<usize, StandIn>, module: &Module) {
+    let routed = (0..module.instructions.len()).filter(|&index| is_routed(module, index));
+    stand_ins.extend(routed.map(|index| (index, StandIn::Use(vec![Reg::ExecLo]))));
+}
+
 /// Makes compiled code log its [`Event::Use`]s, and all its stores to these address spaces.
 pub fn redirect_to_log(program: &mut Program, module: &Module, address_spaces: &[u32], folding: Folding) {
     let streams: Vec<u8> = address_spaces.iter().map(|&space| stream_of(space)).collect();
@@ -79,6 +92,7 @@ pub fn redirect_to_log(program: &mut Program, module: &Module, address_spaces: &
     if loops_to_start {
         variables.flush(false);
     }
+    let halts = &program.halts;
     for block in &mut program.blocks {
         let (log, graph) = (Log::default(), &block.graph);
         let store = |stream, lanes, bytes: u8, value| {
@@ -88,29 +102,46 @@ pub fn redirect_to_log(program: &mut Program, module: &Module, address_spaces: &
                 &[address.id(), address.word(1).id(), lanes.id(), value],
             )
         };
-        // A flat store is three, one for each memory that it may reach, and they become one again.
-        let mut earlier_routes = builder.bit(false);
+        let stream_in = |space| [Space::Global, Space::Lds, Space::Scratch].iter().position(|&it| it == space);
+        let is_logged = |space| stream_in(space).is_some_and(|stream| streams.contains(&(stream as u8)));
+        let logged: BTreeSet<_> = graph
+            .nodes()
+            .filter(|(_, node)| matches!(node.op, Op::Store { space, .. } if is_logged(space)))
+            .map(|(_, node)| node.origin)
+            .filter(|_| !block.instructions.is_empty())
+            .collect();
+        // The pieces of a routed store wait for its mark. It has each once for every memory that it may reach.
+        let (mut pieces, mut in_scratch) = (Vec::<(Space, u8, Id)>::new(), builder.bit(false));
         let ids = copy(&builder, graph, |node, args| {
-            builder.set_origin(node.origin as usize);
+            let origin = node.origin as usize;
+            builder.set_origin(origin);
             let lanes = |index: usize| Bit::new(&builder, args[index]);
-            let is_flat =
-                || module.instructions.get(node.origin as usize).is_some_and(|it| it.encoding == Encoding::Flat);
+            let is_flat = || module.instructions[origin].encoding == Encoding::Flat;
             match node.op {
-                Op::Emit(Event::Use) => Some(store(USES, lanes(1), 4, args[0])),
-                Op::Store { .. } if block.instructions.is_empty() => None,
-                Op::Store { space, bytes } if is_flat() && streams.contains(&0) => {
-                    let all = std::mem::replace(&mut earlier_routes, builder.bit(false)) | lanes(2);
-                    if space == Space::Scratch
-                        || graph[node.args()[1]].known.constant().is_some() && space == Space::Global
-                    {
-                        return Some(store(0, all, bytes, args[3]));
+                Op::Emit(Event::Use) if is_routed(module, origin) => {
+                    let active = lanes(1) & !std::mem::replace(&mut in_scratch, builder.bit(false));
+                    let route = pieces.first().map(|&(space, ..)| space);
+                    for (_, bytes, value) in pieces.drain(..).filter(|&(space, ..)| Some(space) == route) {
+                        store(0, active, bytes, value);
                     }
-                    earlier_routes = all;
-                    Some(args[3])
+                    Some(args[0])
                 }
+                Op::Emit(Event::Use) => Some(store(USES, lanes(1), 4, args[0])),
+                // No rule for addresses applies where there is none.
+                Op::Halt(halt) if logged.contains(&node.origin) && halts[halt as usize].kind == HaltKind::Undefined => {
+                    Some(args[0])
+                }
+                Op::Store { .. } if block.instructions.is_empty() => None,
                 Op::Store { space, bytes } => {
-                    let stream = [Space::Global, Space::Lds, Space::Scratch].iter().position(|&it| it == space)? as u8;
-                    streams.contains(&stream).then(|| store(stream, lanes(2), bytes, args[3]))
+                    if is_routed(module, origin) && streams.contains(&0) {
+                        if is_flat() || space == Space::Global {
+                            pieces.push((space, bytes, args[3]));
+                            return Some(args[3]);
+                        }
+                        in_scratch = lanes(2);
+                    }
+                    let stream = stream_in(space).filter(|_| is_logged(space))?;
+                    Some(store(stream as u8, lanes(2), bytes, args[3]))
                 }
                 _ => None,
             }
@@ -129,7 +160,31 @@ pub fn redirect_to_log(program: &mut Program, module: &Module, address_spaces: &
 }
 
 impl<'b> Lifter<'b> {
-    pub(super) fn log_route(&self, stream: u8, bytes: u64) -> Route<'b> {
+    /// A store to `poison` in this address space.
+    pub(super) fn store_nowhere(&self, store: &Instruction, space: u32, align: u64) -> Result<()> {
+        let (ty, bytes) = (&store.operands[1].ty, store.operands[1].ty.stored_size());
+        // Nothing orders stores that go nowhere, so that only one of them, in one piece, is sure to be found.
+        let has_others = self.body.instructions.iter().filter(|it| it.stores_nowhere(self.body).is_some()).count() > 1;
+        let widest = [16, 8, 4][usize::from(stream_of(space))];
+        let is_one_piece = ty.prim().is_some() && bytes.is_power_of_two() && bytes <= align.min(widest);
+        self.doubt_if(
+            self.bit(!is_one_piece || has_others && !store.has(Flags::VOLATILE)),
+            "stores to `poison` may be split, reordered or dropped",
+        );
+        let (route, value) = (self.log_route(stream_of(space), bytes), self.escaping(&store.operands[1])?);
+        match self.setting.choices.descending_pieces.filter(|&piece| piece < bytes && ty.prim().is_some()) {
+            Some(piece) => {
+                let settled: Vec<_> = value.into_iter().map(Scalar::settled).collect();
+                let in_order = regroup(self.builder, &settled, Prim::Int(8), bytes as usize);
+                let reversed: Vec<_> = in_order.chunks(piece as usize).rev().flatten().copied().collect();
+                self.store(&[route], &crate::Type::Vector(bytes as u32, Prim::Int(8)), &reversed);
+            }
+            None => self.store(&[route], ty, &value),
+        }
+        Ok(())
+    }
+
+    fn log_route(&self, stream: u8, bytes: u64) -> Route<'b> {
         Route {
             space: Space::Global,
             address: self.log.append(&self.variables, stream, self.active, bytes),

@@ -7,12 +7,12 @@ use waveproof_sim::layout::{PRIVATE_APERTURE, SHARED_APERTURE};
 use waveproof_sim::target::Generation;
 use waveproof_sim::uop::{AtomicOp, Bit, Int, Op, Space};
 
-use super::log::{LOG, stream_of};
+use super::log::LOG;
 use super::value::{Scalar, check_width, regroup};
 use super::{ILL_TYPED, Lifter, Result};
 use crate::abi::FRAME_BYTES;
 use crate::types::address_space::{CONSTANT, CONSTANT_32, FLAT, GLOBAL, LOCAL, PRIVATE};
-use crate::{Flags, Instruction, Opcode, Operand, Prim, Root, Type};
+use crate::{Instruction, Opcode, Operand, Prim, Root, Type};
 
 /// The most bytes that `llvm.memcpy` or `llvm.memset` may move.
 const MAX_COPY: u128 = 1024;
@@ -79,23 +79,7 @@ impl<'b> Lifter<'b> {
         let ty = values.first().map_or(&instruction.ty, |value| &value.ty);
         let align = instruction.facts.align.unwrap_or(ty.align());
         if let Some(space) = instruction.stores_nowhere(self.body) {
-            // Nothing orders stores that go nowhere, so that only one of them, in one piece, is sure to be found.
-            let others = self.body.instructions.iter().filter(|it| it.stores_nowhere(self.body).is_some()).count() > 1;
-            let is_one_piece = ty.prim().is_some()
-                && ty.stored_size().is_power_of_two()
-                && ty.stored_size()
-                    <= align.min(if space == PRIVATE {
-                        4
-                    } else if space == LOCAL {
-                        8
-                    } else {
-                        16
-                    });
-            self.doubt_if(
-                self.bit(!is_one_piece || others && !instruction.has(Flags::VOLATILE)),
-                "stores to `poison` may be split, reordered or dropped",
-            );
-            self.store(&[self.log_route(stream_of(space), ty.stored_size())], ty, &self.escaping(&values[0])?);
+            self.store_nowhere(instruction, space, align)?;
             return Ok(Vec::new());
         }
         let routes = self.routes(pointer, ty.stored_size(), align)?;

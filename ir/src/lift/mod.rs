@@ -35,7 +35,7 @@ mod variables;
 use std::cell::{Cell, RefCell};
 use std::collections::BTreeMap;
 
-pub use log::{LOG, definition_register, redirect_to_log, stream_of};
+pub use log::{LOG, definition_register, mark_stores, redirect_to_log, stream_of};
 pub use objects::Objects;
 use rustc_hash::FxHashMap;
 use waveproof_sim::asm::Descriptor;
@@ -65,8 +65,34 @@ pub struct Choices {
     pub fuses: bool,
     /// For each `; def`, the number of the one in the compiled code that it became. By default, its own.
     pub definitions: Vec<usize>,
-    /// Whether to rule out a vector index that is out of range, which is otherwise only poison.
-    pub bounds_indices: bool,
+    /// How many registers the code's indexed writes reach, if `insertelement` has a variable index. See
+    /// [`Body::indexed_registers`].
+    pub indexed_registers: Option<u32>,
+    /// If a store to `poison` is split and starts from its end: the size of its pieces.
+    pub descending_pieces: Option<u64>,
+    pub signalling_nans: SignallingNans,
+    /// Whether `ubfe` and `sbfe` of uniform operands take seven bits of the width, as the scalar instructions do.
+    pub has_scalar_fields: bool,
+}
+
+/// What arithmetic gives for a signalling NaN. It may be any quiet NaN or the operand itself, which no mask can say.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub enum SignallingNans {
+    /// Any quiet NaN.
+    #[default]
+    Quieted,
+    /// Any NaN that keeps the top bit of the operand's payload.
+    Propagated,
+    /// Any NaN, and with them an infinity. This is more than the IR allows, so it can only refute.
+    Free,
+}
+
+/// The [`Choices`] that made a difference to a program.
+#[derive(Clone, Copy, Debug, Default)]
+pub struct OpenChoices {
+    pub fusion: bool,
+    pub signalling_nans: bool,
+    pub field_widths: bool,
 }
 
 /// A function, with all that its program depends on.
@@ -114,14 +140,12 @@ struct Lifter<'b> {
     memory: memory::History,
     log: log::Log<'b>,
     snippets: &'b RefCell<BTreeMap<String, Program>>,
-    /// Whether one of the [`Choices`] for floats was looked at.
-    could_fuse: Cell<bool>,
+    open_choices: Cell<OpenChoices>,
 }
 
 pub struct Lifted {
     pub program: Program,
-    /// Whether [`Choices::fuses`] matters to it.
-    pub could_fuse: bool,
+    pub open_choices: OpenChoices,
 }
 
 /// The instructions that a program's halts and blocks name are indices into [`Body::instructions`].
@@ -155,13 +179,13 @@ pub fn lift(setting: &Setting, options: &Options) -> Result<Lifted, Unsupported>
             memory: memory::History::new(loose_stores),
             log: log::Log::default(),
             snippets: &snippets,
-            could_fuse: Cell::new(false),
+            open_choices: Cell::default(),
         };
         lifter.run(&steps).map_err(|reason| unsupported(reason, lifter.at))?;
         if lifter.variables.is_settled() && lifter.memory.is_settled() {
             lifter.variables.initialise(&mut lifter.blocks[0]);
             let program = Program { wave: lifter.wave(), blocks: lifter.blocks, halts: lifter.halts.take() };
-            return Ok(Lifted { program, could_fuse: lifter.could_fuse.get() });
+            return Ok(Lifted { program, open_choices: lifter.open_choices.get() });
         }
         (loose_stores, known) = (loose_stores || !lifter.memory.is_settled(), lifter.variables.into_known());
     }

@@ -4,7 +4,7 @@ use std::ops::Range;
 
 use super::tokens::Token;
 use super::{Parser, Result};
-use crate::{Facts, Flags, Instruction, Opcode, Operand, Prim, Type, Value};
+use crate::{Attributes, Facts, Flags, Instruction, Opcode, Operand, Parameter, Prim, Type, Value};
 
 const ARITHMETIC: &str = "add sub mul udiv sdiv urem srem shl lshr ashr and or xor fadd fsub fmul fdiv frem fneg";
 const CASTS: &str =
@@ -34,6 +34,7 @@ impl<'t> Parser<'t> {
         let (start, first, mut facts) = (self.at, self.at.next(), Facts::default());
         self.at.eat("weak");
         self.flags(&mut facts);
+        let (mut attributes, mut arguments) = (Attributes::new(), Vec::new());
         let (opcode, ty, operands) = match first.text {
             "fneg" => self.operand().map(|a| (Opcode::Arithmetic("fneg"), a.ty.clone(), vec![a]))?,
             word if let Some(name) = find(ARITHMETIC, word) => {
@@ -47,7 +48,7 @@ impl<'t> Parser<'t> {
             "select" | "freeze" | "extractelement" | "insertelement" | "shufflevector" => self.rearrangement(first)?,
             "alloca" | "load" | "store" | "atomicrmw" | "cmpxchg" => self.access(first)?,
             "fence" => (Opcode::Fence, Type::Void, Vec::new()),
-            "call" => self.call(&mut facts)?,
+            "call" => self.call(&mut facts, &mut attributes, &mut arguments)?,
             "br" | "switch" => self.branch(first.text)?,
             "ret" if self.at.eat("void") => (Opcode::Return, Type::Void, Vec::new()),
             "ret" => (Opcode::Return, Type::Void, vec![self.operand()?]),
@@ -55,8 +56,11 @@ impl<'t> Parser<'t> {
             word if find(NOT_MODELLED, word).is_some() => return Err(self.unsupported(first, &format!("`{word}`"))),
             _ => return Err(start.expected("an instruction")),
         };
+        let end = self.at;
         self.trailers(&mut facts)?;
-        Ok(Instruction { opcode, ty, result: None, operands, facts, offset: first.offset })
+        let is_call = first.text == "call";
+        attributes.extend(self.attributes_since(end)?.into_iter().filter(|(name, _)| is_call || name.starts_with('!')));
+        Ok(Instruction { opcode, ty, result: None, operands, facts, attributes, arguments, offset: first.offset })
     }
 
     pub(super) fn expression(&mut self, first: Token) -> Result<Instruction> {
@@ -69,7 +73,8 @@ impl<'t> Parser<'t> {
             word => return Err(self.unsupported(first, &format!("a constant `{word}`"))),
         };
         self.at.expect(")")?;
-        Ok(Instruction { opcode, ty, result: None, operands, facts, offset: first.offset })
+        let (attributes, arguments) = (Attributes::new(), Vec::new());
+        Ok(Instruction { opcode, ty, result: None, operands, facts, attributes, arguments, offset: first.offset })
     }
 
     /// Steps over a comma that another operand follows.
@@ -207,8 +212,15 @@ impl<'t> Parser<'t> {
         Ok((opcode, ty, operands))
     }
 
-    fn call(&mut self, facts: &mut Facts) -> Result<Parts> {
+    fn call(
+        &mut self,
+        facts: &mut Facts,
+        attributes: &mut Attributes,
+        arguments: &mut Vec<Parameter>,
+    ) -> Result<Parts> {
+        let start = self.at;
         self.facts(facts)?;
+        *attributes = self.attributes_since(start)?;
         let ty = self.value_type()?;
         if self.at.peek().text == "(" {
             self.at.skip()?;
@@ -227,22 +239,26 @@ impl<'t> Parser<'t> {
             _ => return Err(self.unsupported(callee, "an indirect call")),
         };
         self.at.expect("(")?;
-        Ok((opcode, ty, self.list(")", |parser| parser.argument(facts))?))
+        Ok((opcode, ty, self.list(")", |parser| parser.argument(facts, arguments))?))
     }
 
     /// The call's `align` becomes the largest of its arguments'.
-    fn argument(&mut self, call: &mut Facts) -> Result<Operand> {
+    fn argument(&mut self, call: &mut Facts, arguments: &mut Vec<Parameter>) -> Result<Operand> {
+        let mut note = |ty: &Type, (facts, attributes)| {
+            arguments.push(Parameter { name: String::new(), ty: ty.clone(), facts, attributes })
+        };
         if self.at.eat("metadata") {
             if self.at.peek().text.starts_with('!') {
                 self.skip_metadata()?
             } else {
                 _ = self.operand()?
             }
+            note(&Type::Void, Default::default());
             return Ok(Operand { ty: Type::Void, value: Value::Poison });
         }
-        let (ty, mut facts) = (self.value_type()?, Facts::default());
-        self.facts(&mut facts)?;
+        let (ty, (facts, attributes)) = (self.value_type()?, self.facts_and_attributes()?);
         call.align = call.align.max(facts.align);
+        note(&ty, (facts, attributes));
         self.value(ty)
     }
 

@@ -3,6 +3,7 @@
 //! What is not IR is an error. What is IR but beyond us costs only the body of the function that has it. Declarations,
 //! debug information and attributes that change no value are skipped.
 
+mod attributes;
 mod body;
 mod constant;
 mod facts;
@@ -17,7 +18,7 @@ use waveproof_sim::diagnostic::{Diagnostic, Source};
 
 use self::body::Names;
 use self::tokens::{Cursor, Token};
-use crate::{CallingConvention, Facts, Function, Global, Module, Parameter, Type, Unsupported};
+use crate::{CallingConvention, Function, Global, Module, Parameter, Type, Unsupported};
 
 /// How deeply types and constants may nest.
 const MAX_NESTING: usize = 64;
@@ -79,8 +80,15 @@ impl<'t> Parser<'t> {
     fn module(&mut self, source: &Source) -> Result<Module> {
         const SKIPPED: [&str; 7] =
             ["declare", "attributes", "target", "source_filename", "module", "uselistorder", "^"];
-        let mut module =
-            Module { source: source.clone(), triple: None, functions: Vec::new(), globals: BTreeMap::new() };
+        let flag = self.at.rest.windows(4).find(|it| it[0].text == "!\"amdhsa_code_object_version\"");
+        let code_object_version = flag.and_then(|it| it[3].text.parse().ok());
+        let mut module = Module {
+            source: source.clone(),
+            triple: None,
+            code_object_version,
+            functions: Vec::new(),
+            globals: BTreeMap::new(),
+        };
         let (mut defined, mut constant_bytes) = (rustc_hash::FxHashSet::default(), 0);
         loop {
             let (start, first) = (self.at, self.at.next());
@@ -204,15 +212,15 @@ impl<'t> Parser<'t> {
     fn function(&mut self, define: Token) -> Result<Function> {
         let mut header = self.at.rest.iter().take_while(|token| !token.text.starts_with('@'));
         let convention = header.find_map(|token| CallingConvention::from_keyword(token.text));
-        let mut facts = Facts::default();
-        self.facts(&mut facts)?;
-        let result = Parameter { name: String::new(), ty: self.value_type()?, facts };
+        let (facts, attributes) = self.facts_and_attributes()?;
+        let result = Parameter { name: String::new(), ty: self.value_type()?, facts, attributes };
         let name = self.at.starting_with('@', "the function's name")?.name().to_owned();
         self.names = Names::default();
         self.at.expect("(")?;
         let parameters = self.list(")", Parser::parameter)?.into_iter().flatten().collect();
 
         let (mut attributes, mut required_group_size) = (BTreeMap::new(), None);
+        let start = self.at;
         while self.at.peek().text != "{" {
             if self.at.eat("!reqd_work_group_size") {
                 required_group_size =
@@ -221,6 +229,7 @@ impl<'t> Parser<'t> {
                 self.function_attribute(&mut attributes)?;
             }
         }
+        attributes.extend(self.attributes_since(start)?);
         let body = self.attempt(Parser::body)?;
         if body.is_err() {
             self.at.skip()?;
@@ -234,11 +243,10 @@ impl<'t> Parser<'t> {
         if self.at.eat("...") {
             return Ok(None);
         }
-        let (ty, mut facts) = (self.value_type()?, Facts::default());
-        self.facts(&mut facts)?;
+        let (ty, (facts, attributes)) = (self.value_type()?, self.facts_and_attributes()?);
         let token = self.at.peek();
         let name = self.names.name_or_number(token.text.starts_with('%').then(|| self.at.next().name()));
         self.names.define(name.clone(), &ty, None, token)?;
-        Ok(Some(Parameter { name: name.into_owned(), ty, facts }))
+        Ok(Some(Parameter { name: name.into_owned(), ty, facts, attributes }))
     }
 }

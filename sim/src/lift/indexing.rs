@@ -8,12 +8,17 @@ use crate::uop::{Bit, Int};
 
 /// The bit of MODE that turns the index mode on.
 pub const GPR_INDEX_ENABLE: u32 = 27;
+/// The input that [`Options::reads_any_index`](super::Options) gives.
+const PAST_THE_FILE: Reg = Reg::ScalarTemp((1 << 26) - 1);
 
 impl<'b> Inst<'b> {
     /// The register `index` places after `base`, in every lane.
     pub fn read_relative(&self, base: Reg, index: Int<'b>) -> Int<'b> {
-        let first = self.reg(base);
-        let others = self.candidates(base, index).into_iter().filter(|&(reg, _)| reg != base);
+        let (mut first, any_index) = (self.reg(base), self.scope.options.reads_any_index);
+        if any_index {
+            first = index.eq(0).select(first, self.builder().read(PAST_THE_FILE));
+        }
+        let others = self.candidates(base, index, any_index).into_iter().filter(|&(reg, _)| reg != base);
         others.fold(first, |rest, (reg, chosen)| chosen.select(self.scope.registers.peek(reg), rest))
     }
 
@@ -24,7 +29,10 @@ impl<'b> Inst<'b> {
         }
         let registers = self.scope.registers;
         self.set_reg(base, registers.latest(base));
-        for (first, chosen) in self.candidates(base, index) {
+        let reach = self.scope.options.indexed_registers;
+        let is_reached =
+            |first: Reg| reach.is_none_or(|count| base.offset(count.min(255) as u8).is_none_or(|end| first < end));
+        for (first, chosen) in self.candidates(base, index, reach.is_some()).into_iter().filter(|it| is_reached(it.0)) {
             let chosen = if base.is_vector() { chosen & self.active() } else { chosen };
             for (reg, word) in (0..).map_while(|n| first.offset(n)).zip(value.words()) {
                 registers.poke(reg, chosen.select(word, registers.latest(reg)));
@@ -48,10 +56,12 @@ impl<'b> Inst<'b> {
     }
 
     /// Each register that the index may choose, with the condition that it does.
-    fn candidates(&self, base: Reg, index: Int<'b>) -> Vec<(Reg, Bit<'b>)> {
+    fn candidates(&self, base: Reg, index: Int<'b>, may_miss: bool) -> Vec<(Reg, Bit<'b>)> {
         let exists = |reg: &Reg| !matches!(*reg, Reg::S(n) if n >= self.target().sgprs());
         let regs: Vec<Reg> = (0..=u8::MAX).map_while(|n| base.offset(n).filter(exists)).collect();
-        self.undefined_if(index.ge(regs.len() as u64), "a relative register index is past the end of the file");
+        if !may_miss {
+            self.undefined_if(index.ge(regs.len() as u64), "a relative register index is past the end of the file");
+        }
         let choices = regs.into_iter().zip(0..).map(|(reg, n)| (reg, index.eq(n)));
         choices.filter(|(_, chosen)| chosen.constant() != Some(false)).collect()
     }

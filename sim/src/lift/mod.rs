@@ -42,6 +42,10 @@ pub struct Options {
     pub nudge: i32,
     /// What to do after the instruction at each index, in place of inline assembly that is only a comment.
     pub stand_ins: BTreeMap<usize, StandIn>,
+    /// For code whose register indices may be anything: a read past the file gives an input, and does not halt.
+    pub reads_any_index: bool,
+    /// An indexed write is dropped unless its index is below this.
+    pub indexed_registers: Option<u32>,
 }
 
 #[derive(Clone, Debug)]

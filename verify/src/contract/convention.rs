@@ -1,29 +1,113 @@
-//! LLVM 22's calling conventions for functions.
+//! LLVM's calling conventions for functions: which registers a caller expects back.
 
-use waveproof_sim::reg::Reg;
+use std::collections::BTreeMap;
+
+use waveproof_sim::asm::{Instruction, OperandKind};
+use waveproof_sim::lift;
+use waveproof_sim::reg::{Reg, RegRange};
 use waveproof_sim::target::{Feature, Target};
 use waveproof_sim::uop::KnownBits;
 
+use crate::{Assembly, toolchain};
+
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Convention {
-    C,
-    /// `amdgpu_gfx`
-    Graphics,
+pub struct Convention {
+    /// `amdgpu_gfx`, and not C.
+    is_graphics: bool,
+    /// Since LLVM 21, C's callee-saved SGPRs come in stripes of eight. Before, they were all from s32 up.
+    has_striped_sgprs: bool,
+    /// Since LLVM 15, s30 and s31 are callee-saved.
+    keeps_return_address: bool,
+}
+
+/// What a function first does with an SGPR.
+#[derive(Clone, Copy, PartialEq, Eq)]
+enum FirstUse {
+    /// Its prologue puts it in a lane of a VGPR.
+    Saved,
+    Clobbered,
+    Other,
 }
 
 impl Convention {
-    /// Whether the caller expects a register back as it was. The high registers alternate in stripes of eight.
+    pub const C: Convention = Convention { is_graphics: false, has_striped_sgprs: true, keeps_return_address: true };
+    pub const GRAPHICS: Convention = Convention { is_graphics: true, ..Convention::C };
+
+    /// Whether the caller expects a register back as it was.
     pub fn preserves(self, reg: Reg, target: Target) -> bool {
-        match (reg, self) {
-            (Reg::ExecLo | Reg::Mode | Reg::FlatScratchLo | Reg::FlatScratchHi | Reg::Ttmp(_), _) => true,
-            (Reg::ExecHi, _) => target.wave().mask_words() == 2,
-            (Reg::S(n), Convention::C) => n >= 30 && (n < 40 || n / 8 % 2 == 0 || n >= 96),
-            (Reg::S(n), Convention::Graphics) => (4..=34).contains(&n) || n >= 64,
-            (Reg::V(n), _) => n >= 40 && n / 8 % 2 == 1,
-            (Reg::A(n), _) => n >= 32 && target.has(Feature::Cdna2),
+        match reg {
+            Reg::ExecLo | Reg::Mode | Reg::FlatScratchLo | Reg::FlatScratchHi | Reg::Ttmp(_) => true,
+            Reg::ExecHi => target.wave().mask_words() == 2,
+            Reg::S(30 | 31) => self.keeps_return_address,
+            // s32 and s33 are the stack and frame pointers.
+            Reg::S(n) if self.is_graphics => (4..=33).contains(&n) || n >= 64,
+            Reg::S(n) => n >= 32 && !(self.has_striped_sgprs && is_between_stripes(n)),
+            Reg::V(n) => n >= 40 && n / 8 % 2 == 1,
+            Reg::A(n) => n >= 32 && target.has(Feature::Cdna2),
             _ => false,
         }
     }
+
+    /// The convention of a function that comes without its IR. Only `amdgpu_gfx` has temporaries from s34 up, and none
+    /// from s4.
+    pub fn shown_by(before: Assembly) -> Convention {
+        let uses = first_uses(before);
+        let clobbers = |sgprs| uses.range(sgprs).any(|(_, &first)| first == FirstUse::Clobbered);
+        if clobbers(34..40) && !clobbers(4..30) { Convention::GRAPHICS } else { Convention::C }
+    }
+
+    /// The same as the LLVM that wrote the code has it. `sides` is BEFORE and AFTER, or only the code of some IR.
+    pub fn as_written(self, sides: &[Assembly]) -> Convention {
+        let releases: Vec<_> = sides.iter().filter_map(|side| toolchain::releases(side.module)).collect();
+        let disputed = |side: &Assembly, wanted| {
+            first_uses(*side).into_iter().any(|(n, first)| is_between_stripes(n) && first == wanted)
+        };
+        // What AFTER clobbers is no evidence: that is what is being checked.
+        let before = sides.first().filter(|_| sides.len() == 2);
+        let is_old = !releases.is_empty() && releases.iter().all(|range| *range.end() < 21);
+        let may_be_old = releases.iter().all(|range| *range.start() < 21);
+        let saves_all = is_old || may_be_old && sides.first().is_some_and(|side| disputed(side, FirstUse::Saved));
+        Convention {
+            has_striped_sgprs: !saves_all || before.is_some_and(|side| disputed(side, FirstUse::Clobbered)),
+            keeps_return_address: releases.iter().all(|range| *range.start() >= 15)
+                && !before.is_some_and(|&side| returns_through_a_copy(side)),
+            ..self
+        }
+    }
+}
+
+fn is_between_stripes(sgpr: u8) -> bool {
+    (40..96).contains(&sgpr) && sgpr / 8 % 2 == 1
+}
+
+fn first_uses(side: Assembly) -> BTreeMap<u8, FirstUse> {
+    let (mut uses, instructions) = (BTreeMap::new(), &side.module.instructions);
+    for at in side.function.range.clone() {
+        let sgprs = instructions[at].named_ranges().flat_map(RegRange::regs);
+        let fresh = sgprs.filter_map(|reg| if let Reg::S(n) = reg { Some(n) } else { None });
+        for n in fresh.filter(|n| !uses.contains_key(n)).collect::<Vec<_>>() {
+            // Inline assembly that is only a comment may have defined it.
+            let earlier = instructions[side.function.range.start].span.start..instructions[at].span.start;
+            let is_in_prologue = || side.module.source.text().get(earlier).is_some_and(|it| !it.contains("#ASMSTART"));
+            let first = match lift::usage(side.module, at) {
+                Ok(usage) if usage.writes.contains(&Reg::S(n)) => FirstUse::Clobbered,
+                _ if instructions[at].mnemonic == "v_writelane_b32" && is_in_prologue() => FirstUse::Saved,
+                _ => FirstUse::Other,
+            };
+            uses.insert(n, first);
+        }
+    }
+    uses
+}
+
+/// Whether it makes a call, and then returns without putting its own return address back.
+fn returns_through_a_copy(side: Assembly) -> bool {
+    let code = &side.module.instructions[side.function.range.clone()];
+    let jumps_elsewhere = |it: &Instruction| {
+        it.mnemonic == "s_setpc_b64"
+            && !matches!(it.operands[0].kind, OperandKind::Regs(pair) if pair.first == Reg::S(30))
+    };
+    code.last().is_some_and(jumps_elsewhere) && code.iter().any(|it| it.mnemonic == "s_swappc_b64")
 }
 
 /// A stack pointer that is 16-byte aligned, and far from any pointer that is generated.

@@ -52,7 +52,7 @@ impl Contract {
             contract.follow(
                 &signature.unwrap_or(Signature {
                     kind,
-                    convention: contract.convention,
+                    convention: super::Convention::shown_by(before),
                     results: Vec::new(),
                     writes_lanes,
                 }),
@@ -94,7 +94,7 @@ impl Contract {
     }
 
     pub(super) fn follow(&mut self, signature: &Signature, sides: &[Assembly]) {
-        self.convention = signature.convention;
+        self.convention = signature.convention.as_written(sides);
         // AFTER may put the source's lanes in other registers, but not in more of them.
         let targets: Vec<RegSet> =
             sides.iter().filter(|_| signature.writes_lanes).map(|&side| written_by_lane(side).collect()).collect();

@@ -201,9 +201,9 @@ impl Run {
         for name in ["denormal-fp-math", "denormal-fp-math-f32", "fp-contract"] {
             attributes.extend(value(name).map(|value| (name, value.into())));
         }
-        attributes.extend(
-            features.contains(&"+enable-flat-scratch").then(|| ("target-features", "+enable-flat-scratch".into())),
-        );
+        let abi_features: Vec<&str> =
+            ["+enable-flat-scratch", "+cumode"].into_iter().filter(|it| features.contains(it)).collect();
+        attributes.extend((!abi_features.is_empty()).then(|| ("target-features", abi_features.join(","))));
 
         let mcpu = value("mcpu").map(str::to_owned).or_else(|| processor_of(triple.split('-').next()?));
         let mcpu = mcpu.unwrap_or_else(|| if triple.contains("amdhsa") { "generic-hsa" } else { "generic" }.into());
@@ -222,7 +222,9 @@ impl Run {
             mcpu,
             origin: Origin {
                 triple: Some(triple.to_owned()),
-                global_isel: Some(is_on("global-isel")),
+                global_isel: Some(is_on("global-isel"))
+                    .filter(|&is_on| !is_on || value("global-isel-abort").is_none_or(|mode| mode == "1")),
+                earliest_release: None,
                 attributes: attributes.into_iter().map(|(name, value)| (name.to_owned(), value)).collect(),
             },
             flags: harmless.into_iter().map(spell).collect(),

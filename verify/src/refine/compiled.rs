@@ -4,8 +4,8 @@ use std::collections::BTreeMap;
 use std::sync::Arc;
 
 use waveproof_ir::abi::{Dialect, Interface, Place};
-use waveproof_ir::lift::{DOUBT, definition_register, redirect_to_log, slack_register, stream_of};
-use waveproof_ir::{Comment, Opcode, Prim};
+use waveproof_ir::lift::{DOUBT, definition_register, mark_stores, redirect_to_log, slack_register, stream_of};
+use waveproof_ir::{Body, Comment, Opcode, Prim};
 use waveproof_sim::asm::{self, Descriptor, Function, Module, Segment, TargetRequest};
 use waveproof_sim::diagnostic::{Diagnostic, Source};
 use waveproof_sim::lift::{self, StandIn};
@@ -57,6 +57,8 @@ pub struct Compiled<'m> {
     logged_spaces: Vec<u32>,
     /// The registers in which the IR says what it leaves open. Code leaves nothing open.
     always_zero: Vec<Reg>,
+    /// As [`Choices::indexed_registers`](waveproof_ir::lift::Choices).
+    indexed_registers: Option<u32>,
 }
 
 impl<'m> Compiled<'m> {
@@ -94,6 +96,7 @@ impl<'m> Compiled<'m> {
             stand_ins: comments(code).map(stand_in).collect(),
             logged_spaces: instructions.filter_map(|(body, instruction)| instruction.stores_nowhere(body)).collect(),
             always_zero,
+            indexed_registers: original.function.body.as_ref().ok().and_then(Body::indexed_registers),
         }
     }
 
@@ -124,7 +127,7 @@ impl<'m> Compiled<'m> {
 /// A descriptor that puts the argument pointer in `first`, with the other inputs as llc has them by default.
 fn descriptor(original: &Original, code: Assembly, first: u8) -> Descriptor {
     let has_buffer = !code.module.target.has(Feature::ArchitectedScratch)
-        && original.triple().is_some_and(|it| it.contains("amdhsa"))
+        && original.triple(code).is_some_and(|it| it.contains("amdhsa"))
         && first >= 4
         || first > 4;
     let pointers = first / 2 - 2 * u8::from(has_buffer);
@@ -146,7 +149,17 @@ fn descriptor(original: &Original, code: Assembly, first: u8) -> Descriptor {
 
 impl Subject for Compiled<'_> {
     fn lift(&self, options: &lift::Options) -> Program {
-        let mut program = self.assembly().lift(&lift::Options { stand_ins: self.stand_ins.clone(), ..options.clone() });
+        let mut stand_ins = self.stand_ins.clone();
+        if !self.logged_spaces.is_empty() {
+            mark_stores(&mut stand_ins, self.module);
+        }
+        // An index that is out of range only makes poison, so that the code has to cope with any.
+        let mut program = self.assembly().lift(&lift::Options {
+            stand_ins,
+            reads_any_index: true,
+            indexed_registers: self.indexed_registers,
+            ..options.clone()
+        });
         if !self.stand_ins.is_empty() || !self.logged_spaces.is_empty() {
             redirect_to_log(&mut program, self.module, &self.logged_spaces, options.folding);
         }

@@ -29,7 +29,10 @@ use crate::{Assembly, Options, Report, Subject, Verdict, check};
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
 pub struct Origin {
     pub triple: Option<String>,
+    /// `None` also if it may have fallen back on SelectionDAG.
     pub global_isel: Option<bool>,
+    /// No earlier release of LLVM can have written the code.
+    pub earliest_release: Option<u32>,
     /// The function attributes that llc's flags stand for.
     pub attributes: Vec<(String, String)>,
 }
@@ -70,7 +73,7 @@ impl<'m> Original<'m> {
         let mut reports = Vec::new();
         for reading in readings::of(self, code) {
             let compiled = Compiled::new(self, code, reading.kernarg_register);
-            let choices = readings::choices(code, reading.definitions);
+            let choices = reading.choices;
             let setting = self.setting(reading.dialect, Some(code)).map(|setting| Setting { choices, ..setting });
             let specification = match setting
                 .and_then(|setting| compiled.obstacle(self).map_or_else(|| Specification::new(setting, options), Err))
@@ -83,13 +86,7 @@ impl<'m> Original<'m> {
                     });
                 }
             };
-            let mut report = self.refine(&specification, &compiled, request, options)?;
-            if let Some(other) = specification.with_other_fusion(options).filter(|_| report.verdict == Verdict::Unknown)
-            {
-                report = Some(self.refine(&other, &compiled, request, options)?)
-                    .filter(|it| it.verdict != Verdict::Unknown)
-                    .unwrap_or(report);
-            }
+            let mut report = specification.decide(options, |it| self.refine(it, &compiled, request, options))?;
             report.assumed.extend(reading.guesses);
             if let (Verdict::Different, Some(doubt)) = (report.verdict, reading.doubt) {
                 report = Report::new(Verdict::Unknown, format!("the sides differ, but {doubt}"));

@@ -1,16 +1,20 @@
 //! Inferring from code what its file does not say.
 
+use std::collections::BTreeMap;
+use std::ops::RangeToInclusive;
+
 use waveproof_ir::abi::{Dialect, Form, Interface, Passing, Place, System};
 use waveproof_ir::lift::Choices;
 use waveproof_ir::{Body, CallingConvention, Comment, Flags};
 use waveproof_sim::asm::{Encoding, Instruction, OperandKind, StackAccess};
 use waveproof_sim::lift;
 use waveproof_sim::reg::Reg;
-use waveproof_sim::uop::{Liveness, RegSet};
+use waveproof_sim::target::Feature;
+use waveproof_sim::uop::{Liveness, Op, RegSet, Space};
 
 use super::Original;
 use super::compiled::{Compiled, comments};
-use crate::{Assembly, Subject};
+use crate::{Assembly, Subject, toolchain};
 
 /// The most ways of matching the IR's `; def`s with the code's that are tried.
 const MAX_MATCHINGS: usize = 24;
@@ -20,8 +24,7 @@ pub struct Reading {
     pub dialect: Dialect,
     /// For a kernel without a descriptor: the first SGPR of its argument pointer.
     pub kernarg_register: Option<u8>,
-    /// As [`Choices::definitions`].
-    pub definitions: Vec<usize>,
+    pub choices: Choices,
     /// What was inferred, for the verdict to state.
     pub guesses: Vec<String>,
     /// Why a difference may be a fault of the reading, even if no other reading is left.
@@ -29,8 +32,15 @@ pub struct Reading {
 }
 
 impl Original<'_> {
-    pub(super) fn triple(&self) -> Option<&str> {
-        self.origin.triple.as_deref().or(self.module.triple.as_deref())
+    /// llc's flag overrides the IR's own, and the code shows which it got.
+    pub(super) fn triple<'a>(&'a self, code: Assembly<'a>) -> Option<&'a str> {
+        self.origin.triple.as_deref().or_else(|| toolchain::target_id(code.module)).or(self.module.triple.as_deref())
+    }
+
+    /// Whether nothing rules out that one of these releases of LLVM wrote the code.
+    fn may_be_from(&self, code: Assembly, releases: RangeToInclusive<u32>) -> bool {
+        let earliest = toolchain::releases(code.module).map(|range| *range.start()).or(self.origin.earliest_release);
+        earliest.is_none_or(|release| releases.contains(&release))
     }
 }
 
@@ -39,7 +49,7 @@ fn instructions(code: Assembly<'_>) -> &[Instruction] {
 }
 
 /// The choices that the code seems to have made.
-pub fn choices(code: Assembly, definitions: Vec<usize>) -> Choices {
+fn choices(original: &Original, code: Assembly) -> Choices {
     let mentions = |part: &str| {
         instructions(code)
             .iter()
@@ -47,7 +57,8 @@ pub fn choices(code: Assembly, definitions: Vec<usize>) -> Choices {
             .flatten()
             .any(|it| it.mnemonic.contains(part))
     };
-    Choices { fuses: mentions("_fma"), definitions, bounds_indices: mentions("_movrel") || mentions("_gpr_idx") }
+    let indexed_registers = original.function.body.as_ref().ok().and_then(Body::indexed_registers);
+    Choices { fuses: mentions("_fma"), indexed_registers, ..Choices::default() }
 }
 
 /// Never empty, and the likeliest first.
@@ -55,17 +66,21 @@ pub fn of(original: &Original, code: Assembly) -> Vec<Reading> {
     let (function, mut dialect) = (&*original.function, Dialect::new(code.module.target));
     let uses_scratch_directly = code.module.stack_access == StackAccess::Direct;
     dialect.flat_scratch |= uses_scratch_directly || function.has_feature("+enable-flat-scratch");
-    dialect.system = original.triple().map_or(dialect.system, System::of_triple);
-    let first = Reading { dialect, kernarg_register: None, definitions: Vec::new(), guesses: Vec::new(), doubt: None };
+    let system = original.triple(code).map(System::of_triple);
+    dialect.system = system.unwrap_or(dialect.system);
+    let choices = choices(original, code);
+    let first = Reading { dialect, kernarg_register: None, choices, guesses: Vec::new(), doubt: None };
     let mut readings = match function.convention {
         CallingConvention::Kernel => kernel(original, code, first),
-        convention if convention.is_shader() && original.triple().is_none() => {
-            let mesa = Reading {
-                dialect: Dialect { system: System::Mesa, ..dialect },
-                guesses: vec!["`inreg` arguments from s2, as for Mesa".into()],
+        convention if convention.is_shader() && system.is_none() => {
+            let as_for = |system, name: &str| Reading {
+                dialect: Dialect { system, ..dialect },
+                guesses: vec![format!("`inreg` arguments as for {name}")],
                 ..first.clone()
             };
-            halves(original, [registers(original, code, first), registers(original, code, mesa)].concat())
+            let mut all = vec![first.clone(), as_for(System::Unnamed, "no system"), as_for(System::Mesa, "Mesa")];
+            all.dedup_by_key(|it| Interface::of(function, &it.dialect).map(|interface| interface.arguments));
+            halves(original, all.into_iter().flat_map(|it| registers(original, code, it)).collect())
         }
         _ => halves(original, registers(original, code, first)),
     };
@@ -74,15 +89,38 @@ pub fn of(original: &Original, code: Assembly) -> Vec<Reading> {
         let doubt = (!are_all).then_some("there are too many ways to match its `; def`s");
         let matched = |reading: &Reading| {
             let with = |definitions: &Vec<usize>| Reading {
-                definitions: definitions.clone(),
+                choices: Choices { definitions: definitions.clone(), ..reading.choices.clone() },
                 doubt: reading.doubt.or(doubt),
                 ..reading.clone()
             };
             matchings.iter().map(with).collect::<Vec<_>>()
         };
         readings = readings.iter().flat_map(matched).collect();
+        let descending = |piece| {
+            readings.iter().cloned().map(move |mut reading| {
+                reading.choices.descending_pieces = Some(piece);
+                reading.guesses.push(format!("a store to poison split into pieces of {piece} bytes, the last first"));
+                reading
+            })
+        };
+        let reversed: Vec<_> = piece_size(original, body, code).into_iter().flat_map(descending).collect();
+        readings.extend(reversed);
     }
     readings
+}
+
+/// The size of the pieces that the code makes of stores to `poison`, if it splits one.
+fn piece_size(original: &Original, body: &Body, code: Assembly) -> Option<u64> {
+    let stores = body.instructions.iter().filter(|it| it.stores_nowhere(body).is_some());
+    let largest = stores.map(|it| it.operands[1].ty.stored_size()).max()?;
+    let program = Compiled::new(original, code, None).lift(&lift::Options::default());
+    let mut sizes = BTreeMap::new();
+    for (_, node) in program.blocks.iter().flat_map(|block| block.graph.nodes()) {
+        if let Op::Store { space: Space::Global, bytes } = node.op {
+            *sizes.entry(node.origin).or_insert(0) += u64::from(bytes);
+        }
+    }
+    sizes.into_values().max().filter(|&piece| piece < largest)
 }
 
 /// The registers that the code reads before it writes them.
@@ -95,7 +133,7 @@ fn kernel(original: &Original, code: Assembly, mut first: Reading) -> Vec<Readin
     if original.function.may_promote_allocas() && body.is_some_and(Body::may_access_lds) {
         first.doubt = Some("the compiler may keep an `alloca` in LDS");
     }
-    let is_open = original.triple().is_none() && code.function.descriptor.is_none();
+    let is_open = original.triple(code).is_none() && code.function.descriptor.is_none();
     let systems = if is_open { vec![System::Unnamed, System::Amd] } else { vec![first.dialect.system] };
     let mut registers = vec![None];
     if code.function.descriptor.is_none() {
@@ -136,12 +174,30 @@ fn kernarg_registers(original: &Original, code: Assembly) -> Vec<u8> {
         || instructions(code).iter().filter(|it| it.encoding == Encoding::Smem).filter_map(|it| it.operands.get(1));
     let first_load =
         |n: u8| loads().position(|base| matches!(base.kind, OperandKind::Regs(range) if range.first == Reg::S(n)));
-    let mut pairs: Vec<u8> = [4, 8, 2, 6, 0]
-        .into_iter()
-        .filter(|&n| inputs.contains(&Reg::S(n)) && inputs.contains(&Reg::S(n + 1)))
-        .collect();
+    let possible = possible_kernarg_registers(original, code);
+    let mut pairs: Vec<u8> =
+        possible.iter().copied().filter(|&n| inputs.contains(&Reg::S(n)) && inputs.contains(&Reg::S(n + 1))).collect();
     pairs.sort_by_key(|&n| first_load(n).unwrap_or(usize::MAX));
-    if pairs.is_empty() { vec![4] } else { pairs }
+    if pairs.is_empty() { vec![possible[0]] } else { pairs }
+}
+
+/// Where llc may have put the argument pointer: after the scratch descriptor and the pointers to the dispatch and the
+/// queue. Up to 19, it left out those that it found no use for.
+fn possible_kernarg_registers(original: &Original, code: Assembly) -> Vec<u8> {
+    let Some(triple) = original.triple(code) else { return vec![4, 8, 2, 6, 0] };
+    let function = &*original.function;
+    let may_have_buffer = (triple.contains("amdhsa") || triple.contains("mesa3d"))
+        && !code.module.target.has(Feature::ArchitectedScratch)
+        && !function.has_feature("+enable-flat-scratch");
+    let starts: &[u8] = match may_have_buffer {
+        true if code.module.stack_access == StackAccess::Direct => &[0, 4],
+        true => &[4],
+        false => &[0],
+    };
+    let pointers = ["amdgpu-no-dispatch-ptr", "amdgpu-no-queue-ptr"].map(|name| function.attribute(name).is_none());
+    let most = pointers.into_iter().map(u8::from).sum();
+    let least = if original.may_be_from(code, ..=19) { 0 } else { most };
+    starts.iter().flat_map(|start| (least..=most).rev().map(move |count| start + 2 * count)).collect()
 }
 
 /// Where a function's or a shader's arguments start.
@@ -181,10 +237,19 @@ fn registers(original: &Original, code: Assembly, mut first: Reading) -> Vec<Rea
         guesses: vec!["`inreg` arguments in the SGPRs of the kernel's inputs, as up to LLVM 19".into()],
         ..first.clone()
     };
-    vec![first.clone(), inferred(0x30), inferred(0)]
+    let mut readings = vec![first.clone()];
+    if original.may_be_from(code, ..=19) {
+        readings.extend([inferred(0x30), inferred(0)]);
+    }
+    // Nothing but the marks of a whole file tells this from code that reads the wrong registers.
+    if toolchain::releases(code.module).is_some_and(|range| *range.start() <= 17) {
+        let dialect = Dialect { ignores_inreg: true, ..first.dialect };
+        readings.push(Reading { dialect, guesses: vec!["`inreg` ignored, as up to LLVM 17".into()], ..first });
+    }
+    readings
 }
 
-/// Before gfx8 the selectors pass 16-bit floats differently, and GlobalISel may have fallen back on the other.
+/// Before gfx8 the selectors pass 16-bit floats differently.
 fn halves(original: &Original, readings: Vec<Reading>) -> Vec<Reading> {
     let is_widened = |interface: Interface| {
         let arguments =
@@ -199,7 +264,7 @@ fn halves(original: &Original, readings: Vec<Reading>) -> Vec<Reading> {
     let both = |widened: Reading| {
         let mut raw = Reading { dialect: Dialect { widens_halves: false, ..widened.dialect }, ..widened.clone() };
         raw.guesses.push("16-bit floats passed as their bits, as GlobalISel does".into());
-        if original.origin.global_isel == Some(true) { [raw, widened] } else { [widened, raw] }
+        if original.origin.global_isel == Some(true) { vec![raw] } else { vec![widened, raw] }
     };
     readings.into_iter().flat_map(both).collect()
 }

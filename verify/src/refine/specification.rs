@@ -2,17 +2,18 @@
 
 use std::sync::{Arc, Mutex};
 
-use waveproof_ir::lift::{self, Lifted, Setting};
+use waveproof_ir::lift::{self, Choices, Lifted, OpenChoices, Setting, SignallingNans};
 use waveproof_ir::{Comment, Instruction};
 use waveproof_sim::asm::Segment;
+use waveproof_sim::diagnostic::Diagnostic;
 use waveproof_sim::reg::Reg;
 use waveproof_sim::uop::{Builder, Ending, Folding, Halt, HaltKind, Op, Program, Terminator};
 
-use crate::{Options, Subject};
+use crate::{Options, Report, Subject, Verdict};
 
 pub struct Specification<'m> {
     pub setting: Setting<'m>,
-    could_fuse: bool,
+    open_choices: OpenChoices,
     /// What [`Specification::new`] lifted, until it is asked for.
     lifted: Mutex<Option<(Folding, Program)>>,
 }
@@ -21,18 +22,58 @@ impl<'m> Specification<'m> {
     /// Fails with the place and the reason if the body is beyond us.
     pub fn new(setting: Setting<'m>, options: &Options) -> Result<Specification<'m>, String> {
         match lift::lift(&setting, &waveproof_sim::lift::Options { folding: options.folding, ..Default::default() }) {
-            Ok(Lifted { could_fuse, program }) => {
-                Ok(Specification { setting, could_fuse, lifted: Mutex::new(Some((options.folding, program))) })
+            Ok(Lifted { open_choices, program }) => {
+                Ok(Specification { setting, open_choices, lifted: Mutex::new(Some((options.folding, program))) })
             }
             Err(beyond) => Err(format!("{}: {}", setting.module.source.location(beyond.offset), beyond.reason)),
         }
     }
 
-    /// The same with its multiply-adds rounded the other way, if it has any.
-    pub fn with_other_fusion(&self, options: &Options) -> Option<Specification<'m>> {
-        let mut setting = self.could_fuse.then(|| self.setting.clone())?;
-        setting.choices.fuses ^= true;
-        Specification::new(setting, options).ok()
+    /// The best report that `check` gives on it under any of the [`Choices`] that it leaves open.
+    pub fn decide(
+        &self,
+        options: &Options,
+        check: impl Fn(&Specification) -> Result<Report, Diagnostic>,
+    ) -> Result<Report, Diagnostic> {
+        let under = |choices: &Choices| match Specification::new(
+            Setting { choices: choices.clone(), ..self.setting.clone() },
+            options,
+        ) {
+            Ok(other) => check(&other),
+            Err(reason) => Ok(Report::new(Verdict::Unknown, reason)),
+        };
+        let with_any_nans = |first: Report, choices: &Choices| {
+            if first.verdict < Verdict::Unknown || !self.open_choices.signalling_nans {
+                return Ok(first);
+            }
+            let with = |signalling_nans| under(&Choices { signalling_nans, ..choices.clone() });
+            let lenient = with(SignallingNans::Free)?;
+            if lenient.verdict >= Verdict::Unknown {
+                return Ok(lenient);
+            }
+            let propagated = with(SignallingNans::Propagated)?;
+            Ok::<_, Diagnostic>(match propagated.verdict {
+                Verdict::Different => Report::new(
+                    Verdict::Unknown,
+                    format!("{}, and a signalling NaN allows several results, but no infinity", propagated.reason),
+                ),
+                _ => propagated,
+            })
+        };
+        let own = &self.setting.choices;
+        let mut report = with_any_nans(check(self)?, own)?;
+        let others = [
+            (self.open_choices.fusion, Verdict::Unknown, Choices { fuses: !own.fuses, ..own.clone() }),
+            (self.open_choices.field_widths, Verdict::Different, Choices { has_scalar_fields: true, ..own.clone() }),
+        ];
+        for (is_open, verdict, choices) in others {
+            if is_open && report.verdict == verdict {
+                let other = with_any_nans(under(&choices)?, &choices)?;
+                let is_better = other.verdict < verdict || verdict == Verdict::Unknown && other.verdict > verdict;
+                report = if is_better { other } else { report };
+            }
+        }
+        Ok(report)
     }
 
     /// What a verdict has to say of the way that the IR was read.
@@ -41,7 +82,11 @@ impl<'m> Specification<'m> {
         let any = |test: &dyn Fn(&Instruction) -> bool| body.instructions.iter().any(test);
         let departures = [
             (true, "inputs on which the IR is defined"),
-            (self.setting.choices.bounds_indices, "vector indices in range, since the code indexes registers"),
+            (
+                self.setting.choices.indexed_registers.is_some(),
+                "no harm from indexing registers to insert an element past the end of its vector",
+            ),
+            (self.setting.choices.has_scalar_fields, "a bit field's width read as by the scalar instructions"),
             (
                 any(&|it| !it.addresses().is_empty()),
                 "aligned pointers to ordinary memory, and lanes that store to one address winning in any order",

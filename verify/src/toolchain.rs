@@ -1,0 +1,40 @@
+//! What a file of assembly says of the LLVM that wrote it.
+
+use std::ops::RangeInclusive;
+
+use waveproof_sim::asm::Module;
+
+/// Stands for every release to come.
+pub const LATEST: u32 = u32::MAX;
+
+/// The releases of LLVM that may have written a file. `None` if it has none of their marks.
+pub fn releases(module: &Module) -> Option<RangeInclusive<u32>> {
+    let text = module.source.text();
+    // Each function's resource usage follows its code, so that the first one settles this.
+    let first = text.find("NumSgprs:").map(|end| &text[..end]);
+    let has = |mark| first.unwrap_or(text).contains(mark);
+    let by_format = match first {
+        _ if has(".num_named_barrier,") => Some(22..=LATEST),
+        _ if has(".numbered_sgpr,") => Some(20..=21),
+        Some(_) if has(".AMDGPU.csdata\n") => Some(0..=17),
+        Some(start) => Some(if start.ends_with("Total") { 20..=LATEST } else { 15..=19 }),
+        None => None,
+    };
+    // `.ident` names the front end, which may be older than llc.
+    let named = front_end(text).filter(|release| by_format.as_ref().is_none_or(|range| range.contains(release)));
+    named.map(|release| release..=release).or(by_format)
+}
+
+fn front_end(text: &str) -> Option<u32> {
+    let line = text[text.rfind(".ident")?..].lines().next()?;
+    let release = line.split_once("clang version ")?.1.split('.').next()?.parse().ok()?;
+    // AMD's builds take changes from the release after the one that they name.
+    (!line.contains("AMD clang") || release != 20).then_some(release)
+}
+
+/// The triple and processor that a file was compiled for, as in `amdgcn-amd-amdhsa--gfx900`.
+pub fn target_id(module: &Module) -> Option<&str> {
+    let text = module.source.text();
+    let start = text.find(".amdgcn_target").or_else(|| text.rfind(".amd_amdgpu_isa"))?;
+    text[start..].lines().next()?.split('"').nth(1)
+}
