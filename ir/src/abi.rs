@@ -1,10 +1,12 @@
 //! Where LLVM's calling conventions put a function's arguments and its result.
 
+use std::collections::BTreeMap;
+
 use waveproof_sim::reg::Reg;
 use waveproof_sim::target::{Feature, Generation, Target};
 
 use crate::types::address_space::PRIVATE;
-use crate::{CallingConvention, Flags, Function, Parameter, Prim, Type};
+use crate::{CallingConvention, Flags, Function, Opcode, Parameter, Prim, Type};
 
 pub const STACK_POINTER: Reg = Reg::S(32);
 /// How much scratch from the stack pointer up belongs to the function.
@@ -122,6 +124,56 @@ pub struct Interface {
     pub result_pointer: Option<Reg>,
     /// Where a kernel's own arguments end.
     pub kernarg_size: u32,
+    pub shadows: Vec<Shadow>,
+}
+
+/// Something that is compared like a result, and that no caller finds in a register.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Shadow {
+    /// Two bits for each piece of the result in this register: 1 if it is undef, or [`Shadow::POISON`].
+    Poison(Reg),
+    /// Whether the lane stored poison outside its own frame.
+    StoredPoison,
+    /// The difference between two copies of one element. It may be any NaN, but is the same in both.
+    Twins { element: usize, regs: [Reg; 2] },
+}
+
+impl Shadow {
+    pub const POISON: u32 = 3;
+
+    pub fn register(self) -> Reg {
+        let number = |reg: Reg| reg.numbered().map_or(0, |(_, number)| number);
+        Reg::VectorTemp(
+            (1 << 23)
+                + match self {
+                    Shadow::StoredPoison => 0,
+                    Shadow::Poison(reg) => 256 * (1 + u32::from(reg.is_vector())) + number(reg),
+                    Shadow::Twins { regs: [_, second], .. } => 768 + number(second),
+                },
+        )
+    }
+
+    fn all(function: &Function, dialect: &Dialect, result: &[Piece]) -> Vec<Shadow> {
+        let in_registers =
+            result.iter().filter_map(|it| if let Place::Reg(reg) = it.place { Some((it, reg)) } else { None });
+        if dialect.is_abstract {
+            let mut shadows: Vec<_> =
+                in_registers.map(|(_, reg)| Shadow::Poison(reg)).chain([Shadow::StoredPoison]).collect();
+            shadows.dedup();
+            return shadows;
+        }
+        let Ok(body) = &function.body else { return Vec::new() };
+        let mut returns = body.instructions.iter().filter(|it| it.opcode == Opcode::Return);
+        let (Some([value]), None) = (returns.next().map(|it| &it.operands[..]), returns.next()) else {
+            return Vec::new();
+        };
+        let mut firsts = BTreeMap::new();
+        let twin = |(piece, reg): (&Piece, Reg)| {
+            let first = *firsts.entry((body.float_source(value, piece.element)?, piece.word)).or_insert(reg);
+            (first != reg).then_some(Shadow::Twins { element: piece.element, regs: [first, reg] })
+        };
+        in_registers.filter(|(piece, reg)| piece.width() == 32 && reg.is_vector()).filter_map(twin).collect()
+    }
 }
 
 impl Dialect {
@@ -293,7 +345,8 @@ impl Interface {
         if is_shader && inputs.stack.max(outputs.stack) > 0 || u64::from(inputs.stack) > FRAME_BYTES / 4 {
             return Err("so many arguments or results are not modelled".into());
         }
-        Ok(Interface { arguments, result, result_pointer, kernarg_size: 0 })
+        let shadows = Shadow::all(function, dialect, &result);
+        Ok(Interface { arguments, result, result_pointer, kernarg_size: 0, shadows })
     }
 
     fn of_kernel(function: &Function, dialect: &Dialect) -> Interface {
@@ -313,6 +366,7 @@ impl Interface {
             result: Vec::new(),
             result_pointer: None,
             kernarg_size: end as u32 + dialect.system.kernarg_offset(),
+            shadows: Shadow::all(function, dialect, &[]),
         }
     }
 }

@@ -119,6 +119,62 @@ impl Body {
         Some(allocas.fold(largest, u64::max).div_ceil(4).min(256) as u32)
     }
 
+    /// Whether it names undef, or has memory that starts so.
+    pub(crate) fn has_undef(&self) -> bool {
+        fn mentions(operand: &Operand) -> bool {
+            match &operand.value {
+                Value::Elements(members) => members.iter().any(mentions),
+                value => matches!(value, Value::Undef),
+            }
+        }
+        self.has_allocas() || self.instructions.iter().flat_map(|it| &it.operands).any(mentions)
+    }
+
+    pub(crate) fn has_loops(&self) -> bool {
+        let successors = |block: usize| self.instructions[self.blocks[block].end - 1].successors();
+        let mut predecessors = vec![0; self.blocks.len()];
+        (0..self.blocks.len()).flat_map(successors).for_each(|&next| predecessors[next] += 1);
+        let mut ready: Vec<usize> = (0..self.blocks.len()).filter(|&block| predecessors[block] == 0).collect();
+        while let Some(block) = ready.pop() {
+            for &next in successors(block) {
+                predecessors[next] -= 1;
+                ready.extend((predecessors[next] == 0).then_some(next));
+            }
+        }
+        predecessors.iter().any(|&count| count > 0)
+    }
+
+    /// The local that an element of a value is a copy of, and which of its elements, if float arithmetic made it.
+    pub(crate) fn float_source<'a>(&'a self, mut value: &'a Operand, mut element: usize) -> Option<(usize, usize)> {
+        for _ in 0..self.instructions.len() {
+            let instruction = self.definition(value)?;
+            let operands = &instruction.operands;
+            let index = |operand: &Operand| operand.constant().map(|index| index as usize);
+            (value, element) = match &instruction.opcode {
+                Opcode::InsertValue(range) if range.contains(&element) => (&operands[1], element - range.start),
+                Opcode::InsertElement if index(&operands[2])? == element => (&operands[1], 0),
+                Opcode::InsertValue(_) | Opcode::InsertElement => (&operands[0], element),
+                Opcode::ExtractValue(range) => (&operands[0], range.start + element),
+                Opcode::ExtractElement => (&operands[0], index(&operands[1])?),
+                Opcode::Cast("bitcast") if operands[0].ty.element_count() == instruction.ty.element_count() => {
+                    (&operands[0], element)
+                }
+                Opcode::Shuffle => {
+                    let mask = &operands[2];
+                    let from = index(if let Value::Elements(all) = &mask.value { all.get(element)? } else { mask })?;
+                    let length = operands[0].ty.element_count() as usize;
+                    (operands.get(from.checked_div(length)?)?, from % length)
+                }
+                Opcode::Arithmetic(_) | Opcode::Call(_) | Opcode::Cast("fpext" | "fptrunc") => {
+                    let is_arithmetic = instruction.ty.prim()?.is_float() && !instruction.has_effect();
+                    return is_arithmetic.then_some((value.local()?, element));
+                }
+                _ => return None,
+            };
+        }
+        None
+    }
+
     pub fn has_allocas(&self) -> bool {
         self.instructions.iter().any(|instruction| matches!(instruction.opcode, Opcode::Alloca(_)))
     }
@@ -190,8 +246,27 @@ impl Body {
 
     /// For each local, the instructions that use it and are not dead code, once for each use.
     pub fn users(&self) -> Vec<Vec<usize>> {
+        self.users_from(Instruction::has_effect)
+    }
+
+    /// The same, but what may be undefined is never dead: it is its own user if it has no other.
+    pub(crate) fn users_with_undefined_behaviour(&self) -> Vec<Vec<usize>> {
+        let may_be_undefined = |it: &Instruction| {
+            matches!(it.opcode, Opcode::Load | Opcode::Arithmetic("udiv" | "sdiv" | "urem" | "srem"))
+                || it.arguments.iter().map(|it| &it.facts).chain([&it.facts]).any(|it| it.flags.has(Flags::NOUNDEF))
+        };
+        let mut users = self.users_from(|it| it.has_effect() || may_be_undefined(it));
+        for (index, instruction) in self.instructions.iter().enumerate().filter(|(_, it)| may_be_undefined(it)) {
+            if let Some(local) = instruction.result.filter(|&local| users[local].is_empty()) {
+                users[local].push(index);
+            }
+        }
+        users
+    }
+
+    fn users_from(&self, is_needed: impl Fn(&Instruction) -> bool) -> Vec<Vec<usize>> {
         let mut users = vec![Vec::new(); self.definitions.len()];
-        let mut live: Vec<bool> = self.instructions.iter().map(Instruction::has_effect).collect();
+        let mut live: Vec<bool> = self.instructions.iter().map(is_needed).collect();
         let mut frontier: Vec<usize> = (0..live.len()).filter(|&index| live[index]).collect();
         while let Some(index) = frontier.pop() {
             for local in self.instructions[index].operands.iter().filter_map(Operand::local) {

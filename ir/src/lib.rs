@@ -14,14 +14,17 @@
 pub mod abi;
 mod analysis;
 mod attributes;
+mod effects;
 mod inline;
 pub mod lift;
 mod module;
 mod parse;
+mod promises;
 mod types;
 
 pub use analysis::{Comment, Root};
 pub use attributes::CallingConvention;
 pub use module::*;
 pub use parse::parse;
+pub use promises::{most_uses, unchecked_promise};
 pub use types::{Prim, Type, address_space};

@@ -33,7 +33,7 @@ impl Signature {
     pub fn of(ir: &Module, function: &Function, dialect: &Dialect) -> Result<Signature, Diagnostic> {
         let interface =
             Interface::of(function, dialect).map_err(|reason| ir.source.error(function.span.clone(), reason))?;
-        Ok(Signature::with_interface(ir, function, &interface))
+        Ok(Signature::with_interface(ir, function, &Interface { shadows: Vec::new(), ..interface }))
     }
 
     pub fn with_interface(ir: &Module, function: &Function, interface: &Interface) -> Signature {
@@ -50,6 +50,8 @@ impl Signature {
                 None => results.push(Returned { reg, mask: piece.mask(), format, upper: piece.word % 2 == 1 }),
             }
         }
+        let shadows = interface.shadows.iter().map(|shadow| shadow.register());
+        results.extend(shadows.map(|reg| Returned { reg, mask: !0, format: None, upper: false }));
         let kind = match function.convention {
             CallingConvention::Kernel => Kind::Kernel,
             convention if convention.is_shader() => Kind::Shader,

@@ -34,9 +34,14 @@ impl<'b> Lifter<'b> {
         }
         self.variables.set(Variable::Part(Holder::Entry, 0, WAS_ACTIVE), self.active.int());
         let parameters = self.setting.function.parameters.iter().zip(&self.setting.interface.arguments);
-        for (local, (parameter, passing)) in parameters.enumerate().filter(|&(local, _)| !self.users[local].is_empty())
-        {
-            let value = self.constrained(self.argument(parameter, passing)?, &parameter.facts)?;
+        self.keep_entry_promises();
+        for (local, (parameter, passing)) in parameters.enumerate() {
+            if self.users[local].is_empty() && (self.pairing().is_none() || parameter.attributes.is_empty()) {
+                continue;
+            }
+            let value =
+                self.constrained(self.open_argument(local, self.argument(parameter, passing)?), &parameter.facts)?;
+            self.keep_pointer_promises(&value, &parameter.attributes);
             if let (true, [pointer]) = (parameter.attributes.contains_key("sret"), &value[..])
                 && pointer.prim == Prim::Pointer(PRIVATE)
             {
@@ -178,6 +183,9 @@ impl<'b> Lifter<'b> {
         if let Some(pointer) = interface.result_pointer {
             let address = self.input(pointer);
             self.require_stack_object(address);
+            if self.pairing().is_some() {
+                self.note_stored(&result, true);
+            }
             self.undefined_if(
                 (address & (function.result.ty.align() - 1)).ne(0),
                 "the result's address is not aligned",
@@ -207,6 +215,10 @@ impl<'b> Lifter<'b> {
                 self.doubt_divergence(Scalar::new(Prim::WORD, bits));
                 writes.extend([(reg, self.first_lane(bits)), (slack_register(reg), self.first_lane(free))]);
             }
+        }
+        for &shadow in &interface.shadows {
+            let regs = [shadow.register(), slack_register(shadow.register())];
+            writes.extend(regs.into_iter().zip(self.shadow(shadow, &result)));
         }
         let doubt = self.variables.get(Variable::Doubt);
         writes.push((DOUBT, doubt.read_lane(doubt.ne(0).ballot(self.wave()).trailing_zeros())));

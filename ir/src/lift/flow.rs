@@ -86,6 +86,9 @@ impl<'b> Lifter<'b> {
     fn terminator(&mut self, block: usize) -> Result<()> {
         let instruction = self.current();
         self.variables.set(Variable::Pending(block), self.word(0));
+        if instruction.opcode == Opcode::Return && self.pairing().is_some() {
+            self.keep_return_promises(instruction)?;
+        }
         match (&instruction.opcode, &instruction.operands[..]) {
             (Opcode::Branch(targets), []) => self.edge(block, targets[0], self.active),
             (Opcode::Branch(targets), [condition, cases @ ..]) => {

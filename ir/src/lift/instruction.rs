@@ -16,8 +16,10 @@ impl<'b> Lifter<'b> {
         let each = |make: &dyn Fn(Prim) -> Scalar<'b>| Ok(prims(ty)?.into_iter().map(make).collect());
         let zero = |prim| Scalar::constant(self.builder, prim, 0);
         match value {
-            Value::Local(local) if let Some(value) = self.values.borrow().get(local) => Ok(value.clone()),
-            Value::Local(local) => Ok(self.variables.load(Holder::Local(*local), &prims(ty)?)),
+            Value::Local(local) if let Some(value) = self.values.borrow().get(local) => {
+                Ok(self.used(*local, value.clone()))
+            }
+            Value::Local(local) => Ok(self.used(*local, self.variables.load(Holder::Local(*local), &prims(ty)?))),
             Value::Global(name) => self.address_of_global(name, ty).map(|address| vec![address]),
             Value::Bits(bits) => each(&|prim| Scalar::constant(self.builder, prim, *bits)),
             Value::Undef => each(&|prim| zero(prim).with_free(zero(prim).all_ones())),
@@ -37,7 +39,11 @@ impl<'b> Lifter<'b> {
 
     pub(super) fn evaluate(&self, instruction: &Instruction) -> Result<Vec<Scalar<'b>>> {
         let expected = prims(&instruction.ty)?;
-        let value = self.compute(instruction)?;
+        self.keep_access_promises(instruction)?;
+        self.note_copy(instruction)?;
+        let mut value = self.compute(instruction)?;
+        self.keep_call_promises(instruction, &mut value)?;
+        self.keep_pointer_promises(&value, &instruction.attributes);
         if !value.iter().map(|element| element.prim).eq(expected) {
             return Err(ILL_TYPED.into());
         }
@@ -62,9 +68,7 @@ impl<'b> Lifter<'b> {
                 self.doubt_other_arm(Scalar::choose(is_first, b, a), flags)?;
                 self.under_fast_math(Scalar::choose(is_first, a, b).poison_if(condition.poison), flags)
             }),
-            Opcode::Freeze => {
-                Ok(self.operand(&operands[0])?.into_iter().map(|it| self.freeze(it, instruction)).collect())
-            }
+            Opcode::Freeze => Ok(self.freeze(self.operand(&operands[0])?, instruction)),
             Opcode::Phi(_) => {
                 let incoming = self
                     .variables
@@ -153,13 +157,26 @@ impl<'b> Lifter<'b> {
         Ok(())
     }
 
+    fn freeze(&self, value: Vec<Scalar<'b>>, instruction: &Instruction) -> Vec<Scalar<'b>> {
+        let is_seen_once = self.is_seen_once(instruction);
+        match self.pairing() {
+            Some(pairing) if pairing.is_after || self.has_undef || !is_seen_once => self.chosen_freeze(pairing, value),
+            _ if is_seen_once => value.into_iter().map(Scalar::settled).collect(),
+            _ => {
+                let reason = "`freeze` of poison or undef allows several results";
+                value.iter().for_each(|it| self.doubt_if(it.settled().free.ne(0), reason));
+                value.into_iter().map(|it| Scalar::new(it.prim, it.bits)).collect()
+            }
+        }
+    }
+
     /// A frozen value is one choice for all its uses, which free bits can say only if each bit is seen once: it must
     /// reach a return or a store by single uses that run as often as it does, and that copy no bit.
-    fn freeze(&self, value: Scalar<'b>, instruction: &Instruction) -> Scalar<'b> {
+    fn is_seen_once(&self, instruction: &Instruction) -> bool {
         const MAX_CHAIN: usize = 64;
         /// Their first operand is what a lane keeps, and so stays in that lane.
         const KEEP_FIRST: [&str; 3] = ["amdgcn.permlane16", "amdgcn.permlanex16", "amdgcn.update.dpp"];
-        let (settled, mut user) = (value.settled(), instruction);
+        let mut user = instruction;
         let block = self.body.blocks.iter().find(|block| block.contains(&self.at)).filter(|_| self.loop_depth == 0);
         let copies_bits = |user: &Instruction, local| match user.intrinsic() {
             Some(name) if KEEP_FIRST.contains(&name.trim_end_matches(".var")) => {
@@ -175,20 +192,27 @@ impl<'b> Lifter<'b> {
                         break;
                     }
                 }
-                (None, Opcode::Return) if !self.setting.function.result.facts.flags.has(Flags::SIGNEXT) => {
-                    return settled;
+                (None, Opcode::Return) => return !self.setting.function.result.facts.flags.has(Flags::SIGNEXT),
+                // Other IR could hide poison in the free bits, unless this is all that there is to store.
+                (None, Opcode::Store) if self.pairing().is_some() => {
+                    let writes = self.body.instructions.iter().filter(|it| it.opcode != Opcode::Load);
+                    return writes.flat_map(Instruction::addresses).count() == 1
+                        && user.operands[1].ty.element_count() == 1;
                 }
-                (None, Opcode::Store) if !self.has_allocas => return settled,
+                (None, Opcode::Store) => return !self.has_allocas,
                 _ => break,
             }
         }
-        self.doubt_if(settled.free.ne(0), "`freeze` of poison or undef allows several results");
-        Scalar::new(value.prim, value.bits)
+        false
     }
 
     /// Makes poison what breaks the promises of its attributes.
     pub(super) fn constrained(&self, value: Vec<Scalar<'b>>, facts: &Facts) -> Result<Vec<Scalar<'b>>> {
         let constrain = |mut element: Scalar<'b>| {
+            let is_noundef = facts.flags.has(Flags::NOUNDEF);
+            if is_noundef || !facts.ranges.is_empty() || facts.excluded_classes != 0 {
+                self.constrain_undef(element, is_noundef);
+            }
             let constant = |value: u128| number(self.builder, value, element.prim.words());
             let within = |&(low, high): &(u128, u128)| {
                 fit(element.bits - constant(low), element.width())
@@ -209,7 +233,7 @@ impl<'b> Lifter<'b> {
             if let (Some(align), Prim::Pointer(_)) = (facts.align, element.prim) {
                 element = element.poison_if((element.bits & (align - 1)).ne(0));
             }
-            if facts.flags.has(Flags::NOUNDEF) {
+            if is_noundef {
                 self.undefined_if(element.poison, "a `noundef` value is poison");
                 element.poison = self.bit(false);
             }

@@ -20,7 +20,13 @@ pub fn limits(like: Scalar, signed: bool) -> [Int; 2] {
 
 impl<'b> Lifter<'b> {
     pub(super) fn integer_arithmetic(&self, name: &str, flags: Flags, operands: &[Scalar<'b>]) -> Result<Scalar<'b>> {
-        let [a, b] = alike(operands)?;
+        let [mut a, mut b] = alike(operands)?;
+        // Unlike undef, a NaN's bits are the same in each use, so that two of them may cancel.
+        if matches!(name, "and" | "or" | "xor") && !self.has_undef && (a.free & b.free).constant() != Some(0) {
+            let shared = a.free & b.free;
+            self.doubt_if(shared.ne(0) & !a.poison & !b.poison, "the bits of two NaNs may or may not be the same");
+            [a, b] = [a, b].map(|it| it.with_free(it.free & !shared));
+        }
         let flagged =
             |flag: Flags, broken: &dyn Fn() -> Bit<'b>| if flags.has(flag) { broken() } else { self.bit(false) };
         let result = match name {
@@ -29,6 +35,12 @@ impl<'b> Lifter<'b> {
                 .with_free(a.free & (!b.bits | b.free) | b.free & !a.bits)
                 .poison_if(flagged(Flags::DISJOINT, &|| (self.exact(a) & self.exact(b)).ne(0))),
             "xor" => Scalar::new(a.prim, a.bits ^ b.bits).with_free(a.free | b.free),
+            "add" | "sub" | "mul"
+                if flags == Flags::default()
+                    && let Some(result) = self.wrapping_undef(name, [a, b]) =>
+            {
+                result
+            }
             "add" | "sub" | "mul" => {
                 let overflows = |flag, signed| flagged(flag, &|| self.overflows(name, signed, a, b));
                 self.wrapping(name, a, b).poison_if(overflows(Flags::NUW, false) | overflows(Flags::NSW, true))
@@ -55,7 +67,7 @@ impl<'b> Lifter<'b> {
         Ok(result.tainted_by(operands))
     }
 
-    fn wrapping(&self, name: &str, a: Scalar<'b>, b: Scalar<'b>) -> Scalar<'b> {
+    pub(super) fn wrapping(&self, name: &str, a: Scalar<'b>, b: Scalar<'b>) -> Scalar<'b> {
         let (x, y) = (self.exact(a), self.exact(b));
         Scalar::new(
             a.prim,

@@ -84,9 +84,9 @@ impl<'b> Lifter<'b> {
         }
         let routes = self.routes(pointer, ty.stored_size(), align)?;
         match &instruction.opcode {
-            Opcode::Load => self.load(&routes, ty),
+            Opcode::Load => self.load(&routes, ty).map(|value| self.loaded(pointer, value)),
             Opcode::Store => {
-                self.store(&routes, ty, &self.escaping(&values[0])?);
+                self.store(&routes, ty, &self.stored(instruction)?);
                 Ok(Vec::new())
             }
             _ => self.atomic(&routes, instruction),
@@ -180,7 +180,9 @@ impl<'b> Lifter<'b> {
         }
         let slack = route.slack().add(Op::Load { space: Space::Slack, bytes }, &[]);
         let free = route.lanes.select(slack ^ self.slack_polarity(route, bytes), 0);
-        self.doubt_if(free.ne(0), "memory that is loaded has free bits, which may be poison");
+        if self.pairing().is_none() {
+            self.doubt_if(free.ne(0), "memory that is loaded has free bits, which may be poison");
+        }
         word.with_free(free)
     }
 

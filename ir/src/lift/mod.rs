@@ -28,6 +28,8 @@ mod log;
 mod memory;
 mod objects;
 mod order;
+mod poison;
+mod promises;
 mod splice;
 mod value;
 mod variables;
@@ -37,6 +39,7 @@ use std::collections::BTreeMap;
 
 pub use log::{LOG, definition_register, mark_stores, redirect_to_log, stream_of};
 pub use objects::Objects;
+pub use poison::{Oracle, Pairing};
 use rustc_hash::FxHashMap;
 use waveproof_sim::asm::Descriptor;
 use waveproof_sim::lift::Options;
@@ -73,6 +76,8 @@ pub struct Choices {
     pub signalling_nans: SignallingNans,
     /// Whether `ubfe` and `sbfe` of uniform operands take seven bits of the width, as the scalar instructions do.
     pub has_scalar_fields: bool,
+    /// Counts only with [`Dialect::is_abstract`].
+    pub pairing: Pairing,
 }
 
 /// What arithmetic gives for a signalling NaN. It may be any quiet NaN or the operand itself, which no mask can say.
@@ -124,6 +129,10 @@ struct Lifter<'b> {
     fast_math: Flags,
     has_allocas: bool,
     has_one_return: bool,
+    /// Whether free bits may be undef, and not just a NaN's or a frozen value's.
+    has_undef: bool,
+    /// How many uses of arguments have had a value of their own for undef.
+    undef_uses: Cell<usize>,
     /// For each local, whether it is computed in lanes that are otherwise inactive.
     in_wider_mode: &'b [bool],
     variables: Variables<'b>,
@@ -153,7 +162,8 @@ pub fn lift(setting: &Setting, options: &Options) -> Result<Lifted, Unsupported>
     let body = setting.function.body.as_ref().map_err(Clone::clone)?;
     let unsupported = |reason, at: usize| Unsupported { reason, offset: body.instructions[at].offset };
     let steps = order::of(body).map_err(|reason| unsupported(reason, 0))?;
-    let (users, in_wider_mode, snippets) = (body.users(), lanes::in_wider_mode(body), RefCell::default());
+    let users = if setting.dialect.is_abstract { body.users_with_undefined_behaviour() } else { body.users() };
+    let (in_wider_mode, snippets) = (lanes::in_wider_mode(body), RefCell::default());
     // A loop's first pass takes for zero what its end may then set, and so there may be more passes.
     let (mut known, mut loose_stores) = (variables::Known::default(), false);
     loop {
@@ -167,6 +177,8 @@ pub fn lift(setting: &Setting, options: &Options) -> Result<Lifted, Unsupported>
             fast_math: setting.function.fast_math(),
             has_allocas: body.has_allocas(),
             has_one_return: body.instructions.iter().filter(|it| it.opcode == Opcode::Return).count() == 1,
+            has_undef: body.has_undef() || setting.choices.pairing.has_undef_arguments,
+            undef_uses: Cell::new(0),
             in_wider_mode: &in_wider_mode,
             variables: Variables::new(&builder, known),
             values: RefCell::default(),

@@ -1,7 +1,7 @@
 //! A counterexample in terms of the IR's arguments.
 
 use waveproof_ir::abi::{Form, Passing, Place, STACK_POINTER};
-use waveproof_ir::lift::Setting;
+use waveproof_ir::lift::{Oracle, Setting};
 use waveproof_ir::{Parameter, Prim, Type};
 use waveproof_sim::layout::KERNARG;
 use waveproof_sim::memory::Location;
@@ -14,11 +14,16 @@ use crate::Counterexample;
 pub fn of(setting: &Setting, found: &Counterexample) -> Vec<(String, String)> {
     let first_active = found.state.exec().trailing_zeros() as usize % found.state.wave.lanes();
     let lane = found.differences[0].lane.filter(|_| !found.differences[0].inactive).unwrap_or(first_active);
-    let describe = |(parameter, passing): (&Parameter, &Passing)| {
+    let describe = |(index, (parameter, passing)): (usize, (&Parameter, &Passing))| {
         let prims = parameter.ty.elements();
         let bits = elements(setting, &found.state, lane, parameter, passing)
             .filter(|_| prims.iter().all(|prim| prim.bits() <= 128))?;
-        let texts: Vec<String> = prims.into_iter().zip(bits).map(|(prim, bits)| text(prim, bits)).collect();
+        let texts: Vec<String> = (0..)
+            .zip(prims.into_iter().zip(bits))
+            .map(|(element, (prim, bits))| {
+                unspecified(setting, &found.state, lane, index, element).map_or_else(|| text(prim, bits), str::to_owned)
+            })
+            .collect();
         let (open, close) = match parameter.ty {
             Type::Vector(..) => ("<", ">"),
             Type::Aggregate(_) => ("{", "}"),
@@ -26,7 +31,27 @@ pub fn of(setting: &Setting, found: &Counterexample) -> Vec<(String, String)> {
         };
         Some((format!("%{}", parameter.name), format!("{open}{}{close}", texts.join(", "))))
     };
-    setting.function.parameters.iter().zip(&setting.interface.arguments).filter_map(describe).collect()
+    setting.function.parameters.iter().zip(&setting.interface.arguments).enumerate().filter_map(describe).collect()
+}
+
+/// Where the other side is IR too, an element may have no value.
+fn unspecified(
+    setting: &Setting,
+    state: &State,
+    lane: usize,
+    parameter: usize,
+    element: usize,
+) -> Option<&'static str> {
+    let pairing = &setting.choices.pairing;
+    let spared = [false, true].map(|is_vector| {
+        state.get(Oracle::Element.register(parameter, element, is_vector), if is_vector { lane } else { 0 })
+    });
+    match state.get(Oracle::Gate.register(parameter, 0, false), 0) & Oracle::GATE_MASK {
+        _ if pairing.open_arguments.get(parameter) != Some(&true) || (spared[0] | spared[1]) & 1 == 1 => None,
+        Oracle::POISON => Some("poison"),
+        Oracle::UNDEF if pairing.has_undef_arguments => Some("undef"),
+        _ => None,
+    }
 }
 
 /// `None` for an argument that is not passed by value.

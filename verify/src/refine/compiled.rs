@@ -3,7 +3,7 @@
 use std::collections::BTreeMap;
 use std::sync::Arc;
 
-use waveproof_ir::abi::{Dialect, Interface, Place};
+use waveproof_ir::abi::{Dialect, Interface, Place, Shadow};
 use waveproof_ir::lift::{DOUBT, definition_register, mark_stores, redirect_to_log, slack_register, stream_of};
 use waveproof_ir::{Body, Comment, Opcode, Prim};
 use waveproof_sim::asm::{self, Descriptor, Function, Module, Segment, TargetRequest};
@@ -12,7 +12,7 @@ use waveproof_sim::lift::{self, StandIn};
 use waveproof_sim::reg::{Reg, RegRange};
 use waveproof_sim::state::parse_range;
 use waveproof_sim::target::Feature;
-use waveproof_sim::uop::{Program, Terminator, Type};
+use waveproof_sim::uop::{Op, Program, Terminator, Type};
 
 use super::Original;
 use crate::{Assembly, Subject};
@@ -57,6 +57,7 @@ pub struct Compiled<'m> {
     logged_spaces: Vec<u32>,
     /// The registers in which the IR says what it leaves open. Code leaves nothing open.
     always_zero: Vec<Reg>,
+    shadows: Vec<Shadow>,
     /// As [`Choices::indexed_registers`](waveproof_ir::lift::Choices).
     indexed_registers: Option<u32>,
 }
@@ -83,12 +84,13 @@ impl<'m> Compiled<'m> {
             };
         let instructions =
             original.function.body.iter().flat_map(|body| body.instructions.iter().map(move |it| (body, it)));
-        let results =
-            Interface::of(&original.function, &Dialect::new(code.module.target)).map_or(Vec::new(), |it| it.result);
+        let interface = Interface::of(&original.function, &Dialect::new(code.module.target));
+        let (results, shadows) = interface.map(|it| (it.result, it.shadows)).unwrap_or_default();
         let slack = results
             .iter()
             .filter_map(|piece| if let Place::Reg(reg) = piece.place { Some(slack_register(reg)) } else { None });
-        let mut always_zero: Vec<Reg> = slack.chain([DOUBT]).collect();
+        let mut always_zero: Vec<Reg> =
+            slack.chain(shadows.iter().map(|it| slack_register(it.register()))).chain([DOUBT]).collect();
         always_zero.dedup();
         Compiled {
             module: code.module,
@@ -96,6 +98,7 @@ impl<'m> Compiled<'m> {
             stand_ins: comments(code).map(stand_in).collect(),
             logged_spaces: instructions.filter_map(|(body, instruction)| instruction.stores_nowhere(body)).collect(),
             always_zero,
+            shadows,
             indexed_registers: original.function.body.as_ref().ok().and_then(Body::indexed_registers),
         }
     }
@@ -164,6 +167,14 @@ impl Subject for Compiled<'_> {
             redirect_to_log(&mut program, self.module, &self.logged_spaces, options.folding);
         }
         for block in program.blocks.iter_mut().filter(|block| matches!(block.terminator, Terminator::Exit(_))) {
+            for &shadow in &self.shadows {
+                let Shadow::Twins { regs, .. } = shadow else { continue };
+                let values = regs.map(|reg| match block.writes.iter().find(|&&(written, _)| written == reg) {
+                    Some(&(_, value)) => value,
+                    None => block.graph.add(Op::Read(reg), &[]),
+                });
+                block.writes.push((shadow.register(), block.graph.add(Op::Xor, &values)));
+            }
             let zero = block.graph.add_constant(Type::Word, 0);
             block.writes.extend(self.always_zero.iter().map(|&reg| (reg, zero)));
         }

@@ -1,15 +1,12 @@
 //! Checking whole files, of which one or both are LLVM IR.
 
 use rayon::prelude::*;
-use waveproof_ir::abi::Dialect;
-use waveproof_ir::lift::Setting;
-use waveproof_ir::{self as ir, Flags, Parameter};
+use waveproof_ir as ir;
 use waveproof_sim::asm::{self, TargetRequest};
 use waveproof_sim::diagnostic::Diagnostic;
 use waveproof_sim::target::{Target, Wave};
 
-use super::specification::Specification;
-use super::{Origin, Original};
+use super::{Origin, Original, ir_pair};
 use crate::contract::Request;
 use crate::{Assembly, Options, Report, Verdict, signature};
 
@@ -43,23 +40,8 @@ pub fn check_ir_pair(
     request: &Request,
     options: &Options,
 ) -> Result<Vec<Report>, Diagnostic> {
-    let origin = Origin::default();
     let check = |before: &ir::Function, after: &ir::Function| {
-        let mut dialect = Dialect::new(target_of(modules[0], before, target)?);
-        dialect.widens_halves = false;
-        let originals = [Original::new(modules[0], before, &origin), Original::new(modules[1], after, &origin)];
-        let [first, second] = [0, 1].map(|side| {
-            let setting = originals[side].setting(dialect, None)?;
-            Specification::new(Setting { is_exhaustive: side == 1, ..setting }, options)
-        });
-        let report = match (first, second) {
-            (Err(reason), _) | (_, Err(reason)) => Report::new(Verdict::Unknown, reason),
-            (Ok(first), Ok(second)) => match mismatch([&first.setting, &second.setting]) {
-                Some(reason) => Report::new(Verdict::Unknown, reason),
-                None => originals[0].refine(&first, &second, request, options)?,
-            },
-        };
-        Ok(originals[0].named(report))
+        ir_pair::check(modules, [before, after], target_of(modules[0], before, target)?, request, options)
     };
     let by_name = modules[1].functions.iter().map(|function| (&*function.name, function)).collect();
     check_namesakes(modules[0], (modules[1].source.name(), by_name), only, check)
@@ -95,21 +77,4 @@ fn target_of(ir: &ir::Module, function: &ir::Function, request: &TargetRequest) 
     let mcpu = request.mcpu.as_deref().or(function.attribute("target-cpu")).ok_or_else(unnamed)?;
     Target::new(mcpu, request.wave.or(function.has_feature("+wavefrontsize64").then_some(Wave::W64)))
         .map_err(Diagnostic::new)
-}
-
-/// Why two functions do not take the same inputs in the same places, if they do not.
-fn mismatch(settings: [&Setting; 2]) -> Option<&'static str> {
-    let shape = |it: &Parameter| {
-        (it.ty.clone(), [Flags::INREG, Flags::ZEROEXT, Flags::SIGNEXT].map(|flag| it.facts.flags.has(flag)))
-    };
-    let [before, after] = settings.map(|setting| {
-        let function = setting.function;
-        (
-            function.convention,
-            shape(&function.result),
-            function.parameters.iter().map(shape).collect::<Vec<_>>(),
-            &setting.interface.arguments,
-        )
-    });
-    (before != after).then_some("the two functions do not take and return the same things")
 }

@@ -8,6 +8,7 @@
 mod arguments;
 mod compiled;
 mod files;
+mod ir_pair;
 mod readings;
 mod specification;
 

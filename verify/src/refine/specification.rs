@@ -2,7 +2,8 @@
 
 use std::sync::{Arc, Mutex};
 
-use waveproof_ir::lift::{self, Choices, Lifted, OpenChoices, Setting, SignallingNans};
+use waveproof_ir::abi::Shadow;
+use waveproof_ir::lift::{self, Choices, Lifted, OpenChoices, Oracle, Setting, SignallingNans};
 use waveproof_ir::{Comment, Instruction};
 use waveproof_sim::asm::Segment;
 use waveproof_sim::diagnostic::Diagnostic;
@@ -43,7 +44,8 @@ impl<'m> Specification<'m> {
             Err(reason) => Ok(Report::new(Verdict::Unknown, reason)),
         };
         let with_any_nans = |first: Report, choices: &Choices| {
-            if first.verdict < Verdict::Unknown || !self.open_choices.signalling_nans {
+            let is_lenient = choices.signalling_nans == SignallingNans::Free;
+            if first.verdict < Verdict::Unknown || !self.open_choices.signalling_nans || is_lenient {
                 return Ok(first);
             }
             let with = |signalling_nans| under(&Choices { signalling_nans, ..choices.clone() });
@@ -73,7 +75,36 @@ impl<'m> Specification<'m> {
                 report = if is_better { other } else { report };
             }
         }
-        Ok(report)
+        Ok(self.in_terms_of_the_ir(report))
+    }
+
+    /// Names the registers of a counterexample that stand for no machine's.
+    fn in_terms_of_the_ir(&self, mut report: Report) -> Report {
+        let Some(found) = &mut report.counterexample else { return report };
+        let is_summary = report.reason == found.summary();
+        for difference in &mut found.differences {
+            let mut shadows = self.setting.interface.shadows.iter();
+            let Some(shadow) = shadows.find(|it| it.register().to_string() == difference.what) else { continue };
+            let (what, values) = match shadow {
+                Shadow::Poison(reg) => (format!("the result in {reg}"), ["a value", "poison or undef"]),
+                Shadow::StoredPoison => ("what is stored".to_owned(), ["a value", "poison"]),
+                Shadow::Twins { regs: [first, second], .. } => {
+                    (format!("the pair of {first} and {second}"), ["equal", "unequal"])
+                }
+            };
+            (difference.what, difference.values) = (what, values.map(str::to_owned));
+        }
+        found
+            .state
+            .regs()
+            .filter(|&reg| Oracle::owns(reg))
+            .collect::<Vec<_>>()
+            .into_iter()
+            .for_each(|reg| found.state.remove(reg));
+        if is_summary {
+            report.reason = found.summary();
+        }
+        report
     }
 
     /// What a verdict has to say of the way that the IR was read.

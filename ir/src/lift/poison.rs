@@ -1,0 +1,229 @@
+//! Poison and undef where both sides are IR, and so can tell them from any fixed value.
+//!
+//! Arguments and loaded memory are poison as some extra inputs say, which both sides share. Whether a result is poison
+//! ends in a [`Shadow`], whose bits are as free as they are set: AFTER may thus set only those that BEFORE does.
+
+use waveproof_sim::reg::Reg;
+use waveproof_sim::uop::{Bit, Int};
+
+use super::value::{Scalar, number};
+use super::variables::{Holder, Variable};
+use super::{Lifter, Result};
+use crate::abi::{Piece, Place, Shadow};
+use crate::{CallingConvention, Flags, Instruction, Opcode, Operand, Prim, Root};
+
+/// The byte that stands for poison in memory.
+const TAG: u64 = 0xa5;
+/// Whether the lane has stored poison where its caller can see it, and anywhere at all.
+const SHOWED_POISON: Variable = Variable::Part(Holder::Entry, 1, 0);
+const STORED_POISON: Variable = Variable::Part(Holder::Entry, 1, 1);
+
+/// What one side has to know of a comparison of IR with IR.
+#[derive(Clone, Debug, Default, PartialEq, Eq)]
+pub struct Pairing {
+    pub is_after: bool,
+    /// For each parameter, whether BEFORE lets it be poison.
+    pub open_arguments: Vec<bool>,
+    /// Whether integer arguments may be undef. AFTER then picks a value at each use, and so can only be refuted.
+    pub has_undef_arguments: bool,
+    pub has_poison_memory: bool,
+    /// How many `freeze`s AFTER has. BEFORE makes the same choices as those, in order.
+    pub freezes: usize,
+}
+
+/// The inputs that are no part of any machine.
+#[derive(Clone, Copy)]
+pub enum Oracle {
+    /// For a whole argument, or for memory: whether it has poison or undef.
+    Gate,
+    /// For each of its elements: whether that is spared.
+    Element,
+    Frozen,
+    UndefUse,
+}
+
+impl Oracle {
+    pub const POISON: u32 = 1;
+    pub const UNDEF: u32 = 2;
+    /// The bits of a gate that count.
+    pub const GATE_MASK: u32 = 7;
+    const FIRST: u32 = 1 << 27;
+    const MEMORY: usize = 4095;
+
+    pub fn register(self, owner: usize, word: usize, is_vector: bool) -> Reg {
+        let number = Oracle::FIRST + ((self as u32) << 26 | (owner as u32 % 4096) << 14 | (word as u32 % (1 << 14)));
+        if is_vector { Reg::VectorTemp(number) } else { Reg::ScalarTemp(number) }
+    }
+
+    pub fn owns(reg: Reg) -> bool {
+        matches!(reg, Reg::VectorTemp(n) | Reg::ScalarTemp(n) if n.wrapping_sub(Oracle::FIRST) < 1 << 28)
+    }
+}
+
+impl<'b> Lifter<'b> {
+    pub(super) fn pairing(&self) -> Option<&'b Pairing> {
+        self.setting.dialect.is_abstract.then_some(&self.setting.choices.pairing)
+    }
+
+    fn is_gate(&self, owner: usize, state: u32) -> Bit<'b> {
+        (self.builder.read(Oracle::Gate.register(owner, 0, false)) & u64::from(Oracle::GATE_MASK)).eq(u64::from(state))
+    }
+
+    /// Whether an element of an argument is poison, and whether it is undef.
+    fn unspecified(&self, parameter: usize, element: usize, prim: Prim) -> [Bit<'b>; 2] {
+        let Some(pairing) = self.pairing().filter(|it| it.open_arguments.get(parameter) == Some(&true)) else {
+            return [self.bit(false); 2];
+        };
+        let function = self.setting.function;
+        let is_uniform = function.convention == CallingConvention::Kernel
+            || function.parameters[parameter].facts.flags.has(Flags::INREG);
+        let is_hit = !self.builder.read(Oracle::Element.register(parameter, element, !is_uniform)).bit(0);
+        let may_be_undef = self.bit(pairing.has_undef_arguments && matches!(prim, Prim::Int(_)));
+        [
+            is_hit & self.is_gate(parameter, Oracle::POISON),
+            is_hit & may_be_undef & self.is_gate(parameter, Oracle::UNDEF),
+        ]
+    }
+
+    pub(super) fn open_argument(&self, parameter: usize, mut value: Vec<Scalar<'b>>) -> Vec<Scalar<'b>> {
+        let Some(pairing) = self.pairing() else { return value };
+        for (index, element) in value.iter_mut().enumerate() {
+            let [poison, undef] = self.unspecified(parameter, index, element.prim);
+            let free = (undef & self.bit(!pairing.is_after)).select(element.all_ones(), element.free);
+            *element = element.poison_if(poison).with_free(free);
+        }
+        value
+    }
+
+    /// Each of AFTER's uses of an argument that is undef sees a value of its own.
+    pub(super) fn used(&self, local: usize, mut value: Vec<Scalar<'b>>) -> Vec<Scalar<'b>> {
+        if self.pairing().is_some_and(|it| it.is_after && it.has_undef_arguments)
+            && self.body.definitions[local].is_none()
+        {
+            let owner = self.undef_uses.replace(self.undef_uses.get() + 1);
+            for (index, element) in value.iter_mut().enumerate() {
+                let [_, undef] = self.unspecified(local, index, element.prim);
+                element.bits = undef.select(self.oracle(Oracle::UndefUse, owner, index, element.prim), element.bits);
+            }
+        }
+        value
+    }
+
+    fn oracle(&self, oracle: Oracle, owner: usize, element: usize, prim: Prim) -> Int<'b> {
+        let words = (0..prim.words()).map(|n| self.builder.read(oracle.register(owner, 4 * element + n, true)).id());
+        Scalar::new(prim, Int::from_words(self.builder, words)).bits
+    }
+
+    /// `add`, `sub` or `mul` without flags. With an operand that is undef, it can be anything but for its low zeros.
+    pub(super) fn wrapping_undef(&self, name: &str, [a, b]: [Scalar<'b>; 2]) -> Option<Scalar<'b>> {
+        self.pairing().filter(|it| it.has_undef_arguments && !it.is_after)?;
+        let is_undef = [a, b].map(|it| it.free.eq(it.all_ones()));
+        let has_undef = is_undef[0] | is_undef[1];
+        let other = Scalar::choose(is_undef[0], b, a);
+        let possible = other.bits | other.free;
+        let free = if name == "mul" { possible | -possible } else { a.all_ones() };
+        let fixed = [a, b].map(|it| it.with_free(has_undef.select(0, it.free)));
+        Some(self.wrapping(name, fixed[0], fixed[1]).with_free(has_undef.select(free, 0)))
+    }
+
+    fn is_undef(&self, value: Scalar<'b>) -> Bit<'b> {
+        self.bit(self.has_undef) & value.free.eq(value.all_ones())
+    }
+
+    /// What attributes make of undef.
+    pub(super) fn constrain_undef(&self, value: Scalar<'b>, is_noundef: bool) {
+        let Some(pairing) = self.pairing() else { return };
+        self.undefined_if(self.bit(is_noundef) & self.is_undef(value), "a `noundef` value is undef");
+        if pairing.has_undef_arguments {
+            self.doubt_if(value.free.ne(0), "undef may or may not meet an attribute");
+        }
+    }
+
+    /// `freeze` as a choice that is an input. In a loop, it is another each time round.
+    pub(super) fn chosen_freeze(&self, pairing: &Pairing, value: Vec<Scalar<'b>>) -> Vec<Scalar<'b>> {
+        let owner = self.body.instructions[..self.at].iter().filter(|it| it.opcode == Opcode::Freeze).count();
+        let rounds = Variable::Part(Holder::Entry, 2, owner);
+        let round = self.variables.get(rounds);
+        if self.loop_depth > 0 {
+            self.variables.set_where(self.active, rounds, round + 1);
+        }
+        let freeze = |(index, element): (usize, Scalar<'b>)| {
+            let open = element.settled().free;
+            if !pairing.is_after {
+                self.doubt_if(open.ne(0), "`freeze` of poison or undef allows several results");
+            }
+            let choice = (self.oracle(Oracle::Frozen, owner, index, element.prim) ^ round) & open;
+            Scalar::new(element.prim, if owner < pairing.freezes { element.bits ^ choice } else { element.bits })
+        };
+        value.into_iter().enumerate().map(freeze).collect()
+    }
+
+    /// The value that a store writes.
+    pub(super) fn stored(&self, store: &Instruction) -> Result<Vec<Scalar<'b>>> {
+        let value = self.escaping(&store.operands[1])?;
+        let Some(pairing) = self.pairing() else { return Ok(value) };
+        let roots = self.body.roots(&store.operands[0]);
+        let may_be_own = |root: &Root| matches!(root, Root::Alloca(_)) || self.has_allocas && *root == Root::Unknown;
+        let is_shown = match pairing.is_after {
+            true => !roots.iter().any(may_be_own),
+            false => !roots.iter().all(|root| matches!(root, Root::Alloca(_))),
+        };
+        self.note_stored(&value, is_shown);
+        let tagged = |it: Scalar<'b>| Scalar { bits: it.poison.select(self.tag(it), it.bits), ..it };
+        Ok(value.into_iter().map(tagged).collect())
+    }
+
+    pub(super) fn note_stored(&self, value: &[Scalar<'b>], is_shown: bool) {
+        let lanes = self.active & value.iter().fold(self.bit(false), |any, it| any | it.poison);
+        self.variables.set_where(lanes, STORED_POISON, 1);
+        self.variables.set_where(lanes & self.bit(is_shown), SHOWED_POISON, 1);
+    }
+
+    /// BEFORE's `llvm.memcpy` may pass on any poison that it has stored, and its `llvm.memset` may be given some.
+    pub(super) fn note_copy(&self, call: &Instruction) -> Result<()> {
+        if self.pairing().is_some_and(|it| !it.is_after) && call.intrinsic().is_some() && !call.addresses().is_empty() {
+            self.note_stored(&self.operands(&call.operands)?.concat(), true);
+            self.variables.set_where(self.active, SHOWED_POISON, self.variables.get(STORED_POISON));
+        }
+        Ok(())
+    }
+
+    fn tag(&self, like: Scalar<'b>) -> Int<'b> {
+        number(self.builder, u128::MAX / 0xff * u128::from(TAG), like.prim.words()) & like.all_ones()
+    }
+
+    /// Finds the poison in what a load gave: what was stored, and what memory started with.
+    pub(super) fn loaded(&self, address: &Operand, mut value: Vec<Scalar<'b>>) -> Vec<Scalar<'b>> {
+        let Some(pairing) = self.pairing() else { return value };
+        let is_foreign = self.body.roots(address).iter().all(|root| matches!(root, Root::Parameter(_) | Root::Unknown));
+        let is_open = self.bit(pairing.has_poison_memory && is_foreign) & self.is_gate(Oracle::MEMORY, Oracle::POISON);
+        let has_stored = self.variables.get(STORED_POISON).ne(0);
+        for element in &mut value {
+            let bytes = (0..element.width() / 8).map(|n| element.bits.word(n as usize / 4).byte(n % 4));
+            let has_tag = bytes.fold(self.bit(false), |any, byte| any | byte.eq(TAG));
+            let is_whole = element.free.eq(element.all_ones()) & element.bits.eq(self.tag(*element));
+            if !element.prim.is_float() {
+                let is_partial = has_stored & has_tag & element.free.ne(0) & !is_whole;
+                self.doubt_if(is_partial, "part of what is loaded may be poison");
+            }
+            *element = element.poison_if(is_open & has_tag | has_stored & is_whole);
+        }
+        value
+    }
+
+    /// A shadow's value at the end, and its free bits.
+    pub(super) fn shadow(&self, shadow: Shadow, result: &[Scalar<'b>]) -> [Int<'b>; 2] {
+        match shadow {
+            Shadow::StoredPoison => [self.variables.get(SHOWED_POISON); 2],
+            Shadow::Poison(reg) => {
+                let pieces = self.setting.interface.result.iter().filter(|piece| piece.place == Place::Reg(reg));
+                let state = |(n, piece): (usize, &Piece)| {
+                    let element = result[piece.element];
+                    element.poison.select(u64::from(Shadow::POISON), self.is_undef(element).int()) << (2 * n as u64)
+                };
+                [pieces.enumerate().map(state).fold(self.word(0), |all, state| all | state); 2]
+            }
+            Shadow::Twins { element, .. } => [self.word(0), result[element].poison.select(u64::from(u32::MAX), 0)],
+        }
+    }
+}
