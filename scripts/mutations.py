@@ -14,13 +14,13 @@ WEIGHTS = {
     "prologue": 3,
     "memory": 2,
     "lds": 3,
-    "scratch": 4,
-    "atomic": 4,
-    "call": 6,
-    "barrier": 12,
+    "scratch": 6,
+    "atomic": 8,
+    "call": 16,
+    "barrier": 24,
     "wait": 1,
     "descriptor": 12,
-    "metadata": 6,
+    "metadata": 3,
 }
 # The first that matches an instruction is its kind.
 PATTERNS = (
