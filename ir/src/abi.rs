@@ -329,7 +329,10 @@ impl Interface {
         if outputs.stack > 0 && !is_shader {
             (result, result_pointer) = (Vec::new(), inputs.vgprs.next().map(Reg::V));
         }
-        let skipped = skipped_inputs(function, &mut inputs);
+        let skipped = match dialect.is_abstract {
+            true => vec![false; function.parameters.len()],
+            false => skipped_inputs(function, &mut inputs),
+        };
         let mut arguments = Vec::new();
         for (parameter, skipped) in function.parameters.iter().zip(skipped) {
             arguments.push(match &parameter.facts.pointee {

@@ -130,6 +130,27 @@ impl Body {
         self.has_allocas() || self.instructions.iter().flat_map(|it| &it.operands).any(mentions)
     }
 
+    /// Whether it only loads and stores, and no load may follow a store.
+    pub fn loads_only_first_contents(&self) -> bool {
+        let writes = |it: &Instruction| it.opcode != Opcode::Load && !it.addresses().is_empty();
+        let code = |block: usize| &self.instructions[self.blocks[block].clone()];
+        let loads = |code: &[Instruction]| code.iter().any(|it| it.opcode == Opcode::Load);
+        let (mut seen, mut frontier) = (vec![false; self.blocks.len()], Vec::new());
+        for own in (0..self.blocks.len()).map(code) {
+            let Some(first) = own.iter().position(writes) else { continue };
+            if loads(&own[first..]) || own.iter().any(|it| writes(it) && it.opcode != Opcode::Store) {
+                return false;
+            }
+            frontier.extend(own[own.len() - 1].successors());
+        }
+        while let Some(block) = frontier.pop() {
+            if !std::mem::replace(&mut seen[block], true) {
+                frontier.extend(code(block).iter().flat_map(Instruction::successors));
+            }
+        }
+        (0..self.blocks.len()).all(|block| !seen[block] || !loads(code(block)))
+    }
+
     pub(crate) fn has_loops(&self) -> bool {
         let successors = |block: usize| self.instructions[self.blocks[block].end - 1].successors();
         let mut predecessors = vec![0; self.blocks.len()];

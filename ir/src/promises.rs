@@ -27,6 +27,14 @@ const LIFTED: &str = "noundef nonnull range align nofpclass returned inreg zeroe
     !noundef !nonnull !range !align !nofpclass !fpmath !tbaa !tbaa.struct !noalias !alias.scope";
 /// Callers rely on these, so that they may no more go than come.
 const BINDING: [&str; 4] = ["amdgpu-ieee", "amdgpu-dx10-clamp", "strictfp", "InitialPSInputAddr"];
+const HIDDEN_ARGUMENTS: [&str; 6] = [
+    "amdgpu-no-hostcall-ptr",
+    "amdgpu-no-heap-ptr",
+    "amdgpu-no-queue-ptr",
+    "amdgpu-no-multigrid-sync-arg",
+    "amdgpu-no-default-queue",
+    "amdgpu-no-completion-action",
+];
 /// How deeply the operands of two instructions are compared.
 const MAX_DEPTH: usize = 5;
 
@@ -70,7 +78,10 @@ pub fn unchecked_promise(functions: [&Function; 2], bodies: [&Body; 2], always_e
     });
     of_function.or(of_result).or(of_parameter).or_else(|| {
         let [old, new] = functions.map(|it| it.body.as_ref().map(instruction_promises).unwrap_or_default());
-        new.difference(&old).next().map(|(name, _)| format!("has `{name:.80}` on an instruction where BEFORE has none"))
+        let is_unclobbered = after.convention == CallingConvention::Kernel && bodies[1].loads_only_first_contents();
+        new.difference(&old)
+            .find(|(name, _)| !(is_unclobbered && *name == "!amdgpu.noclobber"))
+            .map(|(name, _)| format!("has `{name:.80}` on an instruction where BEFORE has none"))
     })
 }
 
@@ -110,11 +121,7 @@ fn holds_of_function(name: &str, value: &str, [before, after]: [&Function; 2], b
         "!reqd_work_group_size" => is_kernel,
         // The inputs that have an intrinsic are lifted. The others are among the hidden arguments.
         _ if name.starts_with("amdgpu-no-") => {
-            !body.calls("amdgcn.implicitarg.ptr")
-                || !name.ends_with("-ptr")
-                    && !name.ends_with("-arg")
-                    && !name.contains("queue")
-                    && !name.contains("action")
+            !HIDDEN_ARGUMENTS.contains(&name) || !body.calls("amdgcn.implicitarg.ptr")
         }
         // A node's number, or the name of metadata that is listed with its sigil too.
         _ if !name.starts_with(|c: char| c.is_alphabetic() || c == '!') => true,

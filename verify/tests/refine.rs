@@ -272,3 +272,151 @@ fn the_idioms_of_tests_have_their_values_compared() {
     let code = |op: &str| format!(";;#ASMSTART|; def s4|;;#ASMEND|{op} s5, s4|;;#ASMSTART|; use s5|;;#ASMEND");
     assert("void @f()", body, &[(&code("s_not_b32"), PASS), (&code("s_mov_b32"), WRONG)]);
 }
+
+#[test]
+fn a_signalling_nan_may_stay_but_is_no_infinity() {
+    let body = "%r = fmul float %a, 1.0; ret float %r";
+    let to_infinity = "v_cmp_class_f32 vcc, v0, 1|v_mov_b32 v1, 0x7f800000|v_cndmask_b32 v0, v0, v1, vcc";
+    assert("float @f(float %a)", body, &[("s_nop 0", PASS), ("v_max_f32 v0, v0, v0", PASS), (to_infinity, OPEN)]);
+}
+
+#[test]
+fn a_nan_is_the_same_in_each_use() {
+    let header = "[2 x float] @f(float %a, float %b)";
+    let body = "%s = fadd float %a, %b; %p = insertvalue [2 x float] poison, float %s, 0; \
+                %r = insertvalue [2 x float] %p, float %s, 1; ret [2 x float] %r";
+    let commuted = "v_add_f32 v2, v1, v0|v_add_f32 v0, v0, v1|v_mov_b32 v1, v2";
+    assert(header, body, &[("v_add_f32 v0, v1, v0|v_mov_b32 v1, v0", PASS), (commuted, WRONG)]);
+    let body = "%s = fadd float %a, %a; %i = bitcast float %s to i32; %r = xor i32 %i, %i; ret i32 %r";
+    let one_for_nan = "v_cmp_u_f32 vcc, v0, v0|v_cndmask_b32_e64 v0, 0, 1, vcc";
+    assert("i32 @f(float %a)", body, &[("v_mov_b32 v0, 0", PASS), (one_for_nan, OPEN)]);
+}
+
+#[test]
+fn flags_reach_through_moves() {
+    let body = "%m = fmul contract float %a, %b; %f = freeze float %m; %r = fadd contract float %f, %c; ret float %r";
+    let cases = [("v_fma_f32 v0, v0, v1, v2", PASS), ("v_fma_f32 v0, v0, v2, v1", WRONG)];
+    assert("float @f(float %a, float %b, float %c)", body, &cases);
+    let body = "%m = fmul reassoc float %a, 3.0; %f = freeze float %m; %r = fmul reassoc float %f, 7.0; ret float %r";
+    assert("float @f(float %a)", body, &[("v_mul_f32 v0, 21.0, v0", OPEN)]);
+}
+
+#[test]
+fn a_bit_field_wraps_its_offset_and_its_width() {
+    let body = "%r = call i32 @llvm.amdgcn.ubfe.i32(i32 %a, i32 %b, i32 %c); ret i32 %r";
+    let cases = [("v_bfe_u32 v0, v0, v1, v2", PASS), ("v_min_u32 v1, 31, v1|v_bfe_u32 v0, v0, v1, v2", WRONG)];
+    assert("i32 @f(i32 %a, i32 %b, i32 %c)", body, &cases);
+}
+
+#[test]
+fn indexing_registers_excuses_no_input() {
+    let header = "i32 @f(<4 x i32> %v, i32 inreg %i)";
+    let body = "%e = extractelement <4 x i32> %v, i32 %i; %c = icmp ult i32 %i, 4; \
+                %r = select i1 %c, i32 %e, i32 0; ret i32 %r";
+    let read = "s_mov_b32 m0, s16|v_movrels_b32 v0, v0";
+    let guarded = format!("{read}|v_cmp_lt_u32_e64 vcc, s16, 4|v_cndmask_b32 v0, 0, v0, vcc");
+    assert_on("gfx803", header, body, &[(&guarded, PASS), (read, WRONG)]);
+    let header = "<4 x i32> @f(<4 x i32> %v, i32 %x, ptr %p, i32 inreg %i)";
+    let body = "store i32 %i, ptr %p; %r = insertelement <4 x i32> %v, i32 %x, i32 %i; ret <4 x i32> %r";
+    let code = |mask: i32| {
+        format!("s_and_b32 m0, s16, {mask}|v_movreld_b32 v0, v4|v_mov_b32 v4, m0|flat_store_dword v[5:6], v4")
+    };
+    assert_on("gfx803", header, body, &[(&code(-1), PASS), (&code(3), WRONG)]);
+}
+
+#[test]
+fn callee_saved_registers_are_those_of_the_llvm_that_wrote_the_file() {
+    let verdict = |header: &str, clobbered: &str, marks: &str| {
+        let code = format!("f:\ns_waitcnt 0\ns_mov_b32 {clobbered}, 0\ns_setpc_b64 s[30:31]\n{marks}");
+        report("gfx900", &format!("define {header} void @f() {{ ret void }}"), &code, 64).verdict.max(PASS)
+    };
+    let old_ident = ".ident \"clang version 19.1.0\"";
+    let new_llc = format!(".set f.num_named_barrier, 0\n{old_ident}");
+    for (marks, expected) in [("", PASS), ("; NumSgprs: 41", WRONG), (old_ident, WRONG), (&new_llc, PASS)] {
+        assert_eq!(verdict("", "s40", marks), expected, "{marks}");
+    }
+    assert_eq!(["s34", "s29", "s64"].map(|it| verdict("amdgpu_gfx", it, "")), [PASS, WRONG, WRONG]);
+}
+
+#[test]
+fn an_old_convention_is_no_excuse_for_a_new_file() {
+    let verdict = |marks: &str| {
+        let code = format!("f:\ns_waitcnt 0\nv_mov_b32 v0, s6\ns_setpc_b64 s[30:31]\n{marks}");
+        report("gfx900", "define i32 @f(i32 inreg %a) { ret i32 %a }", &code, 64).verdict.max(PASS)
+    };
+    assert_eq!(["; NumSgprs: 36", "; TotalNumSgprs: 36"].map(verdict), [PASS, WRONG]);
+}
+
+#[test]
+fn a_test_has_one_llvm_for_all_its_kernels() {
+    let kernel = |(n, pointer): (usize, &&str)| {
+        format!(
+            "define amdgpu_kernel void @k{n}(ptr addrspace(1) %p) {{\n; CHECK-LABEL: k{n}:\n; CHECK: ; %bb.0:\n\
+             ; CHECK-NEXT: s_load_dwordx2 s[0:1], {pointer}, 0x24\n; CHECK-NEXT: v_mov_b32 v0, 0\n\
+             ; CHECK-NEXT: s_waitcnt lgkmcnt(0)\n; CHECK-NEXT: global_store_dword v0, v0, s[0:1]\n\
+             ; CHECK-NEXT: s_endpgm\nstore i32 0, ptr addrspace(1) %p\nret void\n}}\n"
+        )
+    };
+    let first_verdict = |pointers: [&str; 3]| {
+        let kernels: String = pointers.iter().enumerate().map(kernel).collect();
+        let text = format!("; RUN: llc -mtriple=amdgcn -mcpu=gfx900 < %s | FileCheck %s\n{kernels}");
+        let test = lit::Test::read(&Source::new("test.ll", &text)).unwrap().unwrap();
+        test.check(&test.cases[0], &Options { trials: Some(64), proof: None, ..Options::default() }).report.verdict
+    };
+    assert_eq!(first_verdict(["s[2:3]"; 3]), PASS);
+    assert_eq!(first_verdict(["s[2:3]", "s[4:5]", "s[4:5]"]), WRONG);
+}
+
+#[test]
+fn amdgpu_gfx_has_its_own_places() {
+    let verdict = |signature: &str, body: &str, code: &str| {
+        let ir = format!("define amdgpu_gfx {signature} {{\n{body}\n}}");
+        report("gfx900", &ir, &format!("s_waitcnt 0\n{code}\ns_waitcnt 0\ns_setpc_b64 s[30:31]"), 64).verdict.max(PASS)
+    };
+    let load = "buffer_load_dword v0, off, s[0:3], s32";
+    assert_eq!([load, "s_nop 0"].map(|code| verdict("i1 @f(i1 %c)", "ret i1 %c", code)), [PASS, WRONG]);
+    assert_eq!(verdict("i32 @f([26 x i32] inreg %x, i32 inreg %y)", "ret i32 %y", load), PASS);
+    let first = "%r = insertvalue [40 x i32] poison, i32 %x, 0\nret [40 x i32] %r";
+    let store = "buffer_store_dword v1, v0, s[0:3], 0 offen";
+    assert_eq!(verdict(r#"[40 x i32] @f(i32 %x) "amdgpu-num-vgpr"="32""#, first, store), PASS);
+    assert_eq!(verdict("[40 x i32] @f(i32 %x)", first, "s_nop 0"), PASS);
+}
+
+#[test]
+fn attributes_and_the_abi_rule_out_inputs() {
+    let body = "%a = ptrtoint ptr addrspace(5) %p to i32; ret i32 %a";
+    let cases = [("v_and_b32 v0, 0x1ffff, v0", PASS), ("v_and_b32 v0, 0xffff, v0", WRONG)];
+    assert("i32 @f(ptr addrspace(5) sret(i32) %p)", body, &cases);
+    let first_lane = "v_readfirstlane_b32 s4, v0|v_mov_b32 v0, s4";
+    assert(r#"i32 @f(i32 %a) "amdgpu-flat-work-group-size"="1,1""#, "ret i32 %a", &[(first_lane, PASS)]);
+    assert(r#"i32 @f(i32 %a) "amdgpu-flat-work-group-size"="1,2""#, "ret i32 %a", &[(first_lane, WRONG)]);
+    let body = "%r = addrspacecast ptr addrspace(3) %p to ptr; ret ptr %r";
+    let unguarded = "s_mov_b64 s[4:5], src_shared_base|v_mov_b32 v1, s5";
+    assert("ptr @f(ptr addrspace(3) nonnull %p)", body, &[(unguarded, PASS)]);
+    assert("ptr @f(ptr addrspace(3) %p)", body, &[(unguarded, WRONG)]);
+    let body = "%r = call i32 @llvm.amdgcn.workitem.id.y(); ret i32 %r";
+    assert(r#"i32 @f() "amdgpu-no-workitem-id-y""#, body, &[("s_nop 0", OPEN)]);
+    let body = "%r = call i32 @llvm.amdgcn.workitem.id.x(); store i32 %r, ptr addrspace(1) poison; ret void";
+    let cases = [("flat_store_dword v[0:1], v0|s_endpgm", PASS)];
+    assert(r#"amdgpu_kernel void @f() "amdgpu-no-workitem-id-x""#, body, &cases);
+}
+
+#[test]
+fn a_narrow_mask_leaves_the_rest_of_a_pointer() {
+    let body =
+        "%r = call ptr addrspace(8) @llvm.ptrmask.p8.i48(ptr addrspace(8) %p, i48 -256); ret ptr addrspace(8) %r";
+    let cases = [("v_and_b32 v0, -256, v0", PASS), ("v_and_b32 v0, -256, v0|v_mov_b32 v3, 0", WRONG)];
+    assert("ptr addrspace(8) @f(ptr addrspace(8) %p)", body, &cases);
+}
+
+#[test]
+fn a_store_to_poison_goes_wherever_its_address_points() {
+    let body = "store volatile <2 x i32> %a, ptr addrspace(1) poison; ret void";
+    let cases = [
+        ("s_mov_b32 s7, 0xf000|s_mov_b32 s6, -1|buffer_store_dwordx2 v[0:1], off, s[4:7], 0", PASS),
+        ("v_mov_b32 v2, 0|v_lshrrev_b32 v3, 20, v0|flat_store_dwordx2 v[2:3], v[0:1]", PASS),
+        ("flat_store_dword v[0:1], v1|flat_store_dword v[0:1], v0", PASS),
+        ("flat_store_dword v[0:1], v1|flat_store_dword v[0:1], v1", WRONG),
+    ];
+    assert_on("gfx803", "void @f(<2 x i32> %a)", body, &cases);
+}

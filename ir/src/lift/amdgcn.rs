@@ -88,7 +88,9 @@ impl<'b> Lifter<'b> {
         let constant = |value: u64| Ok(vec![Scalar::constant(self.builder, prim, value.into())]);
         let is_kernel = self.setting.function.convention == CallingConvention::Kernel;
         let disowned = format!("amdgpu-no-{}", name.replace('.', "-"));
-        let is_disowned = self.setting.function.attribute(&disowned).is_some();
+        // A kernel always gets the ids of the first axis, so that LLVM gives it their attributes even if it uses them.
+        let is_disowned =
+            self.setting.function.attribute(&disowned).is_some() && !(is_kernel && name.ends_with(".id.x"));
         self.undefined_if(self.bit(is_disowned), "it uses an input that its attributes say it does not");
         if matches!(name, "is.shared" | "is.private") {
             self.require_apertures();

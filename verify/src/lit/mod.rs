@@ -4,15 +4,18 @@
 
 mod checks;
 pub mod llc;
+mod release;
 mod run_line;
 mod skipped;
 
+use std::hash::BuildHasher;
 use std::path::Path;
 use std::sync::Arc;
 use std::time::Duration;
 
 use rayon::prelude::*;
 pub use run_line::{OtherCommand, Run};
+use rustc_hash::FxBuildHasher;
 use serde_json::Value;
 pub use skipped::{Omission, Skipped, UnreadCheck, is_test, read_or_skip};
 use waveproof_ir as ir;
@@ -89,6 +92,8 @@ impl Test {
             let (prefix, code) = bodies[number].of(name);
             Some((prefix.or(run.prefixes.last().map(String::as_str))?.to_owned(), code))
         });
+        let earliest_release = test.earliest_release();
+        test.runs.iter_mut().for_each(|run| run.origin.earliest_release = earliest_release);
         Ok(Some(test))
     }
 
@@ -266,7 +271,10 @@ impl Code {
     fn is_same(&self, other: &Code) -> bool {
         let hidden = |code: &Code| match code {
             Code::Checks(_) => None,
-            Code::Compiled(module, index) => Some(module.functions[*index].mode.map_or(0, u64::from)),
+            Code::Compiled(module, index) => {
+                let function = &module.functions[*index];
+                Some(FxBuildHasher.hash_one((function.mode, function.descriptor.as_ref().map(|it| &it.fields))))
+            }
             Code::Missing { fingerprint, .. } => Some(*fingerprint),
         };
         hidden(self) == hidden(other) && self.lines().eq(other.lines())

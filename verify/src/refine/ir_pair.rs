@@ -5,7 +5,7 @@
 
 use waveproof_ir::abi::Dialect;
 use waveproof_ir::lift::{Choices, Pairing, Setting, SignallingNans};
-use waveproof_ir::{self as ir, Body, Flags, Instruction, Opcode, Parameter};
+use waveproof_ir::{self as ir, Body, Flags, Opcode, Parameter};
 use waveproof_sim::diagnostic::Diagnostic;
 use waveproof_sim::target::Target;
 
@@ -26,7 +26,8 @@ pub fn check(
 ) -> Result<Report, Diagnostic> {
     let origin = Origin::default();
     let originals = [0, 1].map(|side| Original::new(modules[side], functions[side], &origin));
-    let dialect = Dialect { widens_halves: false, is_abstract: true, ..Dialect::new(target) };
+    let dialect =
+        Dialect { widens_halves: false, implicit_inputs: Some(0xfff0), is_abstract: true, ..Dialect::new(target) };
     let unknown = |reason| originals[0].named(Report::new(Verdict::Unknown, reason));
     let settings = match originals.each_ref().map(|it| it.setting(dialect, None)) {
         [Err(reason), _] | [_, Err(reason)] => return Ok(unknown(reason)),
@@ -105,31 +106,11 @@ fn pairing(before: &ir::Function, bodies: [&Body; 2]) -> Pairing {
     };
     Pairing {
         open_arguments: before.parameters.iter().map(is_open).collect(),
-        has_poison_memory: bodies.into_iter().all(loads_only_first_contents),
+        // Poison in memory is told by its bytes, which a store might happen to write.
+        has_poison_memory: bodies.into_iter().all(Body::loads_only_first_contents),
         freezes: bodies[1].instructions.iter().filter(|it| it.opcode == Opcode::Freeze).count(),
         ..Pairing::default()
     }
-}
-
-/// Poison in memory is told by its bytes, which a store might happen to write.
-fn loads_only_first_contents(body: &Body) -> bool {
-    let writes = |it: &Instruction| it.opcode != Opcode::Load && !it.addresses().is_empty();
-    let code = |block: usize| &body.instructions[body.blocks[block].clone()];
-    let loads = |code: &[Instruction]| code.iter().any(|it| it.opcode == Opcode::Load);
-    let (mut seen, mut frontier) = (vec![false; body.blocks.len()], Vec::new());
-    for own in (0..body.blocks.len()).map(code) {
-        let Some(first) = own.iter().position(writes) else { continue };
-        if loads(&own[first..]) || own.iter().any(|it| writes(it) && it.opcode != Opcode::Store) {
-            return false;
-        }
-        frontier.extend(own[own.len() - 1].successors());
-    }
-    while let Some(block) = frontier.pop() {
-        if !std::mem::replace(&mut seen[block], true) {
-            frontier.extend(code(block).iter().flat_map(Instruction::successors));
-        }
-    }
-    (0..body.blocks.len()).all(|block| !seen[block] || !loads(code(block)))
 }
 
 /// The parameters that may be undef and that AFTER uses several times in one value, with each side's count.

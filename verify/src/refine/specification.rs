@@ -82,7 +82,12 @@ impl<'m> Specification<'m> {
     fn in_terms_of_the_ir(&self, mut report: Report) -> Report {
         let Some(found) = &mut report.counterexample else { return report };
         let is_summary = report.reason == found.summary();
+        // Equal bits differ where AFTER leaves them open, and a shadow says better why.
+        found.differences.sort_by_key(|it| it.values[0] == it.values[1]);
         for difference in &mut found.differences {
+            if self.setting.dialect.is_abstract && difference.values[0] == difference.values[1] {
+                difference.values[1] = "partly unspecified".into();
+            }
             let mut shadows = self.setting.interface.shadows.iter();
             let Some(shadow) = shadows.find(|it| it.register().to_string() == difference.what) else { continue };
             let (what, values) = match shadow {

@@ -1,0 +1,53 @@
+//! Telling from a test's CHECK lines which LLVM wrote them.
+//!
+//! One llc wrote them all. So if most bodies take their inputs as they do since LLVM 20, one that takes them as they
+//! did before is wrong.
+
+use waveproof_ir::{CallingConvention, Flags};
+use waveproof_sim::target::Feature;
+
+use super::{Case, Code, Test};
+
+impl Test {
+    pub(super) fn earliest_release(&self) -> Option<u32> {
+        let votes: Vec<_> = self.cases.iter().filter_map(|case| Some((case.function, self.is_recent(case)?))).collect();
+        let count = |wanted| {
+            let mut functions: Vec<usize> = votes.iter().filter(|it| it.1 == wanted).map(|it| it.0).collect();
+            functions.dedup();
+            functions.len()
+        };
+        (count(true) > count(false)).then_some(20)
+    }
+
+    /// Whether a body's arguments come after all the inputs that it could do without, if it shows that.
+    fn is_recent(&self, case: &Case) -> Option<bool> {
+        let (Code::Checks(source), function, run) =
+            (&case.code, &self.ir.functions[case.function], &self.runs[case.runs[0]])
+        else {
+            return None;
+        };
+        let is_plain =
+            !function.attributes.keys().any(|name| name.starts_with("amdgpu-no-") || name.starts_with("target-"))
+                && run.origin.attributes.iter().all(|(name, _)| name != "target-features");
+        let has_buffer = !run.target.as_ref().ok().filter(|_| is_plain)?.has(Feature::ArchitectedScratch);
+        let words = |line: &'_ str| {
+            line.split([' ', '\t', ',']).filter(|it| !it.is_empty()).map(str::to_owned).collect::<Vec<_>>()
+        };
+        let mut lines = source.text().lines().map(words);
+        match function.convention {
+            CallingConvention::Kernel => {
+                let triple = run.origin.triple.as_deref()?;
+                let has_buffer = has_buffer && (triple.contains("amdhsa") || triple.contains("mesa3d"));
+                let load = lines.find(|line| line.first().is_some_and(|it| it.starts_with("s_load_")))?;
+                Some(load.get(2)? == if has_buffer { "s[8:9]" } else { "s[4:5]" })
+            }
+            CallingConvention::C if has_buffer => {
+                let in_sgprs = function.parameters.iter().filter(|it| it.facts.flags.has(Flags::INREG));
+                let [only] = in_sgprs.collect::<Vec<_>>()[..] else { return None };
+                let is_named = |sgpr: &str| lines.clone().any(|line| line.iter().skip(2).any(|it| it == sgpr));
+                (only.ty.stored_size() <= 4 && ["s4", "s6", "s16"].into_iter().any(is_named)).then(|| is_named("s16"))
+            }
+            _ => None,
+        }
+    }
+}
