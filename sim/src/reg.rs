@@ -20,6 +20,8 @@ pub enum Reg {
     /// Where `s_setpc_b64` returned to. No instruction names it.
     PcLo,
     PcHi,
+    /// Bit 0 says that SRAM ECC is off. It counts only where the target leaves that open, and no instruction names it.
+    SramEccOff,
     S(u8),
     Ttmp(u8),
     V(u8),
@@ -62,7 +64,7 @@ impl fmt::Display for Dispatch {
 }
 
 /// The registers that have a name of their own, and not a number.
-const NAMED: [(&str, Reg); 11] = [
+const NAMED: [(&str, Reg); 12] = [
     ("exec_lo", Reg::ExecLo),
     ("exec_hi", Reg::ExecHi),
     ("vcc_lo", Reg::VccLo),
@@ -74,6 +76,7 @@ const NAMED: [(&str, Reg); 11] = [
     ("flat_scratch_hi", Reg::FlatScratchHi),
     ("pc_lo", Reg::PcLo),
     ("pc_hi", Reg::PcHi),
+    ("sramecc_off", Reg::SramEccOff),
 ];
 
 /// The 64-bit registers, by their low halves.

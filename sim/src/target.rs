@@ -56,8 +56,10 @@ pub enum Feature {
     Cdna4,
     /// gfx1030 and every later RDNA.
     Rdna2,
-    /// With SRAM ECC, a d16 load clears the other half of its register.
+    /// SRAM ECC may be on, and then a d16 load clears the other half of its register.
     SramEcc,
+    /// XNACK may be on, and then a clause of memory instructions is run again after a page fault.
+    Xnack,
     /// The work-item's x, y and z all arrive in v0.
     PackedWorkItemIds,
     /// The hardware sets up scratch memory, and code reaches it without a buffer descriptor.
@@ -79,25 +81,25 @@ const ISAS: &[Isa] = {
     const fn isa(generation: Generation, features: &'static [Feature], processors: &'static str) -> Isa {
         Isa { generation, features, processors }
     }
-    const CDNA3: &[Feature] = &[SramEcc, Agprs, Cdna2, Cdna3, PackedWorkItemIds, ArchitectedScratch];
+    const CDNA3: &[Feature] = &[Xnack, SramEcc, Agprs, Cdna2, Cdna3, PackedWorkItemIds, ArchitectedScratch];
     const RDNA3: &[Feature] = &[Rdna2, PackedWorkItemIds, ArchitectedScratch];
     &[
         isa(Gfx6, &[], "gfx600/tahiti/generic gfx601/pitcairn/verde gfx602/hainan/oland"),
         isa(Gfx7, &[], "gfx700/kaveri/generic-hsa gfx701/hawaii gfx702 gfx703/kabini/mullins gfx704/bonaire gfx705"),
         isa(Gfx8, &[], "gfx803/fiji/polaris10/polaris11 gfx801/carrizo gfx802/iceland/tonga gfx805/tongapro"),
-        isa(Gfx8, &[], "gfx810/stoney"),
-        isa(Gfx9, &[], "gfx9-generic"),
-        isa(Gfx9, &[], "gfx900 gfx902 gfx909 gfx90c"),
-        isa(Gfx9, &[], "gfx904"),
-        isa(Gfx9, &[SramEcc], "gfx906"),
-        isa(Gfx9, &[SramEcc, Agprs], "gfx908"),
-        isa(Gfx9, &[SramEcc, Agprs, Cdna2, PackedWorkItemIds], "gfx90a"),
+        isa(Gfx8, &[Xnack], "gfx810/stoney"),
+        isa(Gfx9, &[Xnack], "gfx9-generic"),
+        isa(Gfx9, &[Xnack], "gfx900 gfx902 gfx909 gfx90c"),
+        isa(Gfx9, &[Xnack], "gfx904"),
+        isa(Gfx9, &[Xnack, SramEcc], "gfx906"),
+        isa(Gfx9, &[Xnack, SramEcc, Agprs], "gfx908"),
+        isa(Gfx9, &[Xnack, SramEcc, Agprs, Cdna2, PackedWorkItemIds], "gfx90a"),
         isa(Gfx9, CDNA3, "gfx9-4-generic"),
         isa(Gfx9, CDNA3, "gfx942"),
-        isa(Gfx9, &[SramEcc, Agprs, Cdna2, Cdna3, Cdna4, PackedWorkItemIds, ArchitectedScratch], "gfx950"),
-        isa(Gfx10, &[], "gfx1010 gfx10-1-generic"),
-        isa(Gfx10, &[], "gfx1011 gfx1012"),
-        isa(Gfx10, &[], "gfx1013"),
+        isa(Gfx9, &[Xnack, SramEcc, Agprs, Cdna2, Cdna3, Cdna4, PackedWorkItemIds, ArchitectedScratch], "gfx950"),
+        isa(Gfx10, &[Xnack], "gfx1010 gfx10-1-generic"),
+        isa(Gfx10, &[Xnack], "gfx1011 gfx1012"),
+        isa(Gfx10, &[Xnack], "gfx1013"),
         isa(Gfx10, &[Rdna2], "gfx1030 gfx1031 gfx1032 gfx1033 gfx1034 gfx1035 gfx1036 gfx10-3-generic"),
         isa(Gfx11, RDNA3, "gfx1100 gfx1101 gfx1102 gfx1103 gfx11-generic"),
         isa(Gfx11, RDNA3, "gfx1150 gfx1151 gfx1152 gfx1153"),
@@ -111,7 +113,9 @@ pub struct Target {
     name: &'static str,
     isa: u8,
     wave: Wave,
-    sram_ecc: bool,
+    /// `None` where the processor has the choice and the target id leaves it open, so that code must work either way.
+    sram_ecc: Option<bool>,
+    xnack: Option<bool>,
 }
 
 impl Target {
@@ -127,11 +131,18 @@ impl Target {
         let candidates = ISAS.iter().enumerate().filter(|(_, isa)| isa.processors.contains(name));
         let mut processors = candidates.flat_map(|(isa, _)| Target::of_isa(isa));
         let found = processors.find(|(_, names)| names.split('/').any(|known| known == name));
-        let (mut target, _) = found.ok_or_else(|| unknown_processor(name))?;
-        for setting in settings.split(':').skip(1) {
-            match setting {
-                "sramecc-" => target.sram_ecc = false,
-                "sramecc+" | "xnack+" | "xnack-" => {}
+        let (bare, _) = found.ok_or_else(|| unknown_processor(name))?;
+        let mut target = bare;
+        let is_old = settings.starts_with('+');
+        if is_old {
+            (target.sram_ecc, target.xnack) = (Some(false), Some(false));
+        }
+        for setting in settings.split(if is_old { '+' } else { ':' }).skip(1) {
+            match (setting, is_old) {
+                ("sramecc+" | "sramecc-", false) | ("sram-ecc", true) => {
+                    target.sram_ecc = Some(!setting.ends_with('-'))
+                }
+                ("xnack+" | "xnack-", false) | ("xnack", true) => target.xnack = Some(!setting.ends_with('-')),
                 _ => {
                     return Err(format!(
                         "unknown target feature `{setting}`: expected `xnack` or `sramecc`, and + or -"
@@ -139,6 +150,8 @@ impl Target {
                 }
             }
         }
+        // As in llc, a setting means nothing on a processor that lacks the feature.
+        (target.sram_ecc, target.xnack) = (bare.sram_ecc.or(target.sram_ecc), bare.xnack.or(target.xnack));
         target.with_wave(wave.unwrap_or(target.wave))
     }
 
@@ -156,10 +169,12 @@ impl Target {
     fn of_isa(isa: usize) -> impl Iterator<Item = (Target, &'static str)> {
         let Isa { generation, features, processors } = ISAS[isa];
         let wave = if generation >= Generation::Gfx10 { Wave::W32 } else { Wave::W64 };
-        let sram_ecc = features.contains(&Feature::SramEcc);
+        let sram_ecc = (!features.contains(&Feature::SramEcc)).then_some(false);
         processors.split(' ').map(move |names| {
             let name = names.split_once('/').map_or(names, |(name, _)| name);
-            (Target { name, isa: isa as u8, wave, sram_ecc }, names)
+            // gfx801 is an APU, among processors without XNACK.
+            let xnack = (!features.contains(&Feature::Xnack) && name != "gfx801").then_some(false);
+            (Target { name, isa: isa as u8, wave, sram_ecc, xnack }, names)
         })
     }
 
@@ -178,8 +193,26 @@ impl Target {
 
     /// What [`Target::new`] takes to give this processor, with its features, again.
     pub fn id(self) -> String {
-        let lacks_ecc = !self.sram_ecc && ISAS[self.isa()].features.contains(&Feature::SramEcc);
-        format!("{}{}", self.name, if lacks_ecc { ":sramecc-" } else { "" })
+        let (bare, _) = Target::of_isa(self.isa()).find(|(it, _)| it.name == self.name).expect("it came from there");
+        let setting = |name: &str, own: Option<bool>, default: Option<bool>| match own {
+            Some(is_on) if own != default => format!(":{name}{}", if is_on { '+' } else { '-' }),
+            _ => String::new(),
+        };
+        let (sram_ecc, xnack) =
+            (setting("sramecc", self.sram_ecc, bare.sram_ecc), setting("xnack", self.xnack, bare.xnack));
+        format!("{}{sram_ecc}{xnack}", self.name)
+    }
+
+    /// Whether SRAM ECC is on, if that is known.
+    pub fn sram_ecc(self) -> Option<bool> {
+        self.sram_ecc
+    }
+
+    /// With the settings that it leaves open taken from another id of the processor. `None` if the two disagree.
+    pub(crate) fn narrowed_by(self, other: Target) -> Option<Target> {
+        let agree = |a: Option<bool>, b: Option<bool>| a.zip(b).is_none_or(|(a, b)| a == b);
+        (self.name == other.name && agree(self.sram_ecc, other.sram_ecc) && agree(self.xnack, other.xnack))
+            .then(|| Target { sram_ecc: self.sram_ecc.or(other.sram_ecc), xnack: self.xnack.or(other.xnack), ..self })
     }
 
     /// The place of its instruction set among [`Target::representatives`].
@@ -197,7 +230,8 @@ impl Target {
 
     pub fn has(self, feature: Feature) -> bool {
         match feature {
-            Feature::SramEcc => self.sram_ecc,
+            Feature::SramEcc => self.sram_ecc != Some(false),
+            Feature::Xnack => self.xnack != Some(false),
             _ => ISAS[self.isa()].features.contains(&feature),
         }
     }

@@ -148,6 +148,8 @@ fn processors_go_by_their_aliases_and_target_ids() {
     assert_eq!((target("hawaii").name(), target("generic-hsa").generation()), ("gfx701", Generation::Gfx7));
     assert_eq!((target("gfx90a").wave(), target("gfx1100").wave()), (Wave::W64, Wave::W32));
     assert!(target("gfx90a:xnack-").has(Feature::SramEcc) && !target("gfx90a:sramecc-:xnack+").has(Feature::SramEcc));
+    let ids = ["gfx906", "gfx906:xnack-:sramecc+", "gfx906+xnack", "gfx1100:xnack+"].map(|id| target(id).id());
+    assert_eq!(ids, ["gfx906", "gfx906:sramecc+:xnack-", "gfx906:sramecc-:xnack+", "gfx1100"]);
     let error = |mcpu, wave| Target::new(mcpu, wave).unwrap_err();
     assert!(error("tahti", None).contains("did you mean `tahiti`"));
     assert!(error("gfx1250", None).contains("not supported yet"));

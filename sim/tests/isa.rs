@@ -16,12 +16,11 @@ use waveproof_sim::memory::Location;
 use waveproof_sim::reg::Reg;
 use waveproof_sim::run::{self, Outcome, Stopped};
 use waveproof_sim::state::{State, parse_number, parse_range};
-use waveproof_sim::target::{Feature, Target, Wave};
+use waveproof_sim::target::{Target, Wave};
 use waveproof_sim::uop::{Folding, Space};
 
 fn parse(target: Target, code: &str) -> Result<Module, String> {
-    let ecc = if target.has(Feature::SramEcc) { "" } else { ":sramecc-" };
-    let request = TargetRequest { mcpu: Some(format!("{target}{ecc}")), wave: Some(target.wave()) };
+    let request = TargetRequest { mcpu: Some(target.id()), wave: Some(target.wave()) };
     asm::parse(&Source::new("case", code), &request).map_err(|error| error.message().to_owned())
 }
 

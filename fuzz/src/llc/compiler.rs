@@ -6,7 +6,7 @@ use std::time::Duration;
 
 use waveproof_sim::asm::{self, Instruction, TargetRequest};
 use waveproof_sim::diagnostic::{Diagnostic, Source};
-use waveproof_sim::target::{Feature, Target, Wave};
+use waveproof_sim::target::{Target, Wave};
 use waveproof_verify::contract::Request;
 use waveproof_verify::lit::Run;
 use waveproof_verify::refine::{Origin, Original};
@@ -100,10 +100,7 @@ impl Compiler {
     }
 
     pub fn request(&self) -> TargetRequest {
-        let settings = if self.target.has(Feature::SramEcc) { "" } else { ":sramecc-" };
-        let is_default = Target::new(self.target.name(), Some(self.target.wave())) == Ok(self.target);
-        let mcpu = format!("{}{}", self.target, if is_default { "" } else { settings });
-        TargetRequest { mcpu: Some(mcpu), wave: Some(self.target.wave()) }
+        TargetRequest { mcpu: Some(self.target.id()), wave: Some(self.target.wave()) }
     }
 
     /// A file with one function.

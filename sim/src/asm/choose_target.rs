@@ -12,6 +12,8 @@ use crate::target::{Target, Wave};
 /// What has been said of the target so far, and by whom.
 pub(super) struct Claims {
     processor: Option<(Target, String)>,
+    /// Whether a file has given its target id. A rewrite cannot then settle what the original leaves open.
+    is_declared: bool,
     wave: Option<(Wave, String)>,
 }
 
@@ -21,6 +23,7 @@ impl Claims {
             request.mcpu.as_ref().map(|mcpu| Target::new(mcpu, None)).transpose().map_err(Diagnostic::new)?;
         Ok(Claims {
             processor: processor.map(|target| (target, "--mcpu".to_owned())),
+            is_declared: false,
             wave: request.wave.map(|wave| (wave, "--wave".to_owned())),
         })
     }
@@ -42,7 +45,7 @@ impl Claims {
                         "" | "gfx000" => {}
                         // Code objects of version 2 gave a processor with XNACK a number of its own.
                         "gfx901" => self.claim_processor("gfx900", arguments, source)?,
-                        mcpu => self.claim_processor(mcpu, arguments, source)?,
+                        mcpu => self.declare_processor(mcpu, arguments, source)?,
                     }
                 }
                 Statement::Directive { name: ".amdhsa_wavefront_size32", arguments, .. }
@@ -74,14 +77,15 @@ impl Claims {
 
     fn claim_processor(&mut self, mcpu: &str, span: &Span, source: &Source) -> Result<()> {
         let target = Target::new(mcpu, None).map_err(|message| Diagnostic::at(span.clone(), message))?;
-        match &self.processor {
-            Some((earlier, by)) if earlier.name() != target.name() => {
-                return Err(conflict(span, target, by, earlier));
-            }
-            // A bare name adds nothing to a target id.
-            Some(_) if !mcpu.contains(':') => {}
-            _ => self.processor = Some((target, source.name().to_owned())),
-        }
+        let (earlier, by) = self.processor.get_or_insert_with(|| (target, source.name().to_owned()));
+        *earlier = earlier.narrowed_by(target).ok_or_else(|| conflict(span, target.id(), by, earlier.id()))?;
+        Ok(())
+    }
+
+    fn declare_processor(&mut self, id: &str, span: &Span, source: &Source) -> Result<()> {
+        let declared = self.processor.clone().filter(|_| self.is_declared);
+        self.claim_processor(id, span, source)?;
+        (self.processor, self.is_declared) = (declared.or(self.processor.take()), true);
         Ok(())
     }
 

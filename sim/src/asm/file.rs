@@ -191,7 +191,13 @@ impl<'a> Walker<'_, 'a> {
         if self.open_function.is_none() {
             let range = instructions.len()..instructions.len();
             launches.start_function(functions.len());
-            functions.push(Function { name: name.map(str::to_owned), range, descriptor: None, mode: None });
+            functions.push(Function {
+                name: name.map(str::to_owned),
+                range,
+                descriptor: None,
+                mode: None,
+                features: Default::default(),
+            });
             (self.open_function, self.listed_base, self.is_object_open) = (Some(0), None, false);
         }
         functions.len() - 1

@@ -73,6 +73,15 @@ pub struct Function {
     pub descriptor: Option<Descriptor>,
     /// MODE's float fields (bits 0 to 9), where a descriptor or a Mesa or PAL configuration gives them.
     pub mode: Option<u32>,
+    pub features: FunctionFeatures,
+}
+
+/// What a function was compiled for beyond its file's target. Only its IR can say.
+#[derive(Clone, Copy, Debug, Default)]
+pub struct FunctionFeatures {
+    /// Its group may be split between compute units, and so has no LDS.
+    pub is_tg_split: bool,
+    pub lacks_xnack: bool,
 }
 
 /// What a kernel's descriptor and metadata say of its launch.

@@ -219,7 +219,7 @@ fn named_operand(name: &str) -> Option<OperandKind> {
     match (name, RegRange::from_name(name)) {
         ("off", _) => Some(OperandKind::Off),
         ("null", _) => Some(OperandKind::Null),
-        (_, Some(range)) if !matches!(range.first, Reg::Scc | Reg::Mode | Reg::PcLo | Reg::PcHi) => {
+        (_, Some(range)) if !matches!(range.first, Reg::Scc | Reg::Mode | Reg::PcLo | Reg::PcHi | Reg::SramEccOff) => {
             Some(OperandKind::Regs(range))
         }
         _ => special(name).map(|special| OperandKind::Special(special.name)),

@@ -140,6 +140,7 @@ impl Contract {
     pub fn known_bits(&self, reg: Reg) -> KnownBits {
         match reg {
             Reg::Scc => KnownBits::at_most(1),
+            Reg::SramEccOff if !self.fixed.contains_key(&reg) => KnownBits::at_most(1),
             Reg::Mode => KnownBits { zeros: KnownBits::at_most(default_mode(self.target)).zeros & !FP16_OVFL, ones: 0 },
             _ => self.fixed.get(&reg).copied().unwrap_or_default(),
         }

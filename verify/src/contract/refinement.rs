@@ -46,6 +46,11 @@ impl Contract {
             nans_equal: request.nans_equal,
             ..Contract::snippet(dialect.target)
         };
+        for (feature, is_off) in [("+sramecc", 0), ("-sramecc", 1)] {
+            contract
+                .fixed
+                .extend(function.has_feature(feature).then_some((Reg::SramEccOff, KnownBits::exactly(is_off))));
+        }
         if signature.kind == Kind::Function {
             contract.add_stack(compiled, dialect.flat_scratch);
             contract.follow(&signature, compiled);

@@ -239,7 +239,9 @@ impl Test {
         }
         let result = match &case.code {
             Code::Missing { reason, .. } => return Err(reason.clone()),
-            Code::Compiled(module, _) if module.target != target => {
+            Code::Compiled(module, _)
+                if (module.target.name(), module.target.wave()) != (target.name(), target.wave()) =>
+            {
                 return Err("the function's attributes name another target".into());
             }
             Code::Compiled(module, index) => f(Assembly { module, function: &module.functions[*index] }),
@@ -252,11 +254,7 @@ impl Test {
 }
 
 fn request_for(target: Target) -> TargetRequest {
-    let has_ecc = target.has(waveproof_sim::target::Feature::SramEcc);
-    TargetRequest {
-        mcpu: Some(format!("{target}{}", if has_ecc { "" } else { ":sramecc-" })),
-        wave: Some(target.wave()),
-    }
+    TargetRequest { mcpu: Some(target.id()), wave: Some(target.wave()) }
 }
 
 fn unreadable(error: &Diagnostic) -> String {

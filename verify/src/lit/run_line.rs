@@ -202,14 +202,19 @@ impl Run {
             attributes.extend(value(name).map(|value| (name, value.into())));
         }
         let abi_features: Vec<&str> =
-            ["+enable-flat-scratch", "+cumode"].into_iter().filter(|it| features.contains(it)).collect();
+            ["+enable-flat-scratch", "+cumode", "+tgsplit"].into_iter().filter(|it| features.contains(it)).collect();
         attributes.extend((!abi_features.is_empty()).then(|| ("target-features", abi_features.join(","))));
 
         let mcpu = value("mcpu").map(str::to_owned).or_else(|| processor_of(triple.split('-').next()?));
         let mcpu = mcpu.unwrap_or_else(|| if triple.contains("amdhsa") { "generic-hsa" } else { "generic" }.into());
         let is_wave64 =
             features.iter().rfind(|it| it.ends_with("wavefrontsize64")).is_some_and(|it| it.starts_with('+'));
-        let settings = if features.iter().any(|it| ["-sramecc", "-sram-ecc"].contains(it)) { ":sramecc-" } else { "" };
+        let setting = |feature: &&str| match feature.split_at_checked(1)? {
+            (sign @ ("+" | "-"), "sramecc" | "sram-ecc") => Some(format!(":sramecc{sign}")),
+            (sign @ ("+" | "-"), "xnack") => Some(format!(":xnack{sign}")),
+            _ => None,
+        };
+        let settings: String = features.iter().filter_map(setting).collect();
         let (harmless, others): (Vec<_>, Vec<_>) = all
             .iter()
             .filter(|(name, _)| !IDLE_FLAGS.contains(name))

@@ -67,6 +67,8 @@ impl<'m> Compiled<'m> {
     pub fn new(original: &Original, code: Assembly<'m>, kernarg_register: Option<u8>) -> Compiled<'m> {
         let mut function = code.function.clone();
         function.descriptor = kernarg_register.map(|first| descriptor(original, code, first)).or(function.descriptor);
+        function.features.is_tg_split = original.function.has_feature("+tgsplit");
+        function.features.lacks_xnack = original.function.has_feature("-xnack");
         let mut definitions = 0..;
         let stand_in =
             |(index, defines, range): (usize, bool, RegRange)| match defines.then(|| definitions.next()).flatten() {

@@ -101,7 +101,11 @@ fn load<'b>(i: &Inst<'b>, data: Data, place: &dyn Place<'b>) {
             Data::Words => place.load(i, offset, 4),
             Data::Narrow { bytes, signed } => narrow(bytes, signed),
             Data::D16 { bytes, signed, high } => {
-                let rest = if i.target().has(Feature::SramEcc) { i.word(0) } else { i.kept(reg) };
+                let rest = match i.target().sram_ecc() {
+                    Some(true) => i.word(0),
+                    Some(false) => i.kept(reg),
+                    None => i.reg(Reg::SramEccOff).bit(0).select(i.kept(reg), 0),
+                };
                 rest.with_field(if high { 16 } else { 0 }, 16, narrow(bytes, signed))
             }
         };
