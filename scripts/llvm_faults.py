@@ -154,6 +154,7 @@ READ = (
     ("lds-before-m0", "gisel-load-unaligned.old", "load_lds_v3i32_align1 load_lds_v4i32_align1", "GFX7"),
     ("d16-load-in-flight", "rotl", "test_rotl_i16", "GFX11-TRUE16"),
     ("d16-load-in-flight", "rotr", "test_rotr_i16", "GFX11-TRUE16"),
+    ("mad-overlaps-source", "mul", "v_mul_i96 v_mul_i128 s_mul_u64_zext_with_vregs", "GFX11"),
 )
 WRONG_BODIES = {
     (test, function, prefix): fault

@@ -86,6 +86,10 @@ fn run_wave(
         args.print.iter().map(|list| parse_registers(&Source::new("--print", list), wave)).collect();
     let asked = asked?.concat();
 
+    let met = run::missing_wait(module, function, &state, options).map(|it| it.to_string());
+    met.iter().for_each(|warning| output::complain(&format!("warning: {warning}")));
+    let warnings: Vec<_> = warnings.iter().chain(&met).collect();
+
     let mut outcome = match run::run(module, function, &state, options) {
         Ok(outcome) => outcome,
         Err(stopped) => return Ok(Some(stopped)),

@@ -12,7 +12,7 @@ use crate::flow::{Exits, learn_facts};
 use crate::line::{Line, Placed};
 use crate::references::References;
 use crate::rewrite::{Catalogue, Rewriter};
-use crate::{FunctionReport, Options, delays, hardware};
+use crate::{FunctionReport, Options, delays};
 
 /// A rewrite can uncover another below it or in an earlier block, which the next round finds.
 const MAX_ROUNDS: usize = 8;
@@ -109,9 +109,8 @@ pub(crate) fn optimize(
     }
     let note =
         (rewriter.fuel == 0).then(|| format!("rewriting stopped after {fuel} steps: do some rules undo each other?"));
-    let mut lines = blocks.into_iter().flat_map(|block| block.lines).collect();
-    let waits_added = hardware::keep_clauses_apart(&mut lines, module.target);
+    let lines = blocks.into_iter().flat_map(|block| block.lines).collect();
     let (misses, steps) = (rewriter.misses(), rewriter.steps);
-    let report = FunctionReport { misses, steps, waits_added, note, ..FunctionReport::default() };
+    let report = FunctionReport { misses, steps, note, ..FunctionReport::default() };
     Ok((delays::retime(lines, function.range.clone(), module.target), report))
 }

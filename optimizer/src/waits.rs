@@ -16,8 +16,8 @@ pub(crate) fn cure(code: &mut Vec<Placed>, start: usize, faults: &[Fault], all: 
         .filter_map(|fault| Some((fault.consumer.checked_sub(start).filter(|&at| at <= code.len())?, fault)));
     for (consumer, fault) in own.filter(|(_, fault)| producers.insert(fault.producer) || all) {
         let at = (0..=consumer).rfind(|&at| code.get(at).is_none_or(|line| !line.is_glued)).unwrap_or(0);
-        if let Some(neighbour) = code.get(at).or(code.last()) {
-            cures.entry(at).or_insert_with(|| Placed::new(fault.cure.clone(), neighbour.home));
+        if let Some((cure, neighbour)) = fault.cure.as_ref().zip(code.get(at).or(code.last())) {
+            cures.entry(at).or_insert_with(|| Placed::new(cure.clone(), neighbour.home));
         }
     }
     let count = cures.len();

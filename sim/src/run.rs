@@ -5,6 +5,7 @@ use std::sync::Arc;
 
 use crate::asm::{Function, Module};
 use crate::engine::{Code, Fault, Machine, Simd, Status};
+use crate::hazard::Watches;
 use crate::layout;
 use crate::lift::{self, lift};
 use crate::memory::{Emitted, Separate, WaveMemory};
@@ -104,12 +105,31 @@ pub fn entry_mode(module: &Module, function: &Function) -> u32 {
 /// # Ok::<(), Box<dyn std::error::Error>>(())
 /// ```
 pub fn run(module: &Module, function: &Function, state: &State, options: Options) -> Result<Outcome, Stopped> {
+    run_watched(module, function, state, options, None)
+}
+
+/// The missing wait that a wave meets because of its addresses or indices, if it meets one.
+pub fn missing_wait(module: &Module, function: &Function, state: &State, options: Options) -> Option<Stopped> {
+    let watches = Some(Arc::new(Watches::for_run(module, function))).filter(|watches| !watches.is_empty())?;
+    let stopped = run_watched(module, function, state, options, Some(watches.clone())).err()?;
+    let is_watched = watches.stops().any(|(_, reason)| reason == stopped.reason);
+    is_watched.then_some(stopped)
+}
+
+fn run_watched(
+    module: &Module,
+    function: &Function,
+    state: &State,
+    options: Options,
+    watches: Option<Arc<Watches>>,
+) -> Result<Outcome, Stopped> {
     let mut start = state.clone();
     if !start.has(Reg::Mode) {
         start.set(Reg::Mode, entry_mode(module, function));
     }
     let fixed = vec![(Reg::Mode, start.get(Reg::Mode, 0))];
-    let program = lift(module, function, &lift::Options { folding: options.folding, fixed, ..Default::default() });
+    let program =
+        lift(module, function, &lift::Options { folding: options.folding, fixed, watches, ..Default::default() });
     let written = program.written();
 
     let mut machine = Machine::new(Arc::new(Code::compile(&program, &written)), Simd::widest());

@@ -57,7 +57,7 @@ pub fn check(subjects: [&dyn Subject; 2], contract: &Contract, options: &Options
     Ok(Report { observed: contract.describe_observed(), assumed: contract.describe_assumed(subjects), ..report })
 }
 
-fn decide(subjects: [&dyn Subject; 2], contract: &Contract, options: &Options) -> Report {
+pub(crate) fn decide(subjects: [&dyn Subject; 2], contract: &Contract, options: &Options) -> Report {
     let pair = Pair::new(subjects, contract, options.folding, 0);
     let Some(settings) = &options.proof else { return test(&pair, options) };
     let brief = test(&pair, &Options { trials: options.trials.or(Some(BRIEF_TRIALS)), ..*options });

@@ -3,16 +3,16 @@
 use std::sync::Arc;
 
 use waveproof_sim::asm::Segment;
-use waveproof_sim::hazard::{self, Cause, Comparison, Fault, Use};
+use waveproof_sim::hazard::{self, Baseline, Cause, Comparison, Fault, Use, Watches};
 use waveproof_sim::lift;
 use waveproof_sim::reg::Reg;
 use waveproof_sim::state::State;
 use waveproof_sim::uop::{Builder, Ending, Program, RegSet, Terminator};
 
 use crate::assume::Assumption;
-use crate::contract::Contract;
+use crate::contract::{Contract, Results};
 use crate::testing::{self, Finding, Replay};
-use crate::{Counterexample, Difference, Options, Pair, Report, Subject, Verdict};
+use crate::{Assembly, Counterexample, Difference, Options, Pair, Report, Subject, Verdict};
 
 /// How many inputs are tried in search of one that reaches a fault.
 const TRIALS: u64 = 4096;
@@ -21,14 +21,14 @@ const TRIALS: u64 = 4096;
 pub fn account_for(subjects: [&dyn Subject; 2], contract: &Contract, options: &Options, mut report: Report) -> Report {
     let Some(after) = subjects[1].as_assembly() else { return report };
     let is_observed = |reg: Reg| contract.observations(&RegSet::from([reg])).iter().any(|it| !it.doubtful);
-    let Comparison { added, shared } = match subjects[0].as_assembly() {
+    let Comparison { added, shared, on_some_paths } = match subjects[0].as_assembly() {
         Some(before) => hazard::compare((before.module, before.function), (after.module, after.function), &is_observed),
-        None => Comparison { added: hazard::faults(after.module, after.function), shared: Vec::new() },
+        None => Comparison { added: hazard::faults(after.module, after.function), ..Comparison::default() },
     };
     if let Some(fault) = shared.first() {
         report.notes.push(format!("both sides lack waits, such as {}", fault.describe(after.module)));
     }
-    let Some(fault) = added.first() else { return report };
+    let Some(fault) = added.first() else { return watch(subjects, contract, options, &on_some_paths, report) };
     let reason = fault.describe(after.module);
     if report.verdict == Verdict::Different {
         report.notes.push(format!("AFTER also lacks a wait: {reason}"));
@@ -51,8 +51,55 @@ pub fn account_for(subjects: [&dyn Subject; 2], contract: &Contract, options: &O
     }
 }
 
+/// Checks a pair that has passed again, with each side stopped by the faults that depend on its input. So an input on
+/// which BEFORE has one is left out, and one on which only AFTER has is a difference.
+fn watch(
+    subjects: [&dyn Subject; 2],
+    contract: &Contract,
+    options: &Options,
+    faults: &[Vec<Fault>; 2],
+    mut report: Report,
+) -> Report {
+    if !matches!(report.verdict, Verdict::Proved | Verdict::Tested) {
+        return report;
+    }
+    let baseline = if subjects[0].as_assembly().is_some() { Baseline::Assembly } else { Baseline::Ir };
+    let watched = |side: usize| {
+        let watches =
+            subjects[side].as_assembly().map(|it| Watches::new(it.module, it.function, baseline, &faults[side]));
+        Watched(subjects[side], watches.filter(|it| !it.is_empty()).map(Arc::new))
+    };
+    let after = watched(1);
+    if after.1.is_none() {
+        return report;
+    }
+    let contract = Contract { results: Results::Listed(Vec::new()), ..contract.clone() };
+    let proof = options.proof.filter(|_| report.verdict == Verdict::Proved);
+    let mut second = crate::check::decide([&watched(0), &after], &contract, &Options { proof, ..*options });
+    match second.verdict {
+        Verdict::Different => {
+            let stops = after.1.iter().flat_map(|watches| watches.stops());
+            let mut faults = stops.map(|(instruction, reason)| format!("{}: {reason}", after.location(instruction)));
+            if let Some((fault, found)) =
+                faults.find(|it| second.reason.contains(it)).zip(second.counterexample.as_mut())
+            {
+                second.reason = fault;
+                found.differences =
+                    vec![Difference::new("an earlier access", ["settled", "in flight"].map(String::from))];
+            }
+            return Report { notes: report.notes, smt_lib: report.smt_lib, ..second };
+        }
+        Verdict::Tested if report.verdict == Verdict::Proved => {
+            report.reason = "equal for every input, but not proved to wait wherever its addresses need it".into();
+            (report.verdict, report.trials) = (Verdict::Tested, second.trials);
+        }
+        _ => {}
+    }
+    report
+}
+
 fn difference(fault: &Fault) -> Difference {
-    let after = if matches!(fault.cause, Cause::Hazard(_)) { "unsafe" } else { "in flight" };
+    let after = if matches!(fault.cause, Cause::InFlight(..)) { "in flight" } else { "unsafe" };
     let what = fault.reg.map_or("an earlier operation".to_owned(), |reg| reg.to_string());
     Difference::new(what, ["settled", after].map(String::from))
 }
@@ -115,13 +162,37 @@ impl Subject for Altered<'_> {
     }
 }
 
+/// A subject that is lifted with watches.
+struct Watched<'a>(&'a dyn Subject, Option<Arc<Watches>>);
+
+impl Subject for Watched<'_> {
+    fn lift(&self, options: &lift::Options) -> Program {
+        self.0.lift(&lift::Options { watches: self.1.clone(), ..options.clone() })
+    }
+
+    fn mode(&self) -> u32 {
+        self.0.mode()
+    }
+
+    fn image(&self) -> Arc<[Segment]> {
+        self.0.image()
+    }
+
+    fn location(&self, instruction: usize) -> String {
+        self.0.location(instruction)
+    }
+
+    fn as_assembly(&self) -> Option<Assembly<'_>> {
+        self.0.as_assembly()
+    }
+}
+
 #[cfg(test)]
 mod tests {
     use waveproof_sim::asm::{self, TargetRequest};
     use waveproof_sim::diagnostic::Source;
 
     use super::*;
-    use crate::Assembly;
 
     #[test]
     fn only_assembly_can_excuse_a_fault() {

@@ -44,7 +44,7 @@ impl Snippet {
 
     /// Reads this snippet, or what became of it.
     pub fn parse(&self, name: &str, text: &str) -> Result<Module> {
-        let request = TargetRequest { mcpu: Some(self.target.name().into()), wave: Some(self.target.wave()) };
+        let request = TargetRequest { mcpu: Some(self.target.id()), wave: Some(self.target.wave()) };
         asm::parse(&Source::new(name, text), &request)
     }
 
@@ -53,10 +53,11 @@ impl Snippet {
         loop {
             let module = self.parse("before.s", &self.text())?;
             let faults = module.functions.first().map_or(Vec::new(), |function| hazard::faults(&module, function));
-            let Some(fault) = faults.first().filter(|_| self.lines.len() < 1000) else { return Ok(module) };
+            let curable = faults.iter().find_map(|fault| Some((fault, fault.cure.as_ref()?)));
+            let Some((fault, cure)) = curable.filter(|_| self.lines.len() < 1000) else { return Ok(module) };
             let mut instructions = (0..self.lines.len()).filter(|&line| !self.lines[line].ends_with(':'));
             let line = instructions.nth(fault.consumer).unwrap_or(self.lines.len());
-            self.lines.insert(line, fault.cure.display(self.target).to_string());
+            self.lines.insert(line, cure.display(self.target).to_string());
         }
     }
 

@@ -8,6 +8,7 @@
 use std::collections::BTreeMap;
 
 use waveproof_sim::asm::Encoding;
+use waveproof_sim::hazard;
 use waveproof_sim::reg::Reg;
 use waveproof_sim::uop::RegSet;
 
@@ -80,6 +81,9 @@ impl Planner<'_> {
         let encoded = encode(variant, &variant.replacement, &mut found, &spare)?;
         if encoded.iter().flat_map(|line| named_registers(&line.instruction)).any(|reg| !self.budget.allowed.has(reg)) {
             return Err(Obstacle::NoFreeRegister);
+        }
+        if let Some(hazard) = encoded.iter().find_map(|line| hazard::forbids(&line.instruction, variant.target)) {
+            return Err(Obstacle::Hazard(hazard));
         }
         let added = encoded.into_iter().map(|line| (Effect::of(&line.instruction, variant.target), line));
         let added = added.map(|(effect, line)| (line, effect)).collect();

@@ -7,9 +7,10 @@
 use std::collections::{BTreeMap, BTreeSet};
 
 use super::flight::is_barrier;
+use super::roles::BRANCH;
 use super::step::Step;
-use super::{Cause, Counter, Fault, Use, findings, order, with_callees};
-use crate::asm::{Encoding, Function, Module, OperandKind};
+use super::{Cause, Counter, Fault, Use, findings, flat_lds, order, with_callees};
+use crate::asm::{Function, Module, OperandKind};
 use crate::reg::Reg;
 
 #[derive(Clone, Debug, Default)]
@@ -18,6 +19,9 @@ pub struct Comparison {
     pub added: Vec<Fault>,
     /// Those that the original has too.
     pub shared: Vec<Fault>,
+    /// The faults of the original and of the rewrite that excuse one another, where branches choose which are met. Each
+    /// of the rewrite's is its own on an input that meets none of the original's.
+    pub on_some_paths: [Vec<Fault>; 2],
 }
 
 /// Sorts the faults of a rewrite. `is_observed` says which registers matter if it runs off its end.
@@ -29,22 +33,31 @@ pub fn compare(
     after: (&Module, &Function),
     is_observed: &dyn Fn(Reg) -> bool,
 ) -> Comparison {
-    let mut comparison = Comparison { added: order::lost(before, after), shared: Vec::new() };
-    let mut after = Side::new(after);
-    after.faults.retain(|it| !matches!(it.cause, Cause::InFlight(_, Use::End)) || it.reg.is_some_and(is_observed));
+    let mut comparison = Comparison { added: order::lost(before, after), ..Comparison::default() };
+    let (original, rewrite) = (before, after);
+    let mut after = Side::new(rewrite);
+    after.faults.retain(|it| !matches!(it.cause, Cause::InFlight(_, Use::End)) || it.reg.is_none_or(is_observed));
     if after.faults.is_empty() {
         return comparison;
     }
-    let before = Side::new(before);
-    if !before.waits_for_flat_lds() || after.lds_waits() >= before.lds_waits() {
+    let mut before = Side::new(original);
+    // A load that the original takes to be global excuses none that it does not.
+    before.faults.retain(|it| !it.is_doubtful);
+    if !flat_lds::loses_waits(original, rewrite, &after.faults) {
         after.faults.retain(|it| !it.is_doubtful);
     }
-    let excused = excused(&before, &after);
-    for (fault, is_excused) in after.faults.into_iter().zip(excused) {
-        match is_excused {
-            false => comparison.added.push(fault),
-            true => comparison.shared.extend((!fault.is_relative()).then_some(fault)),
+    let (excused, is_left_to_later) = (excused(&before, &after), left_to_later_pass(&before, &after));
+    let has_branch = before.steps().any(|step| BRANCH.0(&step));
+    for ((fault, is_excused), is_left) in after.faults.into_iter().zip(excused).zip(is_left_to_later) {
+        if !is_excused && !is_left {
+            comparison.added.push(fault);
+        } else if !fault.is_relative() {
+            comparison.on_some_paths[1].extend((has_branch && !is_left).then(|| fault.clone()));
+            comparison.shared.push(fault);
         }
+    }
+    if !comparison.on_some_paths[1].is_empty() {
+        comparison.on_some_paths[0] = before.faults.into_iter().filter(|it| !it.is_relative()).collect();
     }
     comparison.added.sort_by_key(|fault| fault.consumer);
     comparison
@@ -61,7 +74,7 @@ impl Class {
     fn of(fault: &Fault) -> Class {
         match fault.cause {
             Cause::InFlight(counter, _) => Class::Load(counter),
-            Cause::Hazard(rule) => Class::Hazard(rule),
+            Cause::Hazard(rule) | Cause::Forbidden(rule) => Class::Hazard(rule),
         }
     }
 }
@@ -98,17 +111,6 @@ impl<'m> Side<'m> {
         self.steps().filter(is_barrier).map(|step| step.index).zip(0..).collect()
     }
 
-    /// Whether it has flat loads, and waits for them as if they may be from LDS, with no other reason to.
-    fn waits_for_flat_lds(&self) -> bool {
-        self.steps().any(|step| step.instruction.encoding == Encoding::Flat && step.has_destination())
-            && !self.steps().any(|step| step.is_smem() || step.is_lds())
-            && !self.faults.iter().any(|it| it.is_doubtful)
-    }
-
-    fn lds_waits(&self) -> usize {
-        self.steps().filter(|step| Counter::Lds.left_by(step) == Some(0)).count()
-    }
-
     /// The faults that are a use of a register, with their numbers. A load counts once, however many paths use it.
     fn uses(&self) -> impl Iterator<Item = (Vec<usize>, &Fault)> {
         let mut groups = BTreeMap::new();
@@ -121,23 +123,23 @@ impl<'m> Side<'m> {
     }
 }
 
-/// For each fault of `after`, whether `before` is no better.
-fn excused(before: &Side, after: &Side) -> Vec<bool> {
-    let mut excused = excused_at_barriers_and_end(before, after);
-
-    // Code that is written without any waits on both sides leaves them to a later pass.
+/// Code that is written without any waits on both sides leaves them to a later pass.
+fn left_to_later_pass(before: &Side, after: &Side) -> Vec<bool> {
     let neither_has = |is_wait: fn(&Step) -> bool| !before.steps().chain(after.steps()).any(|step| is_wait(&step));
     let no_waits = neither_has(|step| step.starts(&["s_wait"]) && !is_spacer(step));
     let no_spacers = neither_has(is_spacer);
     let broken: BTreeSet<Class> = before.faults.iter().filter(|it| !it.is_relative()).map(Class::of).collect();
     let omits_waits = no_waits && broken.iter().any(|class| matches!(class, Class::Load(_)));
-    for (excused, fault) in excused.iter_mut().zip(&after.faults) {
-        *excused |= match Class::of(fault) {
-            Class::Load(_) => omits_waits,
-            hazard => no_spacers && broken.contains(&hazard),
-        };
-    }
+    let is_left = |fault: &Fault| match Class::of(fault) {
+        Class::Load(_) => omits_waits,
+        hazard => no_spacers && fault.cure.is_some() && broken.contains(&hazard),
+    };
+    after.faults.iter().map(is_left).collect()
+}
 
+/// For each fault of `after`, whether `before` is no better.
+fn excused(before: &Side, after: &Side) -> Vec<bool> {
+    let mut excused = excused_at_barriers_and_end(before, after);
     let mut alike = tally(before.uses().map(|(_, it)| (Class::of(it), before.shape(it.producer))));
     let mut spare = tally(before.uses().map(|(_, it)| Class::of(it)));
     let (exact, rest): (Vec<_>, Vec<_>) = after.uses().partition(|(_, it)| {

@@ -3,7 +3,7 @@
 use super::places::{Place, Places};
 use super::step::Step;
 use crate::asm::Encoding::*;
-use crate::asm::Modifier;
+use crate::asm::{FunctionFeatures, Modifier};
 use crate::reg::Reg;
 use crate::target::Generation::*;
 use crate::target::Target;
@@ -50,6 +50,12 @@ impl Counter {
             (Counter::Scalar, _) => 30,
             _ => 62,
         }
+    }
+
+    /// The age at which an operation must be done before the next can join it, because the counter is full. AMD says so
+    /// of gfx9 and later, and LLVM relies on it for exports.
+    pub(super) fn full_at(self, target: Target) -> Option<u8> {
+        (self == Counter::Export || target.generation() >= Gfx9).then(|| self.limit(target))
     }
 
     /// The instruction that waits until at most `count` operations are left.
@@ -111,6 +117,11 @@ impl Queue {
         Queue { counter, order, is_reading: false, is_doubtful: false }
     }
 
+    /// Whether it finishes after an earlier operation in that queue.
+    pub fn follows(self, earlier: Queue) -> bool {
+        (self.counter, self.order) == (earlier.counter, earlier.order) && self.order != Order::Any
+    }
+
     fn reading(order: Order) -> Queue {
         Queue { is_reading: true, ..Queue::new(Counter::Export, order) }
     }
@@ -118,10 +129,12 @@ impl Queue {
 
 /// The queues that an instruction joins, each with the places that are busy until it leaves. An export or a GDS
 /// operation reads even EXEC only once it is granted.
-pub(super) fn issued_by(step: &Step) -> Vec<(Queue, Places)> {
+pub(super) fn issued_by(step: &Step, features: FunctionFeatures) -> Vec<(Queue, Places)> {
     let generation = step.target().generation();
     match step.instruction.encoding {
-        Smem | Sop1 if step.is_smem() || step.starts(&["s_sendmsg_rtn", "s_get_barrier_state"]) => {
+        Smem | Sop1 | Sopp
+            if step.is_smem() || step.asks_barrier() || step.starts(&["s_sendmsg_rtn", "s_get_barrier_state"]) =>
+        {
             vec![(
                 Queue::new(if generation >= Gfx12 { Counter::Scalar } else { Counter::Lds }, Order::Any),
                 step.writes(),
@@ -141,14 +154,14 @@ pub(super) fn issued_by(step: &Step) -> Vec<(Queue, Places)> {
             (Queue::reading(Order::Gds), ((step.reads() & Places::VGPRS) - step.writes()) | Places::EXEC),
         ],
         Ds if step.name() != "ds_nop" => vec![(Queue::new(Counter::Lds, Order::Memory), step.writes() | traffic(step))],
-        // No compiler relies on these to raise a counter.
-        Mubuf if step.starts(&["buffer_wbinvl1", "buffer_gl0_inv", "buffer_gl1_inv", "buffer_invl2"]) => Vec::new(),
-        _ if step.is_vmem() => vector_memory(step),
+        // No compiler relies on a cache instruction to raise a counter, before gfx12.
+        Mubuf if step.instruction.operands.is_empty() => Vec::new(),
+        _ if step.is_vmem() => vector_memory(step, features),
         _ => Vec::new(),
     }
 }
 
-fn vector_memory(step: &Step) -> Vec<(Queue, Places)> {
+fn vector_memory(step: &Step, features: FunctionFeatures) -> Vec<(Queue, Places)> {
     let generation = step.target().generation();
     let is_cache_control = step.instruction.operands.is_empty();
     let returns = if is_cache_control { !step.name().contains("_wb") } else { step.has_destination() };
@@ -159,8 +172,12 @@ fn vector_memory(step: &Step) -> Vec<(Queue, Places)> {
         _ => Counter::Load,
     };
     let busy = if is_cache_control { Places::NONE } else { step.writes() | traffic(step) };
+    let may_spill = counter == Counter::Store && matches!(step.instruction.encoding, Flat | Scratch);
+    let spaces = [may_spill.then_some(Place::SCRATCH), step.loads_to_lds().then_some(Place::FILLED)];
+    let busy = busy | spaces.into_iter().flatten().collect();
     let queue = Queue::new(counter, Order::Memory);
     match (step.instruction.encoding, generation) {
+        (Flat, _) if features.is_tg_split => vec![(queue, busy)],
         (Flat, Gfx7 | Gfx8) => {
             vec![(queue, busy), (Queue { is_doubtful: true, ..Queue::new(Counter::Lds, Order::Any) }, busy)]
         }

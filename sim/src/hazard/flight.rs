@@ -9,6 +9,7 @@ use std::collections::BTreeMap;
 use super::counters::{Counter, Order, Queue, issued_by};
 use super::graph::{Flow, Graph, Pending, State};
 use super::places::{Place, Places};
+use super::roles::RELEASE_VGPRS;
 use super::step::Step;
 use super::{Cause, Fault, Use, assemble};
 use crate::asm::Encoding;
@@ -39,12 +40,14 @@ fn follow(graph: &Graph, observe: impl Fn(&Step, &State<Queue>)) -> Vec<Fault> {
     }
     graph.solve(entry, |state, at, faults| {
         let Some(step) = graph.steps.get(at) else {
-            let loads = state.pending.iter().filter(|it| !it.kind.is_reading && it.place.reg().is_some());
+            let is_result = |place: Place| place.reg().is_some() || place == Place::FILLED;
+            let loads = state.pending.iter().filter(|it| !it.kind.is_reading && is_result(it.place));
             return faults.extend(loads.map(|load| fault(graph, load, graph.end, Use::End)));
         };
         observe(step, state);
         wait(state, step);
-        let issued = issued_by(step);
+        let issued = issued_by(step, graph.features);
+        issued.iter().for_each(|&(queue, _)| make_room(state, queue, graph.target));
         // Each load is held against its first use only.
         state.pending.retain(|pending| {
             let misuse = misuse(graph, at, pending, &issued);
@@ -52,12 +55,17 @@ fn follow(graph: &Graph, observe: impl Fn(&Step, &State<Queue>)) -> Vec<Fault> {
             matches!(misuse, None | Some(Use::Barrier { .. }))
         });
         for (queue, places) in issued {
-            make_room(state, queue, graph.target);
+            state.pending.iter_mut().filter(|it| queue.follows(it.kind)).for_each(|it| {
+                it.age = queue.counter.limit(graph.target).min(it.age + 1);
+            });
             state.begin(queue, places, Some(at));
         }
         // The callee waits, at its entry and before it returns, for all but stores.
         if step.is_call() {
             state.pending.retain(|it| it.kind.counter == Counter::Store);
+            if graph.target.generation() >= Generation::Gfx11 {
+                state.begin(Queue::new(Counter::Store, Order::Memory), Places::from_iter([Place::SCRATCH]), Some(at));
+            }
         }
     })
 }
@@ -75,20 +83,29 @@ fn wait(state: &mut State<Queue>, step: &Step) {
                 || it.kind.order == Order::StoreData && covers(step, Counter::Load, 0))
         });
     }
+    // A barrier that has let the wave through has answered it too.
+    if step.name() == "s_barrier_wait" {
+        state.pending.retain(|it| !Places::SCC.has(it.place));
+    }
 }
 
-/// Ages the operations that finish before a new one in this queue.
+/// An operation is not issued until its counter has room.
 fn make_room(state: &mut State<Queue>, queue: Queue, target: Target) {
-    let limit = queue.counter.limit(target);
-    state.pending.retain_mut(|it| {
-        if (it.kind.counter, it.kind.order) != (queue.counter, queue.order) || queue.order == Order::Any {
-            return true;
-        }
-        // A full export counter stalls the wave until the oldest is done. Compilers trust no other counter to.
-        let is_pushed_out = it.age == limit && queue.counter == Counter::Export;
-        it.age = limit.min(it.age + 1);
-        !is_pushed_out
-    });
+    state.pending.retain(|it| !queue.follows(it.kind) || Some(it.age) != queue.counter.full_at(target));
+}
+
+/// Whether an instruction tells other hardware that the wave is done with something that this operation still needs.
+fn signals_too_early(graph: &Graph, step: &Step, pending: &Pending<Queue>) -> bool {
+    const GS_DONE: i64 = 3;
+    let is_gs_done = || step.starts(&["s_sendmsg"]) && step.field().is_some_and(|it| it & 15 == GS_DONE);
+    let has_no_scratch =
+        || graph.field("private_segment_fixed_size") == Some(0) && graph.field("uses_dynamic_stack") != Some(1);
+    match (pending.kind.counter, graph.target.generation() >= Generation::Gfx11) {
+        (Counter::Store, true) => pending.place == Place::SCRATCH && RELEASE_VGPRS.0(step) && !has_no_scratch(),
+        (Counter::Load, false) => pending.producer.is_some() && is_gs_done(),
+        (Counter::Lds, _) => pending.kind.order == Order::Gds && step.is_ordered_gds(),
+        _ => false,
+    }
 }
 
 fn misuse(graph: &Graph, at: usize, pending: &Pending<Queue>, issued: &[(Queue, Places)]) -> Option<Use> {
@@ -98,7 +115,11 @@ fn misuse(graph: &Graph, at: usize, pending: &Pending<Queue>, issued: &[(Queue, 
         Place::CALLERS => places.meets((Places::SGPRS | Places::VGPRS) - Places::CALL_FRAME),
         place => places.has(place),
     };
-    if matches!(pending.place, Place::LOADED | Place::STORED) {
+    if signals_too_early(graph, step, pending) {
+        Some(Use::Signal)
+    } else if pending.place == Place::SCRATCH {
+        None
+    } else if matches!(pending.place, Place::LOADED | Place::STORED) {
         let is_ordered = is_barrier(step) && !(step.is_vmem() && pending.kind.counter == Counter::Store);
         is_ordered.then_some(Use::Barrier { store: pending.place == Place::STORED })
     } else if !pending.kind.is_reading && touches(reads) {
@@ -126,24 +147,33 @@ fn lands_later(graph: &Graph, step: &Step, first: &Pending<Queue>, issued: &[(Qu
     let half = |step: &Step| step.name().contains("d16").then(|| step.name().contains("_hi"));
     let fills_other_half = half(step).zip(half(earlier)).is_some_and(|(second, first)| second != first);
     // A flat load may be served by LDS, ahead of the first. An earlier flat load's LDS part is in a queue of its own.
-    let is_flat = step.instruction.encoding == Encoding::Flat;
+    let is_flat = step.instruction.encoding == Encoding::Flat && !graph.features.is_tg_split;
     let keeps_order = match graph.target.generation() {
         _ if !step.is_vmem() => true,
         Generation::Gfx6 | Generation::Gfx7 | Generation::Gfx8 => true,
         Generation::Gfx12 => false,
-        _ => path(step) == path(earlier) && !is_flat,
+        _ => path(step) == path(earlier) && !is_flat && !may_skip_sampler(step) && !may_skip_sampler(earlier),
     };
     is_behind && first_queue.order != Order::Any && !first.kind.is_reading && (keeps_order || fills_other_half)
 }
 
+/// gfx11.5 may serve a point sample as a plain load, which is in another order than samples.
+fn may_skip_sampler(step: &Step) -> bool {
+    matches!(step.target().name(), "gfx1150" | "gfx1151" | "gfx1152") && POINT_SAMPLES.contains(&step.name())
+}
+
+const POINT_SAMPLES: [&str; 3] = ["image_sample", "image_sample_l", "image_sample_lz"];
+
 pub(super) fn fault(graph: &Graph, pending: &Pending<Queue>, consumer: usize, misuse: Use) -> Fault {
     let counter = pending.kind.counter;
+    let producer = pending.producer.map(|at| &graph.steps[at]);
     Fault {
-        cause: Cause::InFlight(counter, misuse),
-        consumer,
-        producer: pending.producer.map(|at| graph.steps[at].index),
         reg: pending.place.reg(),
-        cure: assemble(&counter.wait(pending.age, graph.target), graph.target),
+        cure: Some(assemble(&counter.wait(pending.age, graph.target), graph.target)),
         is_doubtful: pending.kind.is_doubtful,
+        // A compiler may know that a flat store or a callee leaves scratch alone.
+        is_disputed: pending.place == Place::SCRATCH
+            && producer.is_some_and(|it| it.instruction.encoding != Encoding::Scratch),
+        ..Fault::new(Cause::InFlight(counter, misuse), consumer, producer.map(|it| it.index))
     }
 }

@@ -2,10 +2,9 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
-use super::Fault;
 use super::places::{Place, Places};
 use super::step::Step;
-use crate::asm::{Function, Module, OperandKind};
+use crate::asm::{Descriptor, Function, FunctionFeatures, Module, OperandKind};
 use crate::reg::Reg;
 use crate::target::Target;
 
@@ -35,6 +34,10 @@ pub(super) struct Graph<'m> {
     pub flows: Vec<Flow>,
     /// Whether it starts in whatever state its caller left.
     pub is_callable: bool,
+    /// Whether it is a piece of some function, and not a compiler's whole output.
+    pub is_snippet: bool,
+    pub descriptor: Option<&'m Descriptor>,
+    pub features: FunctionFeatures,
     pub end: usize,
 }
 
@@ -81,20 +84,48 @@ impl<K: Copy + Ord> State<K> {
 }
 
 impl<'m> Graph<'m> {
-    pub fn new(module: &'m Module, function: &Function) -> Graph<'m> {
+    pub fn new(module: &'m Module, function: &'m Function) -> Graph<'m> {
         let steps: Vec<Step> = function.range.clone().map(|index| Step::new(module, index)).collect();
         let flows: Vec<Flow> = (0..steps.len()).map(|at| flow(module, function, &steps[..=at])).collect();
         let leaves = flows.iter().any(|flow| matches!(flow, Flow::Return | Flow::TailCall));
         let is_callable = leaves && function.descriptor.is_none();
-        Graph { target: module.target, steps, flows, is_callable, end: function.range.end }
+        let is_snippet = function.name.is_none() && !leaves && !flows.contains(&Flow::Stop);
+        let (descriptor, features, end) = (function.descriptor.as_ref(), function.features, function.range.end);
+        let mut graph =
+            Graph { target: module.target, steps, flows, is_callable, is_snippet, descriptor, features, end };
+        graph.features.is_tg_split |= graph.field("tg_split") == Some(1);
+        graph
     }
 
-    /// The faults that `step` finds once the states are stable. It also gets the position after the last instruction.
-    pub fn solve<K: Copy + Ord>(
-        &self,
-        entry: State<K>,
-        step: impl Fn(&mut State<K>, usize, &mut Vec<Fault>),
-    ) -> Vec<Fault> {
+    /// A field of its kernel descriptor.
+    pub fn field(&self, name: &str) -> Option<u64> {
+        self.descriptor?.fields.get(name).copied()
+    }
+
+    pub fn successors(&self, at: usize) -> impl Iterator<Item = usize> + use<> {
+        let flow = self.flows[at];
+        let target = if let Flow::Jump(target) | Flow::Branch(target) = flow { Some(target) } else { None };
+        target.into_iter().chain(flow.falls_through().then_some(at + 1))
+    }
+
+    pub fn predecessors(&self) -> Vec<Vec<usize>> {
+        let mut predecessors = vec![Vec::new(); self.steps.len() + 1];
+        (0..self.steps.len()).for_each(|at| self.successors(at).for_each(|next| predecessors[next].push(at)));
+        predecessors
+    }
+
+    pub fn has_loop(&self) -> bool {
+        (0..self.steps.len()).any(|at| self.successors(at).any(|next| next <= at))
+    }
+
+    /// Whether only `s_nop` and messages stand between an instruction and the end of the wave.
+    pub fn ends_wave_after(&self, step: &Step) -> bool {
+        let mut later = self.steps[step.index - self.steps[0].index + 1..].iter();
+        later.find(|it| !it.starts(&["s_nop", "s_sendmsg"])).is_some_and(|it| it.starts(&["s_endpgm"]))
+    }
+
+    /// What `step` finds once the states are stable. It also gets the position after the last instruction.
+    pub fn solve<K: Copy + Ord, T>(&self, entry: State<K>, step: impl Fn(&mut State<K>, usize, &mut Vec<T>)) -> Vec<T> {
         let mut is_target = vec![false; self.steps.len() + 1];
         for flow in &self.flows {
             if let Flow::Jump(target) | Flow::Branch(target) = *flow {

@@ -1,9 +1,13 @@
 //! Missing waits: faults that change no value in a simulator, and any value on hardware.
 //!
 //! Two forward analyses run over one control-flow `graph`. `flight` follows memory operations until a wait on their
-//! `counters` covers them. `spacing` follows the producers in the table of `rules` until enough has come between. Both
+//! `counters` covers them. `spacing` follows the producers in the table of `rules` until enough has come between.
+//! `clauses` and `forwarding` are two hazards that fit no row, and `forbidden` is the table of what no wait cures. All
 //! ask what *may* happen on *some* path, and know nothing of values. `compare` says which faults a rewrite added,
-//! and `order` which waits for stores it lost.
+//! and `order` and `flat_lds` which waits it lost that only the original shows to be needed.
+//!
+//! Some pairs of instructions are a fault only at the same address. `suspects` finds those, and `watch` lifts a test
+//! for each with the code.
 //!
 //! ```
 //! use waveproof_sim::{asm, diagnostic::Source, hazard};
@@ -11,27 +15,37 @@
 //! let source = Source::new("load.s", "global_load_dword v2, v[0:1], off\n v_not_b32 v0, v2");
 //! let module = asm::parse(&source, &asm::TargetRequest { mcpu: Some("gfx900".into()), wave: None })?;
 //! let faults = hazard::faults(&module, &module.functions[0]);
-//! assert_eq!((faults[0].consumer, faults[0].cure.display(module.target).to_string()), (1, "s_waitcnt vmcnt(0)".into()));
+//! let cure = faults[0].cure.as_ref().map(|cure| cure.display(module.target).to_string());
+//! assert_eq!((faults[0].consumer, cure.as_deref()), (1, Some("s_waitcnt vmcnt(0)")));
 //! # Ok::<(), waveproof_sim::diagnostic::Diagnostic>(())
 //! ```
 
+mod clauses;
 mod compare;
 mod counters;
+mod flat_lds;
 mod flight;
+mod forbidden;
+mod forwarding;
 mod graph;
 mod order;
+mod origins;
 mod places;
 mod roles;
 mod rules;
 mod spacing;
 mod step;
+mod suspects;
 #[cfg(test)]
 mod tests;
+mod watch;
 
 use std::collections::BTreeSet;
 
 pub use compare::{Comparison, compare};
 pub use counters::Counter;
+pub use suspects::Baseline;
+pub use watch::Watches;
 
 use self::graph::Graph;
 use crate::asm::{self, Function, Instruction, Module, OperandKind};
@@ -48,10 +62,13 @@ pub struct Fault {
     /// The instruction that it should wait for. `None` is a load by the function's caller.
     pub producer: Option<usize>,
     pub reg: Option<Reg>,
-    /// What to insert directly before the consumer, after any label. One cure often serves several faults.
-    pub cure: Instruction,
+    /// What to insert directly before the consumer, after any label. One cure often serves several faults. `None` if
+    /// the code itself has to change.
+    pub cure: Option<Instruction>,
     /// It is a fault only if a flat address is in LDS, on a target where flat is also the way to global memory.
     is_doubtful: bool,
+    /// Some right compilers do this.
+    is_disputed: bool,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
@@ -59,6 +76,8 @@ pub enum Cause {
     InFlight(Counter, Use),
     /// A row of the hazard table, by its description.
     Hazard(&'static str),
+    /// A row of the table of what a target cannot run. The instruction is both producer and consumer.
+    Forbidden(&'static str),
 }
 
 /// What happens while an operation is in flight.
@@ -73,6 +92,8 @@ pub enum Use {
     Barrier {
         store: bool,
     },
+    /// The wave releases its VGPRs, ends a geometry shader's output, or takes its turn in GDS.
+    Signal,
     /// Shared memory is accessed, where the original had waited for a store.
     Overtake,
 }
@@ -86,13 +107,20 @@ pub fn faults(module: &Module, function: &Function) -> Vec<Fault> {
     faults
 }
 
+/// Why a target cannot be trusted with an instruction in code that names no other registers, if it cannot.
+pub fn forbids(instruction: &Instruction, target: Target) -> Option<&'static str> {
+    let module = Module::of_instructions(target, vec![instruction.clone()]);
+    let faults = forbidden::faults(&Graph::new(&module, &module.functions[0]));
+    faults.first().and_then(|fault| if let Cause::Forbidden(name) = fault.cause { Some(name) } else { None })
+}
+
 /// Relative faults too.
 fn findings(module: &Module, functions: &[&Function]) -> Vec<Fault> {
     let mut found = Vec::new();
     for function in functions {
         let graph = Graph::new(module, function);
-        found.extend(flight::faults(&graph));
-        found.extend(spacing::faults(&graph));
+        let analyses = [flight::faults, spacing::faults, clauses::faults, forwarding::faults, forbidden::faults];
+        found.extend(analyses.into_iter().flat_map(|analysis| analysis(&graph)));
     }
     found.sort_by_key(|fault| fault.consumer);
     found
@@ -122,33 +150,39 @@ fn assemble(cure: &str, target: Target) -> Instruction {
 }
 
 impl Fault {
+    fn new(cause: Cause, consumer: usize, producer: Option<usize>) -> Fault {
+        Fault { cause, consumer, producer, reg: None, cure: None, is_doubtful: false, is_disputed: false }
+    }
+
     /// Correct code may do this too, so it is a fault only in a rewrite of code that did not.
     fn is_relative(&self) -> bool {
-        self.is_doubtful || matches!(self.cause, Cause::InFlight(_, Use::End | Use::Barrier { .. } | Use::Overtake))
+        self.is_doubtful
+            || self.is_disputed
+            || matches!(self.cause, Cause::InFlight(_, Use::End | Use::Barrier { .. } | Use::Overtake))
     }
 
     /// The place, the register, the producer's place and the cure, in one line.
     pub fn describe(&self, module: &Module) -> String {
-        let place = |index| location(module, index).unwrap_or_else(|| module.source.name().to_owned());
+        let is_end = matches!(self.cause, Cause::InFlight(_, Use::End));
+        format!("{}: {}", place(module, self.consumer - usize::from(is_end)), self.problem(module))
+    }
+
+    /// The same without its place.
+    fn problem(&self, module: &Module) -> String {
         let producer = self.producer.map_or("a load by the caller".to_owned(), |index| {
-            format!("the {} at {}", module.instructions[index].mnemonic, place(index))
+            format!("the {} at {}", module.instructions[index].mnemonic, place(module, index))
         });
-        let reg = self.reg.map_or("a register".to_owned(), |reg| reg.to_string());
-        let cure = self.cure.display(module.target);
+        let fills_lds = self.producer.is_some_and(|index| step::Step::new(module, index).loads_to_lds());
+        let reg = self.reg.map_or((if fills_lds { "LDS" } else { "a register" }).to_owned(), |reg| reg.to_string());
         let consumer = || module.instructions[self.consumer].mnemonic;
         let problem = match self.cause {
-            Cause::InFlight(_, Use::End) => {
-                let last = place(self.consumer - 1);
-                return format!(
-                    "{last}: the code ends while {producer} may still write {reg}; add `{cure}` at the end"
-                );
-            }
+            Cause::InFlight(_, Use::End) => format!("the code ends while {producer} may still write {reg}"),
             Cause::InFlight(_, Use::Read) => format!("{reg} is read while {producer} may still be in flight"),
             Cause::InFlight(_, Use::Overwrite) => {
                 format!("{reg} is overwritten while {producer} may still be in flight")
             }
             Cause::InFlight(_, Use::Return) => format!("the function returns while {producer} may still use {reg}"),
-            Cause::InFlight(_, Use::Barrier { .. }) => {
+            Cause::InFlight(_, Use::Barrier { .. } | Use::Signal) => {
                 format!("{producer} may still be in flight at this {}", consumer())
             }
             Cause::InFlight(_, Use::Overtake) => {
@@ -158,7 +192,16 @@ impl Fault {
                 let through = self.reg.map_or(String::new(), |reg| format!(" on {reg}"));
                 format!("{} has a hazard{through} with {producer} ({rule})", consumer())
             }
+            Cause::Forbidden(ban) => format!("{} has a hazard on {} ({ban})", consumer(), module.target),
         };
-        format!("{}: {problem}; insert `{cure}` before it", place(self.consumer))
+        match (self.cure.as_ref().map(|cure| cure.display(module.target)), self.cause) {
+            (Some(cure), Cause::InFlight(_, Use::End)) => format!("{problem}; add `{cure}` at the end"),
+            (Some(cure), _) => format!("{problem}; insert `{cure}` before it"),
+            (None, _) => problem,
+        }
     }
+}
+
+fn place(module: &Module, instruction: usize) -> String {
+    location(module, instruction).unwrap_or_else(|| module.source.name().to_owned())
 }

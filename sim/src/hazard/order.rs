@@ -58,7 +58,7 @@ struct Side<'m> {
 }
 
 impl<'m> Side<'m> {
-    fn new((module, function): (&'m Module, &Function)) -> Side<'m> {
+    fn new((module, function): (&'m Module, &'m Function)) -> Side<'m> {
         let graph = Graph::new(module, function);
         Side { pending: flight::pending_at(&graph, |step| step.starts(&["s_wait"]) || is_access(step)), graph }
     }

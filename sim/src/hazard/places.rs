@@ -26,6 +26,10 @@ impl Place {
     /// Memory that other waves can see, as read and as written.
     pub const LOADED: Place = Place(644);
     pub const STORED: Place = Place(645);
+    /// The wave's own scratch memory, as written.
+    pub const SCRATCH: Place = Place(646);
+    /// LDS, as a load fills it.
+    pub const FILLED: Place = Place(647);
 
     /// The register that a `hwreg(..)` field names.
     pub fn hardware(field: i64) -> Place {
@@ -72,6 +76,8 @@ impl Places {
     pub(super) const SCALARS: Places = Places::span(0..128);
     pub(super) const VCC: Places = Places::span(106..108);
     pub(super) const M0: Places = Places::span(124..125);
+    pub(super) const SCC: Places = Places::span(125..126);
+    pub(super) const FLAT_SCRATCH: Places = Places::span(640..642);
     pub(super) const EXEC: Places = Places::span(126..128);
     /// With the accumulation registers.
     pub(super) const VGPRS: Places = Places::span(128..640);

@@ -15,11 +15,16 @@ pub const VA_VDST: &str = "depctr_va_vdst";
 pub const VM_VSRC: &str = "depctr_vm_vsrc";
 
 pub const VALU_WRITES_VGPR: Role = Role(|s| s.is_valu(), |s| s.writes() & Places::VGPRS);
-pub const VALU_WRITES_SCALAR: Role = Role(valu_may_write_scalar, |s| s.writes() & Places::SCALARS);
+pub const VALU_WRITES_SCALAR: Role = Role(valu_may_write_scalar, |s| s.writes() - Places::VGPRS);
 pub const VALU_WRITES_SGPR: Role = Role(valu_may_write_scalar, |s| s.writes() & Places::SGPRS);
 pub const VALU_WRITES_NUMBERED: Role = Role(valu_may_write_scalar, |s| s.writes() & (Places::SGPRS - Places::VCC));
 pub const VALU_WRITES_VCC: Role = Role(valu_may_write_scalar, |s| s.writes() & Places::VCC);
 pub const VALU_WRITES_EXEC: Role = Role(valu_may_write_scalar, |s| s.writes() & Places::EXEC);
+pub const VALU_WRITES_SPECIAL: Role = Role(valu_may_write_scalar, |s| s.writes() - Places::VGPRS - Places::SGPRS);
+pub const WRITES_VGPR: Role = Role(|s| s.is_valu() || is_memory(s), |s| s.writes() & Places::VGPRS);
+pub const USES_VGPRS: Role = Role(|s| !s.is_salu() && !s.is_smem() && !vgprs(s).is_empty(), |_| Places::WAVE);
+pub const INTERPOLATION: Role = Role(|s| s.instruction.encoding == Encoding::Vintrp, |s| s.operand(0));
+pub const ZERO_FLAG_SOURCES: Role = Role(|s| s.is_valu() && !zero_flags(s).is_empty(), zero_flags);
 pub const VALU_READS_VGPR: Role = Role(|s| s.is_valu(), |s| s.reads() & Places::VGPRS);
 pub const VALU_READS_SGPR: Role = Role(|s| s.is_valu() && s.may_touch_sgprs(), |s| s.reads() & Places::SGPRS);
 pub const VALU_TOUCHES_VGPR: Role = Role(|s| s.is_valu(), vgprs);
@@ -30,7 +35,8 @@ pub const TRANS_WRITES: Role = Role(|s| s.is_transcendental(), |s| s.writes() & 
 pub const DOT_WRITES: Role = Role(|s| s.starts(&["v_dot"]), |s| s.writes());
 pub const PARTIAL_WRITE: Role = Role(writes_part, |s| s.operand(0) & Places::VGPRS);
 pub const DIV_FMAS: Role = Role(|s| s.starts(&["v_div_fmas"]), |_| Places::VCC);
-pub const DPP_READS: Role = Role(is_dpp, |s| s.reads());
+/// With its destination, which the lanes without a source keep.
+pub const DPP_READS: Role = Role(is_dpp, vgprs);
 pub const DPP_EXEC: Role = Role(is_dpp, |_| Places::EXEC);
 pub const LANE_SELECT: Role = Role(|s| s.starts(&["v_readlane", "v_writelane"]), |s| s.operand(2));
 pub const LANE_READS: Role = Role(|s| s.starts(&["v_readlane", "v_readfirstlane"]), |s| s.operand(1));
@@ -40,7 +46,22 @@ pub const PERMLANE_OPERANDS: Role = Role(PERMLANE_EXEC.0, |s| s.operands_from(0)
 
 pub const SALU_WRITES_SGPR: Role = Role(|s| s.is_salu() && s.has_destination(), |s| s.operand(0) & Places::SGPRS);
 pub const SALU_WRITES_M0: Role = Role(is_scalar_work, |s| s.writes() & Places::M0);
-pub const SALU_READS_EXEC: Role = Role(is_scalar_work, |s| s.reads() & Places::EXEC);
+pub const OTHER_READS_EXEC: Role = Role(|s| !s.is_valu(), |s| s.reads() & Places::EXEC);
+pub const SCALAR_MEMORY: Role = Role(|s| s.is_smem(), |_| Places::WAVE);
+pub const WRITES_ALL_VCC: Role = Role(|s| vcc_halves_written(s) == 2, |_| Places::WAVE);
+pub const WRITES_HALF_VCC: Role = Role(|s| vcc_halves_written(s) == 1, |_| Places::WAVE);
+pub const READS_VCCZ: Role =
+    Role(|s| s.starts(&["s_cbranch_vcc"]) || zero_flags(s).meets(Places::VCC), |_| Places::WAVE);
+pub const SCALAR_STORE: Role = Role(|s| s.is_smem() && s.name().contains("_store"), |_| Places::WAVE);
+pub const END_OF_WAVE: Role = Role(|s| s.starts(&["s_endpgm"]), |_| Places::WAVE);
+pub const SET_PRIORITY: Role = Role(|s| s.name() == "s_setprio", |_| Places::WAVE);
+pub const LOWER_PRIORITY: Role = Role(|s| SET_PRIORITY.0(s) && s.field() == Some(0), |_| Places::WAVE);
+pub const EXPORT: Role = Role(|s| s.is_export(), |_| Places::WAVE);
+pub const ANY: Role = Role(|_| true, |_| Places::WAVE);
+pub const ORDERED_GDS: Role = Role(|s| s.is_ordered_gds(), |_| Places::WAVE);
+pub const LONG_IMAGE: Role = Role(|s| s.scattered_addresses() > 5, |_| Places::WAVE);
+pub const UNALIGNED_BUFFER_OFFSET: Role = Role(has_unaligned_buffer_offset, |_| Places::WAVE);
+pub const FLAT: Role = Role(|s| s.instruction.encoding == Encoding::Flat, |_| Places::WAVE);
 pub const SCALAR_DESTINATION: Role = Role(|s| (s.is_salu() || s.is_smem()) && s.has_destination(), |s| s.operand(0));
 pub const ALU_READS_SGPR: Role = Role(|s| (s.is_salu() || s.is_valu()) && s.may_touch_sgprs(), |s| s.reads());
 /// The code on the other side of a call or a return cannot know what is pending.
@@ -74,6 +95,12 @@ pub const MASK_READ: Primer = Primer {
     undone_by: |s| s.writes(),
     is_lasting: false,
 };
+pub const SCALAR_MEMORY_IN_FLIGHT: Primer = Primer {
+    role: SCALAR_MEMORY,
+    undone_by: |s| if waits_for_lgkm(s) { Places::WAVE } else { Places::NONE },
+    is_lasting: false,
+};
+pub const JUST_EXPORTED: Primer = Primer { role: EXPORT, undone_by: |_| Places::WAVE, is_lasting: false };
 /// gfx12 keeps every SGPR pair that a VALU instruction has read.
 pub const PAIR_READ: Primer = Primer {
     role: Role(VALU_READS_SGPR.0, |s| VALU_READS_SGPR.1(s).pairs()),
@@ -86,6 +113,38 @@ const DEALLOC_VGPRS: i64 = 3;
 
 fn vgprs(step: &Step) -> Places {
     (step.reads() | step.writes()) & Places::VGPRS
+}
+
+/// The masks of which an operand asks whether they are zero.
+fn zero_flags(step: &Step) -> Places {
+    step.instruction.operands.iter().fold(Places::NONE, |all, operand| match operand.kind {
+        OperandKind::Special("src_vccz") => all | Places::VCC,
+        OperandKind::Special("src_execz") => all | Places::EXEC,
+        _ => all,
+    })
+}
+
+fn vcc_halves_written(step: &Step) -> usize {
+    if step.operands_from(0).meets(Places::VCC) { (step.writes() & Places::VCC).iter().count() } else { 0 }
+}
+
+fn has_unaligned_buffer_offset(step: &Step) -> bool {
+    matches!(step.instruction.encoding, Encoding::Mubuf | Encoding::Mtbuf)
+        && step.instruction.modifier(Modifier::Offset).is_some_and(|offset| offset & 6 != 0)
+}
+
+pub fn is_raised_priority(step: &Step) -> bool {
+    step.field().is_some_and(|priority| priority & 3 >= 2)
+}
+
+pub fn waits_for_lgkm(step: &Step) -> bool {
+    Counter::Lds.left_by(step) == Some(0)
+}
+
+/// Even `null` counts as one.
+pub fn has_scalar_result(step: &Step) -> bool {
+    let discards_carry = step.instruction.operands.get(1).is_some_and(|it| it.kind == OperandKind::Null);
+    step.is_valu() && (discards_carry || step.starts(&["v_cmp"]) || step.writes().meets(Places::SGPRS | Places::EXEC))
 }
 
 fn hardware_register(step: &Step) -> Places {
@@ -103,7 +162,7 @@ pub fn settles_memory(step: &Step) -> bool {
 
 fn valu_may_write_scalar(step: &Step) -> bool {
     let has_carry = || step.instruction.operands.len() > 3 && step.operand(1).meets(Places::SCALARS);
-    step.is_valu() && (step.starts(&["v_cmp", "v_read"]) || has_carry())
+    step.is_valu() && (step.starts(&["v_cmp", "v_read", "v_s_"]) || has_carry())
 }
 
 fn is_memory(step: &Step) -> bool {
@@ -120,7 +179,10 @@ fn leaves(step: &Step) -> bool {
 
 fn addresses_by_m0(step: &Step) -> bool {
     let reads_lds = step.instruction.operands.iter().any(|it| it.kind == OperandKind::Special("src_lds_direct"));
-    reads_lds || step.starts(&["s_movrel", "v_interp", "ds_write_addtid", "ds_read_addtid"]) || step.loads_to_lds()
+    reads_lds
+        || INTERPOLATION.0(step)
+        || step.starts(&["s_movrel", "ds_write_addtid", "ds_read_addtid"])
+        || step.loads_to_lds()
 }
 
 /// A store of more than two words reads the rest a cycle later, unless an SGPR offset has delayed it anyway.
@@ -179,7 +241,7 @@ pub fn outruns_valu(it: &Encounter) -> bool {
     it.consumer.instruction.modifier(Modifier::WaitVaVdst).unwrap_or(0) > allowed
 }
 
-fn half(step: &Step, position: usize) -> Option<(Reg, bool)> {
+pub fn half(step: &Step, position: usize) -> Option<(Reg, bool)> {
     match step.instruction.operands.get(position)?.kind {
         OperandKind::Half { reg, high } => Some((reg, high)),
         _ => None,
@@ -187,7 +249,7 @@ fn half(step: &Step, position: usize) -> Option<(Reg, bool)> {
 }
 
 /// Whether one instruction writes an operand of another. The halves of a register are apart when both name them.
-fn feeds(writer: &Step, reader: &Step, position: usize) -> bool {
+pub fn feeds(writer: &Step, reader: &Step, position: usize) -> bool {
     reader.operand(position).meets(writer.writes())
         && half(writer, 0).is_none_or(|(reg, high)| half(reader, position) != Some((reg, !high)))
 }
@@ -202,23 +264,4 @@ pub fn reads_written_half(it: &Encounter) -> bool {
 pub fn is_not_accumulation(it: &Encounter) -> bool {
     it.producer.name() != it.consumer.name()
         || it.producer.writes().meets(it.consumer.operand(1) | it.consumer.operand(2))
-}
-
-/// Whether the SALU writes EXEC after the producer, and then a VALU instruction another source of the consumer: with at
-/// most two VALU instructions between the two results, and four before the consumer. A tuple is one source, and each
-/// named half is its own.
-pub fn is_partly_forwarded(it: &Encounter) -> bool {
-    let valus = |steps: &[Step]| steps.iter().filter(|step| step.is_valu()).count();
-    let consumer = it.consumer;
-    // To keep the other half of its destination is not to read it.
-    let keeps_half = half(consumer, 0).is_some() && consumer.writes().meets(Places::VGPRS);
-    let sources = (usize::from(keeps_half)..consumer.instruction.operands.len())
-        .filter(|&source| consumer.operand(source).meets(VALU_READS_VGPR.1(consumer)));
-    let last_writer = |source| it.between.iter().rposition(|step| step.is_valu() && feeds(step, consumer, source));
-    let Some(second) = sources.clone().filter_map(last_writer).max() else { return false };
-    let (early, late) = (&it.between[..second], &it.between[second + 1..]);
-    sources.into_iter().any(|source| feeds(it.producer, consumer, source) && last_writer(source).is_none())
-        && valus(early) <= 2
-        && valus(late) <= 4
-        && early.iter().any(|step| step.is_salu() && step.writes().meets(Places::EXEC))
 }

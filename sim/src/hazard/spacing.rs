@@ -2,6 +2,7 @@
 
 use super::graph::{Graph, Pending, State};
 use super::places::Places;
+use super::roles::half;
 use super::step::Step;
 use super::{Cause, Fault, assemble, rules};
 use crate::target::{Generation, Target};
@@ -18,7 +19,12 @@ pub(super) struct Rule {
     pub closed_by: fn(&Step) -> bool,
     pub only_if: fn(&Encounter) -> bool,
     pub cure: Cure,
+    /// Only some releases of LLVM avoid it.
+    pub is_disputed: bool,
 }
+
+/// A rule's number, and the half of a register that its producer wrote, if it named one.
+type Kind = (usize, Option<bool>);
 
 /// Which instructions play a part, and with which of their places. The test is cheap, and the places may not be.
 #[derive(Clone, Copy)]
@@ -54,6 +60,8 @@ pub(super) enum Cure {
     Insert(&'static str),
     /// A move of the consumer's source to itself.
     IdleMove,
+    /// No instruction before the consumer helps.
+    None,
 }
 
 /// A consumer within the window of a producer, on one of its places.
@@ -85,48 +93,49 @@ pub(super) fn faults(graph: &Graph) -> Vec<Fault> {
         let all = |rule: &&Rule| others_ran && rule.primer.is_some_and(|primer| primer.is_lasting);
         rules.iter().map(|rule| if all(rule) { Places::ALL } else { Places::NONE }).collect()
     };
-    graph.solve(State { pending: Vec::new(), primed: primed_by_others(graph.is_callable) }, |state, at, faults| {
-        let Some(step) = graph.steps.get(at) else { return };
-        for (kind, rule) in rules.iter().enumerate() {
-            if state.pending.iter().any(|it| it.kind == kind) {
-                faults.extend(consume(graph, at, rule, kind, state));
-                age(step, rule, kind, state);
+    graph.solve(
+        State { pending: Vec::new(), primed: primed_by_others(graph.is_callable) },
+        |state: &mut State<Kind>, at, faults| {
+            let Some(step) = graph.steps.get(at) else { return };
+            for (kind, rule) in rules.iter().enumerate() {
+                if state.pending.iter().any(|it| it.kind.0 == kind) {
+                    faults.extend(consume(graph, at, rule, kind, state));
+                    age(step, rule, kind, state);
+                }
+                produce(step, at, rule, kind, state);
             }
-            produce(step, at, rule, kind, state);
-        }
-        if step.is_call() {
-            *state = State { pending: Vec::new(), primed: primed_by_others(true) };
-        }
-    })
+            if step.is_call() {
+                *state = State { pending: Vec::new(), primed: primed_by_others(true) };
+            }
+        },
+    )
 }
 
 /// Each producer is held against its first consumer only.
-fn consume(graph: &Graph, at: usize, rule: &Rule, kind: usize, state: &mut State<usize>) -> Vec<Fault> {
+fn consume(graph: &Graph, at: usize, rule: &Rule, kind: usize, state: &mut State<Kind>) -> Vec<Fault> {
     let consumer = &graph.steps[at];
     let places = rule.consumer.places(consumer);
-    let is_hit = |pending: &mut Pending<usize>| {
-        let Some(from) = pending.producer.filter(|_| pending.kind == kind && places.has(pending.place)) else {
+    let is_hit = |pending: &mut Pending<Kind>| {
+        let Some(from) = pending.producer.filter(|_| pending.kind.0 == kind && places.has(pending.place)) else {
             return false;
         };
         let between = (at <= from + MAX_BETWEEN).then(|| graph.between(from, at)).flatten().unwrap_or_default();
         (rule.only_if)(&Encounter { producer: &graph.steps[from], consumer, age: pending.age, between })
     };
-    let fault = |pending: Pending<usize>| Fault {
-        cause: Cause::Hazard(rule.name),
-        consumer: consumer.index,
-        producer: pending.producer.map(|from| graph.steps[from].index),
+    let fault = |pending: Pending<Kind>| Fault {
         reg: pending.place.reg(),
-        cure: assemble(&cure(rule, consumer, pending.age), graph.target),
-        is_doubtful: false,
+        cure: cure(rule, consumer, pending.age).map(|cure| assemble(&cure, graph.target)),
+        is_disputed: rule.is_disputed,
+        ..Fault::new(Cause::Hazard(rule.name), consumer.index, pending.producer.map(|from| graph.steps[from].index))
     };
     state.pending.extract_if(.., is_hit).map(fault).collect()
 }
 
-fn age(step: &Step, rule: &Rule, kind: usize, state: &mut State<usize>) {
+fn age(step: &Step, rule: &Rule, kind: usize, state: &mut State<Kind>) {
     let is_closed = (rule.closed_by)(step);
     state.pending.retain_mut(|pending| {
-        if pending.kind != kind || is_closed {
-            return pending.kind != kind;
+        if pending.kind.0 != kind || is_closed {
+            return pending.kind.0 != kind;
         }
         let (passed, length) = match rule.window {
             Window::WaitStates(length) => (wait_states(step), length),
@@ -143,7 +152,7 @@ fn age(step: &Step, rule: &Rule, kind: usize, state: &mut State<usize>) {
     });
 }
 
-fn produce(step: &Step, at: usize, rule: &Rule, kind: usize, state: &mut State<usize>) {
+fn produce(step: &Step, at: usize, rule: &Rule, kind: usize, state: &mut State<Kind>) {
     let mut places = rule.producer.places(step);
     if let Some(primer) = rule.primer {
         let (earlier, own) = (state.primed[kind], primer.role.places(step));
@@ -152,7 +161,7 @@ fn produce(step: &Step, at: usize, rule: &Rule, kind: usize, state: &mut State<u
         state.primed[kind] = (earlier - undone) | own;
     }
     if places != Places::NONE {
-        state.begin(kind, places, Some(at));
+        state.begin((kind, half(step, 0).map(|(_, is_high)| is_high)), places, Some(at));
     }
 }
 
@@ -161,8 +170,9 @@ fn wait_states(step: &Step) -> u8 {
     if step.name() == "s_nop" { 1 + (step.field().unwrap_or(0) & bits) as u8 } else { 1 }
 }
 
-fn cure(rule: &Rule, consumer: &Step, age: u8) -> String {
-    match (rule.cure, rule.window) {
+fn cure(rule: &Rule, consumer: &Step, age: u8) -> Option<String> {
+    Some(match (rule.cure, rule.window) {
+        (Cure::None, _) => return None,
         (Cure::Nops, Window::WaitStates(length)) => format!("s_nop {}", length - age - 1),
         (Cure::Nops, _) => unreachable!("only wait states are cured by s_nop"),
         (Cure::Drain(counter), _) if consumer.target().generation() >= Generation::Gfx12 => {
@@ -174,5 +184,5 @@ fn cure(rule: &Rule, consumer: &Step, age: u8) -> String {
             let source = consumer.operand(1).iter().find_map(|place| place.reg()).expect("a permlane reads a VGPR");
             format!("v_mov_b32 {source}, {source}")
         }
-    }
+    })
 }

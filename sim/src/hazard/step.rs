@@ -75,6 +75,45 @@ impl<'m> Step<'m> {
         self.is_vmem() && (self.has(Modifier::Lds) || self.name().contains("_lds_"))
     }
 
+    pub fn writes_memory(&self) -> bool {
+        let is_memory = self.is_vmem() || self.is_smem();
+        is_memory && (self.name().contains("_store") || self.name().contains("_atomic")) || self.loads_to_lds()
+    }
+
+    /// One of the instructions that use GDS whatever their modifiers, and whose order matters.
+    pub fn is_ordered_gds(&self) -> bool {
+        self.starts(&["ds_gws_", "ds_ordered_count", "ds_add_gs_reg", "ds_sub_gs_reg"])
+    }
+
+    /// Its SCC is the barrier's answer, which arrives later.
+    pub fn asks_barrier(&self) -> bool {
+        matches!(self.name(), "s_barrier_signal_isfirst" | "s_barrier_leave")
+    }
+
+    /// How many address registers an image instruction lists one by one.
+    pub fn scattered_addresses(&self) -> usize {
+        let list = match self.instruction.operands.first().map(|operand| &operand.kind) {
+            Some(OperandKind::Verbatim(text)) if self.instruction.encoding == Image => text.split(',').skip(1),
+            _ => return 0,
+        };
+        let mut list = list.map(str::trim).peekable();
+        if !list.peek().is_some_and(|first| first.starts_with('[')) {
+            return 0;
+        }
+        list.position(|it| it.matches(']').count() > it.trim_start_matches('[').matches('[').count())
+            .map_or(0, |n| n + 1)
+    }
+
+    /// A branch's offset in words, where that is already encoded. An assembler may still pad a branch to a label.
+    pub fn encoded_branch_offset(&self) -> Option<u64> {
+        let label = self.instruction.symbols().next().filter(|_| self.instruction.encoding == Sopp)?;
+        let (addresses, goal) = (&self.module.addresses, *self.module.labels.get(label)?);
+        let last = goal.checked_sub(1).filter(|&last| last > self.index)?;
+        let bytes = addresses[last] + u64::from(self.module.instructions[last].size) - addresses[self.index + 1];
+        let is_written = self.module.source.text()[self.instruction.span.clone()].contains(label);
+        (!is_written || self.module.lacks_data).then_some(bytes / 4)
+    }
+
     /// Its last field, such as the count of a wait.
     pub fn field(&self) -> Option<i64> {
         self.instruction.operands.iter().rev().find_map(|operand| match operand.kind {
@@ -155,8 +194,23 @@ impl<'m> Step<'m> {
         self.usage.get_or_init(|| {
             let lifted = lift::usage(self.module, self.index).map(|it| [it.reads, it.writes].map(Places::of));
             // A hint lifts to nothing, but still reads its operands.
-            Box::new(lifted.ok().filter(|&it| it != [Places::NONE; 2]).unwrap_or_else(|| self.usage_by_operands()))
+            let [reads, writes] =
+                lifted.ok().filter(|&it| it != [Places::NONE; 2]).unwrap_or_else(|| self.usage_by_operands());
+            Box::new([reads | self.implied_reads(), if self.asks_barrier() { Places::SCC } else { writes }])
         })
+    }
+
+    /// What hardware reads although no operand names it, and the simulator may not need it.
+    fn implied_reads(&self) -> Places {
+        let encoding = self.instruction.encoding;
+        let has_lanes = self.is_vmem() || self.is_lds() || self.is_export() || encoding == LdsDirect;
+        let uses_m0 = matches!(encoding, Vintrp | LdsDirect) || self.has(Modifier::Gds) || self.loads_to_lds();
+        let implied = [
+            (has_lanes && !self.instruction.operands.is_empty(), Places::EXEC),
+            (matches!(encoding, Flat | Scratch), Places::FLAT_SCRATCH),
+            (uses_m0, Places::M0),
+        ];
+        implied.into_iter().filter(|&(applies, _)| applies).fold(Places::NONE, |all, (_, places)| all | places)
     }
 
     /// For an instruction that is not modelled.

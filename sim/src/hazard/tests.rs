@@ -16,22 +16,29 @@ fn faults_of(module: &Module) -> Vec<Fault> {
     faults(module, &module.functions[0])
 }
 
+fn cure_of(fault: &Fault, module: &Module) -> String {
+    fault.cure.as_ref().unwrap().display(module.target).to_string()
+}
+
 #[test]
 fn each_case_needs_its_cure_and_each_rule_has_a_case() {
     let mut broken = Vec::new();
     for case in include_str!("cases.txt").lines().filter(|line| line.starts_with("gfx")) {
         let (target, code) = case.split_once(": ").unwrap();
+        let position = |start: &str| start.split(';').filter(|it| it.contains('_') || it.contains("exp ")).count();
+        if let Some((start, end)) = code.split_once(['!', '?']) {
+            let module = parse(target, &format!("{start}{end}"));
+            let is_marked = |it: &Fault| it.consumer == position(start) && it.cure.is_none() == code.contains('!');
+            let fault = findings(&module, &[&module.functions[0]]).into_iter().find(is_marked);
+            broken.push((fault.unwrap_or_else(|| panic!("no fault in {case}")).cause, module.target));
+            continue;
+        }
         assert_eq!(faults_of(&parse(target, &code.replace(['{', '}'], ""))), [], "{case}");
         if let [start, cure, end] = code.split(['{', '}']).collect::<Vec<_>>()[..] {
             let module = parse(target, &format!("{start}{end}"));
             let [fault, ..] = &faults_of(&module)[..] else { panic!("no fault in {case}") };
-            let text = |instruction: &Instruction| instruction.display(module.target).to_string();
-            assert_eq!(text(&fault.cure), text(&assemble(cure, module.target)), "{case}");
-            assert_eq!(
-                fault.consumer,
-                start.split(';').filter(|it| it.contains('_') || it.contains("exp ")).count(),
-                "{case}"
-            );
+            let expected = assemble(cure, module.target).display(module.target).to_string();
+            assert_eq!((cure_of(fault, &module), fault.consumer), (expected, position(start)), "{case}");
             broken.push((fault.cause, module.target));
         }
     }
@@ -39,17 +46,74 @@ fn each_case_needs_its_cure_and_each_rule_has_a_case() {
         let is_shown = |&(cause, target): &(Cause, Target)| cause == Cause::Hazard(rule.name) && (rule.targets)(target);
         assert!(broken.iter().any(is_shown), "no case for `{}`", rule.name);
     }
+    for ban in forbidden::BANS.iter().filter(|ban| !ban.name.contains("0x3f")) {
+        assert!(broken.iter().any(|&(cause, _)| cause == Cause::Forbidden(ban.name)), "no case for `{}`", ban.name);
+    }
+}
+
+#[test]
+fn only_an_assembler_can_avoid_a_branch_by_0x3f_words() {
+    let over =
+        |branch: &str, nops| faults_of(&parse("gfx1010", &format!("{branch};{}.L:", "s_nop 0;".repeat(nops)))).len();
+    assert_eq!([over("s_branch 63", 63), over("s_branch 64", 64), over("s_branch .L", 63)], [1, 0, 0]);
+}
+
+#[test]
+fn a_full_counter_finishes_its_oldest_operation() {
+    let after = |count: usize, target: &str| {
+        let code = format!("ds_read_b32 v1, v0; {} v_not_b32 v1, v1", "ds_write_b32 v0, v2;".repeat(count));
+        faults_of(&parse(target, &code)).len()
+    };
+    assert_eq!([after(14, "gfx950"), after(15, "gfx950"), after(62, "gfx1200"), after(63, "gfx1200")], [1, 0, 1, 0]);
+}
+
+#[test]
+fn a_scratch_store_ends_before_vgprs_are_released() {
+    let module =
+        parse("gfx1100", "scratch_store_b32 v0, v2, off; s_nop 0; s_sendmsg sendmsg(MSG_DEALLOC_VGPRS); s_endpgm");
+    assert_eq!(cure_of(&faults_of(&module)[0], &module), "s_waitcnt_vscnt null, 0");
+}
+
+#[test]
+fn a_split_group_has_no_lds_for_a_flat_load_to_read() {
+    let mut module = parse("gfx90a", "flat_load_dword v0, v[0:1]; s_waitcnt vmcnt(0); v_not_b32 v0, v0");
+    assert_eq!(faults_of(&module).len(), 1);
+    module.functions[0].features.is_tg_split = true;
+    assert_eq!(faults_of(&module), []);
+}
+
+#[test]
+fn a_run_meets_a_fault_only_at_the_same_address() {
+    use crate::{run, state::State};
+    let meets = |code: &str, s4: u32| {
+        let module = parse("gfx900:xnack-", code);
+        let mut state = State::new(Wave::W64);
+        [(Reg::S(2), 0x1000), (Reg::S(4), s4)].into_iter().for_each(|(reg, value)| state.set(reg, value));
+        run::missing_wait(&module, &module.functions[0], &state, run::Options::default()).is_some()
+    };
+    let stale = "global_store_dwordx2 v0, v[2:3], s[2:3]; s_waitcnt vmcnt(0); s_load_dword s0, s[4:5], 0";
+    assert_eq!([0xffc, 0x1000, 0x1004, 0x1008].map(|s4| meets(stale, s4)), [false, true, true, false]);
+    assert!(!meets(&stale.replace("; s_load", "; s_dcache_inv; s_waitcnt lgkmcnt(0); s_load"), 0x1000));
+    assert!(meets(&stale.replace("s_waitcnt vmcnt(0)", "s_dcache_inv"), 0x1000));
+
+    let filled = "s_mov_b32 m0, s2; v_mov_b32 v1, s4; global_load_dword v[2:3], off lds; ds_read_b32 v1, v1";
+    assert_eq!([0xffc, 0x1000, 0x10fc, 0x1100].map(|s4| meets(filled, s4)), [false, true, true, false]);
+    let later = "global_load_dword v4, v[2:3], off; s_waitcnt vmcnt(1); ds_read";
+    assert!(!meets(&filled.replace("ds_read", later), 0x1000));
+
+    let indexed = "s_load_dword s12, s[2:3], 0; s_mov_b32 m0, s4; s_nop 0; s_movrels_b32 s0, s10";
+    assert_eq!([1, 2, 3].map(|s4| meets(indexed, s4)), [false, true, false]);
 }
 
 #[test]
 fn a_count_stops_at_the_counters_limit() {
     let after = |count: usize, target: &str, first: &str, later: &str| {
         let module = parse(target, &format!("{first}; {} v_not_b32 v1, v1", format!("{later};").repeat(count)));
-        faults_of(&module).first().map(|fault| fault.cure.display(module.target).to_string())
+        faults_of(&module).first().map(|fault| cure_of(fault, &module))
     };
     let (load, store) = ("buffer_load_dword v1, off, s[0:3], 0", "buffer_store_dword v2, off, s[0:3], 0");
     assert_eq!(after(300, "gfx803", load, store).unwrap(), "s_waitcnt vmcnt(14)");
-    assert_eq!(after(300, "gfx900", load, store).unwrap(), "s_waitcnt vmcnt(62)");
+    assert_eq!(after(62, "gfx900:xnack-", load, store).unwrap(), "s_waitcnt vmcnt(62)");
     assert_eq!(after(6, "gfx600", &store.replace("v2", "v1"), store).unwrap(), "s_waitcnt expcnt(6)");
     assert_eq!(after(7, "gfx600", &store.replace("v2", "v1"), store), None);
 }
@@ -104,6 +168,8 @@ fn only_observed_registers_must_have_arrived_at_the_end() {
     assert_eq!(added("gfx900", &waited("v0"), &load("v0")), [1]);
     assert_eq!(added("gfx900", &waited("v1"), &load("v1")), NONE);
     assert_eq!(added("gfx900", &load("v0"), &load("v0")), NONE);
+    let fill = "global_load_lds_dword v[0:1], off";
+    assert_eq!(added("gfx942", &format!("{fill}; s_waitcnt vmcnt(0)"), fill), [1]);
 }
 
 #[test]
@@ -143,6 +209,11 @@ fn an_old_flat_load_needs_both_counters_if_the_original_thought_so() {
     let one = both.replace("lgkmcnt(0)", "");
     assert_eq!(added("gfx803", both, &one), [2]);
     assert_eq!(added("gfx803", &format!("s_load_dword s0, s[0:1], 0; {both}"), &one), NONE);
+    let with_scalar = |code: &str| format!("s_load_dword s0, s[0:1], 0; s_waitcnt lgkmcnt(0); {code}");
+    assert_eq!(added("gfx803", &with_scalar(both), &with_scalar(&one)), [4]);
+    // At -O0 a release waits for lgkmcnt, whatever is in flight.
+    let release = "flat_load_dword v2, v[0:1]; s_waitcnt vmcnt(0) lgkmcnt(0); flat_store_dword v[4:5], v2";
+    assert_eq!(added("gfx803", &format!("v_mov_b32 v3, v1; {release}"), &release.replace("lgkmcnt(0)", "")), NONE);
     // Here the wait may have been for the second load alone.
     let second = "flat_load_dword v3, v[4:5]; s_waitcnt vmcnt(0) lgkmcnt(0)";
     let together = format!("flat_load_dword v2, v[0:1]; {second}; v_not_b32 v0, v2");
@@ -188,7 +259,7 @@ proptest! {
             };
             prop_assert!(cures < 4 * code.len());
             let line = (0..lines.len()).filter(|&n| !lines[n].ends_with(':')).nth(fault.consumer).unwrap();
-            lines.insert(line, fault.cure.display(module.target).to_string());
+            lines.insert(line, cure_of(&fault, &module));
         }
     }
 }

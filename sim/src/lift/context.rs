@@ -28,10 +28,10 @@ pub enum Flow {
 
 /// What all the instructions of a block share.
 #[derive(Clone, Copy)]
-pub(super) struct Scope<'b> {
+pub(crate) struct Scope<'b> {
     pub module: &'b Module,
     pub options: &'b Options,
-    pub registers: &'b Registers<'b>,
+    pub(super) registers: &'b Registers<'b>,
     pub halts: &'b RefCell<Vec<Halt>>,
 }
 
@@ -40,6 +40,7 @@ impl<'b> Scope<'b> {
     pub fn lift(self, index: usize) -> Result<Flow, String> {
         self.registers.builder.set_origin(index);
         let instruction = &self.module.instructions[index];
+        let first = self.builder().graph().len();
         let flow = Inst::lift(self, index, instruction)?;
         if let Some(second) = &instruction.dual {
             Inst::lift(self, index, second)?;
@@ -47,8 +48,29 @@ impl<'b> Scope<'b> {
         if let Some(stand_in) = self.options.stand_ins.get(&index) {
             self.stand_in(stand_in);
         }
+        if let Some(watches) = &self.options.watches {
+            watches.lift(self, index, first);
+        }
         self.registers.commit();
         Ok(flow)
+    }
+
+    pub fn builder(self) -> &'b Builder {
+        self.registers.builder
+    }
+
+    /// A register as the current instruction found it.
+    pub fn old(self, reg: Reg) -> Int<'b> {
+        self.registers.peek(reg)
+    }
+
+    /// A register that no instruction can name.
+    pub fn hidden(self, reg: Reg) -> Int<'b> {
+        self.registers.latest(reg)
+    }
+
+    pub fn set_hidden(self, reg: Reg, value: Int<'b>) {
+        self.registers.poke(reg, value);
     }
 
     fn stand_in(self, stand_in: &StandIn) {

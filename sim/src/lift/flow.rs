@@ -77,7 +77,7 @@ pub(super) fn lift(module: &Module, function: &Function, options: &Options) -> P
         stale: BTreeSet::new(),
         calls: 0,
     };
-    let stage = if function.descriptor.is_some() { Stage::Dispatch } else { Stage::Code };
+    let stage = if function.descriptor.is_some() || options.watches.is_some() { Stage::Dispatch } else { Stage::Code };
     lifter
         .edge(Site { path: vec![function.range.start], stage, callee: None }, options.fixed.iter().copied().collect());
 
@@ -101,7 +101,11 @@ impl<'m> Lifter<'m> {
         let start = site.instruction();
         match site.stage {
             Stage::Dispatch => {
-                dispatch::set_up(scope, self.function);
+                if self.function.descriptor.is_some() {
+                    dispatch::set_up(scope, self.function);
+                }
+                self.options.watches.iter().for_each(|watches| watches.start(scope));
+                scope.registers.commit();
                 (self.jump(scope, site.at(start, Stage::Code)), start)
             }
             Stage::Candidate { place, is_call } => (self.try_candidates(scope, site, place, is_call), start),

@@ -16,7 +16,7 @@ mod single;
 mod source;
 mod ty;
 
-pub(crate) use context::{Flow, Inst};
+pub(crate) use context::{Flow, Inst, Scope};
 pub use dispatch::{default_mode, kernarg_size, max_group_size};
 pub(crate) use indexing::GPR_INDEX_ENABLE;
 pub use single::{Control, Single, single};
@@ -46,6 +46,8 @@ pub struct Options {
     pub reads_any_index: bool,
     /// An indexed write is dropped unless its index is below this.
     pub indexed_registers: Option<u32>,
+    /// Stops the wave at a missing wait that only some addresses or indices need.
+    pub watches: Option<std::sync::Arc<crate::hazard::Watches>>,
 }
 
 #[derive(Clone, Debug)]

@@ -23,6 +23,27 @@ fn clauses_are_joined_only_if_xnack_could_replay_them_as_one() {
     assert_eq!(between("gfx900", overwrites), "s_nop 0");
     assert_eq!(between("gfx942", "global_store_dword v[4:5], v6, off"), "s_nop 0");
     assert_eq!(between("gfx1030", overwrites), overwrites);
+    assert_eq!(between("gfx900:xnack-", overwrites), overwrites);
+}
+
+#[test]
+fn vector_memory_keeps_its_distance_from_v_cmpx() {
+    let text = "v_cmp_eq_u32 vcc, v2, v3\ns_and_b64 exec, exec, vcc\nglobal_store_dword v[0:1], v2, off";
+    assert_eq!(result("gfx900", "v0", text)[1], "s_nop 4");
+}
+
+#[test]
+fn no_rewrite_makes_an_instruction_that_the_target_gets_wrong() {
+    let shift = "v_mov_b32 v6, v7\nv_lshlrev_b64 v[0:1], v6, v[2:3]";
+    assert_unchanged("gfx90a", "v[0:1]", shift);
+    assert_eq!(result("gfx942", "v[0:1]", shift).len(), 1);
+}
+
+#[test]
+fn a_mask_after_a_d16_load_goes_only_if_sram_ecc_is_on() {
+    let text = "global_load_short_d16 v0, v[2:3], off\ns_waitcnt vmcnt(0)\nv_and_b32 v1, 0xffff, v0";
+    assert_unchanged("gfx906", "v1", text);
+    assert!(result("gfx906:sramecc+", "v1", text).iter().all(|line| !line.contains("v_and")));
 }
 
 #[test]
