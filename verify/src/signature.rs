@@ -50,6 +50,7 @@ impl Signature {
                 None => results.push(Returned { reg, mask: piece.mask(), format, upper: piece.word % 2 == 1 }),
             }
         }
+        let result_vgprs = results.iter().filter(|result| result.reg.is_vector()).count() as u8;
         let shadows = interface.shadows.iter().map(|shadow| shadow.register());
         results.extend(shadows.map(|reg| Returned { reg, mask: !0, format: None, upper: false }));
         let kind = match function.convention {
@@ -63,6 +64,6 @@ impl Signature {
             Ok(body) => body.calls("amdgcn.writelane"),
             Err(_) => ir.source.text()[function.span.clone()].contains("@llvm.amdgcn.writelane"),
         };
-        Signature { kind, convention, results, writes_lanes }
+        Signature { kind, convention: convention.returning(result_vgprs), results, writes_lanes }
     }
 }

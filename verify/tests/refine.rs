@@ -379,7 +379,13 @@ fn amdgpu_gfx_has_its_own_places() {
     let first = "%r = insertvalue [40 x i32] poison, i32 %x, 0\nret [40 x i32] %r";
     let store = "buffer_store_dword v1, v0, s[0:3], 0 offen";
     assert_eq!(verdict(r#"[40 x i32] @f(i32 %x) "amdgpu-num-vgpr"="32""#, first, store), PASS);
-    assert_eq!(verdict("[40 x i32] @f(i32 %x)", first, "s_nop 0"), PASS);
+    assert_eq!(
+        ["s_nop 0", "v_mov_b32 v40, 0"].map(|code| verdict("[40 x i32] @f(i32 %x)", first, code)),
+        [PASS, WRONG]
+    );
+    assert_eq!(verdict("[41 x i32] @f(i32 %x)", &first.replace("40", "41"), "v_mov_b32 v40, 0"), PASS);
+    let widen = "%r = zext i1 %c to i32\nret i32 %r";
+    assert_eq!(verdict("i32 @f(i1 %c)", widen, "buffer_load_ubyte v0, off, s[0:3], s32"), PASS);
 }
 
 #[test]

@@ -100,10 +100,17 @@ impl<'b> Lifter<'b> {
                 }
             }
             Passing::Pieces(ref pieces) => {
+                let leaves = parameter.ty.leaves();
+                let is_lone_bit: Vec<bool> = leaves
+                    .iter()
+                    .flat_map(|(_, leaf)| leaf.elements().into_iter().map(|_| **leaf == Type::Scalar(Prim::BOOL)))
+                    .collect();
                 for piece in pieces {
-                    let (element, word) = (&mut value[piece.element], self.read_piece(piece));
+                    let (element, word) =
+                        (&mut value[piece.element], self.read_piece(piece, is_lone_bit[piece.element]));
                     let placed = |part: Int<'b>| part.resize(piece.prim.words()) << (32 * piece.word as u64);
                     (element.bits, element.free) = (element.bits | placed(word.bits), element.free | placed(word.free));
+                    element.poison = element.poison | word.poison;
                 }
                 // The compiler takes an `inreg` argument to be uniform even if it arrives in a VGPR or on the stack.
                 let is_per_lane = |piece: &Piece| !matches!(piece.place, Place::Reg(Reg::S(_)));
@@ -115,7 +122,7 @@ impl<'b> Lifter<'b> {
         }
     }
 
-    fn read_piece(&self, piece: &Piece) -> Scalar<'b> {
+    fn read_piece(&self, piece: &Piece, is_lone_bit: bool) -> Scalar<'b> {
         let word = match piece.place {
             Place::Reg(reg) => self.input(reg),
             Place::Stack(offset) => {
@@ -141,7 +148,11 @@ impl<'b> Lifter<'b> {
                 "an argument is not extended as the calling convention says",
             );
         }
-        self.loose_if_widened(piece, own)
+        // On `amdgpu_gfx`'s stack an i1 is as it was stored, with the rest of its byte clear.
+        let is_stored = self.setting.function.convention == CallingConvention::Graphics
+            && matches!(piece.place, Place::Stack(_))
+            && is_lone_bit;
+        self.loose_if_widened(piece, own).poison_if(self.bit(is_stored) & (word & 0xfe).ne(0))
     }
 
     fn exactly_as(&self, bits: Int<'b>, format: Format) -> Float<'b> {

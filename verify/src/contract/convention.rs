@@ -18,6 +18,8 @@ pub struct Convention {
     has_striped_sgprs: bool,
     /// Since LLVM 15, s30 and s31 are callee-saved.
     keeps_return_address: bool,
+    /// How many VGPRs hold the result. A large one takes some that are otherwise callee-saved.
+    result_vgprs: u8,
 }
 
 /// What a function first does with an SGPR.
@@ -30,8 +32,13 @@ enum FirstUse {
 }
 
 impl Convention {
-    pub const C: Convention = Convention { is_graphics: false, has_striped_sgprs: true, keeps_return_address: true };
+    pub const C: Convention =
+        Convention { is_graphics: false, has_striped_sgprs: true, keeps_return_address: true, result_vgprs: 0 };
     pub const GRAPHICS: Convention = Convention { is_graphics: true, ..Convention::C };
+
+    pub fn returning(self, result_vgprs: u8) -> Convention {
+        Convention { result_vgprs, ..self }
+    }
 
     /// Whether the caller expects a register back as it was.
     pub fn preserves(self, reg: Reg, target: Target) -> bool {
@@ -42,7 +49,7 @@ impl Convention {
             // s32 and s33 are the stack and frame pointers.
             Reg::S(n) if self.is_graphics => (4..=33).contains(&n) || n >= 64,
             Reg::S(n) => n >= 32 && !(self.has_striped_sgprs && is_between_stripes(n)),
-            Reg::V(n) => n >= 40 && n / 8 % 2 == 1,
+            Reg::V(n) => n >= self.result_vgprs.max(40) && n / 8 % 2 == 1,
             Reg::A(n) => n >= 32 && target.has(Feature::Cdna2),
             _ => false,
         }

@@ -82,7 +82,10 @@ pub fn of(original: &Original, code: Assembly) -> Vec<Reading> {
             all.dedup_by_key(|it| Interface::of(function, &it.dialect).map(|interface| interface.arguments));
             halves(original, all.into_iter().flat_map(|it| registers(original, code, it)).collect())
         }
-        _ => halves(original, registers(original, code, first)),
+        _ => halves(
+            original,
+            registers(original, code, first.clone()).into_iter().chain(without_inreg(original, code, first)).collect(),
+        ),
     };
     if let Ok(body) = &function.body {
         let (matchings, are_all) = matchings(body, code);
@@ -241,12 +244,17 @@ fn registers(original: &Original, code: Assembly, mut first: Reading) -> Vec<Rea
     if original.may_be_from(code, ..=19) {
         readings.extend([inferred(0x30), inferred(0)]);
     }
-    // Nothing but the marks of a whole file tells this from code that reads the wrong registers.
-    if toolchain::releases(code.module).is_some_and(|range| *range.start() <= 17) {
-        let dialect = Dialect { ignores_inreg: true, ..first.dialect };
-        readings.push(Reading { dialect, guesses: vec!["`inreg` ignored, as up to LLVM 17".into()], ..first });
-    }
     readings
+}
+
+/// Nothing but the marks of a whole file tells this reading from code that reads the wrong registers.
+fn without_inreg(original: &Original, code: Assembly, first: Reading) -> Option<Reading> {
+    let function = &*original.function;
+    let applies = function.convention == CallingConvention::C
+        && function.parameters.iter().any(|it| it.facts.flags.has(Flags::INREG))
+        && *toolchain::releases(code.module)?.start() <= 17;
+    let dialect = Dialect { ignores_inreg: true, ..first.dialect };
+    applies.then(|| Reading { dialect, guesses: vec!["`inreg` ignored, as up to LLVM 17".into()], ..first })
 }
 
 /// Before gfx8 the selectors pass 16-bit floats differently.
