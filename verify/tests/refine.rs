@@ -426,3 +426,32 @@ fn a_store_to_poison_goes_wherever_its_address_points() {
     ];
     assert_on("gfx803", "void @f(<2 x i32> %a)", body, &cases);
 }
+
+#[test]
+fn inline_assembly_clobbers_what_it_says() {
+    let body = r#"call void asm sideeffect "", "~{v0},~{s64}"(); ret i32 %a"#;
+    let code = |save: &str, restore: &str| format!("{save}|;;#ASMSTART|;;#ASMEND|{restore}");
+    let (value, saved) = (["v_mov_b32 v1, v0", "v_mov_b32 v0, v1"], ["s_mov_b32 s4, s64", "s_mov_b32 s64, s4"]);
+    let both = code(&[value[0], saved[0]].join("|"), &[value[1], saved[1]].join("|"));
+    let cases = [(&*both, PASS), (&code(value[0], value[1]), WRONG), (&code(saved[0], saved[1]), WRONG)];
+    assert("i32 @f(i32 %a)", body, &cases);
+}
+
+#[test]
+fn two_bodies_are_compared_with_the_addresses_of_their_stores() {
+    let body = |prefix: &str, offset: u32| {
+        format!(
+            "; {prefix}-LABEL: f:\n; {prefix}: ; %bb.0:\n; {prefix}-NEXT: s_waitcnt 0\n\
+             ; {prefix}-NEXT: global_store_dword v[0:1], v2, off offset:{offset}\n\
+             ; {prefix}-NEXT: global_store_dword v[4:5], v2, off\n; {prefix}-NEXT: s_waitcnt 0\n\
+             ; {prefix}-NEXT: s_setpc_b64 s[30:31]\n"
+        )
+    };
+    let run = |prefix| format!("; RUN: llc -mtriple=amdgcn -mcpu=gfx900 < %s | FileCheck -check-prefix={prefix} %s\n");
+    let stores = "store i32 %a, ptr addrspace(1) %p\nstore i32 %a, ptr addrspace(1) poison\nret void";
+    let (runs, bodies) = (run("A") + &run("B"), body("A", 0) + &body("B", 4));
+    let text = format!("{runs}define void @f(ptr addrspace(1) %p, i32 %a) {{\n{bodies}{stores}\n}}");
+    let test = lit::Test::read(&Source::new("test.ll", &text)).unwrap().unwrap();
+    let report = test.check(&test.cases[1], &Options { trials: Some(64), proof: None, ..Options::default() }).report;
+    assert!(report.verdict == OPEN && report.reason.starts_with("it differs from"), "{}", report.reason);
+}

@@ -2,7 +2,7 @@
 
 use super::value::Scalar;
 use super::{ILL_TYPED, Lifter, Result};
-use crate::{Instruction, Prim};
+use crate::{Instruction, Prim, Type};
 
 /// They change no value.
 const HINTS: &str = "lifetime.start lifetime.end dbg.value dbg.declare dbg.label donothing sideeffect \
@@ -23,6 +23,8 @@ impl<'b> Lifter<'b> {
         match (name, operands, &prims[..]) {
             _ if HINTS.split(' ').any(|hint| hint == name) => Ok(Vec::new()),
             _ if name.starts_with("amdgcn.") => self.amdgcn_intrinsic(name, call),
+            // A metadata operand, such as a rounding mode.
+            _ if operands.iter().any(|it| it.ty == Type::Void) => Err(not_modelled(name)),
             ("assume", [condition], _) => {
                 let condition = self.scalar(condition)?;
                 self.undefined_if(condition.poison | self.exact(condition).eq(0), "an `llvm.assume` does not hold");

@@ -4,50 +4,16 @@ use std::collections::BTreeMap;
 use std::sync::Arc;
 
 use waveproof_ir::abi::{Dialect, Interface, Place, Shadow};
-use waveproof_ir::lift::{DOUBT, definition_register, mark_stores, redirect_to_log, slack_register, stream_of};
-use waveproof_ir::{Body, Comment, Opcode, Prim};
-use waveproof_sim::asm::{self, Descriptor, Function, Module, Segment, TargetRequest};
-use waveproof_sim::diagnostic::{Diagnostic, Source};
+use waveproof_ir::lift::{DOUBT, mark_stores, redirect_to_log, slack_register, stream_of};
+use waveproof_ir::{Body, Comment, Instruction, Opcode, Prim};
+use waveproof_sim::asm::{Descriptor, Function, Module, Segment};
 use waveproof_sim::lift::{self, StandIn};
-use waveproof_sim::reg::{Reg, RegRange};
-use waveproof_sim::state::parse_range;
+use waveproof_sim::reg::Reg;
 use waveproof_sim::target::Feature;
 use waveproof_sim::uop::{Op, Program, Terminator, Type};
 
-use super::Original;
+use super::{Original, inline_assembly};
 use crate::{Assembly, Subject};
-
-/// Holds the place of a `; def` or a `; use`, which no branch may then skip or enter by mistake.
-const PLACEHOLDER: &str = "s_nop 0 ";
-
-/// Parses assembly in which `; def` and `; use` comments of inline assembly count.
-pub fn parse_compiled(source: &Source, request: &TargetRequest) -> Result<Module, Diagnostic> {
-    if !source.text().contains(";;#ASMSTART") {
-        return asm::parse(source, request);
-    }
-    let (mut text, mut previous) = (String::new(), "");
-    for line in source.text().split_inclusive('\n') {
-        let counts =
-            previous == ";;#ASMSTART" && ["; def ", "; use "].iter().any(|start| line.trim_start().starts_with(start));
-        text.extend([if counts { PLACEHOLDER } else { "" }, line]);
-        previous = line.trim();
-    }
-    asm::parse(&source.with_text(&text), request)
-}
-
-/// Each placeholder's index, whether it defines, and its registers.
-pub fn comments(code: Assembly) -> impl Iterator<Item = (usize, bool, RegRange)> {
-    code.function.range.clone().filter_map(move |index| {
-        let (instruction, text) = (&code.module.instructions[index], code.module.source.text());
-        let line = text[instruction.span.start..].strip_prefix(PLACEHOLDER)?.lines().next()?;
-        let [";", kind @ ("def" | "use"), name] = line.split_whitespace().collect::<Vec<_>>()[..] else { return None };
-        Some((
-            index,
-            kind == "def",
-            RegRange::from_name(name).or_else(|| parse_range(name, code.module.target.wave()).ok())?,
-        ))
-    })
-}
 
 pub struct Compiled<'m> {
     module: &'m Module,
@@ -69,23 +35,7 @@ impl<'m> Compiled<'m> {
         function.descriptor = kernarg_register.map(|first| descriptor(original, code, first)).or(function.descriptor);
         function.features.is_tg_split = original.function.has_feature("+tgsplit");
         function.features.lacks_xnack = original.function.has_feature("-xnack");
-        let mut definitions = 0..;
-        let stand_in =
-            |(index, defines, range): (usize, bool, RegRange)| match defines.then(|| definitions.next()).flatten() {
-                Some(number) => (
-                    index,
-                    StandIn::Define(
-                        range
-                            .regs()
-                            .enumerate()
-                            .map(|(word, reg)| (reg, definition_register(number, word, reg.is_vector())))
-                            .collect(),
-                    ),
-                ),
-                None => (index, StandIn::Use(range.regs().collect())),
-            };
-        let instructions =
-            original.function.body.iter().flat_map(|body| body.instructions.iter().map(move |it| (body, it)));
+        let body = original.function.body.as_ref().ok();
         let interface = Interface::of(&original.function, &Dialect::new(code.module.target));
         let (results, shadows) = interface.map(|it| (it.result, it.shadows)).unwrap_or_default();
         let slack = results
@@ -97,36 +47,45 @@ impl<'m> Compiled<'m> {
         Compiled {
             module: code.module,
             function,
-            stand_ins: comments(code).map(stand_in).collect(),
-            logged_spaces: instructions.filter_map(|(body, instruction)| instruction.stores_nowhere(body)).collect(),
+            stand_ins: inline_assembly::stand_ins(body, code),
+            // The log would lose the addresses of the stores that have one.
+            logged_spaces: body.filter(|body| placed_store(body).is_none()).map(logged_spaces).unwrap_or_default(),
             always_zero,
             shadows,
-            indexed_registers: original.function.body.as_ref().ok().and_then(Body::indexed_registers),
+            indexed_registers: body.and_then(Body::indexed_registers),
         }
     }
 
     /// Why its stores or its comments cannot be matched with those of the IR, if they cannot.
     pub fn obstacle(&self, original: &Original) -> Option<String> {
         let body = original.function.body.as_ref().ok()?;
-        let is_logged = |space: u32| self.logged_spaces.iter().any(|&logged| stream_of(logged) == stream_of(space));
         let has_uses = self.stand_ins.values().any(|it| matches!(it, StandIn::Use(_)));
-        body.instructions.iter().find_map(|instruction| {
-            let writes = instruction.opcode != Opcode::Load && instruction.stores_nowhere(body).is_none();
-            let reason =
-                match (instruction.addresses().first().and_then(|address| address.ty.prim()), instruction.comment()) {
-                    (Some(Prim::Pointer(space)), _) if writes && is_logged(space) => {
-                        "stores to `poison` cannot be told from the others"
-                    }
-                    (_, Some(Comment::Use { .. })) if !has_uses => "the code has no `; use` of registers",
-                    _ => return None,
-                };
-            Some(format!("{}: {reason}", original.module.source.location(instruction.offset)))
-        })
+        let lost_use =
+            body.instructions.iter().find(|it| !has_uses && matches!(it.comment(), Some(Comment::Use { .. })));
+        let (instruction, reason) = placed_store(body)
+            .zip(Some("stores to `poison` cannot be told from the others"))
+            .or(lost_use.zip(Some("the code has no `; use` of registers")))?;
+        Some(format!("{}: {reason}", original.module.source.location(instruction.offset)))
     }
 
     fn assembly(&self) -> Assembly<'_> {
         Assembly { module: self.module, function: &self.function }
     }
+}
+
+fn logged_spaces(body: &Body) -> Vec<u32> {
+    body.instructions.iter().filter_map(|instruction| instruction.stores_nowhere(body)).collect()
+}
+
+/// A store that has an address, in a memory in which another goes to `poison`.
+fn placed_store(body: &Body) -> Option<&Instruction> {
+    let streams: Vec<u8> = logged_spaces(body).into_iter().map(stream_of).collect();
+    body.instructions.iter().find(|it| {
+        let Some(Prim::Pointer(space)) = it.addresses().first().and_then(|address| address.ty.prim()) else {
+            return false;
+        };
+        streams.contains(&stream_of(space)) && it.opcode != Opcode::Load && it.stores_nowhere(body).is_none()
+    })
 }
 
 /// A descriptor that puts the argument pointer in `first`, with the other inputs as llc has them by default.

@@ -8,14 +8,15 @@
 mod arguments;
 mod compiled;
 mod files;
+mod inline_assembly;
 mod ir_pair;
 mod readings;
 mod specification;
 
 use std::borrow::Cow;
 
-pub use compiled::parse_compiled;
 pub use files::{check_against_ir, check_ir_pair};
+pub use inline_assembly::parse_compiled;
 use waveproof_ir::abi::{Dialect, Interface};
 use waveproof_ir::lift::{Choices, Objects, Setting};
 use waveproof_ir::{self as ir, CallingConvention};

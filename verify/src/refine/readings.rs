@@ -13,7 +13,8 @@ use waveproof_sim::target::Feature;
 use waveproof_sim::uop::{Liveness, Op, RegSet, Space};
 
 use super::Original;
-use super::compiled::{Compiled, comments};
+use super::compiled::Compiled;
+use super::inline_assembly::comments;
 use crate::{Assembly, Subject, toolchain};
 
 /// The most ways of matching the IR's `; def`s with the code's that are tried.
