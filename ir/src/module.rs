@@ -226,6 +226,23 @@ impl Module {
     pub fn function(&self, name: &str) -> Option<&Function> {
         self.functions.iter().find(|function| function.name == name)
     }
+
+    /// Whether llc sees every call of a function, and so lets it save no registers: `isSafeForNoCSROpt`.
+    pub fn has_all_callers_of(&self, function: &Function) -> bool {
+        let is_local = ["internal", "private"].into_iter().any(|it| function.result.attributes.contains_key(it));
+        if !is_local || function.attribute("norecurse").is_none() {
+            return false;
+        }
+        let symbol = format!("@{}", function.name);
+        let is_plain_use = |line: &str| {
+            let code = line.split(';').next().unwrap_or(line);
+            code.match_indices(&symbol).all(|(at, _)| match code[at + symbol.len()..].chars().next() {
+                Some('(') => !code[..at].split_whitespace().any(|word| ["tail", "musttail"].contains(&word)),
+                next => next.is_some_and(|c| c.is_ascii_alphanumeric() || "$._-".contains(c)),
+            })
+        };
+        self.source.text().lines().all(is_plain_use)
+    }
 }
 
 impl Operand {

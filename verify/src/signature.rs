@@ -58,12 +58,10 @@ impl Signature {
             convention if convention.is_shader() => Kind::Shader,
             _ => Kind::Function,
         };
-        let convention =
-            if function.convention == CallingConvention::Graphics { Convention::GRAPHICS } else { Convention::C };
         let writes_lanes = match &function.body {
             Ok(body) => body.calls("amdgcn.writelane"),
             Err(_) => ir.source.text()[function.span.clone()].contains("@llvm.amdgcn.writelane"),
         };
-        Signature { kind, convention: convention.returning(result_vgprs), results, writes_lanes }
+        Signature { kind, convention: Convention::of(ir, function, result_vgprs), results, writes_lanes }
     }
 }

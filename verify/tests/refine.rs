@@ -335,6 +335,13 @@ fn callee_saved_registers_are_those_of_the_llvm_that_wrote_the_file() {
     for (marks, expected) in [("", PASS), ("; NumSgprs: 41", WRONG), (old_ident, WRONG), (&new_llc, PASS)] {
         assert_eq!(verdict("", "s40", marks), expected, "{marks}");
     }
+    let in_module = |caller: &str| {
+        let ir = format!(
+            "define internal void @f() norecurse {{ ret void }}\ndefine void @g() {{\n{caller} void @f()\nret void }}"
+        );
+        report("gfx900", &ir, "f:\ns_waitcnt 0\nv_mov_b32 v40, 0\ns_setpc_b64 s[30:31]", 64).verdict.max(PASS)
+    };
+    assert_eq!(["call", "tail call"].map(in_module), [PASS, WRONG]);
     assert_eq!(["s34", "s29", "s64"].map(|it| verdict("amdgpu_gfx", it, "")), [PASS, WRONG, WRONG]);
 }
 
@@ -454,4 +461,12 @@ fn two_bodies_are_compared_with_the_addresses_of_their_stores() {
     let test = lit::Test::read(&Source::new("test.ll", &text)).unwrap().unwrap();
     let report = test.check(&test.cases[1], &Options { trials: Some(64), proof: None, ..Options::default() }).report;
     assert!(report.verdict == OPEN && report.reason.starts_with("it differs from"), "{}", report.reason);
+}
+
+#[test]
+fn a_signed_dot_product_is_signed_on_every_target() {
+    let (header, body) =
+        ("i32 @f(i32 %a, i32 %b)", "%r = call i32 @llvm.amdgcn.sdot4(i32 %a, i32 %b, i32 0, i1 0); ret i32 %r");
+    let cases = [("v_dot4_i32_iu8 v0, v0, v1, 0 neg_lo:[1,1,0]", PASS), ("v_dot4_i32_iu8 v0, v0, v1, 0", WRONG)];
+    assert_on("gfx1100", header, body, &cases);
 }

@@ -101,7 +101,11 @@ impl<'b> Lifter<'b> {
             }
             _ if let Some(mnemonic) = find(&INSTRUCTIONS) => self.borrow(mnemonic, "", call, all),
             _ if let Some(mnemonic) = find(&DOT_PRODUCTS) => {
-                self.borrow(mnemonic, if immediate(call, 3)? == 1 { "clamp" } else { "" }, call, 3)
+                // Since gfx11 one instruction does for both signs, and `neg_lo` says which operands are signed.
+                let has_signs =
+                    matches!(name, "sdot4" | "sdot8") && self.setting.dialect.target.generation() >= Generation::Gfx11;
+                let modifiers = [(has_signs, "neg_lo:[1,1,0] "), (immediate(call, 3)? == 1, "clamp")];
+                self.borrow(mnemonic, &modifiers.map(|(is_on, text)| if is_on { text } else { "" }).concat(), call, 3)
             }
             "bitop3" => self.borrow("v_bitop3_b32", &format!("bitop3:{}", immediate(call, 3)? & 0xff), call, 3),
             "class" => self.elementwise(&call.operands, |operands| {

@@ -126,7 +126,7 @@ impl<'b> Lifter<'b> {
             SignallingNans::Propagated => {
                 let top = value.with_bits(format.sign()).bits() << u64::from(kept.width() - format.bits())
                     >> kept.leading_zeros();
-                (unchanged & !has_two_nans).select(payload & !top | quiet, payload)
+                (unchanged & (!has_two_nans | value.is_signalling())).select(payload & !top | quiet, payload)
             }
             SignallingNans::Free => payload | unchanged.select(quiet, 0),
         };

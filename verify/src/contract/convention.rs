@@ -2,6 +2,7 @@
 
 use std::collections::BTreeMap;
 
+use waveproof_ir::{CallingConvention, Function, Module};
 use waveproof_sim::asm::{Instruction, OperandKind};
 use waveproof_sim::lift;
 use waveproof_sim::reg::{Reg, RegRange};
@@ -20,6 +21,8 @@ pub struct Convention {
     keeps_return_address: bool,
     /// How many VGPRs hold the result. A large one takes some that are otherwise callee-saved.
     result_vgprs: u8,
+    /// Its callers are compiled after it, and keep out of whatever registers it uses.
+    saves_nothing: bool,
 }
 
 /// What a function first does with an SGPR.
@@ -32,12 +35,18 @@ enum FirstUse {
 }
 
 impl Convention {
-    pub const C: Convention =
-        Convention { is_graphics: false, has_striped_sgprs: true, keeps_return_address: true, result_vgprs: 0 };
-    pub const GRAPHICS: Convention = Convention { is_graphics: true, ..Convention::C };
+    pub const C: Convention = Convention {
+        is_graphics: false,
+        has_striped_sgprs: true,
+        keeps_return_address: true,
+        result_vgprs: 0,
+        saves_nothing: false,
+    };
+    const GRAPHICS: Convention = Convention { is_graphics: true, ..Convention::C };
 
-    pub fn returning(self, result_vgprs: u8) -> Convention {
-        Convention { result_vgprs, ..self }
+    pub fn of(ir: &Module, function: &Function, result_vgprs: u8) -> Convention {
+        let is_graphics = function.convention == CallingConvention::Graphics;
+        Convention { is_graphics, result_vgprs, saves_nothing: ir.has_all_callers_of(function), ..Convention::C }
     }
 
     /// Whether the caller expects a register back as it was.
@@ -45,9 +54,11 @@ impl Convention {
         match reg {
             Reg::ExecLo | Reg::Mode | Reg::FlatScratchLo | Reg::FlatScratchHi | Reg::Ttmp(_) => true,
             Reg::ExecHi => target.wave().mask_words() == 2,
+            // The stack and frame pointers.
+            Reg::S(32 | 33) => true,
+            _ if self.saves_nothing => false,
             Reg::S(30 | 31) => self.keeps_return_address,
-            // s32 and s33 are the stack and frame pointers.
-            Reg::S(n) if self.is_graphics => (4..=33).contains(&n) || n >= 64,
+            Reg::S(n) if self.is_graphics => (4..30).contains(&n) || n >= 64,
             Reg::S(n) => n >= 32 && !(self.has_striped_sgprs && is_between_stripes(n)),
             Reg::V(n) => n >= self.result_vgprs.max(40) && n / 8 % 2 == 1,
             Reg::A(n) => n >= 32 && target.has(Feature::Cdna2),
@@ -78,6 +89,8 @@ impl Convention {
             has_striped_sgprs: !saves_all || before.is_some_and(|side| disputed(side, FirstUse::Clobbered)),
             keeps_return_address: releases.iter().all(|range| *range.start() >= 15)
                 && !before.is_some_and(|&side| returns_through_a_copy(side)),
+            // BEFORE's callers keep out of BEFORE's registers only.
+            saves_nothing: self.saves_nothing && before.is_none(),
             ..self
         }
     }
