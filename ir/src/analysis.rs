@@ -40,7 +40,8 @@ impl Instruction {
         };
         let words: Vec<&str> = text.split_whitespace().collect();
         match (&words[..], &constraints[..], self.operands.len()) {
-            _ if text.contains('\n') => None,
+            // The code around it would run in other lanes.
+            _ if text.contains('\n') || constraints.contains(&"={exec}") => None,
             ([";", "def", _], [output], 0) => Some(Comment::Define { is_vector: is_vector(output) }),
             ([";", "use", _], [input], 1) => Some(Comment::Use { is_vector: is_vector(input) }),
             ([] | [";", ..], [], 0) => Some(Comment::Idle),

@@ -81,6 +81,13 @@ impl Function {
                 .all(|name| self.attribute(name) == other.attribute(name))
     }
 
+    /// A kernel without arguments, of its own or hidden, gets no pointer to them.
+    pub(crate) fn has_argument_segment(&self) -> bool {
+        !self.parameters.is_empty()
+            || self.attribute("amdgpu-no-implicitarg-ptr").is_none()
+                && self.attribute("amdgpu-implicitarg-num-bytes") != Some("0")
+    }
+
     pub fn max_group_size(&self) -> Option<u32> {
         self.bounds("amdgpu-flat-work-group-size")[1]
     }

@@ -470,3 +470,12 @@ fn a_signed_dot_product_is_signed_on_every_target() {
     let cases = [("v_dot4_i32_iu8 v0, v0, v1, 0 neg_lo:[1,1,0]", PASS), ("v_dot4_i32_iu8 v0, v0, v1, 0", WRONG)];
     assert_on("gfx1100", header, body, &cases);
 }
+
+#[test]
+fn a_kernel_without_arguments_has_a_null_pointer_to_them() {
+    let body = "%p = call ptr addrspace(4) @llvm.amdgcn.kernarg.segment.ptr(); \
+                store ptr addrspace(4) %p, ptr addrspace(1) poison; ret void";
+    let code = "v_mov_b32 v0, 0|v_mov_b32 v1, 0|flat_store_dwordx2 v[0:1], v[0:1]|s_endpgm";
+    assert(r#"amdgpu_kernel void @f() "amdgpu-no-implicitarg-ptr""#, body, &[(code, PASS)]);
+    assert("amdgpu_kernel void @f()", body, &[(code, WRONG)]);
+}

@@ -128,6 +128,7 @@ impl<'b> Lifter<'b> {
                 self.float_result(prim, self.view(result)?, operands, flags)
             }),
             "wavefrontsize" => constant(self.wave().lanes() as u64),
+            "kernarg.segment.ptr" if is_kernel && !self.setting.function.has_argument_segment() => constant(0),
             "kernarg.segment.ptr" if is_kernel => constant(layout::KERNARG),
             "implicitarg.ptr" if is_kernel && self.has_hidden_arguments() => {
                 constant(layout::KERNARG + u64::from(self.setting.interface.kernarg_size.next_multiple_of(8)))
