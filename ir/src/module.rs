@@ -90,7 +90,7 @@ pub struct Instruction {
     pub operands: Vec<Operand>,
     /// Those of the result, except that `align` is that of the access.
     pub facts: Facts,
-    /// Its metadata, and for a call its own attributes and its result's.
+    /// Its metadata, orderings, scope and `inbounds`, and for a call its own attributes and its result's.
     pub attributes: Attributes,
     /// For a call: the attributes of each operand.
     pub arguments: Vec<Parameter>,

@@ -7,7 +7,9 @@ use std::hash::{Hash, Hasher};
 
 use rustc_hash::FxHasher;
 
-use crate::{Attributes, Body, CallingConvention, Function, Instruction, Opcode, Operand, Prim, Root, Type, Value};
+use crate::{
+    Attributes, Body, CallingConvention, Flags, Function, Instruction, Opcode, Operand, Prim, Root, Type, Value,
+};
 
 /// They promise nothing, or nothing that a body without calls can break.
 const HINTS: &str = "alwaysinline builtin cold comdat convergent dso_local dso_preemptable hidden hot immarg inlinehint \
@@ -22,8 +24,8 @@ const HINTS: &str = "alwaysinline builtin cold comdat convergent dso_local dso_p
 const LIFTED: &str = "noundef nonnull range align nofpclass returned inreg zeroext signext noalias byval byref sret \
     nnan ninf nsz arcp contract afn reassoc fast sideeffect \
     memory readnone readonly writeonly argmemonly inaccessiblememonly inaccessiblemem_or_argmemonly noreturn \
-    denormal-fp-math denormal-fp-math-f32 denormal_fpenv no-nans-fp-math no-infs-fp-math no-signed-zeros-fp-math \
-    approx-func-fp-math unsafe-fp-math \
+    denormal-fp-math denormal-fp-math-f32 denormal_fpenv \
+    inbounds unordered monotonic acquire release acq_rel seq_cst syncscope \
     !noundef !nonnull !range !align !nofpclass !fpmath !tbaa !tbaa.struct !noalias !alias.scope";
 /// Callers rely on these, so that they may no more go than come.
 const BINDING: [&str; 4] = ["amdgpu-ieee", "amdgpu-dx10-clamp", "strictfp", "InitialPSInputAddr"];
@@ -35,6 +37,9 @@ const HIDDEN_ARGUMENTS: [&str; 6] = [
     "amdgpu-no-default-queue",
     "amdgpu-no-completion-action",
 ];
+/// These allow rewrites that may reach into a caller, once the function is inlined.
+const LICENCES: [(&str, Flags); 4] =
+    [("reassoc", Flags::REASSOC), ("contract", Flags::CONTRACT), ("arcp", Flags::ARCP), ("afn", Flags::AFN)];
 /// How deeply the operands of two instructions are compared.
 const MAX_DEPTH: usize = 5;
 
@@ -58,6 +63,20 @@ pub fn unchecked_promise(functions: [&Function; 2], bodies: [&Body; 2], always_e
     let drops_convergence = before.attribute("convergent").is_some() && after.attribute("convergent").is_none();
     if drops_convergence && calls_target(bodies[1]) {
         return Some("drops `convergent`".into());
+    }
+    let mut kept = ordered_accesses(bodies[1]);
+    if !ordered_accesses(bodies[0]).all(|access| kept.any(|other| other == access)) {
+        return Some("drops, moves or changes a volatile access, an atomic or a fence".into());
+    }
+    let has = |side: usize, flag| {
+        functions[side].fast_math().has(flag) || bodies[side].instructions.iter().any(|it| it.has(flag))
+    };
+    if let Some((name, _)) = LICENCES.into_iter().find(|&(_, flag)| has(1, flag) && !has(0, flag)) {
+        return Some(format!("adds `{name}`"));
+    }
+    // An address that wraps is poison with either flag, and the size of its object is not known.
+    if !addresses(bodies[0], false).is_disjoint(&(&addresses(bodies[1], true) - &addresses(bodies[0], true))) {
+        return Some("adds `inbounds`".into());
     }
     let ends = always_ends || !bodies[1].has_loops();
     let of_function = added(&before.attributes, &after.attributes)
@@ -83,6 +102,35 @@ pub fn unchecked_promise(functions: [&Function; 2], bodies: [&Body; 2], always_e
             .find(|(name, _)| !(is_unclobbered && *name == "!amdgpu.noclobber"))
             .map(|(name, _)| format!("has `{name:.80}` on an instruction where BEFORE has none"))
     })
+}
+
+/// What other threads or the hardware may see of each access besides its value, in the order of the text.
+fn ordered_accesses(body: &Body) -> impl Iterator<Item = impl PartialEq> {
+    let is_ordered = |it: &&Instruction| {
+        matches!(it.opcode, Opcode::Atomic(_) | Opcode::CompareExchange | Opcode::Fence)
+            || it.has(Flags::VOLATILE | Flags::ATOMIC) && !it.addresses().is_empty()
+    };
+    body.instructions.iter().filter(is_ordered).map(|it| {
+        let orderings: Vec<_> = it.attributes.iter().filter(|(name, _)| !name.starts_with('!')).collect();
+        let roots = it.addresses().iter().flat_map(|address| body.roots(address));
+        let shared: Vec<_> = roots.filter(|root| !matches!(root, Root::Alloca(_))).collect();
+        (std::mem::discriminant(&it.opcode), it.has(Flags::VOLATILE), orderings, shared)
+    })
+}
+
+/// A hash of each `getelementptr` that does not wrap, and that is `inbounds` or is not.
+fn addresses(body: &Body, are_inbounds: bool) -> BTreeSet<u64> {
+    let is_wanted = |it: &&Instruction| {
+        matches!(it.opcode, Opcode::Address(_))
+            && it.has(Flags::NSW)
+            && it.attributes.contains_key("inbounds") == are_inbounds
+    };
+    let hash = |instruction| {
+        let mut hasher = FxHasher::default();
+        hash_instruction(instruction, body, MAX_DEPTH, &mut hasher);
+        hasher.finish()
+    };
+    body.instructions.iter().filter(is_wanted).map(hash).collect()
 }
 
 fn is_implied(name: &str, value: &str, before: &Attributes) -> bool {
@@ -116,7 +164,7 @@ fn holds_of_function(name: &str, value: &str, [before, after]: [&Function; 2], b
             !synchronises
                 && !body.instructions.iter().any(|it| it.intrinsic().is_some_and(|it| it.contains("s.barrier")))
         }
-        "uniform-work-group-size" => value == "false",
+        _ if value == "false" && (name == "uniform-work-group-size" || name.ends_with("-fp-math")) => true,
         "amdgpu-flat-work-group-size" => is_kernel || least <= old_least && most >= old_most,
         "!reqd_work_group_size" => is_kernel,
         // The inputs that have an intrinsic are lifted. The others are among the hidden arguments.

@@ -81,6 +81,7 @@ fn each_use_of_undef_may_differ() {
     assert(&[
         ("i32 @f(i32 %x); %r = {mul i32 %x, 2|add i32 %x, %x}; ret i32 %r", WRONG),
         ("i32 @f(i32 noundef %x); %r = {mul i32 %x, 2|add i32 %x, %x}; ret i32 %r", PASS),
+        ("float @f(float noundef %x); %r = {fmul float %x, 2.0|fadd float %x, %x}; ret float %r", PASS),
         ("i32 @f(i32 %x); %r = {add i32 %x, %x|shl i32 %x, 1}; ret i32 %r", PASS),
         ("i32 @f(i32 %x); %y = udiv i32 %x, 3; %r = {shl i32 %y, 1|add i32 %y, %y}; ret i32 %r", OPEN),
     ]);
@@ -139,6 +140,12 @@ fn a_promise_that_no_run_can_check_is_no_pass() {
     let inferred = "local_unnamed_addr mustprogress nofree norecurse nosync nounwind willreturn memory(argmem: write)";
     assert(&[
         ("ptr @f(ptr dereferenceable({4|8}) %p); ret ptr %p", OPEN),
+        ("i32 @f(ptr %p); %r = load {volatile|} i32, ptr %p; ret i32 %r", OPEN),
+        ("void @f(ptr %p); store atomic i32 0, ptr %p {release|monotonic}, align 4; ret void", OPEN),
+        ("void @f(ptr %p); store atomic i32 0, ptr %p release, align 4; ret void", PASS),
+        ("ptr @f(ptr %p, i64 %i); %r = getelementptr {nusw|inbounds} i8, ptr %p, i64 %i; ret ptr %r", OPEN),
+        ("float @f(float %x); %r = fadd {|reassoc} float %x, 1.0; ret float %r", OPEN),
+        ("{|noundef} i32 @f(); %r = and i32 undef, 1; ret i32 %r", OPEN),
         ("ptr @f(ptr dereferenceable({8|4}) %p); ret ptr %p", PASS),
         ("i32 @f(ptr %p); %r = load i32, ptr %p{|, !invariant.load !0}; ret i32 %r", OPEN),
         ("i32 @f(ptr %p); %r = load i32, ptr %p, !invariant.load !0; ret i32 %r", PASS),

@@ -106,8 +106,11 @@ impl<'b> Lifter<'b> {
         }
         let (format, mut may_signal) = (value.format(), self.bit(false));
         let (mut has_nan, mut has_two_nans) = (self.bit(false), self.bit(false));
-        for &operand in operands.iter().filter(|operand| operand.prim.is_float()) {
-            let is_nan = self.view(operand)?.is_nan();
+        for (n, &operand) in operands.iter().enumerate().filter(|(_, operand)| operand.prim.is_float()) {
+            let is_repeated = operands[..n]
+                .iter()
+                .any(|earlier| earlier.bits.words().map(Int::id).eq(operand.bits.words().map(Int::id)));
+            let is_nan = self.view(operand)?.is_nan() & self.bit(!is_repeated);
             may_signal = may_signal | self.may_signal(operand)?;
             (has_nan, has_two_nans) = (has_nan | is_nan, has_two_nans | has_nan & is_nan);
         }

@@ -134,7 +134,7 @@ impl<'b> Lifter<'b> {
     pub(super) fn constrain_undef(&self, value: Scalar<'b>, is_noundef: bool) {
         let Some(pairing) = self.pairing() else { return };
         self.undefined_if(self.bit(is_noundef) & self.is_undef(value), "a `noundef` value is undef");
-        if pairing.has_undef_arguments {
+        if pairing.has_undef_arguments || is_noundef && self.has_undef && !value.prim.is_float() {
             self.doubt_if(value.free.ne(0), "undef may or may not meet an attribute");
         }
     }

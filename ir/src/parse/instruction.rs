@@ -58,8 +58,11 @@ impl<'t> Parser<'t> {
         };
         let end = self.at;
         self.trailers(&mut facts)?;
-        let is_call = first.text == "call";
-        attributes.extend(self.attributes_since(end)?.into_iter().filter(|(name, _)| is_call || name.starts_with('!')));
+        let is_of_result = |name: &str| first.text == "call" || !["align", "addrspace"].contains(&name);
+        attributes.extend(self.attributes_since(end)?.into_iter().filter(|(name, _)| is_of_result(name)));
+        if first.text == "getelementptr" && start.rest.iter().take(4).any(|token| token.text == "inbounds") {
+            attributes.insert("inbounds".into(), String::new());
+        }
         Ok(Instruction { opcode, ty, result: None, operands, facts, attributes, arguments, offset: first.offset })
     }
 
