@@ -34,7 +34,7 @@ fn vector_memory_keeps_its_distance_from_v_cmpx() {
 
 #[test]
 fn no_rewrite_makes_an_instruction_that_the_target_gets_wrong() {
-    let shift = "v_mov_b32 v6, v7\nv_lshlrev_b64 v[0:1], v6, v[2:3]";
+    let shift = "v_mov_b32 v8, v8\nv_lshlrev_b64 v[0:1], v7, v[2:3]";
     assert_unchanged("gfx90a", "v[0:1]", shift);
     assert_eq!(result("gfx942", "v[0:1]", shift).len(), 1);
 }
