@@ -128,8 +128,13 @@ fn run_watched(
         start.set(Reg::Mode, entry_mode(module, function));
     }
     let fixed = vec![(Reg::Mode, start.get(Reg::Mode, 0))];
-    let program =
-        lift(module, function, &lift::Options { folding: options.folding, fixed, watches, ..Default::default() });
+    let dynamic_lds = state.dynamic_lds.map_or(lift::DynamicLds::Any, lift::DynamicLds::Bytes);
+    let environment = lift::Environment { dynamic_lds, ..Default::default() };
+    let program = lift(
+        module,
+        function,
+        &lift::Options { folding: options.folding, fixed, watches, environment, ..Default::default() },
+    );
     let written = program.written();
 
     let mut machine = Machine::new(Arc::new(Code::compile(&program, &written)), Simd::widest());

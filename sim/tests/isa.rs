@@ -3,7 +3,7 @@
 //! A case is `TARGETS | CODE | GIVEN | EXPECTED`, with ` ; ` between instructions and `/64` after a target for wave64.
 //! A value is `REG=ALL_LANES`, `REG=LANE0,LANE1,..`, `REG@LANE=VALUE`, `REG=lane` for each lane's number, or
 //! `global:ADDRESS=WORD` and `lds:ADDRESS=WORD`. A lone instruction must change no register but those expected.
-//! `-` gives nothing, and `unknown` expects a refusal.
+//! `-` gives nothing, `unknown` expects a refusal, and `undefined` a halt at what the target forbids.
 
 #[path = "isa/division.rs"]
 mod division;
@@ -73,7 +73,8 @@ fn check(target: Target, [code, given, expected]: [&str; 3], folding: Folding) -
     }
     let outcome = match (run(&module, &state, folding), expected) {
         (Err(stopped), "unknown") if !stopped.is_invalid => return Ok(()),
-        (Ok(_), "unknown") => return Err("it ran".into()),
+        (Err(stopped), "undefined") if stopped.is_invalid => return Ok(()),
+        (Ok(_), "unknown" | "undefined") => return Err("it ran".into()),
         (result, _) => result.map_err(|stopped| stopped.reason)?,
     };
     let expected = words(expected, target.wave());
@@ -119,4 +120,4 @@ macro_rules! families {
     )*};
 }
 
-families!(scalar integers halves floats lanes memory control);
+families!(scalar integers halves floats lanes memory addresses control);

@@ -53,6 +53,7 @@ pub fn check(subjects: [&dyn Subject; 2], contract: &Contract, options: &Options
             Err(why) => report.notes.push(format!("there is no SMT-LIB for it: {why}")),
         }
     }
+    let report = crate::descriptor::account_for(subjects, contract, options, report);
     let report = crate::faults::account_for(subjects, contract, options, report);
     Ok(Report { observed: contract.describe_observed(), assumed: contract.describe_assumed(subjects), ..report })
 }
@@ -129,7 +130,7 @@ fn refute(pair: &Pair, input: &State) -> Report {
 /// Why neither trials nor a proof would be enough.
 fn beyond_reach(pair: &Pair) -> Option<String> {
     let unmodelled = (0..2).find_map(|side| Some(pair.describe(side, pair.programs[side].unmodelled()?)));
-    unmodelled.or_else(|| crate::resources::shortfall(pair))
+    unmodelled.or_else(|| Some(crate::descriptor::findings(pair).first()?.to_string()))
 }
 
 fn pass(pair: &Pair, tally: &Tally) -> Report {

@@ -121,7 +121,7 @@ fn input_reaching(subjects: [&dyn Subject; 2], contract: &Contract, options: &Op
 }
 
 /// Two programs that do nothing but end differently differ on every valid input.
-fn any_input(subjects: [&dyn Subject; 2], contract: &Contract, options: &Options) -> Option<State> {
+pub(crate) fn any_input(subjects: [&dyn Subject; 2], contract: &Contract, options: &Options) -> Option<State> {
     let ending_by = |ending| {
         move |program: Program| {
             let mut empty = Program::straight(program.wave, Builder::new(options.folding).take(), Vec::new());

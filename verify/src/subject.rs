@@ -2,6 +2,7 @@
 
 use std::sync::Arc;
 
+use waveproof_ir::lift::Setting;
 use waveproof_sim::asm::{Function, Module, Segment};
 use waveproof_sim::lift;
 use waveproof_sim::reg::Reg;
@@ -28,6 +29,10 @@ pub trait Subject: Sync {
     fn location(&self, instruction: usize) -> String;
 
     fn as_assembly(&self) -> Option<Assembly<'_>> {
+        None
+    }
+
+    fn as_ir(&self) -> Option<&Setting<'_>> {
         None
     }
 }
@@ -74,10 +79,11 @@ pub struct Pair<'a> {
 impl<'a> Pair<'a> {
     /// `nudge` is as in [`lift::Options`].
     pub fn new(subjects: [&'a dyn Subject; 2], contract: &'a Contract, folding: Folding, nudge: i32) -> Pair<'a> {
-        let mut programs = subjects.map(|subject| {
+        let mut programs = [0, 1].map(|side| {
+            let (subject, environment) = (subjects[side], crate::descriptor::environment(subjects, side));
             let constants = contract.fixed.iter().filter_map(|(&reg, known)| Some((reg, known.constant()?)));
             let fixed = constants.chain(mode_of(subject, contract).map(|mode| (Reg::Mode, mode))).collect();
-            subject.lift(&lift::Options { folding, fixed, nudge, ..Default::default() })
+            subject.lift(&lift::Options { folding, fixed, nudge, environment, ..Default::default() })
         });
         endings::settle(&mut programs, contract);
         let written: RegSet = programs.iter().flat_map(Program::written).collect();

@@ -1,5 +1,5 @@
 ; expect: unknown
-; says: next_free_vgpr
+; says: uses 4 VGPRs and declares 2
 ; waveproof: --mcpu gfx900
 k:
     v_mov_b32 v1, 0
@@ -11,7 +11,7 @@ k:
 .end_amdhsa_kernel
 ; after:
 k:
-    v_mov_b32 v9, 0
+    v_mov_b32 v3, 0
     s_endpgm
 .rodata
 .amdhsa_kernel k

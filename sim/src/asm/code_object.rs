@@ -4,7 +4,8 @@
 
 use rustc_hash::FxHashMap;
 
-use crate::target::{Feature, Generation, Target};
+use super::descriptor::bits;
+use crate::target::{Target, Wave};
 
 /// The output of three commands.
 #[derive(Clone, Copy, Debug)]
@@ -19,40 +20,6 @@ pub struct CodeObject<'a> {
 
 /// The words of a kernel descriptor.
 type Words = [u32; 16];
-const RSRC1: usize = 12;
-const RSRC2: usize = 13;
-const PROPERTIES: usize = 14;
-
-/// The fields that bear on a run, each with its word, its lowest bit and its width.
-const FIELDS: [(&str, usize, u32, u32); 27] = [
-    ("group_segment_fixed_size", 0, 0, 32),
-    ("private_segment_fixed_size", 1, 0, 32),
-    ("kernarg_size", 2, 0, 32),
-    ("next_free_vgpr", RSRC1, 0, 6),
-    ("float_round_mode_32", RSRC1, 12, 2),
-    ("float_round_mode_16_64", RSRC1, 14, 2),
-    ("float_denorm_mode_32", RSRC1, 16, 2),
-    ("float_denorm_mode_16_64", RSRC1, 18, 2),
-    ("dx10_clamp", RSRC1, 21, 1),
-    ("ieee_mode", RSRC1, 23, 1),
-    ("system_sgpr_private_segment_wavefront_offset", RSRC2, 0, 1),
-    ("user_sgpr_count", RSRC2, 1, 5),
-    ("system_sgpr_workgroup_id_x", RSRC2, 7, 1),
-    ("system_sgpr_workgroup_id_y", RSRC2, 8, 1),
-    ("system_sgpr_workgroup_id_z", RSRC2, 9, 1),
-    ("system_sgpr_workgroup_info", RSRC2, 10, 1),
-    ("system_vgpr_workitem_id", RSRC2, 11, 2),
-    ("user_sgpr_private_segment_buffer", PROPERTIES, 0, 1),
-    ("user_sgpr_dispatch_ptr", PROPERTIES, 1, 1),
-    ("user_sgpr_queue_ptr", PROPERTIES, 2, 1),
-    ("user_sgpr_kernarg_segment_ptr", PROPERTIES, 3, 1),
-    ("user_sgpr_dispatch_id", PROPERTIES, 4, 1),
-    ("user_sgpr_flat_scratch_init", PROPERTIES, 5, 1),
-    ("user_sgpr_private_segment_size", PROPERTIES, 6, 1),
-    ("wavefront_size32", PROPERTIES, 10, 1),
-    ("user_sgpr_kernarg_preload_length", PROPERTIES, 16, 7),
-    ("user_sgpr_kernarg_preload_offset", PROPERTIES, 23, 9),
-];
 
 impl CodeObject<'_> {
     /// The listing, followed by whichever of the target, the descriptors and the metadata there are.
@@ -91,15 +58,9 @@ impl CodeObject<'_> {
 }
 
 fn directives(kernel: &str, words: &Words, target: Target) -> String {
-    let has_large_granules = words[PROPERTIES] >> 10 & 1 == 1 || target.has(Feature::Cdna2);
-    let directive = |(name, word, lowest, width): (&str, usize, u32, u32)| {
-        let value = match (name, words[word] >> lowest & u32::MAX >> (32 - width)) {
-            ("dx10_clamp" | "ieee_mode", _) if target.generation() >= Generation::Gfx12 => return None,
-            ("next_free_vgpr", granules) => (granules + 1) * if has_large_granules { 8 } else { 4 },
-            (_, value) => value,
-        };
-        Some(format!(".amdhsa_{name} {value}\n"))
-    };
-    let fields: String = FIELDS.into_iter().filter_map(directive).collect();
+    let wave = if words[bits::PROPERTIES] >> 10 & 1 == 1 { Wave::W32 } else { Wave::W64 };
+    let target = target.with_wave(wave).unwrap_or(target);
+    let fields = words.iter().enumerate().flat_map(|(index, &word)| bits::decode(index, word, target));
+    let fields: String = fields.map(|(name, value)| format!(".amdhsa_{name} {value}\n")).collect();
     format!(".amdhsa_kernel \"{kernel}\"\n{fields}.end_amdhsa_kernel\n")
 }

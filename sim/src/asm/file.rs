@@ -191,13 +191,7 @@ impl<'a> Walker<'_, 'a> {
         if self.open_function.is_none() {
             let range = instructions.len()..instructions.len();
             launches.start_function(functions.len());
-            functions.push(Function {
-                name: name.map(str::to_owned),
-                range,
-                descriptor: None,
-                mode: None,
-                features: Default::default(),
-            });
+            functions.push(Function { name: name.map(str::to_owned), range, ..Function::default() });
             (self.open_function, self.listed_base, self.is_object_open) = (Some(0), None, false);
         }
         functions.len() - 1

@@ -1,24 +1,33 @@
 //! The YAML that describes kernels to the HSA runtime, and shaders to PAL.
 
 use std::collections::BTreeMap;
+use std::sync::Arc;
 
 use serde::Deserialize;
 use serde::de::DeserializeOwned;
+use serde_json::Value;
 
 use super::cursor::Cursor;
-use super::{Argument, Descriptor, Result};
+use super::{Argument, Descriptor, Result, Settings};
 use crate::diagnostic::Diagnostic;
 
 #[derive(Deserialize)]
 pub(super) struct Kernel {
     #[serde(rename = ".symbol")]
     symbol: String,
+    /// Read as text, since YAML would take a name such as `n` for a flag.
+    #[serde(rename = ".name")]
+    name: Option<String>,
     #[serde(rename = ".args", default)]
     arguments: Vec<KernelArgument>,
     #[serde(rename = ".max_flat_workgroup_size")]
     max_group_size: Option<u32>,
     #[serde(rename = ".reqd_workgroup_size")]
     required_group_size: Option<[u32; 3]>,
+    #[serde(flatten)]
+    others: Settings,
+    #[serde(skip)]
+    shared: Arc<Settings>,
 }
 
 #[derive(Deserialize)]
@@ -33,6 +42,8 @@ struct KernelArgument {
     kind: String,
     #[serde(rename = ".is_restrict", default)]
     is_restrict: bool,
+    #[serde(flatten)]
+    others: Settings,
 }
 
 impl Kernel {
@@ -41,16 +52,21 @@ impl Kernel {
     }
 
     pub fn describe(self, descriptor: &mut Descriptor) {
-        let argument = |KernelArgument { name, offset, size, kind, is_restrict }| Argument {
+        let argument = |KernelArgument { name, offset, size, kind, is_restrict, others }| Argument {
             name,
             offset,
             size,
             kind,
             is_restrict,
+            metadata: others,
         };
         descriptor.arguments = Some(self.arguments.into_iter().map(argument).collect());
         descriptor.max_group_size = self.max_group_size;
-        descriptor.required_group_size = self.required_group_size;
+        descriptor.required_group_size = self.required_group_size.filter(|&sizes| sizes != [0; 3]);
+        descriptor.metadata = self.others;
+        descriptor.metadata.extend(self.name.map(|name| (".name".to_owned(), name.into())));
+        descriptor.file_metadata = self.shared;
+        descriptor.is_unlisted = false;
     }
 }
 
@@ -59,12 +75,27 @@ pub(super) fn kernels(block: Cursor) -> Result<Vec<Kernel>> {
     struct Document {
         #[serde(rename = "amdhsa.kernels", default)]
         kernels: Vec<Kernel>,
+        #[serde(flatten)]
+        others: Settings,
     }
-    read::<Document>(block).map(|document| document.kernels)
+    let Document { mut kernels, others } = read(block)?;
+    let shared = Arc::new(others);
+    kernels.iter_mut().for_each(|kernel| kernel.shared = shared.clone());
+    Ok(kernels)
 }
 
-/// Each entry point whose hardware stage has a known `PGM_RSRC1` register, with that register.
-pub(super) fn pal_stages(block: Cursor) -> Result<Vec<(String, u64)>> {
+/// A hardware stage of a PAL pipeline.
+pub(super) struct PalStage {
+    /// `.cs`, `.ps` and so on.
+    pub name: String,
+    /// The pipeline's registers, by their addresses in bytes. A value may be an expression.
+    pub registers: Vec<(u64, Value)>,
+    /// The stage's other keys, and the pipeline's.
+    pub settings: Settings,
+}
+
+/// Each entry point, with its stage.
+pub(super) fn pal_stages(block: Cursor) -> Result<Vec<(String, PalStage)>> {
     #[derive(Deserialize)]
     struct Document {
         #[serde(rename = "amdpal.pipelines", default)]
@@ -74,9 +105,11 @@ pub(super) fn pal_stages(block: Cursor) -> Result<Vec<(String, u64)>> {
     struct Pipeline {
         #[serde(rename = ".hardware_stages", default)]
         stages: BTreeMap<String, Stage>,
-        /// A key reads `0x2e12 (COMPUTE_PGM_RSRC1)`, and a value may be an expression.
+        /// A key reads `0x2e12 (COMPUTE_PGM_RSRC1)`, and counts words.
         #[serde(rename = ".registers", default)]
         registers: BTreeMap<String, String>,
+        #[serde(flatten)]
+        others: Settings,
     }
     #[derive(Deserialize)]
     struct Stage {
@@ -85,17 +118,21 @@ pub(super) fn pal_stages(block: Cursor) -> Result<Vec<(String, u64)>> {
         /// The function's name, until LLVM 20.
         #[serde(rename = ".entry_point")]
         entry_point: Option<String>,
+        #[serde(flatten)]
+        others: Settings,
     }
+    let number = |text: &str| text.strip_prefix("0x").map_or(text.parse(), |hex| u64::from_str_radix(hex, 16)).ok();
     let mut found = Vec::new();
-    for Pipeline { stages, registers } in read::<Document>(block)?.pipelines {
-        for (name, stage) in stages.into_iter().take(8) {
-            let register = match &*name.to_ascii_uppercase() {
-                ".CS" => "(COMPUTE_PGM_RSRC1)".to_owned(),
-                name => format!("(SPI_SHADER_PGM_RSRC1_{})", name.trim_start_matches('.')),
-            };
-            let text = registers.iter().find(|(key, _)| key.ends_with(&register)).map(|(_, value)| value);
-            let value = text.and_then(|text| u64::from_str_radix(text.strip_prefix("0x")?, 16).ok());
-            found.extend(stage.symbol.or(stage.entry_point).zip(value));
+    for Pipeline { stages, registers, others } in read::<Document>(block)?.pipelines {
+        let register = |(key, text): (&String, &String)| {
+            let address = number(key.split(' ').next()?)?.checked_mul(4)?;
+            Some((address, number(text).map_or_else(|| text.as_str().into(), Value::from)))
+        };
+        for (name, mut stage) in stages.into_iter().take(8) {
+            stage.others.extend(others.clone());
+            let registers = registers.iter().filter_map(register).collect();
+            let own = PalStage { name: name.to_ascii_lowercase(), registers, settings: stage.others };
+            found.extend(stage.symbol.or(stage.entry_point).zip(Some(own)));
         }
     }
     Ok(found)

@@ -32,6 +32,7 @@ mod syntax;
 
 pub use build::{Place, places};
 pub use code_object::CodeObject;
+pub use descriptor::extra_sgprs;
 pub(crate) use forms::InstructionSet;
 pub use forms::mnemonics;
 pub use instruction::*;
@@ -64,8 +65,8 @@ pub fn parse(source: &Source, request: &TargetRequest) -> Result<Module> {
 /// Parses two files for one target, which either of them may name. Either may have a kernel's descriptor, too.
 pub fn parse_pair(sources: [&Source; 2], request: &TargetRequest) -> Result<[Module; 2]> {
     let [mut first, mut second] = parse_all(sources, request)?;
-    descriptor::lend(&first.functions, &mut second.functions);
-    descriptor::lend(&second.functions, &mut first.functions);
+    descriptor::lend(&first.functions, &mut second.functions, true);
+    descriptor::lend(&second.functions, &mut first.functions, false);
     Ok([first, second])
 }
 

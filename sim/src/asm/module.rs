@@ -4,6 +4,8 @@ use std::collections::BTreeMap;
 use std::ops::Range;
 use std::sync::Arc;
 
+use serde_json::Value;
+
 use super::{Encoding, Instruction, OperandKind};
 use crate::diagnostic::{Source, Span};
 use crate::reg::{Reg, RegRange};
@@ -65,14 +67,17 @@ impl StackAccess {
 }
 
 /// A function, a kernel, a shader or a bare snippet.
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, Default)]
 pub struct Function {
     pub name: Option<String>,
     /// Indices into [`Module::instructions`].
     pub range: Range<usize>,
     pub descriptor: Option<Descriptor>,
-    /// MODE's float fields (bits 0 to 9), where a descriptor or a Mesa or PAL configuration gives them.
+    /// MODE's float fields, where a descriptor or a Mesa or PAL configuration gives them.
     pub mode: Option<u32>,
+    /// Mesa's or PAL's settings for it, under the names of a descriptor's fields where that has the same.
+    pub config: Settings,
+    pub resources: Resources,
     pub features: FunctionFeatures,
 }
 
@@ -84,15 +89,56 @@ pub struct FunctionFeatures {
     pub lacks_xnack: bool,
 }
 
+/// Keys and values as a file has them.
+pub type Settings = BTreeMap<String, Value>;
+
+/// A setting that is a number or a flag.
+pub fn setting(settings: &Settings, key: &str) -> Option<u64> {
+    settings.get(key).and_then(|value| value.as_u64().or(value.as_bool().map(u64::from)))
+}
+
+/// What a descriptor or a configuration reserves. Where that is `None`, code may use all that there is.
+#[derive(Clone, Debug, Default)]
+pub struct Resources {
+    pub vgprs: Option<Allocation>,
+    pub agprs: Option<Allocation>,
+    pub sgprs: Option<Allocation>,
+    /// The SGPRs that are declared, with those that hold VCC and FLAT_SCRATCH.
+    pub total_sgprs: Option<u64>,
+    /// For each lane.
+    pub scratch_bytes: Option<u64>,
+    /// A launch may add more.
+    pub lds_bytes: Option<u64>,
+    /// Whether a group stays in one compute unit, and does not spread over both of a work-group processor.
+    pub is_cu_mode: bool,
+    /// Why no assembler or runtime would accept the descriptor.
+    pub defect: Option<String>,
+}
+
+/// A count of registers.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Allocation {
+    pub declared: u64,
+    /// Rounded up as the descriptor encodes it.
+    pub allocated: u64,
+}
+
 /// What a kernel's descriptor and metadata say of its launch.
 #[derive(Clone, Debug, Default)]
 pub struct Descriptor {
     /// The `.amdhsa_` directives that were given, without that prefix. An `.amd_kernel_code_t` is translated to them.
     pub fields: BTreeMap<String, u64>,
+    /// Those that have no value, since they name a function of another file.
+    pub unresolved: Vec<String>,
     /// `None` when the file has no metadata for the kernel.
     pub arguments: Option<Vec<Argument>>,
     pub max_group_size: Option<u32>,
     pub required_group_size: Option<[u32; 3]>,
+    /// The metadata's other keys for the kernel, and those for the whole file.
+    pub metadata: Settings,
+    pub file_metadata: Arc<Settings>,
+    /// Whether the file has metadata, but not for this kernel.
+    pub is_unlisted: bool,
     /// Whether the kernel's own file has none, and this is its namesake's in the other file of a pair.
     pub is_borrowed: bool,
 }
@@ -106,6 +152,20 @@ pub struct Argument {
     /// `.value_kind`: `by_value`, `global_buffer`, `hidden_block_count_x` and so on.
     pub kind: String,
     pub is_restrict: bool,
+    /// Its other keys.
+    pub metadata: Settings,
+}
+
+impl Argument {
+    /// Whether the runtime supplies it.
+    pub fn is_hidden(&self) -> bool {
+        self.kind.starts_with("hidden_")
+    }
+
+    /// The offset after its last byte.
+    pub fn end(&self) -> u64 {
+        u64::from(self.offset) + u64::from(self.size)
+    }
 }
 
 /// A table or a variable, with its first contents.

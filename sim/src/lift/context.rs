@@ -4,7 +4,7 @@ use std::cell::{Cell, RefCell};
 
 use super::registers::Registers;
 use super::{Options, Source, StandIn, Ty};
-use crate::asm::{Instruction, Modifier, Module, Operand, OperandKind};
+use crate::asm::{Instruction, Modifier, Module, Operand, OperandKind, Resources};
 use crate::isa;
 use crate::reg::{Reg, RegRange};
 use crate::target::{Generation, Target};
@@ -31,6 +31,7 @@ pub enum Flow {
 pub(crate) struct Scope<'b> {
     pub module: &'b Module,
     pub options: &'b Options,
+    pub resources: &'b Resources,
     pub(super) registers: &'b Registers<'b>,
     pub halts: &'b RefCell<Vec<Halt>>,
 }
@@ -40,6 +41,7 @@ impl<'b> Scope<'b> {
     pub fn lift(self, index: usize) -> Result<Flow, String> {
         self.registers.builder.set_origin(index);
         let instruction = &self.module.instructions[index];
+        self.require_registers(instruction, index);
         let first = self.builder().graph().len();
         let flow = Inst::lift(self, index, instruction)?;
         if let Some(second) = &instruction.dual {
@@ -103,7 +105,7 @@ impl<'b> Scope<'b> {
 pub struct Inst<'b> {
     pub(super) scope: Scope<'b>,
     pub(super) instruction: &'b Instruction,
-    index: usize,
+    pub(super) index: usize,
     pub result_type: Ty,
     pub source_type: Ty,
     /// Which element a packed instruction is computing, and the lower one once it has.

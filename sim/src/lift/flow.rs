@@ -87,7 +87,7 @@ pub(super) fn lift(module: &Module, function: &Function, options: &Options) -> P
         let builder = Builder::new(options.folding);
         let constants = lifter.blocks[id].0.clone();
         let registers = Registers::new(&builder, &constants);
-        let scope = Scope { module, options, registers: &registers, halts: &halts };
+        let scope = Scope { module, options, resources: &function.resources, registers: &registers, halts: &halts };
         let (terminator, end) = lifter.block(scope, &site);
         let (writes, instructions) = (registers.writes(), site.instruction()..end);
         lifter.blocks[id].1 = Some(Block { graph: builder.take().finished(id), writes, terminator, instructions });
@@ -103,6 +103,7 @@ impl<'m> Lifter<'m> {
             Stage::Dispatch => {
                 if self.function.descriptor.is_some() {
                     dispatch::set_up(scope, self.function);
+                    scope.require_sound_descriptor(start);
                 }
                 self.options.watches.iter().for_each(|watches| watches.start(scope));
                 scope.registers.commit();

@@ -57,10 +57,14 @@ impl<'b> Inst<'b> {
 
     /// Each register that the index may choose, with the condition that it does.
     fn candidates(&self, base: Reg, index: Int<'b>, may_miss: bool) -> Vec<(Reg, Bit<'b>)> {
-        let exists = |reg: &Reg| !matches!(*reg, Reg::S(n) if n >= self.target().sgprs());
+        let exists =
+            |reg: &Reg| !matches!(*reg, Reg::S(n) if n >= self.target().sgprs()) && self.scope.resources.has(*reg);
         let regs: Vec<Reg> = (0..=u8::MAX).map_while(|n| base.offset(n).filter(exists)).collect();
         if !may_miss {
-            self.undefined_if(index.ge(regs.len() as u64), "a relative register index is past the end of the file");
+            self.undefined_if(
+                index.ge(regs.len() as u64),
+                "a relative register index is past the wave's last register",
+            );
         }
         let choices = regs.into_iter().zip(0..).map(|(reg, n)| (reg, index.eq(n)));
         choices.filter(|(_, chosen)| chosen.constant() != Some(false)).collect()

@@ -5,6 +5,7 @@
 //! patterns in `dpp`; branches and calls in `flow`. An operand or modifier that nothing asked for makes the
 //! instruction unmodelled, so none can be ignored by accident.
 
+mod bounds;
 mod context;
 mod dispatch;
 mod dpp;
@@ -16,6 +17,7 @@ mod single;
 mod source;
 mod ty;
 
+pub use bounds::{DynamicLds, Environment};
 pub(crate) use context::{Flow, Inst, Scope};
 pub use dispatch::{default_mode, kernarg_size, max_group_size};
 pub(crate) use indexing::GPR_INDEX_ENABLE;
@@ -48,6 +50,7 @@ pub struct Options {
     pub indexed_registers: Option<u32>,
     /// Stops the wave at a missing wait that only some addresses or indices need.
     pub watches: Option<std::sync::Arc<crate::hazard::Watches>>,
+    pub environment: Environment,
 }
 
 #[derive(Clone, Debug)]

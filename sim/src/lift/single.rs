@@ -42,7 +42,8 @@ pub fn single(module: &Module, instruction: usize) -> Result<Single, String> {
     let builder = Builder::new(options.folding);
     let constants = [(Reg::Mode, default_mode(module.target))].into_iter().collect();
     let registers = Registers::new(&builder, &constants).recording();
-    let scope = Scope { module, options: &options, registers: &registers, halts: &Default::default() };
+    let resources = &Default::default();
+    let scope = Scope { module, options: &options, resources, registers: &registers, halts: &Default::default() };
     let flow = scope.lift(instruction)?;
     let condition = if let Flow::Branch(condition, _) = flow { Some(condition) } else { None };
     let halts = scope.halts.take();

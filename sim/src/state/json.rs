@@ -41,6 +41,7 @@ impl State {
                 dispatch.iter().map(|&reg| (reg.to_string(), json!(self.get(reg, 0)))).collect(),
             );
         }
+        object.extend(self.dynamic_lds.map(|bytes| ("dynamic_lds".to_owned(), bytes.into())));
         object.extend(self.memory_to_json());
         object.into()
     }
@@ -70,6 +71,10 @@ impl State {
     fn read_entry(&mut self, key: &str, value: &Value) -> Result<(), String> {
         let name = key.to_ascii_lowercase();
         let entries = || value.as_object().ok_or(format!("`{key}` takes an object"));
+        if name == "dynamic_lds" {
+            self.dynamic_lds = Some(parse_number(&number_text(value), 32)? as u32);
+            return Ok(());
+        }
         if let Some(&(_, space)) = SPACES.iter().find(|(known, _)| *known == name) {
             for (key, hex) in entries()? {
                 self.memory.write(parse_location(space, key)?, &parse_hex(hex)?);

@@ -20,12 +20,14 @@ pub struct State {
     /// One value for a scalar register, and one for each lane of a vector register.
     regs: BTreeMap<Reg, Vec<u32>>,
     pub memory: Bytes,
+    /// The bytes of LDS that the launch adds to a kernel's own. Without it, as many as the kernel uses.
+    pub dynamic_lds: Option<u32>,
 }
 
 impl State {
     /// A state in which nothing is given.
     pub fn new(wave: Wave) -> State {
-        State { wave, regs: BTreeMap::new(), memory: Bytes::default() }
+        State { wave, regs: BTreeMap::new(), memory: Bytes::default(), dynamic_lds: None }
     }
 
     /// The registers that were given.

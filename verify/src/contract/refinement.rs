@@ -192,9 +192,7 @@ impl PointerUses {
 /// The dispatches that a kernel allows, and its arguments. The hidden ones are those of the compiled code.
 pub fn descriptor_of(function: &Function, interface: &Interface, compiled: Option<&Descriptor>) -> Descriptor {
     let pointers = PointerUses::of(function);
-    let hidden =
-        compiled.iter().flat_map(|it| it.arguments.iter().flatten()).filter(|it| it.kind.starts_with("hidden_"));
-    let mut arguments: Vec<Argument> = hidden.cloned().collect();
+    let mut arguments = compiled.map_or(Vec::new(), |it| crate::descriptor::hidden_arguments(interface, it));
     for ((parameter, passing), is_restrict) in
         function.parameters.iter().zip(&interface.arguments).zip(pointers.are_apart)
     {
@@ -205,11 +203,11 @@ pub fn descriptor_of(function: &Function, interface: &Interface, compiled: Optio
                 (prim.bits() / 8, if prim.bits() == 64 { "global_buffer" } else { "dynamic_shared_pointer" });
             let offsets = (0..leaf.element_count() as u32).map(|n| start + offset as u32 + n * size);
             arguments.extend(offsets.map(|offset| Argument {
-                name: None,
                 offset,
                 size,
                 kind: kind.into(),
                 is_restrict,
+                ..Argument::default()
             }));
         }
     }

@@ -201,8 +201,10 @@ impl Run {
         for name in ["denormal-fp-math", "denormal-fp-math-f32", "fp-contract"] {
             attributes.extend(value(name).map(|value| (name, value.into())));
         }
-        let abi_features: Vec<&str> =
-            ["+enable-flat-scratch", "+cumode", "+tgsplit"].into_iter().filter(|it| features.contains(it)).collect();
+        let abi_features: Vec<&str> = ["+enable-flat-scratch", "+cumode", "+tgsplit", "-unaligned-access-mode"]
+            .into_iter()
+            .filter(|it| features.contains(it))
+            .collect();
         attributes.extend((!abi_features.is_empty()).then(|| ("target-features", abi_features.join(","))));
 
         let mcpu = value("mcpu").map(str::to_owned).or_else(|| processor_of(triple.split('-').next()?));

@@ -108,6 +108,9 @@ fn descriptor(original: &Original, code: Assembly, first: u8) -> Descriptor {
     ];
     let fields =
         fields.into_iter().map(|(name, enabled)| (name, enabled.into())).chain([("system_vgpr_workitem_id", 2)]);
+    // Mesa's and PAL's registers say which ids there are, and where they start.
+    let configured = code.function.config.iter().filter_map(|(name, value)| Some((name.as_str(), value.as_u64()?)));
+    let fields = fields.chain(configured.filter(|(name, _)| name.starts_with("system_") || *name == "user_sgpr_count"));
     Descriptor { fields: fields.map(|(name, value)| (name.to_owned(), value)).collect(), ..Descriptor::default() }
 }
 

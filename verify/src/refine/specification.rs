@@ -169,6 +169,10 @@ impl Subject for Specification<'_> {
         self.setting.function.mode(self.setting.dialect.target)
     }
 
+    fn as_ir(&self) -> Option<&Setting<'_>> {
+        Some(&self.setting)
+    }
+
     fn image(&self) -> Arc<[Segment]> {
         self.setting.objects.image.as_slice().into()
     }

@@ -1,7 +1,8 @@
 //! Buffer instructions: addresses and bounds from a descriptor. Those that take its format are not modelled.
 
 use super::{
-    ATOMICS, LOADS, Place, Route, STORES, atomic, load, load_to_lds, names, offset, returns_old, set_words, store,
+    ATOMICS, LOADS, Parts, Place, Route, STORES, atomic, load, load_to_lds, names, offset, returns_old, set_words,
+    store,
 };
 use crate::asm::Modifier;
 use crate::isa::Table;
@@ -51,6 +52,7 @@ impl<'b> Resource<'b> {
     }
 }
 
+#[derive(Clone, Copy)]
 pub(super) struct Access<'b> {
     generation: Generation,
     lanes: u64,
@@ -58,7 +60,8 @@ pub(super) struct Access<'b> {
     /// With `addr64`: added to the base, and there are no bounds.
     address: Option<Int<'b>>,
     index: Option<Int<'b>>,
-    offset: Int<'b>,
+    vector_offset: Int<'b>,
+    immediate: u64,
     scalar_offset: Int<'b>,
     active: Bit<'b>,
     /// The size of an element that is in bounds only as a whole.
@@ -75,7 +78,8 @@ impl<'b> Access<'b> {
             resource: Resource(resource),
             address: i.flag(Modifier::Addr64).then_some(vector),
             index: i.flag(Modifier::Idxen).then(|| vector.word(0)),
-            offset: vector_offset + offset(i, Modifier::Offset),
+            vector_offset,
+            immediate: offset(i, Modifier::Offset),
             scalar_offset,
             active: i.active(),
             element: None,
@@ -84,6 +88,20 @@ impl<'b> Access<'b> {
 
     pub fn all_or_nothing(self, bytes: u8) -> Self {
         Access { element: Some(bytes), ..self }
+    }
+
+    fn offset(&self) -> Int<'b> {
+        self.vector_offset + self.immediate
+    }
+
+    fn index(&self) -> Int<'b> {
+        let builder = self.vector_offset.builder();
+        self.index.unwrap_or(builder.word(0)) + self.resource.adds_lane_id().select(builder.lane_id(), 0)
+    }
+
+    /// Swizzling by lane is how scratch is laid out.
+    fn is_scratch(&self) -> Bit<'b> {
+        self.swizzle().0 & self.resource.adds_lane_id() & self.resource.stride().eq(0)
     }
 
     /// Whether elements of neighbouring indices are interleaved, and the log of their size if they are.
@@ -129,10 +147,26 @@ impl<'b> Access<'b> {
 }
 
 impl<'b> Place<'b> for Access<'b> {
+    fn parts(&self, bytes: u8) -> Parts<'b> {
+        let is_pushed_out =
+            (self.generation < Generation::Gfx8 && self.scalar_offset.constant() != Some(0)).then(|| {
+                let without = Access { scalar_offset: self.vector_offset.builder().word(0), ..*self };
+                let piece = self.element.unwrap_or(bytes.min(4));
+                let matters = |start: u8| {
+                    let [counted, ignored] =
+                        [self, &without].map(|it| it.in_bounds(self.index(), self.offset() + u64::from(start), piece));
+                    counted ^ ignored
+                };
+                let any = (piece..bytes).step_by(piece.into()).fold(matters(0), |any, start| any | matters(start));
+                self.active & !self.is_scratch() & any
+            });
+        let (vector, scalar) = (Some(self.vector_offset), Some(self.scalar_offset));
+        Parts { vector, scalar, immediate: self.immediate as i64, is_pushed_out }
+    }
+
     fn routes(&self, offset: u64, bytes: u8) -> Vec<Route<'b>> {
-        let (resource, builder) = (self.resource, self.offset.builder());
-        let offset = self.offset + offset;
-        let index = self.index.unwrap_or(builder.word(0)) + resource.adds_lane_id().select(builder.lane_id(), 0);
+        let (resource, builder) = (self.resource, self.vector_offset.builder());
+        let (index, offset) = (self.index(), self.offset() + offset);
 
         let (swizzled, element_log) = self.swizzle();
         let group_log = resource.0.word(3).field(21, 2) + 3;
@@ -142,10 +176,10 @@ impl<'b> Place<'b> for Access<'b> {
         let within = swizzled.select(interleaved, index * resource.stride() + offset);
         let start = resource.base() + self.scalar_offset + self.address.unwrap_or(builder.word(0));
 
-        // Swizzling by lane is how scratch is laid out: the wave's base counts the bytes of all its lanes.
-        let is_scratch = swizzled & resource.adds_lane_id() & resource.stride().eq(0);
+        // The wave's base in scratch counts the bytes of all its lanes.
+        let is_scratch = self.is_scratch();
         let in_scratch = (start.word(0) >> u64::from(self.lanes.ilog2())) + offset;
-        let (first, size) = self.element.map_or((offset, bytes), |size| (self.offset, size));
+        let (first, size) = self.element.map_or((offset, bytes), |size| (self.offset(), size));
         let lanes = self.active & !is_scratch & self.in_bounds(index, first, size);
         vec![
             Route { space: Space::Global, address: start + within, lanes },

@@ -1,8 +1,8 @@
 //! Flat, global and scratch instructions.
 
 use super::{
-    ATOMICS, Data, LOADS, Place, Route, STORES, accept_cache_policy, atomic, load, load_to_lds, names, offset,
-    set_words, store,
+    ATOMICS, Data, LOADS, Parts, Place, Route, STORES, Use, accept_cache_policy, admit, atomic, load, load_to_lds,
+    names, offset, set_words, store,
 };
 use crate::asm::{Encoding, Modifier, OperandKind};
 use crate::isa::Table;
@@ -37,9 +37,9 @@ pub(super) fn define(t: &mut Table) {
     t.define("global_store_{dword_addtid,addtid_b32}", |i| store(i, Data::Words, 0, &by_lane(i)));
 
     t.define("{global,scratch}_load_block", |i| {
-        block(i, 0, 1, |reg, chosen, place| i.set_in_lanes(reg, i.active() & chosen, place.load(i, 0, 4)));
+        block(i, Use::Load, |reg, chosen, place| i.set_in_lanes(reg, i.active() & chosen, place.load(i, 0, 4)));
     });
-    t.define("{global,scratch}_store_block", |i| block(i, 1, 0, |reg, _, place| place.store(0, 4, i.reg(reg))));
+    t.define("{global,scratch}_store_block", |i| block(i, Use::Store, |reg, _, place| place.store(0, 4, i.reg(reg))));
 }
 
 fn by_lane<'b>(i: &Inst<'b>) -> impl Place<'b> {
@@ -51,13 +51,16 @@ fn by_lane<'b>(i: &Inst<'b>) -> impl Place<'b> {
 }
 
 /// Each bit of M0 chooses whether one of 32 registers is moved.
-fn block<'b>(i: &Inst<'b>, data: usize, address: usize, transfer: impl Fn(Reg, Bit<'b>, &dyn Place<'b>)) {
+fn block<'b>(i: &Inst<'b>, usage: Use, transfer: impl Fn(Reg, Bit<'b>, &dyn Place<'b>)) {
     accept_cache_policy(i);
+    let (data, address) = if usage == Use::Load { (0, 1) } else { (1, 0) };
     let whole = place(i, address);
     for (reg, n) in i.tuple(data).regs().zip(0..) {
         let chosen = i.reg(Reg::M0).bit(n);
         let if_chosen = |route: Route<'b>| Route { lanes: route.lanes & chosen, ..route };
-        transfer(reg, chosen, &|_, bytes| whole.routes(4 * n, bytes).into_iter().map(if_chosen).collect());
+        let word = |_, bytes| whole.routes(4 * n, bytes).into_iter().map(if_chosen).collect();
+        admit(i, &word, 4, usage);
+        transfer(reg, chosen, &word);
     }
 }
 
@@ -66,7 +69,10 @@ fn place<'b>(i: &Inst<'b>, vector_operand: usize) -> impl Place<'b> {
     let vector = i.plain(vector_operand);
     let base = if encoding == Encoding::Flat { vector } else { i.plain(i.operand_count() - 1) + vector };
     let (start, active) = (offset(i, Modifier::Offset), i.active());
-    move |offset: u64, _| {
+    let part = |operand| (i.operand(operand).kind != OperandKind::Off).then(|| i.plain(operand));
+    let scalar = if encoding == Encoding::Flat { None } else { part(i.operand_count() - 1) };
+    let parts = Parts { vector: part(vector_operand), scalar, immediate: start as i64, is_pushed_out: None };
+    let routes = move |offset: u64, _| {
         let address = base + start.wrapping_add(offset);
         let route = |space, lanes| Route {
             space,
@@ -88,5 +94,6 @@ fn place<'b>(i: &Inst<'b>, vector_operand: usize) -> impl Place<'b> {
                 ]
             }
         }
-    }
+    };
+    (parts, routes)
 }

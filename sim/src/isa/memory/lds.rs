@@ -1,6 +1,6 @@
 //! The local data share.
 
-use super::{Data, LOADS, Place, Route, STORES, denormals_by_mode, load, names, offset, set_words, store};
+use super::{Data, LOADS, Place, Route, STORES, Use, admit, denormals_by_mode, load, names, offset, set_words, store};
 use crate::asm::Modifier;
 use crate::isa::Table;
 use crate::lift::Inst;
@@ -49,10 +49,9 @@ pub(super) fn define(t: &mut Table) {
     for (suffix, stride) in [("{2,_2addr}", 1), ("{2st64,_2addr_stride64}", 64)] {
         t.define(&format!("ds_{{read,load}}{suffix}_{{b32,b64}}"), move |i| {
             let words = 0..i.source_type.words() as u64;
-            set_words(
-                i,
-                two_places(i, 1, stride).iter().flat_map(|place| words.clone().map(|n| place.load(i, 4 * n, 4))),
-            );
+            let places = two_places(i, 1, stride);
+            places.iter().for_each(|place| admit(i, place, 4 * words.end, Use::Load));
+            set_words(i, places.iter().flat_map(|place| words.clone().map(|n| place.load(i, 4 * n, 4))));
         });
         t.define(&format!("ds_{{write,store}}{suffix}_{{b32,b64}}"), move |i| {
             two_places(i, 0, stride).iter().zip(1..).for_each(|(place, operand)| store(i, Data::Words, operand, place));
@@ -61,7 +60,9 @@ pub(super) fn define(t: &mut Table) {
             let swap = |(place, operand): (&_, usize)| {
                 Place::atomic(place, i, 0, AtomicOp::Swap, i.plain(operand), i.plain(operand))
             };
-            set_words(i, two_places(i, 1, stride).iter().zip(2..).map(swap).flat_map(Int::words));
+            let places = two_places(i, 1, stride);
+            places.iter().for_each(|place| admit(i, place, 4 * i.source_type.words() as u64, Use::Atomic));
+            set_words(i, places.iter().zip(2..).map(swap).flat_map(Int::words));
         });
     }
 
@@ -77,7 +78,9 @@ pub(super) fn define(t: &mut Table) {
                 i.refuse_if(i.reg(Reg::M0).half(0).ne(0), "a base in M0");
             }
             // Each active lane counts one, and all get what the first found.
-            let old = from_m0(i, i.word(0)).atomic(i, 0, op, i.word(1), i.word(0));
+            let counter = from_m0(i, i.word(0));
+            admit(i, &counter, 4, Use::Atomic);
+            let old = counter.atomic(i, 0, op, i.word(1), i.word(0));
             set_words(i, old.read_lane(i.exec().trailing_zeros()).words());
         });
     }
@@ -119,5 +122,7 @@ fn atomic<'b>(i: &Inst<'b>, op: AtomicOp, address: usize) -> Int<'b> {
     // `cmpst` has the expected value first; gfx11's `cmpstore` has it second.
     let (value, second) =
         if i.instruction().mnemonic.starts_with("ds_cmpst_") { (second, first) } else { (first, second) };
-    at(i, address, offset(i, Modifier::Offset)).atomic(i, 0, op, value, second)
+    let place = at(i, address, offset(i, Modifier::Offset));
+    admit(i, &place, 4 * value.len() as u64, Use::Atomic);
+    place.atomic(i, 0, op, value, second)
 }

@@ -4,10 +4,12 @@ mod buffer;
 mod flat;
 mod lds;
 mod place;
+mod rules;
 mod scalar;
 mod typed;
 
-use place::{Place, Route};
+use place::{Parts, Place, Route};
+use rules::{Use, admit};
 
 use super::Table;
 use crate::asm::Modifier;
@@ -37,6 +39,16 @@ enum Data {
         signed: bool,
         high: bool,
     },
+}
+
+impl Data {
+    /// How much it moves, with a register operand of so many words.
+    fn bytes(self, words: usize) -> u64 {
+        match self {
+            Data::Words => 4 * words as u64,
+            Data::Narrow { bytes, .. } | Data::D16 { bytes, .. } => bytes.into(),
+        }
+    }
 }
 
 /// Every spelling of each suffix. No instruction that exists gets two meanings from them.
@@ -95,6 +107,7 @@ fn names(prefix: &str, suffixes: &str) -> String {
 /// Loads into the first operand.
 fn load<'b>(i: &Inst<'b>, data: Data, place: &dyn Place<'b>) {
     accept_cache_policy(i);
+    admit(i, place, data.bytes(i.tuple(0).count.into()), Use::Load);
     let narrow = |bytes: u8, signed| place.load(i, 0, bytes).with_sign(signed).field(0, 8 * u32::from(bytes));
     for (reg, offset) in i.tuple(0).regs().zip((0..).step_by(4)) {
         let value = match data {
@@ -128,6 +141,8 @@ fn load_to_lds<'b>(i: &Inst<'b>, data: Data, place: &dyn Place<'b>) {
     let start = i.reg(Reg::M0).field(0, if is_cdna4 { 18 } else { 16 }) + offset(i, Modifier::Offset);
     let slot = start + i.lane_id() * if words == 1 { 4 } else { 16 };
     let lds = |offset: u64, _| vec![Route { space: Space::Lds, address: slot + offset, lanes: i.active() }];
+    admit(i, place, words * u64::from(bytes), Use::Load);
+    i.require_reserved(Space::Lds, slot, 4 * words, i.active(), false);
     for offset in (0..4 * words).step_by(4) {
         lds.store(offset, 4, place.load(i, offset, bytes).with_sign(signed).field(0, 8 * u32::from(bytes)));
     }
@@ -135,7 +150,9 @@ fn load_to_lds<'b>(i: &Inst<'b>, data: Data, place: &dyn Place<'b>) {
 
 fn store<'b>(i: &Inst<'b>, data: Data, operand: usize, place: &dyn Place<'b>) {
     accept_cache_policy(i);
-    for (word, offset) in i.plain(operand).words().zip((0..).step_by(4)) {
+    let value = i.plain(operand);
+    admit(i, place, data.bytes(value.len()), Use::Store);
+    for (word, offset) in value.words().zip((0..).step_by(4)) {
         match data {
             Data::Words => place.store(offset, 4, word),
             Data::Narrow { bytes, .. } => place.store(offset, bytes, word),
@@ -161,6 +178,7 @@ fn atomic<'b>(i: &Inst<'b>, op: AtomicOp, operand: usize, place: &dyn Place<'b>)
         }
         _ => (data, keep_denormals(i, true)),
     };
+    admit(i, place, 4 * value.len() as u64, Use::Atomic);
     place.atomic(i, 0, op, value, second.resize(value.len()))
 }
 

@@ -20,9 +20,24 @@ impl<'b> Route<'b> {
     }
 }
 
+/// What an address is the sum of, as far as a rule asks.
+#[derive(Clone, Copy, Default)]
+pub struct Parts<'b> {
+    pub vector: Option<Int<'b>>,
+    pub scalar: Option<Int<'b>>,
+    pub immediate: i64,
+    /// The lanes in which only the scalar part takes an access beyond its buffer.
+    pub is_pushed_out: Option<Bit<'b>>,
+}
+
 pub trait Place<'b> {
     /// The routes of the `bytes` at `offset`. A lane takes at most one; with none it reads zero and writes nothing.
     fn routes(&self, offset: u64, bytes: u8) -> Vec<Route<'b>>;
+
+    /// The parts of the address of the first `bytes`.
+    fn parts(&self, _bytes: u8) -> Parts<'b> {
+        Parts::default()
+    }
 
     fn load(&self, i: &Inst<'b>, offset: u64, bytes: u8) -> Int<'b> {
         let routes = self.routes(offset, bytes).into_iter();
@@ -45,5 +60,15 @@ pub trait Place<'b> {
 impl<'b, F: Fn(u64, u8) -> Vec<Route<'b>>> Place<'b> for F {
     fn routes(&self, offset: u64, bytes: u8) -> Vec<Route<'b>> {
         self(offset, bytes)
+    }
+}
+
+impl<'b, F: Fn(u64, u8) -> Vec<Route<'b>>> Place<'b> for (Parts<'b>, F) {
+    fn routes(&self, offset: u64, bytes: u8) -> Vec<Route<'b>> {
+        self.1(offset, bytes)
+    }
+
+    fn parts(&self, _: u8) -> Parts<'b> {
+        self.0
     }
 }

@@ -1,7 +1,9 @@
 //! Scalar loads, stores and atomics.
 
 use super::buffer::Resource;
-use super::{ATOMICS, Data, LOADS, Place, Route, STORES, atomic, load, names, offset, returns_old, set_words, store};
+use super::{
+    ATOMICS, Data, LOADS, Parts, Place, Route, STORES, atomic, load, names, offset, returns_old, set_words, store,
+};
 use crate::asm::{Modifier, OperandKind};
 use crate::isa::Table;
 use crate::lift::Inst;
@@ -35,14 +37,21 @@ pub(super) fn define(t: &mut Table) {
 fn place<'b>(i: &Inst<'b>, lanes: Bit<'b>) -> impl Place<'b> + use<'b> {
     let (operand, offsets) = (i.plain(1), [operand_offset(i), i.builder().long(offset(i, Modifier::Offset))]);
     let buffer = i.instruction().mnemonic.starts_with("s_buffer").then_some(Resource(operand));
-    move |offset: u64, bytes: u8| {
+    let immediate = offset(i, Modifier::Offset) as i64;
+    let parts = match i.instruction().operands.get(2).map(|operand| &operand.kind) {
+        Some(&OperandKind::Field(field)) => Parts { immediate: immediate + field, ..Parts::default() },
+        // A buffer's immediate offset is unsigned, whatever is added to it.
+        _ => Parts { immediate, scalar: buffer.is_none().then_some(offsets[0]), ..Parts::default() },
+    };
+    let routes = move |offset: u64, bytes: u8| {
         // The scalar cache ignores the low bits of each part of an address.
         let aligned = |part: Int<'b>| part & !(u64::from(bytes.min(4)) - 1);
         let within = aligned(offsets[0]) + aligned(offsets[1]) + offset;
         let fits = |buffer: Resource<'b>| within.lt(buffer.records().widening_mul(buffer.stride().max(1)));
         let address = aligned(buffer.map_or(operand, Resource::base)).long() + within;
         vec![Route { space: Space::Global, address, lanes: buffer.map_or(lanes, |buffer| lanes & fits(buffer)) }]
-    }
+    };
+    (parts, routes)
 }
 
 fn operand_offset<'b>(i: &Inst<'b>) -> Int<'b> {

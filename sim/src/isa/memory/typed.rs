@@ -1,7 +1,7 @@
 //! Typed buffer instructions, whose format is in the instruction. Only the formats that need no rounding are modelled.
 
 use super::buffer::Access;
-use super::{Place, accept_cache_policy, set_words};
+use super::{Place, Use, accept_cache_policy, admit, set_words};
 use crate::asm::{InstructionSet, Modifier};
 use crate::isa::Table;
 use crate::lift::Inst;
@@ -14,7 +14,7 @@ pub(super) fn define(t: &mut Table) {
         let Some(element) = Element::of(i).filter(|element| element.channels >= i.tuple(0).count) else {
             return i.refuse("this format");
         };
-        let (Element { bytes, signed, .. }, place) = (element, element.place(i));
+        let (Element { bytes, signed, .. }, place) = (element, element.place(i, Use::Load));
         let channel = |n: u8| place.load(i, (n * bytes).into(), bytes).with_sign(signed).field(0, 8 * u32::from(bytes));
         set_words(i, (0..i.tuple(0).count).map(channel));
     });
@@ -23,7 +23,7 @@ pub(super) fn define(t: &mut Table) {
         let Some(element) = Element::of(i).filter(|it| it.bytes == 4 && it.channels == i.tuple(0).count) else {
             return i.refuse("this format");
         };
-        let place = element.place(i);
+        let place = element.place(i, Use::Store);
         i.plain(0).words().zip((0..).step_by(4)).for_each(|(word, offset)| place.store(offset, 4, word));
     });
 }
@@ -57,7 +57,9 @@ impl Element {
         Some(Element { channels: widths.split('_').count() as u8, bytes, signed: number == "SINT" })
     }
 
-    fn place<'b>(self, i: &Inst<'b>) -> Access<'b> {
-        Access::new(i).all_or_nothing(self.channels * self.bytes)
+    fn place<'b>(self, i: &Inst<'b>, usage: Use) -> Access<'b> {
+        let place = Access::new(i).all_or_nothing(self.channels * self.bytes);
+        admit(i, &place, (self.channels * self.bytes).into(), usage);
+        place
     }
 }

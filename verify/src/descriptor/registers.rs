@@ -1,0 +1,82 @@
+//! Registers that code uses without declaring them. The lifter halts at those that rounding up does not give it.
+
+use waveproof_sim::asm::{Allocation, extra_sgprs};
+use waveproof_sim::reg::{Reg, RegRange, Regs};
+use waveproof_sim::target::{Feature, Generation, Wave};
+use waveproof_sim::uop::Program;
+
+use super::Finding;
+use crate::{Assembly, Pair};
+
+/// AFTER's, less the kinds that BEFORE has too.
+pub fn shortfalls(pair: &Pair) -> impl Iterator<Item = Finding> {
+    let [before, after] = [0, 1].map(|side| match pair.subjects[side].as_assembly() {
+        Some(code) => {
+            let of_launch = [too_many_for_a_group(code), too_few_initial_sgprs(code)];
+            [&undeclared(code, &pair.programs[side])[..], &of_launch].concat()
+        }
+        None => Vec::new(),
+    });
+    after
+        .into_iter()
+        .enumerate()
+        .filter_map(move |(kind, own)| own.filter(|_| !matches!(before.get(kind), Some(Some(_)))))
+}
+
+fn undeclared(code: Assembly, program: &Program) -> [Option<Finding>; 4] {
+    let resources = &code.function.resources;
+    if resources.vgprs.is_none() && resources.sgprs.is_none() {
+        return Default::default();
+    }
+    // The blocks include those of the functions that it calls.
+    let instructions = program.blocks.iter().flat_map(|block| &code.module.instructions[block.instructions.clone()]);
+    let named: Regs = instructions.flat_map(|it| it.named_ranges()).flat_map(RegRange::regs).collect();
+    let count =
+        |file: fn(u8) -> Reg, size: u8| (0..=size).rfind(|&n| named.has(file(n))).map_or(0, |n| u64::from(n) + 1);
+    let short = |file, used: u64, declared: Option<u64>| {
+        declared.filter(|&declared| declared < used).map(|declared| Finding::Undeclared { file, used, declared })
+    };
+    let declared = |file: Option<Allocation>| file.map(|it| it.declared);
+    let names = |low, high| named.has(low) || named.has(high);
+    let sgprs = count(Reg::S, Reg::SGPRS - 1);
+    let extra =
+        extra_sgprs(code.module.target, names(Reg::VccLo, Reg::VccHi), names(Reg::FlatScratchLo, Reg::FlatScratchHi));
+    [
+        short("VGPRs", count(Reg::V, u8::MAX), declared(resources.vgprs)),
+        short("AGPRs", count(Reg::A, u8::MAX), declared(resources.agprs)),
+        short("SGPRs", sgprs, declared(resources.sgprs)),
+        short("SGPRs with VCC and FLAT_SCRATCH", sgprs + extra, resources.total_sgprs),
+    ]
+}
+
+/// All the waves of a group share the registers of one compute unit, or of one work-group processor.
+fn too_many_for_a_group(code: Assembly) -> Option<Finding> {
+    let (descriptor, target) = (code.function.descriptor.as_ref()?, code.module.target);
+    let required = descriptor.required_group_size.map(|sizes| sizes.into_iter().fold(1, u32::saturating_mul));
+    let (work_items, lanes) = (required.or(descriptor.max_group_size)?, target.wave().lanes() as u64);
+    let simds = if code.function.resources.is_cu_mode { 2 } else { 4 };
+    // The most that any processor of the generation has in one SIMD.
+    let words = match target.generation() {
+        Generation::Gfx11 | Generation::Gfx12 => 1536 * 32,
+        Generation::Gfx10 => 1024 * 32,
+        _ if target.has(Feature::Cdna2) => 512 * 64,
+        _ => 256 * 64,
+    };
+    let count = *descriptor.fields.get("next_free_vgpr")?;
+    let needed = count.saturating_mul(u64::from(work_items).div_ceil(lanes * simds) * lanes);
+    (needed > words).then(|| Finding::Narrowed { field: "next_free_vgpr".into(), value: count.to_string() })
+}
+
+/// LLVM's FeatureUserSGPRInit16Bug.
+fn too_few_initial_sgprs(code: Assembly) -> Option<Finding> {
+    let target = code.module.target;
+    let has_bug = matches!(target.name(), "gfx1100" | "gfx1102" | "gfx11-generic") && target.wave() == Wave::W32;
+    // A descriptor that is only our guess has no counts.
+    let descriptor =
+        code.function.descriptor.as_ref().filter(|it| has_bug && it.fields.contains_key("next_free_vgpr"))?;
+    let field = |name: &str| descriptor.fields.get(name).copied();
+    let is_on = |name| field(&format!("system_sgpr_workgroup_{name}")).map_or(name == "id_x", |value| value != 0);
+    let system = ["id_x", "id_y", "id_z", "info"].into_iter().filter(|&name| is_on(name)).count() as u64;
+    let count = field("user_sgpr_count").unwrap_or(descriptor.implied_user_sgprs()).saturating_add(system);
+    (count < 16).then_some(Finding::TooFewInitialSgprs(count))
+}
