@@ -15,6 +15,9 @@ type Mask = [Option<Id>; 2];
 /// The facts about a mask are stated for this many lanes at most.
 const MAX_TIED_LANES: usize = 24;
 
+/// Deep enough for a halt: some lane's condition, on a path, with no halt before it.
+const LOOKAHEAD: u32 = 3;
+
 #[derive(Default)]
 pub struct Masks {
     halves: FxHashMap<Id, Option<u8>>,
@@ -80,6 +83,13 @@ impl<'t> Lowering<'_, 't> {
                 (Op::Or, &[a, b], true) | (Op::And, &[a, b], false) => {
                     stack.extend([b, a].map(|id| (id, wanted, given)))
                 }
+                (Op::And, &[a, b], true)
+                    if node.uniform
+                        && let Some([some_lane, other]) =
+                            [[b, a], [a, b]].into_iter().find(|it| self.asks_for_a_lane(it[0], true, LOOKAHEAD)) =>
+                {
+                    stack.push((some_lane, wanted, given & self.bit(other, lane)?))
+                }
                 (Op::And, &[a, b], true) if node.uniform && given.constant().is_some() => {
                     stack.push((b, wanted, given & self.bit(a, lane)?))
                 }
@@ -91,6 +101,19 @@ impl<'t> Lowering<'_, 't> {
             }
         }
         Ok(ways)
+    }
+
+    /// Whether a node has the wanted value only as two masks differ in some lane, as far as `depth` shows.
+    fn asks_for_a_lane(&mut self, id: Id, wanted: bool, depth: u32) -> bool {
+        let node = self.node(id);
+        match (node.op, node.args(), wanted) {
+            (Op::Equal, &[a, b], false) => self.half_compared([a, b]).is_some(),
+            (Op::Not, &[a], _) if depth > 0 => self.asks_for_a_lane(a, !wanted, depth - 1),
+            (Op::And, &[a, b], _) | (Op::Or, &[a, b], true) if depth > 0 => {
+                [a, b].into_iter().any(|operand| self.asks_for_a_lane(operand, wanted, depth - 1))
+            }
+            _ => false,
+        }
     }
 
     /// States what the lanes in play say of each unknown that sums up all lanes.
