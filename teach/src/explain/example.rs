@@ -26,6 +26,9 @@ pub fn input(module: &Module) -> State {
     let Ok(single) = lift::single(module, 0) else { return state };
     let has = |test: fn(Op) -> bool| single.graph.nodes().any(|(_, node)| test(node.op));
     let is_memory = has(|op| op.space().is_some());
+    // Some targets need these to be aligned to 16.
+    let is_wide_lds = has(|op| op.space() == Some(Space::Lds))
+        && module.instructions[0].named_ranges().any(|range| range.first.is_vector() && range.count > 2);
     let crosses = has(|op| matches!(op, Op::ReadLane | Op::Scatter)) && single.writes.iter().any(|it| it.0.is_vector());
     let (site, mnemonic) = (Site::new(module, 0, 0), module.instructions[0].mnemonic);
     let lanes = if crosses { state.wave.lanes() } else { 4 };
@@ -38,6 +41,7 @@ pub fn input(module: &Module) -> State {
             (Reg::M0, _) if is_memory && module.target.generation() < Generation::Gfx9 => 1024,
             (Reg::M0, _) => u64::from(!is_memory),
             _ if operand.is_mask => [0b0110, 0b1100, 0b0101][place],
+            _ if is_wide_lds => 16 * (place + lane + 1) as u64,
             _ if is_memory => 16 * (place + lane) as u64 + 8,
             _ if crosses && place == 0 && mnemonic.contains("permute") => 4 * (lane as u64 ^ 3),
             (Reg::S(_), _) if crosses => [0x89ab_cdef, 0x0123_4567][(place + 1) % 2],
