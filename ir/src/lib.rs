@@ -12,6 +12,7 @@
 //! ```
 
 pub mod abi;
+mod alias;
 mod analysis;
 mod attributes;
 mod effects;
@@ -22,6 +23,7 @@ mod parse;
 mod promises;
 mod types;
 
+pub use alias::{AliasTags, Aliasing, Overlap};
 pub use analysis::{Comment, Root};
 pub use attributes::CallingConvention;
 pub use module::*;

@@ -5,7 +5,7 @@ use std::ops::{BitOr, Range};
 
 use waveproof_sim::diagnostic::{Source, Span};
 
-use crate::{CallingConvention, Type};
+use crate::{AliasTags, CallingConvention, Type};
 
 #[derive(Clone, Debug)]
 pub struct Module {
@@ -69,6 +69,11 @@ pub struct Facts {
     pub ranges: Vec<(u128, u128)>,
     /// The `nofpclass` mask.
     pub excluded_classes: u32,
+    /// How many bytes from a pointer may be read whether or not the program does, and whether it may be null instead.
+    pub dereferenceable: Option<(u64, bool)>,
+    /// The address spaces that a flat access does not reach, as half-open ranges.
+    pub excluded_spaces: Vec<(u128, u128)>,
+    pub alias_tags: AliasTags,
 }
 
 #[derive(Clone, Debug, Default)]
@@ -169,11 +174,12 @@ macro_rules! flags {
             $(pub const $name: Flags = Flags(1 << FlagNumber::$name as u32);)*
 
             pub(crate) fn from_keyword(word: &str) -> Option<Flags> {
-                match word {
-                    $($($keyword)|+ => Some(Flags::$name),)*
-                    "fast" => Some(Flags::NNAN | Flags::NINF | Flags::UNSAFE_MATH),
-                    _ => None,
-                }
+                let flags = match word {
+                    $($($keyword)|+ => Flags::$name,)*
+                    "fast" => Flags::NNAN | Flags::NINF | Flags::UNSAFE_MATH,
+                    _ => return None,
+                };
+                Some(if flags == Flags::INBOUNDS { flags | Flags::NSW } else { flags })
             }
         }
     };
@@ -181,7 +187,7 @@ macro_rules! flags {
 
 flags! {
     NUW "nuw",
-    NSW "nsw" | "nusw" | "inbounds",
+    NSW "nsw" | "nusw",
     EXACT "exact",
     DISJOINT "disjoint",
     NNEG "nneg",
@@ -201,7 +207,11 @@ flags! {
     SIGNEXT "signext",
     NOUNDEF "noundef" | "!noundef",
     NONNULL "nonnull" | "!nonnull",
-    NOALIAS "noalias" | "!tbaa" | "!noalias" | "!alias.scope" | "!invariant.load" | "!amdgpu.noclobber",
+    NOALIAS "noalias",
+    INVARIANT "!invariant.load",
+    NOCLOBBER "!amdgpu.noclobber",
+    ORDERED "acquire" | "release" | "acq_rel" | "seq_cst",
+    INBOUNDS "inbounds",
 }
 
 impl Flags {

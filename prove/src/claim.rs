@@ -4,6 +4,7 @@ use std::cell::Cell;
 use std::ops::Range;
 use std::sync::Arc;
 
+use rustc_hash::FxHashSet;
 use waveproof_sim::asm::Segment;
 use waveproof_sim::memory::Location;
 use waveproof_sim::reg::Reg;
@@ -13,8 +14,9 @@ use waveproof_sim::uop::{Bit, Builder, Folding, Id, Int, Program, Space};
 
 use crate::Settings;
 use crate::budget::{Budget, GaveUp};
-use crate::execute::{Accesses, Executor, Run};
+use crate::execute::{Accesses, Executor, Made, Run};
 use crate::lower::{Detail, Lowering, Question};
+use crate::memory_rules::MemoryRules;
 use crate::smt;
 use crate::solve::{Answer, solve};
 use crate::terms::{Application, Model, Symbol, Terms};
@@ -25,27 +27,8 @@ pub struct Side<'a> {
     pub start: &'a dyn Fn(Reg) -> Id,
     /// Its constant data.
     pub image: Arc<[Segment]>,
-    /// Where its set-up block may store what the runtime hands it. What it stores there is not compared.
+    /// Where the runtime keeps what it hands a kernel, which only the set-up writes.
     pub runtime: Range<u64>,
-}
-
-/// The scratch memory that is a function's own.
-#[derive(Clone, Copy, Debug)]
-pub struct Frame {
-    pub start: Id,
-    pub bytes: u32,
-    /// An address that does not depend on this input is taken to be outside the frame.
-    pub pointer: Reg,
-}
-
-/// How the two sides' stores are compared. Lanes that race to store a byte may win in any order.
-#[derive(Clone, Copy, Debug, Default)]
-pub struct MemoryRules {
-    pub ignores_scratch: bool,
-    /// Stores to it are not compared.
-    pub frame: Option<Frame>,
-    /// Leaves out the inputs on which a lane loads what another has stored in global memory.
-    pub lanes_keep_apart: bool,
 }
 
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -65,7 +48,7 @@ pub struct Claim<'a, 'b> {
     /// The most that a question has needed.
     detail: Cell<Detail>,
     pub runs: [Run<'b>; 2],
-    pub memory: MemoryRules,
+    pub(crate) memory: MemoryRules<'a>,
 }
 
 impl<'a, 'b> Claim<'a, 'b> {
@@ -73,12 +56,13 @@ impl<'a, 'b> Claim<'a, 'b> {
     pub fn new(
         builder: &'b Builder,
         sides: &'a [Side<'a>; 2],
+        memory: MemoryRules<'a>,
         iterations: u32,
         budget: &Budget,
     ) -> Result<Self, GaveUp> {
         let mut executor = Executor { builder, accesses: Accesses::default(), budget, iterations };
         let runs = [executor.run(sides, 0)?, executor.run(sides, 1)?];
-        let (accesses, memory) = (executor.accesses, MemoryRules::default());
+        let accesses = executor.accesses;
         let (hypotheses, failures, detail) = (Vec::new(), Vec::new(), Cell::new(Detail::OneLane));
         Ok(Claim { builder, sides, accesses, hypotheses, failures, detail, runs, memory })
     }
@@ -109,10 +93,43 @@ impl<'a, 'b> Claim<'a, 'b> {
         confirm: &mut dyn FnMut(State) -> bool,
     ) -> Result<Outcome, GaveUp> {
         let question = self.question();
-        if question.failures.is_empty() && self.runs[0].histories == self.runs[1].histories {
+        if question.failures.is_empty() && self.accesses_alike() {
             return Ok(Outcome::Proved);
         }
         self.ask(&question, &Detail::ALL, settings, budget, confirm)
+    }
+
+    /// From now on the claim is only of the inputs on which no loop runs for longer than it was unrolled.
+    pub fn assume_loops_end(&mut self) {
+        let unfinished: Vec<_> = self.runs.iter_mut().flat_map(|run| run.unfinished.drain(..)).collect();
+        unfinished.into_iter().for_each(|(_, reached)| self.assume(!reached));
+    }
+
+    /// Looks for an input that meets the hypotheses and this condition. [`Outcome::Proved`] says that there is none.
+    pub fn find(
+        &self,
+        condition: Bit<'b>,
+        settings: &Settings,
+        budget: &Budget,
+        confirm: &mut dyn FnMut(State) -> bool,
+    ) -> Result<Outcome, GaveUp> {
+        let question = Question { failures: vec![(condition.id(), String::new())], compares_memory: false };
+        self.ask(&question, &[Detail::OneLane, Detail::Witnesses], settings, budget, confirm)
+    }
+
+    /// Whether the second side plainly makes the first's stores, and none but its loads.
+    fn accesses_alike(&self) -> bool {
+        let [before, after] = &self.runs;
+        before.histories == after.histories
+            && !self.memory.model.makes_promises(1)
+            && self.unmatched(1).next().is_none()
+    }
+
+    /// A side's global accesses that the other does not plainly make too, between the same barriers.
+    pub(crate) fn unmatched(&self, side: usize) -> impl Iterator<Item = &Made> {
+        let key = |made: &Made| (made.access.op, [0, 1, 2].map(|n| made.access.args[n]), made.phase);
+        let others: FxHashSet<_> = self.runs[1 - side].made_in(Space::Global).map(key).collect();
+        self.runs[side].made_in(Space::Global).filter(move |made| !others.contains(&key(made)))
     }
 
     /// Whether it is proved that no input runs a loop for longer than it was unrolled.

@@ -10,18 +10,18 @@ use std::rc::Rc;
 use rustc_hash::FxHashMap;
 use waveproof_sim::reg::Reg;
 use waveproof_sim::uop::{
-    Bit, Block, BlockId, Builder, Ending, Event, Id, Int, MAX_ARGS, Op, Program, Space, Terminator, Type,
+    Bit, Block, BlockId, Builder, Ending, Event, Id, Int, MAX_ARGS, Node, Op, SET_UP, Space, Terminator, Type,
 };
 
 use crate::budget::{Budget, GaveUp};
 use crate::claim::Side;
+use crate::memory_rules::Site;
 
 const MAX_NODES: usize = 1_000_000;
-/// As in the engine's memory, the last bank of LDS serves all later barriers.
-const MAX_BARRIER_BANKS: u64 = 64;
-/// Not hardware: how many barriers and events the wave has passed.
+/// Not hardware: how many barriers, events and fences the wave has passed.
 const BARRIERS: Reg = Reg::ScalarTemp(u32::MAX);
 const EVENTS: Reg = Reg::ScalarTemp(u32::MAX - 1);
+const FENCES: Reg = Reg::ScalarTemp(u32::MAX - 2);
 
 /// The latest store to a space, as an index into [`Accesses::stores`].
 pub type History = Option<usize>;
@@ -41,13 +41,31 @@ pub struct Access {
     pub side: usize,
 }
 
+/// An access as one side makes it. The two sides may share the [`Access`] itself.
+#[derive(Clone, Copy, Debug)]
+pub struct Made {
+    pub access: Access,
+    pub instruction: usize,
+    /// The same for the accesses of one execution of an instruction, and rising.
+    pub step: u32,
+    /// How many barriers, and how many fences, came before it.
+    pub phase: Id,
+    pub fences: Id,
+}
+
+impl Made {
+    pub fn site(&self) -> Site {
+        (self.instruction, self.access.op.has_effect())
+    }
+}
+
 #[derive(Default)]
 pub struct Accesses {
     pub stores: Vec<Access>,
     /// The access behind each node that yields something from memory. An atomic's `previous` is itself.
     pub results: FxHashMap<Id, Access>,
     /// What each side's set-up stored for the kernel: the address, the number of bytes and the value.
-    pub presets: [Vec<(u64, u8, Id)>; 2],
+    pub presets: [Vec<([Id; 2], u8, Id)>; 2],
     shared_stores: FxHashMap<Access, usize>,
     shared_results: FxHashMap<Access, Id>,
 }
@@ -61,6 +79,7 @@ pub struct Emitted<'b> {
 }
 
 /// What one side does. Past a halt, or past the limit on loops, the rest means nothing.
+#[derive(Default)]
 pub struct Run<'b> {
     /// Each halt, with whether it is the one that stops the wave.
     pub halts: Vec<(usize, Bit<'b>)>,
@@ -68,10 +87,19 @@ pub struct Run<'b> {
     pub unfinished: Vec<(BlockId, Bit<'b>)>,
     pub endings: Vec<(Ending, Bit<'b>)>,
     pub events: Vec<Emitted<'b>>,
+    /// Each time that a block is run, with whether the wave gets there.
+    pub visits: Vec<(BlockId, Bit<'b>)>,
+    pub(crate) made: Vec<Made>,
     pub histories: BTreeMap<Space, usize>,
     /// The registers that differ from the start: once the code proper is entered, and at the end.
     pub entered: Registers,
     pub registers: Registers,
+}
+
+impl Run<'_> {
+    pub(crate) fn made_in(&self, space: Space) -> impl Iterator<Item = &Made> + Clone {
+        self.made.iter().filter(move |made| made.access.op.space() == Some(space))
+    }
 }
 
 pub type Registers = Rc<BTreeMap<Reg, Id>>;
@@ -113,12 +141,11 @@ pub struct Executor<'a, 'b> {
 impl<'b> Executor<'_, 'b> {
     pub fn run(&mut self, sides: &[Side; 2], index: usize) -> Result<Run<'b>, GaveUp> {
         let (side, builder) = (&sides[index], self.builder);
-        let (halts, unfinished, endings, events, histories, entered, registers) = Default::default();
-        let mut run = Run { halts, unfinished, endings, events, histories, entered, registers };
+        let mut run = Run::default();
         let mut waiting = BTreeMap::from([(0, Path::default())]);
         let (mut ended, mut halted) = (None, builder.bit(false));
         let mut rounds: FxHashMap<BlockId, Rounds> =
-            loop_heads(side.program).map(|id| (id, Rounds::default())).collect();
+            side.program.loops().map(|blocks| (*blocks.start(), Rounds::default())).collect();
         let has_set_up = side.program.blocks[0].instructions.is_empty() && !rounds.contains_key(&0);
         while let Some((id, mut path)) = waiting.pop_first() {
             let (block, reached) = (&side.program.blocks[id], self.all(&path.conditions));
@@ -130,8 +157,18 @@ impl<'b> Executor<'_, 'b> {
             if builder.graph().len() + self.accesses.stores.len() > MAX_NODES {
                 return Err(GaveUp::Unsupported(format!("it unrolls to over {MAX_NODES} micro-ops")));
             }
-            let mut step = Step { executor: self, sides, index, run: &mut run, path: &mut path, reached, halted };
-            let condition = step.block(block, id == 0 && has_set_up);
+            run.visits.push((id, reached));
+            let mut step = Step {
+                executor: self,
+                sides,
+                index,
+                run: &mut run,
+                path: &mut path,
+                reached,
+                halted,
+                last_origin: None,
+            };
+            let condition = step.block(block);
             halted = step.halted;
             if id == 0 && has_set_up && side.program.blocks.len() > 1 {
                 run.entered = path.registers.clone();
@@ -188,7 +225,7 @@ impl Side<'_> {
     pub fn read<'b>(&self, builder: &'b Builder, changed: &Registers, reg: Reg) -> Int<'b> {
         match changed.get(&reg) {
             Some(&id) => Int::new(builder, id),
-            None if reg == BARRIERS || reg == EVENTS => builder.word(0),
+            None if [BARRIERS, EVENTS, FENCES].contains(&reg) => builder.word(0),
             None => Int::new(builder, (self.start)(reg)),
         }
     }
@@ -196,12 +233,6 @@ impl Side<'_> {
     pub fn event_count<'b>(&self, builder: &'b Builder, run: &Run) -> Int<'b> {
         self.read(builder, &run.registers, EVENTS)
     }
-}
-
-/// Every loop passes one of these blocks.
-fn loop_heads(program: &Program) -> impl Iterator<Item = BlockId> {
-    let blocks = program.blocks.iter().enumerate();
-    blocks.flat_map(|(id, block)| block.terminator.successors().filter(move |&next| next <= id))
 }
 
 /// One block, on one path.
@@ -213,11 +244,13 @@ struct Step<'s, 'a, 'b> {
     path: &'s mut Path,
     reached: Bit<'b>,
     halted: Bit<'b>,
+    /// The instruction of the block's latest access.
+    last_origin: Option<usize>,
 }
 
 impl<'b> Step<'_, '_, 'b> {
     /// Returns the condition of its branch.
-    fn block(&mut self, block: &Block, mut is_set_up: bool) -> Bit<'b> {
+    fn block(&mut self, block: &Block) -> Bit<'b> {
         let builder = self.executor.builder;
         let roots = block.writes.iter().map(|&(_, id)| id).chain(block.terminator.condition());
         let live = block.graph.reachable_from(roots);
@@ -233,24 +266,27 @@ impl<'b> Step<'_, '_, 'b> {
                     self.halted = self.halted | halts;
                     continue;
                 }
+                Op::Emit(Event::Fence) => {
+                    self.write(FENCES, self.read(FENCES) + 1);
+                    continue;
+                }
                 Op::Emit(event) => {
                     self.emit(event, Int::new(builder, args[0]), Bit::new(builder, args[1]));
                     continue;
                 }
-                Op::Store { .. } if is_set_up && self.preset(node.op, args).is_some() => continue,
+                Op::Store { bytes, .. } if node.origin as usize == SET_UP => {
+                    self.executor.accesses.presets[self.index].push(([args[0], args[1]], bytes, args[3]));
+                    continue;
+                }
                 op => match op.space() {
-                    Some(space) => {
-                        is_set_up = false;
-                        self.access(op, space, args, !node.uniform)
-                    }
+                    Some(space) => self.access(node, space, args),
                     None => self.compute(op, &args[..op.arity()]),
                 },
             };
         }
         Rc::make_mut(&mut self.path.registers).extend(block.writes.iter().map(|&(reg, id)| (reg, values[id.index()])));
         if matches!(block.terminator, Terminator::Barrier(_)) {
-            self.emit(Event::Barrier, builder.word(0), builder.bit(false));
-            self.write(BARRIERS, (self.read(BARRIERS) + 1).min(MAX_BARRIER_BANKS));
+            self.write(BARRIERS, self.read(BARRIERS) + 1);
         }
         block.terminator.condition().map_or(builder.bit(true), |id| Bit::new(builder, values[id.index()]))
     }
@@ -278,19 +314,15 @@ impl<'b> Step<'_, '_, 'b> {
         self.write(EVENTS, position + 1);
     }
 
-    /// Takes a store as part of what the runtime hands the kernel, if it is one.
-    fn preset(&mut self, op: Op, [low, high, active, value, _]: [Id; MAX_ARGS]) -> Option<()> {
-        let (graph, Op::Store { space: Space::Global, bytes }) = (self.executor.builder.graph(), op) else {
-            return None;
-        };
-        let address = graph.constant(high)? << 32 | graph.constant(low)?;
-        let is_reserved = self.sides[self.index].runtime.contains(&address);
-        let is_certain = graph.constant(active) == Some(1) && graph[value].uniform;
-        (is_reserved && is_certain).then(|| self.executor.accesses.presets[self.index].push((address, bytes, value)))
+    fn record(&mut self, access: Access, instruction: usize) {
+        let is_new = self.last_origin.replace(instruction) != Some(instruction);
+        let step = self.run.made.last().map_or(0, |last| last.step + u32::from(is_new));
+        let [phase, fences] = [BARRIERS, FENCES].map(|count| self.read(count).id());
+        self.run.made.extend((instruction != SET_UP).then_some(Made { access, instruction, step, phase, fences }));
     }
 
-    fn access(&mut self, op: Op, space: Space, mut args: [Id; MAX_ARGS], per_lane: bool) -> Id {
-        let builder = self.executor.builder;
+    fn access(&mut self, node: &Node, space: Space, mut args: [Id; MAX_ARGS]) -> Id {
+        let (builder, op, per_lane) = (self.executor.builder, node.op, !node.uniform);
         match space {
             Space::Lds => args[1] = self.read(BARRIERS).id(),
             Space::Scratch => args[1] = builder.word(0).id(),
@@ -310,6 +342,8 @@ impl<'b> Step<'_, '_, 'b> {
         let sees_the_same = space != Space::Global || self.sides[0].sees_the_same(&self.sides[1], &accesses.presets);
         let side = if sees_the_same || op.has_effect() { 0 } else { self.index };
         let mut access = Access { op, args, previous, stores, after_atomic, per_lane, side };
+        self.record(access, node.origin as usize);
+        let accesses = &mut self.executor.accesses;
         if op.has_effect() {
             let index = *accesses.shared_stores.entry(access).or_insert_with(|| {
                 accesses.stores.push(access);
@@ -330,7 +364,7 @@ impl<'b> Step<'_, '_, 'b> {
 }
 
 impl Side<'_> {
-    fn sees_the_same(&self, other: &Side, presets: &[Vec<(u64, u8, Id)>; 2]) -> bool {
+    fn sees_the_same(&self, other: &Side, presets: &[Vec<([Id; 2], u8, Id)>; 2]) -> bool {
         self.image == other.image && presets[0] == presets[1]
     }
 }

@@ -19,6 +19,7 @@ mod claim;
 mod enumerate;
 mod execute;
 mod lower;
+mod memory_rules;
 #[cfg(test)]
 mod samples;
 mod sat;
@@ -28,8 +29,9 @@ mod sweep;
 mod terms;
 
 pub use budget::{Budget, GaveUp, Limit};
-pub use claim::{Claim, Frame, MemoryRules, Outcome, Side};
+pub use claim::{Claim, Outcome, Side};
 pub use execute::{Emitted, Run};
+pub use memory_rules::{Frame, MemoryModel, MemoryRules, Site};
 pub use smt::Solver;
 
 /// Told how many of how many steps of a long enumeration are done.

@@ -213,7 +213,7 @@ impl Writer {
             Op::Float(op, format) => {
                 let value = match op {
                     // The theory has none of these.
-                    FloatOp::Approximate(_) | FloatOp::Scale | FloatOp::FmaScaled => {
+                    FloatOp::Approximate(_) | FloatOp::AtBound(..) | FloatOp::Scale | FloatOp::FmaScaled => {
                         extract(&self.call(terms, &format!("{op:?} {format:?}"), id), format.bits() - 1, 0)
                     }
                     _ => self.float(op, format, &args, id),
@@ -252,7 +252,9 @@ impl Writer {
                 format!("({convert} {rounding} {})", args[0])
             }
             FloatOp::RoundToIntegral(mode) => format!("(fp.roundToIntegral {} {operands})", ROUNDINGS[mode as usize]),
-            FloatOp::Approximate(_) | FloatOp::Scale | FloatOp::FmaScaled => unreachable!("{op:?} is left unknown"),
+            FloatOp::Approximate(_) | FloatOp::AtBound(..) | FloatOp::Scale | FloatOp::FmaScaled => {
+                unreachable!("{op:?} is left unknown")
+            }
         };
         // The theory has one NaN, and so no function from floats to bits.
         let (packed, width) = (format!("{}_bits", name(id)), format.bits());

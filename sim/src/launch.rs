@@ -73,7 +73,8 @@ impl<'m> Launch<'m> {
             start.set(Reg::Dispatch(Dispatch::Groups(axis)), grid.groups[usize::from(axis)]);
             start.set(Reg::Dispatch(Dispatch::GroupSize(axis)), grid.group_size[usize::from(axis)]);
         }
-        let fixed = start.regs().map(|reg| (reg, start.get(reg, 0))).collect();
+        let addresses = [Dispatch::Kernarg].into_iter().chain(Dispatch::APERTURES).chain(Dispatch::SCRATCH);
+        let fixed = start.regs().chain(addresses.map(Reg::Dispatch)).map(|reg| (reg, start.get(reg, 0))).collect();
         let program = lift(module, kernel, &lift::Options { folding: options.folding, fixed, ..Default::default() });
         let code = Arc::new(Code::compile(&program, &RegSet::new()));
         let buffers = allocate(module, descriptor, values)?;

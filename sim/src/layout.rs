@@ -1,30 +1,28 @@
-//! Where things are in the simulated address space. Hardware leaves these choices to the driver.
+//! Where things are in the simulated address space, unless the [`Dispatch`](crate::reg::Dispatch) says otherwise.
 
 use std::ops::Range;
 
-use crate::target::{Generation, Target, Wave};
-
 /// What the runtime hands a kernel. It is never part of the kernel's result.
-pub const RUNTIME: Range<u64> = 0x7d00_0000_0000..0x7d01_0000_0000;
+pub const RUNTIME: Range<u64> = 0x7d00_0000_0000..0x7d02_0000_0000;
 pub const DISPATCH_PACKET: u64 = RUNTIME.start + 0x1000;
 pub const QUEUE: u64 = RUNTIME.start + 0x2000;
+/// Memory keeps a kernel's arguments here, at whichever higher address the kernel is given them.
 pub const KERNARG: u64 = RUNTIME.start + 0x10_0000;
+pub const KERNARG_ALIGN: u32 = 16;
 
 /// The high words of the flat addresses that reach LDS and scratch. Their low halves must be zero, and the rest is
 /// unlike any boundary value, so that a generated pointer does not land there by chance.
 pub const SHARED_APERTURE: u32 = 0x7d5a_0000;
 pub const PRIVATE_APERTURE: u32 = 0x6b39_0000;
 
-/// The buffer descriptor through which code reaches scratch: base zero, swizzled by lane, with no bound.
-pub fn scratch_descriptor(target: Target) -> [u32; 4] {
-    let swizzle = if target.generation() >= Generation::Gfx11 { 1 << 30 } else { 1 << 31 };
-    let index_stride = if target.wave() == Wave::W64 { 3 } else { 2 };
-    let add_lane_id = 1 << 23;
-    [0, swizzle, u32::MAX, add_lane_id | index_stride << 21]
-}
+/// The unit in which global memory is mapped.
+pub const PAGE_BYTES: u64 = 4096;
+/// A process has the addresses below this. With its sign bits set, the same amount above is a graphics driver's.
+pub const ADDRESS_LIMIT: u64 = 1 << 47;
 
-/// The value that a graphics driver patches in for a symbol.
-pub fn driver_symbol(name: &str, target: Target) -> Option<u32> {
-    let word = ["SCRATCH_RSRC_DWORD0", "SCRATCH_RSRC_DWORD1"].iter().position(|&symbol| symbol == name)?;
-    Some(scratch_descriptor(target)[word])
+/// Where memory keeps the byte at a global address, if the kernel's arguments were given with this low word.
+#[inline]
+pub fn home_of(address: u64, kernarg_low: u32) -> u64 {
+    let moved_by = u64::from(kernarg_low & !(KERNARG_ALIGN - 1)).wrapping_sub(KERNARG - RUNTIME.start);
+    if (KERNARG..RUNTIME.end).contains(&address) { address.wrapping_sub(moved_by) } else { address }
 }

@@ -26,7 +26,7 @@ pub enum Reg {
     Ttmp(u8),
     V(u8),
     A(u8),
-    /// Not hardware: where a kernel's wave is in its launch. Its first registers follow from these.
+    /// Not hardware: what the driver chose for the wave. A kernel's first registers follow from these.
     Dispatch(Dispatch),
     /// Not hardware: one word per wave, for programs that do not come from assembly.
     ScalarTemp(u32),
@@ -34,7 +34,7 @@ pub enum Reg {
     VectorTemp(u32),
 }
 
-/// Each of the first three has an axis, from 0 to 2.
+/// Each of the first three has an axis, from 0 to 2. A 64-bit value has a word, 0 or 1.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
 pub enum Dispatch {
     Groups(u8),
@@ -42,24 +42,48 @@ pub enum Dispatch {
     Group(u8),
     /// The wave's number within its group.
     Wave,
+    /// The packet's number in its queue.
+    Id(u8),
+    /// The low word of the address of the kernel's arguments.
+    Kernarg,
+    /// The high word of the flat addresses that reach LDS.
+    SharedAperture,
+    /// The same for scratch.
+    PrivateAperture,
+    /// Where the scratch memory of all waves starts. Zero leaves unchecked how a wave finds its own.
+    ScratchBase(u8),
+    /// How far past that this wave's starts.
+    ScratchOffset,
 }
 
 impl Dispatch {
+    pub const APERTURES: [Dispatch; 2] = [Dispatch::SharedAperture, Dispatch::PrivateAperture];
+    pub const SCRATCH: [Dispatch; 3] = [Dispatch::ScratchBase(0), Dispatch::ScratchBase(1), Dispatch::ScratchOffset];
+
     pub fn all() -> impl Iterator<Item = Dispatch> {
         let per_axis = [Dispatch::Groups, Dispatch::GroupSize, Dispatch::Group];
-        per_axis.into_iter().flat_map(|field| (0..3).map(field)).chain([Dispatch::Wave])
+        let others = [Dispatch::Wave, Dispatch::Id(0), Dispatch::Id(1), Dispatch::Kernarg];
+        let grid = per_axis.into_iter().flat_map(|field| (0..3).map(field));
+        grid.chain(others).chain(Dispatch::APERTURES).chain(Dispatch::SCRATCH)
     }
 }
 
 impl fmt::Display for Dispatch {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        let (name, axis) = match *self {
-            Dispatch::Groups(axis) => ("groups", axis),
-            Dispatch::GroupSize(axis) => ("group_size", axis),
-            Dispatch::Group(axis) => ("group", axis),
-            Dispatch::Wave => return f.write_str("wave"),
+        let (axes, words) = (["_x", "_y", "_z"], ["_lo", "_hi"]);
+        let (name, suffix) = match *self {
+            Dispatch::Groups(axis) => ("groups", axes[usize::from(axis)]),
+            Dispatch::GroupSize(axis) => ("group_size", axes[usize::from(axis)]),
+            Dispatch::Group(axis) => ("group", axes[usize::from(axis)]),
+            Dispatch::Wave => ("wave", ""),
+            Dispatch::Id(word) => ("id", words[usize::from(word)]),
+            Dispatch::Kernarg => ("kernarg", words[0]),
+            Dispatch::SharedAperture => ("shared_aperture", ""),
+            Dispatch::PrivateAperture => ("private_aperture", ""),
+            Dispatch::ScratchBase(word) => ("scratch_base", words[usize::from(word)]),
+            Dispatch::ScratchOffset => ("scratch_offset", ""),
         };
-        write!(f, "{name}_{}", char::from(b'x' + axis))
+        write!(f, "{name}{suffix}")
     }
 }
 

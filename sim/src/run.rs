@@ -6,12 +6,11 @@ use std::sync::Arc;
 use crate::asm::{Function, Module};
 use crate::engine::{Code, Fault, Machine, Simd, Status};
 use crate::hazard::Watches;
-use crate::layout;
 use crate::lift::{self, lift};
 use crate::memory::{Emitted, Separate, WaveMemory};
 use crate::reg::Reg;
 use crate::state::State;
-use crate::uop::{Ending, Folding, HaltKind, Program, RegSet, Space};
+use crate::uop::{Ending, Folding, HaltKind, Program, RegSet};
 
 /// How many instructions a wave may execute unless told otherwise.
 pub const DEFAULT_STEP_LIMIT: u32 = 100_000_000;
@@ -138,22 +137,15 @@ fn run_watched(
     let written = program.written();
 
     let mut machine = Machine::new(Arc::new(Code::compile(&program, &written)), Simd::widest());
-    let mut memory = [WaveMemory::new(state.memory.clone(), module.data.as_slice().into())];
+    let mut memory = [WaveMemory::of(state, module.data.as_slice().into())];
     start.load_into(&machine, 0);
     machine.start(1, options.step_limit);
     machine.run(&mut Separate(&mut memory)).map_err(|fault| Stopped::by_fault(fault, module))?;
-    // A wave whose barriers go past the limit is held at the last of them.
-    memory[0].check_limit().map_err(|fault| Stopped { location: None, ..Stopped::by_fault(fault, module) })?;
     let ending = Stopped::check(machine.status(0), &program, module, options.step_limit)?;
 
     let mut end = start.clone();
     end.read_from(&machine, 0, written.iter().copied());
-    end.memory.clear();
-    let results = memory[0]
-        .written()
-        .words()
-        .filter(|(at, ..)| at.space != Space::Global || !layout::RUNTIME.contains(&at.address));
-    results.for_each(|(at, value, mask)| end.memory.set_word(at, value, mask));
+    end.memory = memory[0].written().clone();
     let changed = written.into_iter().filter(|&reg| end.values(reg) != start.values(reg)).collect();
     Ok(Outcome { state: end, changed, events: memory[0].events().to_vec(), ending })
 }

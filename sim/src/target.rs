@@ -215,6 +215,11 @@ impl Target {
             .then(|| Target { sram_ecc: self.sram_ecc.or(other.sram_ecc), xnack: self.xnack.or(other.xnack), ..self })
     }
 
+    /// With XNACK off, unless the target id has it on.
+    pub(crate) fn without_xnack(self) -> Target {
+        Target { xnack: self.xnack.or(Some(false)), ..self }
+    }
+
     /// The place of its instruction set among [`Target::representatives`].
     pub(crate) fn isa(self) -> usize {
         self.isa.into()

@@ -59,7 +59,7 @@ impl<'m> Comparison<'m> {
         let name = modules[0].choose_function(function)?.name.as_deref();
         let sides = functions(modules, name.or(function))?;
         let contract = Contract::infer(sides, request)?;
-        let found = Replay::new(&Pair::new([&sides[0], &sides[1]], &contract, Folding::Off, 0)).counterexample(state);
+        let found = Replay::new(&Pair::new([&sides[0], &sides[1]], &contract, Folding::Off)).counterexample(state);
         let headline = match &found {
             Some(found) => format!("{}: {}", Verdict::Different, found.summary()),
             None => "this input is no counterexample: nothing observed differs, or the contract leaves it out".into(),

@@ -1,17 +1,22 @@
 //! From two programs to a verdict.
 
+use waveproof_sim::asm::IMAGE;
 use waveproof_sim::diagnostic::Diagnostic;
 use waveproof_sim::state::State;
-use waveproof_sim::uop::{FloatOp, Folding, Op};
+use waveproof_sim::uop::{Bound, Folding};
 
 use crate::assume::Assumption;
 use crate::contract::{Contract, Kind};
 use crate::proof::{self, Proof};
-use crate::testing::{self, Finding, Replay, Tally};
-use crate::{Counterexample, Pair, Report, SIDES, Subject, Verdict};
+use crate::testing::{self, DEFAULT_WORK, Finding, Replay, Tally};
+use crate::{Counterexample, Pair, Report, Subject, Verdict, code_address, coverage, descriptor, faults};
 
 /// Most differences show within this many trials, and sooner than a solver would find them.
 const BRIEF_TRIALS: u64 = 128;
+/// Each bound of the approximations gets this share of the work.
+const BOUND_SHARE: u64 = 8;
+/// What the solver gets to find an input, where no trial was valid.
+const INPUT_SEARCH: proof::Settings = proof::Settings::within(10_000_000);
 
 /// How hard to look. The default tests briefly, tries a proof, and tests in full if that fails.
 #[derive(Clone, Copy, Debug)]
@@ -38,88 +43,179 @@ impl Default for Options {
 
 /// Checks that the second subject does what the first does.
 pub fn check(subjects: [&dyn Subject; 2], contract: &Contract, options: &Options) -> Result<Report, Diagnostic> {
-    let mut report = decide(subjects, contract, options);
-    if report.trials == 0 && proof::is_contradictory(subjects[0], contract) {
-        let texts: Vec<String> = contract.assumptions.iter().map(|it| format!("`{}`", it.text())).collect();
+    let report = check_runs(subjects, contract, options, None)?;
+    Ok(check_code(subjects, contract, options, report))
+}
+
+/// The part of a check that no run shows.
+pub(crate) fn check_code(
+    subjects: [&dyn Subject; 2],
+    contract: &Contract,
+    options: &Options,
+    report: Report,
+) -> Report {
+    let (observed, assumed) = (report.observed.clone(), report.assumed.clone());
+    let report = descriptor::account_for(subjects, contract, options, report);
+    let report = faults::account_for(subjects, contract, options, report);
+    Report { observed, assumed, ..report }
+}
+
+/// The part of a check that is about what the sides do on an input. A `suspect` is tried ahead of all others.
+pub(crate) fn check_runs(
+    subjects: [&dyn Subject; 2],
+    contract: &Contract,
+    options: &Options,
+    suspect: Option<&State>,
+) -> Result<Report, Diagnostic> {
+    let pair = Pair::new(subjects, contract, options.folding);
+    let mut report = match suspect.and_then(|input| Replay::new(&pair).finding(input)) {
+        Some(finding) => conclude(&pair, &finding),
+        None => decide(&pair, options),
+    };
+    if report.trials == 0 && suspect.is_none() && proof::is_contradictory(&pair) {
+        let texts: Vec<String> = contract.preconditions.assumptions().map(|it| format!("`{}`", it.text())).collect();
         return Err(Diagnostic::new("no input meets the assumptions").help(format!("they are {}", texts.join(", "))));
     }
     if report.verdict == Verdict::Different && contract.refinement.is_none() {
         report = look_past_corner_cases(subjects, contract, options, report);
     }
     if options.smt_lib {
-        let pair = Pair::new(subjects, contract, options.folding, 0);
         match proof::smt_lib(&pair, options.folding, &options.proof.unwrap_or_default()) {
             Ok(script) => report.smt_lib = Some(script),
             Err(why) => report.notes.push(format!("there is no SMT-LIB for it: {why}")),
         }
     }
-    let report = crate::descriptor::account_for(subjects, contract, options, report);
-    let report = crate::faults::account_for(subjects, contract, options, report);
-    Ok(Report { observed: contract.describe_observed(), assumed: contract.describe_assumed(subjects), ..report })
+    let assumed = contract.describe_assumed(subjects, &pair.preconditions);
+    Ok(Report { observed: contract.describe_observed(), assumed, ..report })
 }
 
-pub(crate) fn decide(subjects: [&dyn Subject; 2], contract: &Contract, options: &Options) -> Report {
-    let pair = Pair::new(subjects, contract, options.folding, 0);
-    let Some(settings) = &options.proof else { return test(&pair, options) };
-    let brief = test(&pair, &Options { trials: options.trials.or(Some(BRIEF_TRIALS)), ..*options });
-    let in_full = |brief| if options.trials.is_some() { brief } else { test(&pair, options) };
-    // Some assumptions are never met by chance.
-    let is_starved = brief.trials == 0 && options.trials != Some(0) && beyond_reach(&pair).is_none();
-    let has_solved_input = is_starved && proof::finds_valid_input(&pair, settings);
-    let (tested, is_full) = match brief.verdict {
-        Verdict::Unknown if !has_solved_input => (in_full(brief), true),
-        _ => (brief, false),
-    };
-    // A valid input also shows that the assumptions can be met, so that a proof is not vacuous.
-    if tested.verdict != Verdict::Tested && !has_solved_input {
-        return tested;
+/// A few trials, then a proof, and failing that all the trials that it takes to earn a pass.
+pub(crate) fn decide(pair: &Pair, options: &Options) -> Report {
+    let Some(settings) = &options.proof else { return test(pair, options, None) };
+    let brief = testing::test(pair, &Options { trials: options.trials.or(Some(BRIEF_TRIALS)), ..*options });
+    if brief.finding.is_some() || beyond_reach(pair).is_some() {
+        return if brief.is_refuted() { judge(pair, brief, options) } else { test(pair, options, Some(brief)) };
     }
-    let report = match proof::prove(&pair, options.folding, settings) {
+    // A valid input shows that the preconditions can be met, so that a proof is not vacuous.
+    let is_starved = brief.valid == 0;
+    if is_starved && (options.trials == Some(0) || proof::valid_input(pair, &INPUT_SEARCH).is_none()) {
+        let tested = test(pair, options, Some(brief));
+        return if tested.verdict == Verdict::Tested {
+            prove(pair, options, settings, tested.trials, || tested)
+        } else {
+            tested
+        };
+    }
+    prove(pair, options, settings, brief.valid.max(1), || test(pair, options, Some(brief)))
+}
+
+/// `trials` were valid so far.
+fn prove(
+    pair: &Pair,
+    options: &Options,
+    settings: &proof::Settings,
+    trials: u64,
+    otherwise: impl FnOnce() -> Report,
+) -> Report {
+    let report = match proof::prove(pair, options.folding, settings) {
         Proof::Proved => Report::new(Verdict::Proved, "equal for every input"),
-        Proof::Refuted(state) => refute(&pair, &state),
+        Proof::Refuted(state) => refute(pair, &state),
         Proof::Doubtful(reason) => Report::new(Verdict::Unknown, reason),
         Proof::Open(why) => {
-            let mut report = if is_full { tested } else { in_full(tested) };
+            let mut report = otherwise();
             if report.verdict == Verdict::Tested {
                 report.reason += &format!("; not proved: {why}");
             }
             return report;
         }
     };
-    Report { trials: tested.trials + u64::from(has_solved_input), ..report }
+    Report { trials, ..report }
 }
 
-fn test(pair: &Pair, options: &Options) -> Report {
-    let tally = testing::test(pair, options);
-    let report = match &tally.finding {
-        Some(Finding::Different(state)) => refute(pair, state),
-        Some(Finding::Inconclusive(reason)) => Report::new(Verdict::Unknown, reason),
-        None => pass(pair, &tally),
+/// Where the number of trials is given, the `brief` ones were all of them.
+fn test(pair: &Pair, options: &Options, brief: Option<Tally>) -> Report {
+    let tally = brief.filter(|_| options.trials.is_some()).unwrap_or_else(|| testing::test(pair, options));
+    judge(pair, tally, options)
+}
+
+fn judge(pair: &Pair, mut tally: Tally, options: &Options) -> Report {
+    let obstacle = beyond_reach(pair);
+    let is_open = |tally: &Tally| tally.finding.is_none() && obstacle.is_none() && options.trials != Some(0);
+    if is_open(&tally) && tally.valid == 0 {
+        let found = proof::valid_input(pair, &INPUT_SEARCH);
+        testing::test_around(pair, found.as_slice(), options).into_iter().for_each(|more| tally.absorb(more));
+    }
+    let coverage =
+        (is_open(&tally) && tally.valid > 0).then(|| coverage::complete(pair, &mut tally, options)).unwrap_or_default();
+    let mut skipped = tally.skipped.iter().map(|(reason, count)| format!("{count} inputs were left out: {reason}"));
+    let unknown = |reason| Report::new(Verdict::Unknown, reason);
+    let report = if let Some(finding) = &tally.finding {
+        conclude(pair, finding)
+    } else if let Some(reason) = obstacle {
+        unknown(reason)
+    } else if tally.valid == 0 {
+        unknown(format!("no valid trial; {}", skipped.next().as_deref().unwrap_or("none was asked for")))
+    } else {
+        let passed = || Report::new(Verdict::Tested, format!("no difference in {} trials", tally.valid));
+        let report = coverage.obstacle.or_else(|| fails_at_bound(pair, options)).map_or_else(passed, unknown);
+        Report { notes: skipped.chain(coverage.notes).collect(), ..report }
     };
     Report { trials: tally.valid, ..report }
+}
+
+fn conclude(pair: &Pair, finding: &Finding) -> Report {
+    match finding {
+        Finding::Different(input) | Finding::Fault(input) => refute(pair, input),
+        Finding::Inconclusive(reason) => Report::new(Verdict::Unknown, reason),
+    }
+}
+
+/// A pass has to hold however hardware's approximations err. That it does not is no proof that some hardware fails.
+fn fails_at_bound(pair: &Pair, options: &Options) -> Option<String> {
+    let work = Some(options.work.unwrap_or(DEFAULT_WORK) / BOUND_SHARE);
+    Bound::ALL.into_iter().filter(|_| pair.approximates()).find_map(|bound| {
+        let worse = pair.at_bound(bound);
+        let detail = match testing::test(&worse, &Options { work, ..*options }).finding? {
+            Finding::Different(input) | Finding::Fault(input) => Replay::new(&worse).counterexample(&input)?.summary(),
+            Finding::Inconclusive(reason) => reason,
+        };
+        Some(format!("the sides agree only if an approximate instruction is more accurate than AMD says; within its bound, {detail}"))
+    })
 }
 
 /// Shrinks an input on which the sides differ, and confirms it without folding.
 fn refute(pair: &Pair, input: &State) -> Report {
     let mut smallest = testing::shrink(pair, input.clone());
     // Without folding, a side may read registers that did not matter so far. They too have to be valid.
-    let missing: Vec<_> = pair.contract.fixed.iter().filter(|&(&reg, _)| !smallest.has(reg)).collect();
+    let missing: Vec<_> = pair.preconditions.bits().iter().filter(|&(&reg, _)| !smallest.has(reg)).collect();
     missing.into_iter().for_each(|(&reg, known)| smallest.set(reg, known.impose(0)));
-    let replay =
-        |nudge| Replay::new(&Pair::new(pair.subjects, pair.contract, Folding::Off, nudge)).counterexample(&smallest);
-    let Some(counterexample) = replay(0) else {
+    let unfolded = Pair::new(pair.subjects, pair.contract, Folding::Off);
+    // What it assumes, and which accesses are ordered, must not depend on folding.
+    let unfolded = Pair { preconditions: pair.preconditions.clone(), memory: pair.memory.clone(), ..unfolded };
+    let replay = Replay::new(&unfolded);
+    // The values are those of the very state that is reported, which has only the bytes that were read.
+    let Some(counterexample) =
+        replay.counterexample(&smallest).map(|found| replay.counterexample(&found.state).unwrap_or(found))
+    else {
         return Report::new(
             Verdict::Unknown,
             "a difference did not replay without folding, which is a fault in waveproof",
         );
     };
-    let mut report = Report::new(Verdict::Different, counterexample.summary());
-    let approximates = pair
-        .programs
+    if let Some(read) = pair
+        .subjects
         .iter()
-        .flat_map(|program| program.ops())
-        .any(|op| matches!(op, Op::Float(FloatOp::Approximate(_), _)));
-    if approximates && [-1, 1].into_iter().any(|nudge| replay(nudge).is_none()) {
+        .find_map(|it| code_address::loose_reads(it.as_assembly()?).first().map(|&at| it.location(at)))
+        && counterexample.state.memory.words().any(|(at, ..)| IMAGE.contains(&at.address))
+    {
+        return Report::new(
+            Verdict::Unknown,
+            format!("the sides differ, but {read} leads to data that the file does not have"),
+        );
+    }
+    let mut report = Report::new(Verdict::Different, counterexample.summary());
+    let vanishes = |bound| Replay::new(&unfolded.at_bound(bound)).counterexample(&smallest).is_none();
+    if pair.approximates() && Bound::ALL.into_iter().any(vanishes) {
         report.notes.push(
             "this depends on the last bit of an approximate instruction, which hardware may round the other way".into(),
         );
@@ -130,29 +226,14 @@ fn refute(pair: &Pair, input: &State) -> Report {
 /// Why neither trials nor a proof would be enough.
 fn beyond_reach(pair: &Pair) -> Option<String> {
     let unmodelled = (0..2).find_map(|side| Some(pair.describe(side, pair.programs[side].unmodelled()?)));
-    unmodelled.or_else(|| Some(crate::descriptor::findings(pair).first()?.to_string()))
-}
-
-fn pass(pair: &Pair, tally: &Tally) -> Report {
-    if let Some(reason) = beyond_reach(pair) {
-        return Report::new(Verdict::Unknown, reason);
-    }
-    let mut skipped = tally.skipped.iter().map(|(reason, count)| format!("{count} inputs were left out: {reason}"));
-    if tally.valid == 0 {
-        return Report::new(
-            Verdict::Unknown,
-            format!("no valid trial; {}", skipped.next().as_deref().unwrap_or("none was asked for")),
-        );
-    }
-    let mut notes: Vec<String> = skipped.collect();
-    for (side, name) in SIDES.into_iter().enumerate() {
-        let places: Vec<String> =
-            tally.unreached(pair, side).map(|instruction| pair.subjects[side].location(instruction)).collect();
-        if !places.is_empty() {
-            notes.push(format!("no trial reached these blocks of {name}: {}", places.join(", ")));
-        }
-    }
-    Report { notes, ..Report::new(Verdict::Tested, format!("no difference in {} trials", tally.valid)) }
+    let loose_read = || {
+        let [before, after] = pair.subjects.map(|it| it.as_assembly().map_or(Vec::new(), code_address::loose_reads));
+        let place = pair.subjects[1].location(*after.get(before.len())?);
+        Some(format!(
+            "{place}: this address is not made into a symbol's in full, and so the code may not work wherever it is loaded"
+        ))
+    };
+    unmodelled.or_else(loose_read).or_else(|| Some(descriptor::findings(pair).first()?.to_string()))
 }
 
 /// A difference in a corner that the user may not care about is reported as such, unless there is a plainer one.
@@ -168,7 +249,7 @@ fn look_past_corner_cases(
         report.counterexample.as_ref().and_then(|found| exclude_corner(&mut narrowed, found))
     {
         flags.push(flag);
-        let elsewhere = decide(subjects, &narrowed, options);
+        let elsewhere = decide(&Pair::new(subjects, &narrowed, options.folding), options);
         if elsewhere.verdict != Verdict::Different {
             let note = format!(
                 "a difference was found only {corner}; with {} the verdict is {}",
@@ -190,8 +271,8 @@ fn exclude_corner(contract: &mut Contract, found: &Counterexample) -> Option<(&'
         contract.formats.iter().any(|format| format.is_nan(u64::from(bits) << format.bits().saturating_sub(32)))
     };
     let active = Assumption::some_lane_is_active(found.state.wave);
-    if found.state.exec() == 0 && contract.assumptions.iter().all(|assumption| assumption.text() != active.text()) {
-        contract.assumptions.push(active);
+    if found.state.exec() == 0 && contract.preconditions.assumptions().all(|it| it.text() != active.text()) {
+        contract.assume(active);
         Some(("when exec == 0", "--assume 'exec != 0'"))
     } else if contract.kind == Kind::Snippet
         && !contract.active_lanes_only

@@ -9,7 +9,6 @@ use waveproof_sim::reg::Reg;
 use waveproof_sim::state::State;
 use waveproof_sim::uop::{Builder, Ending, Program, RegSet, Terminator};
 
-use crate::assume::Assumption;
 use crate::contract::{Contract, Results};
 use crate::testing::{self, Finding, Replay};
 use crate::{Assembly, Counterexample, Difference, Options, Pair, Report, Subject, Verdict};
@@ -75,7 +74,9 @@ fn watch(
     }
     let contract = Contract { results: Results::Listed(Vec::new()), ..contract.clone() };
     let proof = options.proof.filter(|_| report.verdict == Verdict::Proved);
-    let mut second = crate::check::decide([&watched(0), &after], &contract, &Options { proof, ..*options });
+    let before = watched(0);
+    let pair = Pair::new([&before, &after], &contract, options.folding);
+    let mut second = crate::check::decide(&pair, &Options { proof, ..*options });
     match second.verdict {
         Verdict::Different => {
             let stops = after.1.iter().flat_map(|watches| watches.stops());
@@ -113,10 +114,7 @@ fn input_reaching(subjects: [&dyn Subject; 2], contract: &Contract, options: &Op
         program
     };
     let pair = [subjects[0], &Altered(subjects[1], &stop_there)];
-    let mut with_lanes = contract.clone();
-    if contract.descriptor.is_none() {
-        with_lanes.assumptions.push(Assumption::some_lane_is_active(contract.target.wave()));
-    }
+    let with_lanes = if contract.descriptor.is_none() { contract.clone().with_active_lane() } else { contract.clone() };
     separating_input(pair, &with_lanes, options).or_else(|| separating_input(pair, contract, options))
 }
 
@@ -134,7 +132,7 @@ pub(crate) fn any_input(subjects: [&dyn Subject; 2], contract: &Contract, option
 }
 
 fn separating_input(subjects: [&dyn Subject; 2], contract: &Contract, options: &Options) -> Option<State> {
-    let pair = Pair::new(subjects, contract, options.folding, 0);
+    let pair = Pair::new(subjects, contract, options.folding);
     let Finding::Different(input) = testing::test(&pair, &Options { trials: Some(TRIALS), ..*options }).finding? else {
         return None;
     };

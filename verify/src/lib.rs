@@ -28,15 +28,19 @@
 
 pub mod assume;
 mod check;
+mod code_address;
 pub mod contract;
 mod counterexample;
+mod coverage;
 mod descriptor;
 pub mod diff;
 mod endings;
 mod faults;
 pub mod lit;
 pub mod markdown;
+mod memory_model;
 mod modules;
+mod pair;
 pub mod proof;
 pub mod refine;
 mod report;
@@ -50,5 +54,6 @@ mod toolchain;
 pub use check::{Options, check};
 pub use counterexample::{Counterexample, Difference};
 pub use modules::check_modules;
+pub use pair::Pair;
 pub use report::{Report, Verdict};
-pub use subject::{Assembly, Pair, SIDES, Subject};
+pub use subject::{Assembly, SIDES, Subject};

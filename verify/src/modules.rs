@@ -7,10 +7,11 @@ use waveproof_sim::asm::{Function, Module};
 use waveproof_sim::diagnostic::Diagnostic;
 use waveproof_sim::uop::Folding;
 
+use crate::check::{check_code, check_runs};
 use crate::contract::{Contract, Request};
 use crate::refine::{Origin, Original};
 use crate::testing::Replay;
-use crate::{Assembly, Options, Pair, Report, SIDES, Verdict, check, signature};
+use crate::{Assembly, Options, Pair, Report, SIDES, Subject, Verdict, signature};
 
 /// Checks each function of the first module against its namesake in the second, or only the one named.
 pub fn check_modules(
@@ -28,14 +29,15 @@ pub fn check_modules(
                     Assembly { module: &modules[1], function: after },
                 ];
                 let contract = Contract::infer(sides, request)?;
-                let report = check([&sides[0], &sides[1]], &contract, options)?;
+                let subjects: [&dyn Subject; 2] = [&sides[0], &sides[1]];
+                let report = check_runs(subjects, &contract, options, None)?;
                 let report = match &request.ir {
                     Some(ir) if report.verdict == Verdict::Different => {
                         consult_ir(ir, sides, &contract, request, options, report)?
                     }
                     _ => report,
                 };
-                own_up_to_borrowing(sides, report)
+                own_up_to_borrowing(sides, check_code(subjects, &contract, options, report))
             }
             [before, _] => Report::new(
                 Verdict::Unknown,
@@ -68,7 +70,8 @@ fn own_up_to_borrowing(sides: [Assembly; 2], mut report: Report) -> Report {
     report
 }
 
-/// Two compilations may differ wherever their IR leaves something undefined. So each is checked against that.
+/// Two compilations may differ wherever their IR leaves something undefined. So each is checked against that, first
+/// on the input that tells them apart.
 fn consult_ir(
     ir: &waveproof_ir::Module,
     sides: [Assembly; 2],
@@ -79,7 +82,8 @@ fn consult_ir(
 ) -> Result<Report, Diagnostic> {
     let (function, origin) =
         (signature::find(ir, sides.iter().find_map(|side| side.function.name.as_deref()))?, Origin::default());
-    let original = Original::new(ir, function, &origin);
+    let original =
+        Original::new(ir, function, &origin).suspecting(report.counterexample.as_ref().map(|found| &found.state));
     let results = [original.check(sides[0], request, options)?, original.check(sides[1], request, options)?];
     if let Some(beyond) = results.iter().find(|it| it.is_beyond_us) {
         report.notes.push(format!("the IR may leave this undefined, but {}", beyond.report.reason));
@@ -90,7 +94,7 @@ fn consult_ir(
     Ok(match (worse.verdict, &worse.counterexample) {
         (Verdict::Different, Some(found)) => {
             // The IR is defined on this input, which the first one need not be.
-            let pair = Pair::new([&sides[0], &sides[1]], contract, Folding::Off, 0);
+            let pair = Pair::new([&sides[0], &sides[1]], contract, Folding::Off);
             if let Some(found) = Replay::new(&pair).counterexample(&found.state) {
                 report = Report {
                     reason: found.summary(),

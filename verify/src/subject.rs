@@ -1,16 +1,14 @@
 //! The two programs under comparison.
 
+use std::ops::Range;
 use std::sync::Arc;
 
 use waveproof_ir::lift::Setting;
-use waveproof_sim::asm::{Function, Module, Segment};
+use waveproof_sim::asm::{Function, Instruction, Module, Segment};
+use waveproof_sim::layout::PAGE_BYTES;
 use waveproof_sim::lift;
-use waveproof_sim::reg::Reg;
 use waveproof_sim::run;
-use waveproof_sim::uop::{Folding, Halt, Program, RegSet};
-
-use crate::contract::{Contract, ModeRule, Observed};
-use crate::endings;
+use waveproof_sim::uop::Program;
 
 /// What messages call the two sides.
 pub const SIDES: [&str; 2] = ["BEFORE", "AFTER"];
@@ -37,11 +35,35 @@ pub trait Subject: Sync {
     }
 }
 
+impl dyn Subject + '_ {
+    /// Whether it takes the address of its own code or data.
+    pub(crate) fn reads_image(&self) -> bool {
+        let in_ir = self.as_ir().is_some_and(|it| !it.objects.image.is_empty() || !it.objects.variables.is_empty());
+        in_ir || self.as_assembly().is_some_and(crate::code_address::takes_addresses)
+    }
+
+    /// The addresses of its variables in global memory. Of one that its file does not define, only a page is known.
+    pub(crate) fn variables(&self) -> Vec<Range<u64>> {
+        let Some(Assembly { module, .. }) = self.as_assembly() else {
+            return self.as_ir().map_or(Vec::new(), |setting| setting.objects.variables.clone());
+        };
+        let defined =
+            module.data.iter().filter(|it| it.writable).map(|it| it.address..it.address + it.bytes.len() as u64);
+        defined.chain(module.externals.values().map(|&start| start..start + PAGE_BYTES)).collect()
+    }
+}
+
 /// One function of a parsed file, as a side of a check.
 #[derive(Clone, Copy, Debug)]
 pub struct Assembly<'m> {
     pub module: &'m Module,
     pub function: &'m Function,
+}
+
+impl<'m> Assembly<'m> {
+    pub fn instructions(self) -> &'m [Instruction] {
+        &self.module.instructions[self.function.range.clone()]
+    }
 }
 
 impl Subject for Assembly<'_> {
@@ -64,49 +86,5 @@ impl Subject for Assembly<'_> {
 
     fn as_assembly(&self) -> Option<Assembly<'_>> {
         Some(*self)
-    }
-}
-
-/// Two subjects, lifted under a contract.
-pub struct Pair<'a> {
-    pub subjects: [&'a dyn Subject; 2],
-    pub contract: &'a Contract,
-    pub programs: [Program; 2],
-    /// The contract's observations that either side may change. The others cannot differ.
-    pub observed: Vec<Observed>,
-}
-
-impl<'a> Pair<'a> {
-    /// `nudge` is as in [`lift::Options`].
-    pub fn new(subjects: [&'a dyn Subject; 2], contract: &'a Contract, folding: Folding, nudge: i32) -> Pair<'a> {
-        let mut programs = [0, 1].map(|side| {
-            let (subject, environment) = (subjects[side], crate::descriptor::environment(subjects, side));
-            let constants = contract.fixed.iter().filter_map(|(&reg, known)| Some((reg, known.constant()?)));
-            let fixed = constants.chain(mode_of(subject, contract).map(|mode| (Reg::Mode, mode))).collect();
-            subject.lift(&lift::Options { folding, fixed, nudge, environment, ..Default::default() })
-        });
-        endings::settle(&mut programs, contract);
-        let written: RegSet = programs.iter().flat_map(Program::written).collect();
-        let mut observed = contract.observations(&written);
-        observed.extend(endings::return_address(&programs[0], contract));
-        Pair { subjects, contract, programs, observed }
-    }
-
-    /// The MODE that a side starts with, unless that is an input.
-    pub fn mode(&self, side: usize) -> Option<u32> {
-        mode_of(self.subjects[side], self.contract)
-    }
-
-    /// A halt's reason, with its place.
-    pub fn describe(&self, side: usize, halt: &Halt) -> String {
-        format!("{}: {}", self.subjects[side].location(halt.instruction), halt.reason)
-    }
-}
-
-pub(crate) fn mode_of(subject: &dyn Subject, contract: &Contract) -> Option<u32> {
-    match contract.mode {
-        ModeRule::Own => Some(subject.mode()),
-        ModeRule::Given(mode) => Some(mode),
-        ModeRule::Any => None,
     }
 }

@@ -70,7 +70,7 @@ impl Case {
         };
         let (before, after) = (before?, after?);
         let contract = Contract::infer([before, after], &request).ok()?;
-        Some(then(&Pair::new([&before, &after], &contract, Folding::On, 0)))
+        Some(then(&Pair::new([&before, &after], &contract, Folding::On)))
     }
 
     fn judge(&self) -> Judged {
@@ -79,7 +79,7 @@ impl Case {
                 let trials = if pair.programs[0].ops().any(|op| op.space().is_some()) { 512 } else { 32_768 };
                 match testing::test(pair, &Options { trials: Some(trials), ..Options::default() }).finding {
                     None => Judged::Proved,
-                    Some(Finding::Different(_)) => panic!("proved, but different: {self:#?}"),
+                    Some(Finding::Different(_) | Finding::Fault(_)) => panic!("proved, but different: {self:#?}"),
                     Some(Finding::Inconclusive(why)) => panic!("proved, but {why}: {self:#?}"),
                 }
             }

@@ -86,6 +86,7 @@ impl<'b> Lifter<'b> {
         let prim = call.ty.prim().unwrap_or(Prim::BOOL);
         let (all, flags) = (call.operands.len(), call.facts.flags);
         let constant = |value: u64| Ok(vec![Scalar::constant(self.builder, prim, value.into())]);
+        let in_kernarg = |offset: u64| Ok(vec![Scalar::new(prim, self.driver().kernarg() + offset)]);
         let is_kernel = self.setting.function.convention == CallingConvention::Kernel;
         let disowned = format!("amdgpu-no-{}", name.replace('.', "-"));
         // A kernel always gets the ids of the first axis, so that LLVM gives it their attributes even if it uses them.
@@ -129,20 +130,24 @@ impl<'b> Lifter<'b> {
             }),
             "wavefrontsize" => constant(self.wave().lanes() as u64),
             "kernarg.segment.ptr" if is_kernel && !self.setting.function.has_argument_segment() => constant(0),
-            "kernarg.segment.ptr" if is_kernel => constant(layout::KERNARG),
+            "kernarg.segment.ptr" if is_kernel => in_kernarg(0),
             "implicitarg.ptr" if is_kernel && self.has_hidden_arguments() => {
-                constant(layout::KERNARG + u64::from(self.setting.interface.kernarg_size.next_multiple_of(8)))
+                in_kernarg(self.setting.interface.kernarg_size.next_multiple_of(8).into())
+            }
+            "dispatch.id" if is_kernel => {
+                let [low, high] = [0, 1].map(|word| self.input(Reg::Dispatch(Dispatch::Id(word))));
+                Ok(vec![Scalar::new(prim, low.join(high))])
             }
             "dispatch.ptr" if is_kernel => constant(layout::DISPATCH_PACKET),
             _ if let Some(first) = implicit_pointer(self.setting.function, full_name) => {
-                Ok(vec![Scalar::new(prim, self.input(Reg::S(first)).join(self.input(Reg::S(first + 1))))])
+                let pointer = vec![Scalar::new(prim, self.input(Reg::S(first)).join(self.input(Reg::S(first + 1))))];
+                self.declare_dereferenceable(&pointer, Some((if name == "dispatch.ptr" { 64 } else { 256 }, false)));
+                Ok(pointer)
             }
             "is.shared" | "is.private" => self.elementwise(&call.operands, |operands| {
-                let ([pointer], aperture) = (
-                    exactly(operands)?,
-                    if name == "is.shared" { layout::SHARED_APERTURE } else { layout::PRIVATE_APERTURE },
-                );
-                Ok(Scalar::from_bit(self.exact(pointer).word(1).eq(u64::from(aperture))).poison_if(pointer.poison))
+                let [pointer] = exactly(operands)?;
+                let [shared, private] = self.driver().in_apertures(self.exact(pointer).word(1));
+                Ok(Scalar::from_bit(if name == "is.shared" { shared } else { private }).poison_if(pointer.poison))
             }),
             "exp" => self.export(call),
             // LLVM ignores what follows an overloaded name, and tests write `.u8` there.
@@ -176,7 +181,8 @@ impl<'b> Lifter<'b> {
     fn id(&self, name: &str) -> Option<Int<'b>> {
         let (kind, axis) = name.rsplit_once(".id.")?;
         let axis = ["x", "y", "z"].iter().position(|&it| it == axis)?;
-        let has_own_sgprs = self.setting.dialect.target.generation() >= Generation::Gfx12;
+        let has_own_sgprs = self.setting.dialect.target.generation() >= Generation::Gfx12
+            || self.setting.function.has_feature("+architected-sgprs");
         match (kind, self.setting.function.convention) {
             ("workitem", CallingConvention::Kernel) => Some(self.entry_word(axis)),
             ("workgroup", CallingConvention::Kernel) => Some(self.input(Reg::Dispatch(Dispatch::Group(axis as u8)))),

@@ -3,7 +3,6 @@
 use std::collections::BTreeMap;
 
 use waveproof_sim::asm::Module;
-use waveproof_sim::layout::KERNARG;
 use waveproof_sim::reg::Reg;
 use waveproof_sim::target::{Feature, Generation};
 use waveproof_sim::uop::{Ending, Float, Format, Id, Int, Mode, Space};
@@ -47,6 +46,8 @@ impl<'b> Lifter<'b> {
             {
                 self.require_stack_object(pointer.bits);
             }
+            self.declare_dereferenceable(&value, parameter.facts.dereferenceable);
+            self.check_lds_argument(&value);
             self.variables.store(Holder::Local(local), &value, None);
             self.values.get_mut().insert(local, value);
         }
@@ -56,6 +57,10 @@ impl<'b> Lifter<'b> {
     fn require_stack_object(&self, address: Int<'b>) {
         let bits = self.setting.dialect.scratch_address_bits();
         self.undefined_if((address >> u64::from(bits)).ne(0), "the result's address is beyond any stack");
+        self.undefined_if(
+            self.bit(self.is_called()) & address.ge(self.frame()),
+            "the result's address is in no caller's frame",
+        );
     }
 
     pub(super) fn entry_word(&self, index: usize) -> Int<'b> {
@@ -93,7 +98,7 @@ impl<'b> Lifter<'b> {
         match *passing {
             Passing::OnStack(offset) => pointer(self.frame() + u64::from(offset)),
             Passing::Kernarg(offset) => {
-                let address = self.builder.long(KERNARG + u64::from(offset));
+                let address = self.driver().kernarg() + u64::from(offset);
                 match parameter.facts.pointee {
                     Some(_) => pointer(address),
                     None => self.load(&[Route { space: Space::Global, address, lanes: self.active }], &parameter.ty),

@@ -1,6 +1,5 @@
 //! Conversions.
 
-use waveproof_sim::layout::{PRIVATE_APERTURE, SHARED_APERTURE};
 use waveproof_sim::uop::{Float, Format, Int, IntoInt, Rounding};
 
 use super::exact::{Fields, decompose};
@@ -119,7 +118,7 @@ impl<'b> Lifter<'b> {
     fn change_space(&self, pointer: Scalar<'b>, to: Prim) -> Result<Scalar<'b>> {
         let (Prim::Pointer(source), Prim::Pointer(target)) = (pointer.prim, to) else { return Err(ILL_TYPED.into()) };
         let address = self.exact(pointer);
-        let aperture = |space| self.word(if space == LOCAL { SHARED_APERTURE } else { PRIVATE_APERTURE });
+        let aperture = |space| self.driver().apertures()[usize::from(space == PRIVATE)];
         Ok(match (source, target) {
             (FLAT | GLOBAL | CONSTANT, FLAT | GLOBAL | CONSTANT | CONSTANT_32) => Scalar::new(to, address),
             (CONSTANT_32, FLAT | GLOBAL | CONSTANT) => Scalar::new(to, self.widened_constant_address(address)),

@@ -6,7 +6,7 @@
 
 use waveproof_sim::reg::Reg;
 use waveproof_sim::target::Generation;
-use waveproof_sim::uop::{Bit, Block, Id, Terminator};
+use waveproof_sim::uop::{Bit, Block, Event, Id, Op, SET_UP, Terminator};
 
 use super::order::Step;
 use super::variables::{Holder, Variable};
@@ -18,9 +18,11 @@ const MAX_NODES: usize = 1 << 21;
 
 impl<'b> Lifter<'b> {
     pub(super) fn run(&mut self, steps: &[Step]) -> Result<()> {
+        self.builder.set_origin(SET_UP);
         self.enter()?;
         self.variables.set(Variable::Pending(0), self.active.int());
         self.steps(steps)?;
+        self.builder.set_origin(self.at);
         let (writes, ending) = self.leave()?;
         self.close_block(Terminator::Exit(ending), writes);
         Ok(())
@@ -59,14 +61,16 @@ impl<'b> Lifter<'b> {
             let instruction = self.current();
             match (&instruction.opcode, instruction.result) {
                 (Opcode::Branch(_) | Opcode::Return | Opcode::Unreachable, _) => self.terminator(block)?,
-                _ if instruction.calls("amdgcn.s.barrier.signal") || instruction.calls("amdgcn.s.barrier.wait") => {
-                    self.barrier(block)
-                }
-                // From gfx12 on it is a signal and a wait.
-                _ if instruction.calls("amdgcn.s.barrier") => {
-                    (0..if self.setting.dialect.target.generation() >= Generation::Gfx12 { 2 } else { 1 })
-                        .for_each(|_| self.barrier(block))
-                }
+                _ if instruction.calls("amdgcn.s.barrier.signal") => self.barrier(block, Event::BarrierSignal),
+                _ if instruction.calls("amdgcn.s.barrier.wait") => self.barrier(block, Event::BarrierWait),
+                _ if instruction.calls("amdgcn.s.barrier") => match self.setting.dialect.target.generation() {
+                    Generation::Gfx12 => {
+                        self.barrier(block, Event::BarrierSignal);
+                        self.barrier(block, Event::BarrierWait);
+                    }
+                    _ => self.barrier(block, Event::Barrier),
+                },
+                _ if instruction.opcode == Opcode::Fence || instruction.calls("amdgcn.wave.barrier") => self.fence(),
                 (_, Some(local)) if self.users[local].is_empty() && !instruction.has_effect() => {}
                 (_, None) => _ = self.evaluate(instruction)?,
                 (_, Some(local)) => {
@@ -132,15 +136,16 @@ impl<'b> Lifter<'b> {
         Ok(())
     }
 
-    fn barrier(&mut self, block: usize) {
+    fn barrier(&mut self, block: usize, event: Event) {
         // The compiler drops the barriers of a work-group that is one wave.
         let largest =
             self.setting.function.required_group_size.map(|sizes| sizes.into_iter().fold(1, u32::saturating_mul));
         if largest.or(self.setting.function.max_group_size()).is_some_and(|size| size as usize <= self.wave().lanes()) {
-            return;
+            return self.fence();
         }
         let (condition, next) = (self.active.any(self.wave()).id(), self.blocks.len() + 2);
         self.close_block(Terminator::Branch { condition, taken: next - 1, otherwise: next }, Vec::new());
+        self.builder.add(Op::Emit(event), &[self.word(0).id(), self.bit(false).id()]);
         self.close_block(Terminator::Barrier(next), Vec::new());
         self.active = self.variables.get(Variable::Pending(block)).ne(0);
     }

@@ -6,7 +6,7 @@ use crate::{Instruction, Prim, Type};
 
 /// They change no value.
 const HINTS: &str = "lifetime.start lifetime.end dbg.value dbg.declare dbg.label donothing sideeffect \
-                     experimental.noalias.scope.decl amdgcn.wave.barrier amdgcn.sched.barrier amdgcn.sched.group.barrier \
+                     experimental.noalias.scope.decl amdgcn.sched.barrier amdgcn.sched.group.barrier \
                      amdgcn.s.sleep amdgcn.s.nop amdgcn.s.setprio amdgcn.s.waitcnt amdgcn.iglp.opt";
 
 pub fn not_modelled(name: &str) -> String {

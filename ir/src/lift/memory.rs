@@ -2,17 +2,13 @@
 
 use std::cell::Cell;
 
-use waveproof_sim::asm::IMAGE;
 use waveproof_sim::layout::{PRIVATE_APERTURE, SHARED_APERTURE};
-use waveproof_sim::target::Generation;
-use waveproof_sim::uop::{AtomicOp, Bit, Int, Op, Space};
+use waveproof_sim::uop::{AtomicOp, Bit, Event, Int, Op, Space};
 
-use super::log::LOG;
 use super::value::{Scalar, check_width, regroup};
 use super::{ILL_TYPED, Lifter, Result};
-use crate::abi::FRAME_BYTES;
-use crate::types::address_space::{CONSTANT, CONSTANT_32, FLAT, GLOBAL, LOCAL, PRIVATE};
-use crate::{Instruction, Opcode, Operand, Prim, Root, Type};
+use crate::types::address_space::{CONSTANT, CONSTANT_32};
+use crate::{CallingConvention, Flags, Instruction, Opcode, Prim, Type};
 
 /// The most bytes that `llvm.memcpy` or `llvm.memset` may move.
 const MAX_COPY: u128 = 1024;
@@ -49,7 +45,7 @@ impl<'b> Route<'b> {
         Route { address: self.address + bytes, ..self }
     }
 
-    fn add(self, op: Op, values: &[Int<'b>]) -> Int<'b> {
+    pub fn add(self, op: Op, values: &[Int<'b>]) -> Int<'b> {
         let place = [self.address.id(), self.address.word(1).id(), self.lanes.id()];
         let args: Vec<_> = place.into_iter().chain(values.iter().map(|value| value.packed())).collect();
         Int::unpack(self.address.builder(), self.address.builder().add(op, &args))
@@ -83,71 +79,27 @@ impl<'b> Lifter<'b> {
             return Ok(Vec::new());
         }
         let routes = self.routes(pointer, ty.stored_size(), align)?;
-        match &instruction.opcode {
-            Opcode::Load => self.load(&routes, ty).map(|value| self.loaded(pointer, value)),
+        let fence = || instruction.has(Flags::ORDERED).then(|| self.fence());
+        fence();
+        let result = match &instruction.opcode {
+            Opcode::Load => self.loaded(pointer, self.load(&routes, ty)?),
             Opcode::Store => {
                 self.store(&routes, ty, &self.stored(instruction)?);
-                Ok(Vec::new())
+                Vec::new()
             }
-            _ => self.atomic(&routes, instruction),
-        }
-    }
-
-    /// Checks that an access is defined, and says where it goes.
-    fn routes(&self, operand: &Operand, bytes: u64, align: u64) -> Result<Vec<Route<'b>>> {
-        let pointer = self.scalar(operand)?;
-        let (Prim::Pointer(space), address) = (pointer.prim, self.exact(pointer)) else { return Err(ILL_TYPED.into()) };
-        self.undefined_if(pointer.poison | pointer.free.eq(pointer.all_ones()), "an address is poison");
-        self.undefined_if((address.word(0) & (align - 1)).ne(0), "an access is not aligned");
-        let route = |space, address, lanes| Route { space, address, lanes };
-        let routes = match space {
-            GLOBAL | CONSTANT => vec![route(Space::Global, address, self.active)],
-            CONSTANT_32 => vec![route(Space::Global, self.widened_constant_address(address), self.active)],
-            LOCAL => vec![route(Space::Lds, address, self.active)],
-            PRIVATE => vec![route(Space::Scratch, address, self.active)],
-            FLAT => {
-                let [shared, private] =
-                    [SHARED_APERTURE, PRIVATE_APERTURE].map(|aperture| address.word(1).eq(u64::from(aperture)));
-                vec![
-                    route(Space::Global, address, self.active & !shared & !private),
-                    route(Space::Lds, address.word(0), self.active & shared),
-                    route(Space::Scratch, address.word(0), self.active & private),
-                ]
-            }
-            _ => return Err(format!("memory in address space {space} is not modelled")),
+            _ => self.atomic(&routes, instruction)?,
         };
-        match self.is_within_objects(operand, pointer, bytes) {
-            Some(is_within) => self.undefined_if(!is_within, "an access is outside its object"),
-            None => self.avoid_reserved_memory(operand, &routes),
+        fence();
+        if matches!(pointer.ty.prim(), Some(Prim::Pointer(CONSTANT | CONSTANT_32))) {
+            self.require_global(&result);
         }
-        Ok(routes)
+        self.declare_dereferenceable(&result, instruction.facts.dereferenceable);
+        Ok(result)
     }
 
-    /// What the runtime, the compiler and we ourselves use is no object that a pointer from outside may reach.
-    fn avoid_reserved_memory(&self, operand: &Operand, routes: &[Route<'b>]) {
-        let roots = self.body.roots(operand);
-        let is_foreign = roots.iter().all(|root| matches!(root, Root::Parameter(_)));
-        for route in routes.iter().filter(|_| !roots.contains(&Root::Runtime)) {
-            let high = route.address.word(1);
-            let is_reserved = match route.space {
-                Space::Global if roots.iter().any(|root| matches!(root, Root::Global(_))) => continue,
-                // Before gfx9 global memory is reached by flat and buffer instructions, which see more in an address.
-                Space::Global if self.setting.dialect.target.generation() < Generation::Gfx9 => {
-                    high.ge(LOG.start >> 32)
-                }
-                Space::Global => (high - (LOG.start >> 32)).lt((IMAGE.end - LOG.start) >> 32),
-                Space::Scratch if is_foreign => (route.address - self.frame()).lt(FRAME_BYTES),
-                Space::Scratch => {
-                    self.doubt_if(
-                        route.lanes & (route.address - self.frame()).lt(FRAME_BYTES),
-                        "a pointer may be outside its `alloca`",
-                    );
-                    continue;
-                }
-                _ => continue,
-            };
-            self.undefined_if(route.lanes & is_reserved, "an address is in no object");
-        }
+    /// Orders the active lanes' accesses before it with those after it.
+    pub(super) fn fence(&self) {
+        self.builder.add(Op::Emit(Event::Fence), &[self.word(0).id(), self.active.id()]);
     }
 
     /// In an alloca, where nothing is defined at first, [`Space::Slack`] has the bits that are not free.
@@ -239,6 +191,11 @@ impl<'b> Lifter<'b> {
                 regroup(self.builder, &words, prim, count).into_iter().map(|element| element.poison_if(has_excess)),
             );
         }
+        let may_have_stored = self.memory.has_stored.get() || self.loop_depth > 0;
+        let is_kernel = self.setting.function.convention == CallingConvention::Kernel;
+        if is_kernel && !(may_have_stored && self.setting.objects.has_flat_segment_pointers) {
+            self.require_global(&value);
+        }
         Ok(value)
     }
 
@@ -268,7 +225,7 @@ impl<'b> Lifter<'b> {
         let count = length.constant().filter(|&count| count <= MAX_COPY);
         let count =
             count.ok_or(format!("copying a length that is not a constant up to {MAX_COPY} is not modelled"))? as u64;
-        let align = call.facts.align.unwrap_or(1);
+        let align = |operand: usize| call.arguments.get(operand).and_then(|it| it.facts.align).unwrap_or(1);
         let words = match call.addresses() {
             [_] => regroup(
                 self.builder,
@@ -276,13 +233,13 @@ impl<'b> Lifter<'b> {
                 Prim::WORD,
                 count.div_ceil(4) as usize,
             ),
-            _ => self.load_bytes(&self.routes(from, count, align)?, 0, count),
+            _ => self.load_bytes(&self.routes(from, count, align(1))?, 0, count),
         };
         if call.intrinsic().is_some_and(|name| name.starts_with("memcpy")) && to.ty == from.ty {
             let distance = (self.scalar(to)?.bits - self.scalar(from)?.bits).abs();
             self.undefined_if(distance.ne(0) & distance.lt(count), "the operands of `llvm.memcpy` overlap");
         }
-        self.store_bytes(&self.routes(to, count, align)?, 0, count, &words);
+        self.store_bytes(&self.routes(to, count, align(0))?, 0, count, &words);
         Ok(Vec::new())
     }
 

@@ -28,6 +28,7 @@ mod log;
 mod memory;
 mod objects;
 mod order;
+mod pointers;
 mod poison;
 mod promises;
 mod splice;

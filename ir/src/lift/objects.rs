@@ -1,19 +1,19 @@
 //! Where a function's allocas and global variables are, and which of them a pointer may reach.
 
 use std::collections::BTreeMap;
+use std::ops::Range;
 
 use waveproof_sim::asm::{self, IMAGE, Segment};
-use waveproof_sim::layout::PRIVATE_APERTURE;
 use waveproof_sim::uop::{Bit, Int};
 
 use super::value::{Scalar, fit};
 use super::{ILL_TYPED, Lifter, Result};
 use crate::abi::{FRAME_BYTES, Passing, STACK_POINTER};
 use crate::types::address_space::{FLAT, LOCAL, PRIVATE};
-use crate::{CallingConvention, Flags, Function, Module, Opcode, Operand, Prim, Root, Type, Value};
+use crate::{CallingConvention, Flags, Function, Instruction, Module, Opcode, Operand, Prim, Root, Type, Value};
 
 /// The part of the frame that allocas take. Arguments are below it.
-const ALLOCAS: std::ops::Range<u64> = FRAME_BYTES / 2..FRAME_BYTES;
+const ALLOCAS: Range<u64> = FRAME_BYTES / 2..FRAME_BYTES;
 /// Between objects, so that an address just outside one is in no other.
 const GAP: u64 = 256;
 
@@ -23,6 +23,10 @@ pub struct Objects {
     places: BTreeMap<Root, (u64, u64)>,
     /// The constants that the function names.
     pub image: Vec<Segment>,
+    /// The variables in global memory that it names, which any pointer may point into.
+    pub variables: Vec<Range<u64>>,
+    /// Whether it can make a flat pointer to LDS or scratch.
+    pub(super) has_flat_segment_pointers: bool,
 }
 
 fn collect_globals<'m>(operands: &'m [Operand], names: &mut Vec<&'m str>) {
@@ -36,11 +40,19 @@ fn collect_globals<'m>(operands: &'m [Operand], names: &mut Vec<&'m str>) {
     }
 }
 
+fn makes_flat_segment_pointer(instruction: &Instruction) -> bool {
+    let is_segment = |operand: &Operand| matches!(operand.ty.prim(), Some(Prim::Pointer(LOCAL | PRIVATE)));
+    let in_operand = |it: &Operand| matches!(&it.value, Value::Expression(inner) if makes_flat_segment_pointer(inner));
+    instruction.opcode == Opcode::Cast("addrspacecast") && instruction.operands.iter().any(is_segment)
+        || instruction.operands.iter().any(in_operand)
+}
+
 impl Objects {
     /// Variables are where the compiled code has them, if there is any. What gets no place is not modelled.
     pub fn new(module: &Module, function: &Function, compiled: Option<&asm::Module>) -> Objects {
         let (mut objects, mut names) = (Objects::default(), Vec::new());
         let Ok(body) = &function.body else { return objects };
+        objects.has_flat_segment_pointers = body.instructions.iter().any(makes_flat_segment_pointer);
         let mut next = ALLOCAS.start + GAP;
         for (index, instruction) in body.instructions.iter().enumerate() {
             collect_globals(&instruction.operands, &mut names);
@@ -79,6 +91,8 @@ impl Objects {
             };
             // An external array of no elements has whatever size the launch gives it.
             let size = if global.ty.size() == 0 { 1 << 16 } else { global.ty.size() };
+            let is_variable = global.space != LOCAL && global.bytes.is_none();
+            objects.variables.extend(address.filter(|_| is_variable).map(|start| start..start.saturating_add(size)));
             objects.places.extend(address.map(|address| (Root::Global(name.to_owned()), (address, size))));
         }
         objects
@@ -88,11 +102,10 @@ impl Objects {
 impl<'b> Lifter<'b> {
     /// The scratch address at which the frame starts.
     pub(super) fn frame(&self) -> Int<'b> {
-        match self.setting.function.convention {
-            CallingConvention::C | CallingConvention::Graphics => {
-                self.input(STACK_POINTER) >> u64::from(self.setting.dialect.stack_shift())
-            }
-            _ => self.word(0),
+        if self.is_called() {
+            self.input(STACK_POINTER) >> u64::from(self.setting.dialect.stack_shift())
+        } else {
+            self.word(0)
         }
     }
 
@@ -139,15 +152,16 @@ impl<'b> Lifter<'b> {
     fn extent(&self, root: &Root, prim: Prim) -> Option<(Int<'b>, u64)> {
         let in_frame = |offset: u64| {
             let start = self.frame() + offset;
-            if prim == Prim::Pointer(FLAT) { start.join(self.word(PRIVATE_APERTURE)) } else { start }
+            if prim == Prim::Pointer(FLAT) { start.join(self.driver().apertures()[1]) } else { start }
         };
         match root {
             Root::Alloca(_) => self.setting.objects.places.get(root).map(|&(offset, size)| (in_frame(offset), size)),
             Root::Global(name) => {
                 let (&(address, size), is_in_lds) =
                     (self.setting.objects.places.get(root)?, self.setting.module.globals[name].space == LOCAL);
-                let aperture = if is_in_lds { u64::from(waveproof_sim::layout::SHARED_APERTURE) << 32 } else { 0 };
-                Some((fit(self.builder.long(address | aperture), prim.bits()), size))
+                let start = self.builder.long(address);
+                let start = if is_in_lds { start.word(0).join(self.driver().apertures()[0]) } else { start };
+                Some((fit(start, prim.bits()), size))
             }
             Root::Parameter(index) => {
                 let (size, passing) = (
@@ -156,9 +170,7 @@ impl<'b> Lifter<'b> {
                 );
                 match *passing {
                     Passing::OnStack(offset) => Some((in_frame(offset.into()), size)),
-                    Passing::Kernarg(offset) => {
-                        Some((self.builder.long(waveproof_sim::layout::KERNARG + u64::from(offset)), size))
-                    }
+                    Passing::Kernarg(offset) => Some((self.driver().kernarg() + u64::from(offset), size)),
                     Passing::Pieces(_) => None,
                 }
             }
@@ -206,7 +218,10 @@ impl<'b> Lifter<'b> {
             };
             let (sum, is_backwards) = (address.bits + offset.bits, offset.bits.is_negative());
             let carries = sum.lt(address.bits);
-            let wrapped = wraps(Flags::NUW) & carries | wraps(Flags::NSW) & (carries ^ is_backwards);
+            let mut wrapped = wraps(Flags::NUW) & carries | wraps(Flags::NSW) & (carries ^ is_backwards);
+            if flags.has(Flags::INBOUNDS) && base.prim == Prim::Pointer(FLAT) {
+                wrapped = wrapped | self.leaves_aperture(address.bits, sum);
+            }
             (address, ty) = (Scalar::new(index_type, sum).tainted_by(&[address, offset]).poison_if(wrapped), inner);
         }
         Ok(Scalar { prim: base.prim, ..address }.tainted_by(operands))

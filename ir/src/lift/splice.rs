@@ -5,7 +5,7 @@ use std::collections::BTreeMap;
 use waveproof_sim::asm::{self, Module, TargetRequest};
 use waveproof_sim::diagnostic::Source;
 use waveproof_sim::lift::{self, Options};
-use waveproof_sim::reg::Reg;
+use waveproof_sim::reg::{Dispatch, Reg};
 use waveproof_sim::uop::{Bit, Builder, Graph, Id, Int, Node, Op, Program};
 
 use super::{Lifter, Result};
@@ -83,8 +83,9 @@ impl<'b> Lifter<'b> {
         let mut module =
             asm::parse(&Source::new("", code), &request).map_err(|_| format!("{target} has no such `{mnemonic}`"))?;
         edit(&mut module);
-        let fixed = vec![(Reg::Mode, self.setting.function.mode(target))];
-        let options = Options { fixed, folding: self.options.folding, nudge: self.options.nudge, ..Options::default() };
+        let scratch = Dispatch::SCRATCH.map(|field| (Reg::Dispatch(field), 0));
+        let fixed = scratch.into_iter().chain([(Reg::Mode, self.setting.function.mode(target))]).collect();
+        let options = Options { fixed, folding: self.options.folding, ..Options::default() };
         let program = lift::lift(&module, &module.functions[0], &options);
         program.unmodelled().map(|halt| halt.reason.clone()).map_or(Ok(program), Err)
     }

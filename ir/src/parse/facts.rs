@@ -43,6 +43,10 @@ impl Parser<'_> {
                     facts.pointee = Some(self.ty()?);
                     self.at.expect(")")?;
                 }
+                word @ ("dereferenceable" | "dereferenceable_or_null") if self.at.eat("(") => {
+                    facts.dereferenceable = Some((self.at.number()?, word != "dereferenceable"));
+                    self.at.expect(")")?;
+                }
                 "range" if self.at.eat("(") => {
                     self.ty()?;
                     facts.ranges = pairs(&self.list(")", Parser::integer)?);
@@ -86,6 +90,8 @@ impl Parser<'_> {
                 || is_constant_keyword(token.text)
             {
                 return Ok(());
+            } else if Flags::from_keyword(token.text) == Some(Flags::ORDERED) {
+                self.flags(facts);
             } else if token.is_keyword() || token.text.starts_with(['#', '(', '[', '"', '=']) {
                 self.at.skip()?;
             } else {
@@ -98,6 +104,14 @@ impl Parser<'_> {
         match self.at.starting_with('!', "`align` or metadata")?.text {
             "!range" => facts.ranges = pairs(&self.metadata_numbers()?),
             "!nofpclass" => facts.excluded_classes = self.metadata_numbers()?.first().map_or(0, |&mask| mask as u32),
+            "!noalias.addrspace" => facts.excluded_spaces = pairs(&self.metadata_numbers()?),
+            "!tbaa" => facts.alias_tags.access_type = self.metadata_node()?,
+            "!alias.scope" => facts.alias_tags.scopes = self.metadata_node()?,
+            "!noalias" => facts.alias_tags.excluded_scopes = self.metadata_node()?,
+            kind @ ("!dereferenceable" | "!dereferenceable_or_null") => {
+                let bytes = self.metadata_numbers()?.first().copied();
+                facts.dereferenceable = bytes.map(|bytes| (bytes as u64, kind != "!dereferenceable"));
+            }
             kind => {
                 facts.flags = facts.flags | Flags::from_keyword(kind).unwrap_or_default();
                 self.skip_metadata()?;

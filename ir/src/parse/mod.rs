@@ -8,16 +8,19 @@ mod body;
 mod constant;
 mod facts;
 mod instruction;
+mod metadata;
 mod tokens;
 mod types;
 
 use std::collections::BTreeMap;
+use std::sync::Arc;
 
 use rustc_hash::FxHashMap;
 use waveproof_sim::diagnostic::{Diagnostic, Source};
 
 use self::body::Names;
 use self::tokens::{Cursor, Token};
+use crate::alias::Node;
 use crate::{CallingConvention, Function, Global, Module, Parameter, Type, Unsupported};
 
 /// How deeply types and constants may nest.
@@ -41,6 +44,8 @@ struct Parser<'t> {
     /// What follows the `=` of each named type, attribute group and metadata node, by its name with the sigil.
     definitions: FxHashMap<&'t str, Cursor<'t>>,
     named_types: FxHashMap<&'t str, Type>,
+    /// The alias metadata that has been read. `None` while a node is being read, since a scope names itself.
+    nodes: FxHashMap<&'t str, Option<Arc<Node>>>,
     names: Names<'t>,
     depth: usize,
     expansion_left: usize,
@@ -62,6 +67,7 @@ pub fn parse(source: &Source) -> Result<Module, Diagnostic> {
         at,
         definitions,
         named_types: FxHashMap::default(),
+        nodes: FxHashMap::default(),
         names: Names::default(),
         depth: 0,
         expansion_left,

@@ -6,9 +6,11 @@
 
 use std::ops::Range;
 
-use rustc_hash::FxHashMap;
+use rustc_hash::{FxHashMap, FxHashSet};
 use waveproof_sim::asm::IMAGE;
-use waveproof_sim::layout::RUNTIME;
+use waveproof_sim::layout::{KERNARG, RUNTIME};
+use waveproof_sim::lift::kernarg_from;
+use waveproof_sim::reg::{Dispatch, Reg};
 use waveproof_sim::uop::{Bit, Id, Int, Op, Space, Type};
 
 use super::{Lowered, Lowering};
@@ -19,9 +21,9 @@ use crate::terms::{Application, Symbol, deeper};
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub struct Address {
     pub space: Space,
-    anchor: [Id; 2],
+    pub anchor: [Id; 2],
     /// Modulo the size of the space.
-    offset: u64,
+    pub offset: u64,
     /// Outside global memory: which copy of the space.
     bank: Id,
     pub is_foreign: bool,
@@ -33,6 +35,9 @@ pub struct Addresses {
     known: FxHashMap<(Space, [Id; 2]), Address>,
     distances: FxHashMap<[[Id; 2]; 2], [Id; 2]>,
     leads: FxHashMap<(Space, Id), bool>,
+    from_kernarg: FxHashMap<Id, bool>,
+    /// For two anchors in order: the differences of offsets at which they are promised not to meet.
+    pub apart: FxHashSet<([[Id; 2]; 2], u64)>,
 }
 
 impl Address {
@@ -59,15 +64,48 @@ impl<'t> Lowering<'_, 't> {
         self.locate(space, [low, high])
     }
 
-    fn locate(&mut self, space: Space, words: [Id; 2]) -> Lowered<Address> {
+    /// Where memory keeps the byte at a global address: see [`home_of`](waveproof_sim::layout::home_of).
+    fn home_of(&mut self, words: [Id; 2]) -> [Id; 2] {
+        let (builder, runtime) = (self.terms.builder, &self.claim.sides[0].runtime);
+        let address = Int::from_words(builder, words);
+        let is_hard_coded = address.constant().is_some_and(|address| (KERNARG..runtime.end).contains(&address));
+        if runtime.is_empty() || !is_hard_coded && !self.is_from_kernarg(words[0]) {
+            return words;
+        }
+        let start = kernarg_from(self.terms.apply(Symbol::Register(Reg::Dispatch(Dispatch::Kernarg)), &[]));
+        let [whole, base] = [address, start].map(|value| self.polynomial(value));
+        let offset = whole.zip(base).and_then(|(whole, base)| whole.plus(-1, &base)?.divide(64).1.as_constant());
+        let home = offset.map_or_else(|| address - start, |offset| builder.long(offset as u64)) + KERNARG;
+        [0, 1].map(|n| self.terms.canonical(home.word(n).id()))
+    }
+
+    fn polynomial(&mut self, value: Int<'t>) -> Option<Polynomial> {
+        let [low, high] = [0, 1].map(|n| self.terms.polynomial(value.word(n).id()));
+        low.plus(1 << 32, &high)
+    }
+
+    /// Whether a word is computed from the address of the kernel's arguments, and not from what is there.
+    fn is_from_kernarg(&mut self, word: Id) -> bool {
+        if let Some(&is_from) = self.addresses.from_kernarg.get(&word) {
+            return is_from;
+        }
+        let node = self.terms.builder.graph()[word];
+        let is_from = match self.terms.application(word) {
+            Some(application) => application.symbol == Symbol::Register(Reg::Dispatch(Dispatch::Kernarg)),
+            None => node.ty != Type::Bit && deeper(|| node.args().iter().any(|&arg| self.is_from_kernarg(arg))),
+        };
+        self.addresses.from_kernarg.insert(word, is_from);
+        is_from
+    }
+
+    pub(super) fn locate(&mut self, space: Space, words: [Id; 2]) -> Lowered<Address> {
         if let Some(&address) = self.addresses.known.get(&(space, words)) {
             return Ok(address);
         }
         let zero = self.terms.builder.word(0).id();
         let (own, bank, bits) =
-            if space == Space::Global { (words, zero, 64) } else { ([words[0], zero], words[1], 32) };
-        let [low, high] = own.map(|word| self.terms.polynomial(word));
-        let (anchor, offset) = low.plus(1 << 32, &high).map_or((own, 0), |whole| {
+            if space == Space::Global { (self.home_of(words), zero, 64) } else { ([words[0], zero], words[1], 32) };
+        let (anchor, offset) = self.polynomial(Int::from_words(self.terms.builder, own)).map_or((own, 0), |whole| {
             let whole = whole.divide(bits).1;
             let offset = whole.offset() as u64;
             let (anchor, base) =
@@ -105,6 +143,11 @@ impl<'t> Lowering<'_, 't> {
             return Ok(same_bank & builder.bit(distance == 0));
         }
         let (a, b) = if a.anchor < b.anchor { (a, b) } else { (b, a) };
+        if self.addresses.apart.contains(&([a.anchor, b.anchor], b.offset.wrapping_sub(a.offset)))
+            && a.space == Space::Global
+        {
+            return Ok(builder.bit(false));
+        }
         let words = if a.space == Space::Global { 2 } else { 1 };
         let distance = *self.addresses.distances.entry([a.anchor, b.anchor]).or_insert_with(|| {
             let distance = Int::from_words(builder, a.anchor) - Int::from_words(builder, b.anchor);

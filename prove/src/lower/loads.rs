@@ -27,6 +27,8 @@ pub struct Memory {
     /// Other histories with the same name, which are yet to be compared with it.
     pub owed: Vec<[usize; 2]>,
     pub compared: FxHashSet<[usize; 2]>,
+    /// Whether each lane may be taken to see only its own global stores, once that has been asked.
+    pub lanes_keep_apart: Option<bool>,
 }
 
 impl<'t> Lowering<'_, 't> {
@@ -112,7 +114,7 @@ impl<'t> Lowering<'_, 't> {
     }
 
     fn ordinary_byte(&mut self, load: &Access, address: Address, lane: Id) -> Lowered<Int<'t>> {
-        let keeps_apart = address.space == Space::Global && self.claim.memory.lanes_keep_apart && load.per_lane;
+        let keeps_apart = address.space == Space::Global && load.per_lane && self.lanes_keep_apart();
         let writers = match self.detail {
             _ if load.after_atomic => None,
             _ if load.previous.is_none() || address.space == Space::Scratch || keeps_apart => Some(vec![lane]),
@@ -148,9 +150,11 @@ impl<'t> Lowering<'_, 't> {
             Some(false) => self.unknown_byte(0, address),
             None => is_constant.select(self.constant_byte(side, number), self.unknown_byte(0, address)),
         };
-        for &(start, bytes, value) in &self.claim.accesses.presets[side] {
+        for &([low, high], bytes, value) in &self.claim.accesses.presets[side] {
+            let words = [self.term(low, self.lanes[0])?, self.term(high, self.lanes[0])?];
+            let start = self.locate(Space::Global, words)?;
             for n in 0..bytes {
-                let hit = number.eq(start + u64::from(n));
+                let hit = self.same(address, start.plus(n.into()))?;
                 if hit.constant() != Some(false) {
                     byte = hit.select(self.word(value, self.lanes[0])?.byte(n.into()), byte);
                 }

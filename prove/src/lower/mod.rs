@@ -8,8 +8,11 @@
 //! node in its lane, and each hypothesis holds.
 
 mod address;
+mod aliasing;
+mod footprint;
 mod loads;
 mod masks;
+mod order;
 mod stores;
 
 use rustc_hash::FxHashMap;
@@ -75,11 +78,14 @@ impl<'a, 't> Lowering<'a, 't> {
         self.lanes.clone_from(&failing);
         let case = active.map(|active| self.split(active)).transpose()?;
         for &lane in &failing {
+            self.assume_promises(lane)?;
             for (failure, label) in &question.failures {
                 self.ways_to_hold(*failure, lane)?.into_iter().for_each(|way| self.goal(way, label));
             }
             if question.compares_memory {
                 self.compare_stores(lane)?;
+                self.compare_footprints(lane)?;
+                self.require_promises(lane)?;
             }
         }
         self.add_hypotheses()?;
@@ -95,15 +101,18 @@ impl<'a, 't> Lowering<'a, 't> {
 
     /// Takes the failing lane's first exec bit as given, and returns the hypothesis that says so.
     fn split(&mut self, active: bool) -> Lowered<Bit<'t>> {
-        let (claim, lane) = (self.claim, self.lanes[0]);
-        let exec =
-            [Reg::ExecLo, Reg::ExecHi].map(|reg| claim.sides[0].read(claim.builder, &claim.runs[0].entered, reg));
-        let bit = exec[0].join(exec[1]).resize(claim.wave().mask_words()).lane_bit();
-        let bit = self.bit(bit.id(), lane)?;
+        let bit = self.starts_active(self.lanes[0])?;
         self.terms.assume(Some((bit.id(), active)));
         self.lowered.clear();
         self.masks.forget_bits();
         Ok(if active { bit } else { !bit })
+    }
+
+    fn starts_active(&mut self, lane: Id) -> Lowered<Bit<'t>> {
+        let claim = self.claim;
+        let exec =
+            [Reg::ExecLo, Reg::ExecHi].map(|reg| claim.sides[0].read(claim.builder, &claim.runs[0].entered, reg));
+        self.bit(exec[0].join(exec[1]).resize(claim.wave().mask_words()).lane_bit().id(), lane)
     }
 
     fn add_hypotheses(&mut self) -> Lowered<()> {

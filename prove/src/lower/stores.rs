@@ -1,7 +1,7 @@
 //! Comparing what the two sides store.
 //!
-//! It is enough that each lane, taken alone, stores to the same bytes on both sides and leaves the same in each: the
-//! sides can then differ only in which lane wins a race. Stores may so be merged, split, reordered or overwritten.
+//! Each lane, taken alone, has to store to the same bytes on both sides and leave the same in each. The sides can then
+//! differ only in which lane's store wins, which is a matter for [`order`](super::order). Stores may so be merged, split, reordered or overwritten.
 //! With an atomic, the order matters, and the two lists must be equal one by one.
 
 use std::collections::BTreeSet;
@@ -24,13 +24,14 @@ impl Lowering<'_, '_> {
             if space == Space::Global {
                 self.keep_reserved_memory(histories, lane)?;
             }
-            if histories[0] == histories[1] && !is_looser || space == Space::Scratch && claim.memory.ignores_scratch {
+            if histories[0] == histories[1] && !is_looser || !claim.memory.model.observes(space) {
                 continue;
             }
             match histories {
                 _ if is_looser && space != Space::Global => return Err(unlike_stores()),
                 _ if histories.iter().flatten().all(|&last| !claim.accesses.stores[last].after_atomic) => {
-                    self.compare_bytes(histories, if space == Space::Global { slack } else { [None; 2] }, lane)?
+                    self.compare_bytes(histories, if space == Space::Global { slack } else { [None; 2] }, lane)?;
+                    self.compare_order(space, lane)?;
                 }
                 [Some(before), Some(after)] if !is_looser => self.memory.owed.push([before, after]),
                 _ => return Err(unlike_stores()),
@@ -110,9 +111,9 @@ impl Lowering<'_, '_> {
     }
 }
 
-fn bytes(op: Op) -> u64 {
+pub(super) fn bytes(op: Op) -> u64 {
     match op {
-        Op::Store { bytes, .. } => bytes.into(),
+        Op::Store { bytes, .. } | Op::Load { bytes, .. } => bytes.into(),
         Op::Atomic { double: true, .. } => 8,
         _ => 4,
     }

@@ -15,6 +15,8 @@ pub(super) struct Claims {
     /// Whether a file has given its target id. A rewrite cannot then settle what the original leaves open.
     is_declared: bool,
     wave: Option<(Wave, String)>,
+    /// Whether the first file is a listing by Mesa's ACO, whose drivers leave XNACK off.
+    is_from_aco: Option<bool>,
 }
 
 impl Claims {
@@ -25,6 +27,7 @@ impl Claims {
             processor: processor.map(|target| (target, "--mcpu".to_owned())),
             is_declared: false,
             wave: request.wave.map(|wave| (wave, "--wave".to_owned())),
+            is_from_aco: None,
         })
     }
 
@@ -36,6 +39,8 @@ impl Claims {
     pub fn read(&mut self, listing: &Listing, source: &Source) -> Result<()> {
         let number =
             |span| expression::evaluate(&mut listing.cursor(span), &mut |_, _| Value::Unknown).map(Value::known);
+        let starts_aco = |statement: &Statement| matches!(statement, Statement::Label { name: "BB0", .. });
+        self.is_from_aco.get_or_insert_with(|| listing.statements.iter().any(starts_aco));
         for statement in &listing.statements {
             match statement {
                 Statement::Directive { name: ".amdgcn_target" | ".amd_amdgpu_isa", arguments, .. } => {
@@ -107,6 +112,7 @@ impl Claims {
             return Err(Diagnostic::new(format!("{name} does not say which processor it is for"))
                 .help("pass --mcpu, as in `--mcpu gfx1100`, or add the comment `; waveproof: --mcpu gfx1100`"));
         };
+        let target = if self.is_from_aco == Some(true) { target.without_xnack() } else { target };
         let with_wave = |wave| target.with_wave(wave).map_err(Diagnostic::new);
         // The wave size under which more of the text makes sense is the one that was meant.
         let progress = |(file, error): &(usize, Diagnostic)| (*file, error.span().map(|span| span.start));

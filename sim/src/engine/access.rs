@@ -14,6 +14,10 @@ pub struct Access<'m> {
     pub active: [u64; WAVES],
     pub uniform: bool,
     pub simd: Simd,
+    /// The instruction that it is part of.
+    pub instruction: u32,
+    /// The same for the accesses of one run of a block, and for no others.
+    pub visit: u64,
 }
 
 impl Access<'_> {

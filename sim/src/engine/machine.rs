@@ -86,6 +86,12 @@ impl Machine {
         self.stopped.iter().find(|&&(_, waves)| has_wave(waves)).map_or(unstopped, |&(status, _)| status)
     }
 
+    /// Whether any wave can go on.
+    #[inline]
+    pub fn is_running(&self) -> bool {
+        !self.ready.is_empty()
+    }
+
     pub fn statuses(&self) -> [Status; WAVES] {
         std::array::from_fn(|wave| self.status(wave))
     }
@@ -301,6 +307,8 @@ impl Machine {
             active: self.active_lanes(operation, 2),
             uniform: operation.uniform,
             simd: self.simd,
+            instruction: operation.origin,
+            visit: self.work,
         }
     }
 

@@ -47,11 +47,11 @@ pub(super) fn define(t: &mut Table) {
         i.go(Flow::Call);
     });
 
-    t.define("s_barrier", |i| i.go(Flow::Barrier));
+    t.define("s_barrier", |i| barrier(i, Event::Barrier));
     // Waiting at the signal too is one of the orders that hardware allows, and keeps accesses on their side of both.
-    t.define("s_barrier_{signal,wait}", |i| {
-        if i.field(0) as i16 == -1 { i.go(Flow::Barrier) } else { i.refuse("a named barrier") }
-    });
+    for (name, event) in [("s_barrier_signal", Event::BarrierSignal), ("s_barrier_wait", Event::BarrierWait)] {
+        t.define(name, move |i| if i.field(0) as i16 == -1 { barrier(i, event) } else { i.refuse("a named barrier") });
+    }
 
     t.define("s_trap", |i| {
         let id = i.field(0) as u8;
@@ -80,4 +80,9 @@ fn jump(i: &Inst, flow: Flow) {
     let [target] = i.sources();
     i.set_regs(PC, target.int_as(Ty::B64));
     i.go(flow);
+}
+
+fn barrier(i: &Inst, event: Event) {
+    i.emit(event, i.word(0), i.builder().bit(false));
+    i.go(Flow::Barrier);
 }

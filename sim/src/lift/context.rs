@@ -3,7 +3,7 @@
 use std::cell::{Cell, RefCell};
 
 use super::registers::Registers;
-use super::{Options, Source, StandIn, Ty};
+use super::{Driver, Options, Source, StandIn, Ty};
 use crate::asm::{Instruction, Modifier, Module, Operand, OperandKind, Resources};
 use crate::isa;
 use crate::reg::{Reg, RegRange};
@@ -88,6 +88,10 @@ impl<'b> Scope<'b> {
                 registers.builder.add(Op::Emit(Event::Use), &[registers.read(reg).id(), active.id()]);
             }),
         }
+    }
+
+    pub fn driver(self) -> Driver<impl Fn(Reg) -> Int<'b> + Copy> {
+        Driver { target: self.module.target, registers: move |reg| self.registers.peek(reg) }
     }
 
     /// Stops the wave if `condition` holds in any lane.
@@ -185,6 +189,10 @@ impl<'b> Inst<'b> {
 
     pub fn lane_id(&self) -> Int<'b> {
         self.builder().lane_id()
+    }
+
+    pub fn driver(&self) -> Driver<impl Fn(Reg) -> Int<'b> + Copy + use<'b>> {
+        self.scope.driver()
     }
 
     /// The address of the next instruction.
@@ -318,16 +326,7 @@ impl<'b> Inst<'b> {
         if operand.format() == Format::F16 {
             self.refuse_if(self.mode().saturates_f16(), "FP16_OVFL");
         }
-        let result = operand.approximate(function);
-        match i64::from(self.scope.options.nudge) {
-            0 => result,
-            nudge => {
-                let nudged = result.with_bits(result.bits() + nudge as u64);
-                // Hardware is exact on special values and on powers of two.
-                let inexact = result.is_finite() & (result.bits() & result.format().fraction_mask()).ne(0);
-                inexact.select_float(nudged, result)
-            }
-        }
+        operand.approximate(function)
     }
 
     pub fn emit(&self, event: Event, value: Int<'b>, lanes: Bit<'b>) {
@@ -374,6 +373,10 @@ impl<'b> Inst<'b> {
             Some(true) => self.refuse(what),
             None => self.scope.halt_if(condition, HaltKind::Unmodelled, &self.unmodelled_with(what), self.index),
         }
+    }
+
+    pub fn options(&self) -> &'b Options {
+        self.scope.options
     }
 
     /// Rules out the inputs that meet `condition`.

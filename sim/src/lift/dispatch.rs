@@ -4,11 +4,11 @@
 //! kernels whose descriptors put their arguments in different registers start from one input.
 
 use super::context::Scope;
-use crate::asm::{Descriptor, Function};
+use crate::asm::{Argument, Descriptor, Function};
 use crate::layout;
 use crate::reg::{Dispatch, Reg};
 use crate::target::{Feature, Generation, Target};
-use crate::uop::{HaltKind, Int, Op, Space};
+use crate::uop::{HaltKind, Int, Op, SET_UP, Space};
 
 const MAX_GROUP_SIZE: u32 = 1024;
 
@@ -40,7 +40,12 @@ pub(super) fn set_up<'b>(scope: Scope<'b>, function: &'b Function) {
     let axes = |field: fn(u8) -> Dispatch| [0, 1, 2].map(|axis| input(field(axis)));
     let (groups, size, group) = (axes(Dispatch::Groups), axes(Dispatch::GroupSize), axes(Dispatch::Group));
     let launch = Launch { scope, descriptor, groups, size, group, wave: input(Dispatch::Wave) };
-    scope.registers.builder.set_origin(function.range.start);
+    scope.registers.builder.set_origin(SET_UP);
+    // Where the descriptor is silent on scratch, the registers that lead to it are no more than a guess.
+    if launch.field("private_segment_fixed_size").is_none() {
+        Dispatch::SCRATCH.into_iter().for_each(|field| scope.registers.write(Reg::Dispatch(field), launch.word(0)));
+        scope.registers.commit();
+    }
     launch.require_valid(function.range.start);
     launch.fill_packets();
     launch.set_sgprs();
@@ -76,6 +81,7 @@ impl<'b> Launch<'b> {
     fn require_valid(&self, instruction: usize) {
         let mut valid = self.work_items().le(u64::from(max_group_size(self.descriptor)));
         valid = valid & self.wave.lt(32) & self.first_work_item().lt(self.work_items());
+        valid = valid & self.scope.driver().kernarg().ge(layout::KERNARG);
         for axis in 0..3 {
             let (groups, size) = (self.groups[axis], self.size[axis]);
             let required = self.descriptor.required_group_size.map_or(size, |sizes| self.word(sizes[axis]));
@@ -86,9 +92,9 @@ impl<'b> Launch<'b> {
         self.scope.halt_if(!valid, HaltKind::Undefined, "the dispatch is not one that this kernel allows", instruction);
     }
 
-    fn store(&self, address: u64, bytes: u32, value: Int<'b>) {
+    fn store(&self, address: Int<'b>, bytes: u32, value: Int<'b>) {
         let builder = self.scope.registers.builder;
-        let (address, always) = (builder.long(address), builder.bit(true).id());
+        let always = builder.bit(true).id();
         for n in 0..bytes.div_ceil(4) as usize {
             let at = address + 4 * n as u64;
             let op = Op::Store { space: Space::Global, bytes: bytes.min(4) as u8 };
@@ -98,6 +104,10 @@ impl<'b> Launch<'b> {
 
     /// The hidden arguments, and the fields of the HSA dispatch packet and queue that code reads.
     fn fill_packets(&self) {
+        let (driver, builder) = (self.scope.driver(), self.scope.registers.builder);
+        let (packet, queue) = (builder.long(layout::DISPATCH_PACKET), builder.long(layout::QUEUE));
+        let [shared, private] = driver.apertures();
+        let has_queue = |argument: &Argument| argument.kind == "hidden_queue_ptr";
         let dimensions = (1..3).fold(self.word(1), |lower, axis| {
             (self.groups[axis] * self.size[axis]).gt(1).select(axis as u64 + 1, lower)
         });
@@ -109,46 +119,51 @@ impl<'b> Launch<'b> {
                 ("group_size", Some(axis)) => self.size[axis],
                 ("remainder", _) => self.word(0),
                 ("grid_dims", _) => dimensions,
-                ("private_base", _) => self.word(layout::PRIVATE_APERTURE),
-                ("shared_base", _) => self.word(layout::SHARED_APERTURE),
+                ("private_base", _) => private,
+                ("shared_base", _) => shared,
+                ("queue_ptr", _) => queue,
                 _ => continue,
             };
-            self.store(layout::KERNARG + u64::from(argument.offset), argument.size.clamp(1, 8), value);
+            self.store(driver.kernarg() + u64::from(argument.offset), argument.size.clamp(1, 8), value);
         }
         if self.enabled("user_sgpr_dispatch_ptr") {
-            self.store(layout::DISPATCH_PACKET + 2, 2, dimensions);
+            self.store(packet + 2, 2, dimensions);
             for axis in 0..3 {
-                self.store(layout::DISPATCH_PACKET + 4 + 2 * axis as u64, 2, self.size[axis]);
-                self.store(layout::DISPATCH_PACKET + 12 + 4 * axis as u64, 4, self.groups[axis] * self.size[axis]);
+                self.store(packet + 4 + 2 * axis as u64, 2, self.size[axis]);
+                self.store(packet + 12 + 4 * axis as u64, 4, self.groups[axis] * self.size[axis]);
             }
-            self.store(layout::DISPATCH_PACKET + 10, 2, self.word(0));
+            self.store(packet + 10, 2, self.word(0));
         }
-        if self.enabled("user_sgpr_queue_ptr") && self.target().generation() < Generation::Gfx9 {
-            self.store(layout::QUEUE + 0x40, 4, self.word(layout::SHARED_APERTURE));
-            self.store(layout::QUEUE + 0x44, 4, self.word(layout::PRIVATE_APERTURE));
+        let reaches_queue =
+            self.enabled("user_sgpr_queue_ptr") || self.descriptor.arguments.iter().flatten().any(has_queue);
+        if reaches_queue && self.target().generation() < Generation::Gfx9 {
+            self.store(queue + 0x40, 4, shared);
+            self.store(queue + 0x44, 4, private);
         }
     }
 
     fn set_sgprs(&self) {
         let (registers, target) = (self.scope.registers, self.target());
-        let builder = registers.builder;
-        let scratch = Int::from_words(builder, layout::scratch_descriptor(target).map(|word| self.word(word).id()));
+        let (builder, driver) = (registers.builder, self.scope.driver());
+        let [id_low, id_high] = [0, 1].map(|word| registers.peek(Reg::Dispatch(Dispatch::Id(word))));
         let private_size = self.word(self.field("private_segment_fixed_size").unwrap_or(0) as u32);
         let mut sgprs: Vec<Option<Int>> = Vec::new();
         let give = |sgprs: &mut Vec<_>, name: &str, value: Int<'b>| {
             sgprs.extend(value.words().map(Some).filter(|_| self.enabled(name)));
         };
-        give(&mut sgprs, "user_sgpr_private_segment_buffer", scratch);
+        give(&mut sgprs, "user_sgpr_private_segment_buffer", driver.scratch_descriptor());
         give(&mut sgprs, "user_sgpr_dispatch_ptr", builder.long(layout::DISPATCH_PACKET));
         give(&mut sgprs, "user_sgpr_queue_ptr", builder.long(layout::QUEUE));
-        give(&mut sgprs, "user_sgpr_kernarg_segment_ptr", builder.long(layout::KERNARG));
-        give(&mut sgprs, "user_sgpr_dispatch_id", builder.long(0));
-        give(&mut sgprs, "user_sgpr_flat_scratch_init", builder.long(0));
+        give(&mut sgprs, "user_sgpr_kernarg_segment_ptr", driver.kernarg());
+        give(&mut sgprs, "user_sgpr_dispatch_id", id_low.join(id_high));
+        let base = driver.scratch_base();
+        let flat_scratch = if target.generation() >= Generation::Gfx9 { base } else { base.word(0).join(private_size) };
+        give(&mut sgprs, "user_sgpr_flat_scratch_init", flat_scratch);
         give(&mut sgprs, "user_sgpr_private_segment_size", private_size);
 
         let first_preloaded = self.field("user_sgpr_kernarg_preload_offset").unwrap_or(0);
         for n in 0..self.field("user_sgpr_kernarg_preload_length").unwrap_or(0).min(32) {
-            let at = builder.long(layout::KERNARG) + first_preloaded.wrapping_add(n).wrapping_mul(4);
+            let at = driver.kernarg() + first_preloaded.wrapping_add(n).wrapping_mul(4);
             let load = Op::Load { space: Space::Global, bytes: 4 };
             sgprs.push(Some(Int::new(builder, builder.add(load, &[at.id(), at.word(1).id(), builder.bit(true).id()]))));
         }
@@ -160,13 +175,20 @@ impl<'b> Launch<'b> {
         let lanes = target.wave().lanes() as u64;
         let waves = (self.work_items() + (lanes - 1)) >> u64::from(lanes.ilog2());
         give(&mut sgprs, "system_sgpr_workgroup_info", self.wave.eq(0).int() << 31 | self.wave << 6 | waves);
-        give(&mut sgprs, "system_sgpr_private_segment_wavefront_offset", self.word(0));
+        give(&mut sgprs, "system_sgpr_private_segment_wavefront_offset", driver.scratch_offset());
         for (n, value) in (0..).zip(sgprs) {
             value.into_iter().for_each(|value| registers.write(Reg::S(n), value));
         }
-        if target.generation() >= Generation::Gfx12 {
+        // CDNA3 has these as well as the SGPRs, for code that is built with `+architected-sgprs`.
+        if target.generation() >= Generation::Gfx12 || target.has(Feature::Cdna3) {
+            let z = if self.enabled("system_sgpr_workgroup_id_z") { self.group[2] } else { self.word(0) };
+            let y = if ["y", "z"].iter().any(|axis| self.enabled(&format!("system_sgpr_workgroup_id_{axis}"))) {
+                self.group[1]
+            } else {
+                registers.peek(Reg::Ttmp(7)).half(0)
+            };
             registers.write(Reg::Ttmp(9), self.group[0]);
-            registers.write(Reg::Ttmp(7), self.group[1] | self.group[2] << 16);
+            registers.write(Reg::Ttmp(7), y | z << 16);
             registers.write(Reg::Ttmp(8), registers.peek(Reg::Ttmp(8)).with_field(25, 5, self.wave));
         }
     }

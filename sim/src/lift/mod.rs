@@ -9,6 +9,7 @@ mod bounds;
 mod context;
 mod dispatch;
 mod dpp;
+mod driver;
 mod flow;
 mod indexing;
 mod registers;
@@ -20,6 +21,7 @@ mod ty;
 pub use bounds::{DynamicLds, Environment};
 pub(crate) use context::{Flow, Inst, Scope};
 pub use dispatch::{default_mode, kernarg_size, max_group_size};
+pub use driver::{Driver, is_canonical, kernarg_from};
 pub(crate) use indexing::GPR_INDEX_ENABLE;
 pub use single::{Control, Single, single};
 pub(crate) use source::Source;
@@ -40,8 +42,8 @@ pub struct Options {
     pub block_per_instruction: bool,
     /// Registers that may be changed from outside between blocks, and so are never taken for constants there.
     pub volatile: RegSet,
-    /// Moves each approximate result by this many units in the last place, to see whether something depends on it.
-    pub nudge: i32,
+    /// Rules out the inputs on which a scalar load's base is not aligned, as a compiler may take for granted.
+    pub aligned_scalar_bases: bool,
     /// What to do after the instruction at each index, in place of inline assembly that is only a comment.
     pub stand_ins: BTreeMap<usize, StandIn>,
     /// For code whose register indices may be anything: a read past the file gives an input, and does not halt.

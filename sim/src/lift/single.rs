@@ -4,7 +4,7 @@ use super::context::Scope;
 use super::registers::Registers;
 use super::{Flow, Options, Usage, default_mode};
 use crate::asm::Module;
-use crate::reg::Reg;
+use crate::reg::{Dispatch, Reg};
 use crate::uop::{Builder, Graph, Halt, Id};
 
 #[derive(Clone, Debug)]
@@ -40,7 +40,8 @@ pub enum Control {
 pub fn single(module: &Module, instruction: usize) -> Result<Single, String> {
     let options = Options::default();
     let builder = Builder::new(options.folding);
-    let constants = [(Reg::Mode, default_mode(module.target))].into_iter().collect();
+    let scratch = Dispatch::SCRATCH.map(|field| (Reg::Dispatch(field), 0));
+    let constants = scratch.into_iter().chain([(Reg::Mode, default_mode(module.target))]).collect();
     let registers = Registers::new(&builder, &constants).recording();
     let resources = &Default::default();
     let scope = Scope { module, options: &options, resources, registers: &registers, halts: &Default::default() };

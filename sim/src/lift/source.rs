@@ -3,7 +3,6 @@
 use super::ty::{Kind, Ty};
 use super::{Inst, dpp};
 use crate::asm::{Encoding, InlineFloat, Modifier, OperandKind};
-use crate::layout;
 use crate::reg::Reg;
 use crate::target::Generation;
 use crate::uop::{Bit, Float, Folding, Int, Op};
@@ -163,8 +162,8 @@ impl<'i, 'b> Source<'i, 'b> {
                 constant(if ty.is_signed() { i64::from(*simm16 as i16) } else { *simm16 } as u64)
             }
             OperandKind::Special(name) => self.special(name, ty).resize(ty.words()),
-            OperandKind::Symbolic { text, value: None } => match layout::driver_symbol(text, inst.target()) {
-                Some(value) => constant(value.into()),
+            OperandKind::Symbolic { text, value: None } => match inst.driver().symbol(text) {
+                Some(value) => value.resize(ty.words()),
                 None => inst.refuse_with(&format!("the undefined symbol in `{text}`"), constant(0)),
             },
             OperandKind::Regs(_) | OperandKind::Verbatim(_) => inst.refuse_with("this operand", constant(0)),
@@ -193,15 +192,16 @@ impl<'i, 'b> Source<'i, 'b> {
 
     fn special(self, name: &str, ty: Ty) -> Int<'b> {
         let inst = self.inst;
-        let aperture = |base: u32, offset: u32| inst.word(offset).join(inst.word(base)).resize(ty.words());
+        let aperture =
+            |which: usize, offset: u32| inst.word(offset).join(inst.driver().apertures()[which]).resize(ty.words());
         match name.trim_start_matches("src_") {
             "scc" => inst.reg(Reg::Scc),
             "vccz" => inst.vcc().eq(0).int(),
             "execz" => inst.exec().eq(0).int(),
-            "shared_base" => aperture(layout::SHARED_APERTURE, 0),
-            "shared_limit" => aperture(layout::SHARED_APERTURE, u32::MAX),
-            "private_base" => aperture(layout::PRIVATE_APERTURE, 0),
-            "private_limit" => aperture(layout::PRIVATE_APERTURE, u32::MAX),
+            "shared_base" => aperture(0, 0),
+            "shared_limit" => aperture(0, u32::MAX),
+            "private_base" => aperture(1, 0),
+            "private_limit" => aperture(1, u32::MAX),
             _ => inst.refuse_with(&format!("`{name}`"), inst.word(0)),
         }
     }

@@ -20,6 +20,26 @@ impl Location {
         Location { space: Space::Global, bank: 0, address }
     }
 
+    /// Where a lane's address leads, after so many barriers.
+    #[inline]
+    pub(super) fn in_space(space: Space, address: u64, lane: usize, barriers: u32) -> Location {
+        let bank = match space {
+            Space::Global | Space::Slack => 0,
+            Space::Lds => barriers,
+            Space::Scratch => lane as u32,
+            Space::Attribute => (address >> 32) as u32,
+        };
+        Location { space, bank, address }.offset(0)
+    }
+
+    /// The aligned words of so many bytes from here, each with its bit offset from the first and the bits covered.
+    #[inline]
+    pub(super) fn pieces(self, bytes: usize) -> impl Iterator<Item = (Location, u32, u32)> {
+        let covered = ((1u128 << (8 * bytes)) - 1) << self.shift();
+        let word = move |n: u32| (self.word().offset(4 * u64::from(n)), 32 * n, (covered >> (32 * n)) as u32);
+        (0..3).map(word).take_while(|&(.., mask)| mask != 0)
+    }
+
     /// The place in [`Space::Slack`] that describes it. That is its flat address, with each lane's scratch apart.
     pub fn slack(self) -> Location {
         let high = match self.space {
@@ -118,10 +138,18 @@ impl Bytes {
 
     #[inline]
     pub fn set_word(&mut self, at: Location, value: u32, mask: u32) {
+        self.replace_word(at, value, mask);
+    }
+
+    /// The same, and whether any of those bits was there already.
+    #[inline]
+    pub(super) fn replace_word(&mut self, at: Location, value: u32, mask: u32) -> bool {
         let (first, n) = page_of(at);
         let page = self.page_mut(first);
+        let was_there = page.masks[n] & mask != 0;
         page.values[n] = page.values[n] & !mask | value & mask;
         page.masks[n] |= mask;
+        was_there
     }
 
     pub fn remove_word(&mut self, at: Location) {

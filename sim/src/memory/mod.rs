@@ -3,6 +3,8 @@
 mod batch;
 mod buffers;
 mod bytes;
+mod footprint;
+mod separate;
 #[cfg(test)]
 mod tests;
 mod wave;
@@ -10,4 +12,6 @@ mod wave;
 pub(crate) use batch::{Batch, Private};
 pub(crate) use buffers::Buffers;
 pub use bytes::{Bytes, Location};
-pub use wave::{Emitted, Fill, Filler, Separate, Touch, WaveMemory};
+pub use footprint::{Action, Fence, Footprint, Logged};
+pub use separate::Separate;
+pub use wave::{Emitted, Fill, Filler, Touch, WaveMemory};

@@ -50,7 +50,7 @@ proptest! {
                     data.set(wave, lane, below(1 << 32) as u32);
                 }
             }
-            let access = Access { space, bytes: bytes as usize, low, high, active, uniform: false, simd: Simd::widest() };
+            let access = Access { space, bytes: bytes as usize, low, high, active, uniform: false, simd: Simd::widest(), instruction: 0, visit: 0 };
             let adds = turn % 4 == 2 && bytes == 4;
             match turn % 2 {
                 0 if adds => memory.update(&access, &Update { op: AtomicOp::Add, double: false, operands: [[data; 2]; 2], out: [old; 2] }),
@@ -78,7 +78,7 @@ proptest! {
                 high.set(0, lane, (address >> 32) as u32);
             }
             let active = std::array::from_fn(|wave| if wave == 0 { 3 } else { 0 });
-            let access = Access { space, bytes: 4, low, high, active, uniform: false, simd: Simd::widest() };
+            let access = Access { space, bytes: 4, low, high, active, uniform: false, simd: Simd::widest(), instruction: 0, visit: 0 };
             prop_assert!(memory.load(&access, data).is_err() && memory.store(&access, data).is_err());
         }
     }

@@ -1,33 +1,30 @@
 //! A memory for one wave, in which every address works.
 
+use std::collections::BTreeSet;
 use std::sync::Arc;
 
-use super::bytes::PAGE_WORDS;
-use super::{Bytes, Location};
-use crate::asm::Segment;
-use crate::engine::{Access, Column, Fault, Memory, Update, WAVES, set_bits};
-use crate::uop::{Event, Space};
+use super::{Action, Bytes, Fence, Footprint, Location};
+use crate::asm::{IMAGE, Segment};
+use crate::engine::{Access, Fault, set_bits};
+use crate::layout::{self, PAGE_BYTES};
+use crate::reg::{Dispatch, Reg};
+use crate::state::State;
+use crate::uop::{Event, SET_UP, Space};
 
 /// The most stores that a wave may make. An event, or a store to a new part of memory, counts as several.
 const MAX_RECORDS: usize = 1 << 24;
-/// LDS has a bank for each barrier, up to this many.
-const MAX_BARRIER_BANKS: u32 = 64;
 
 /// Gives each aligned word its first value, from a seed.
 pub trait Fill: Send + Sync {
     fn word(&self, seed: u64, at: Location) -> u32;
 
     /// The global words around these addresses, in one call.
-    fn global_words(&self, seed: u64, addresses: &[u64], words: &mut [u32]) {
-        for (word, &address) in words.iter_mut().zip(addresses) {
-            *word = self.word(seed, Location::global(address).word());
-        }
-    }
+    fn global_words(&self, seed: u64, addresses: &[u64], words: &mut [u32]);
 }
 
 pub type Filler = Arc<dyn Fill>;
 
-/// A store or a load by one lane, within one aligned word.
+/// A store by one lane, within one aligned word.
 #[derive(Clone, Copy, Debug)]
 pub struct Touch {
     pub at: Location,
@@ -35,7 +32,7 @@ pub struct Touch {
     pub mask: u32,
     pub lane: u8,
     pub is_atomic: bool,
-    /// The same for the lanes of one micro-op, and rising.
+    /// Its access in the [`Footprint`], if one is kept.
     pub time: u32,
 }
 
@@ -46,44 +43,68 @@ pub struct Emitted {
     pub values: Vec<(u8, u32)>,
 }
 
-/// A word starts as `given` has it, or else `image`, or else the `filler`, or else zero.
+/// A word starts as the kernel's set-up left it, or as it is given, or else as the `image` or the `filler` has it,
+/// or else as zero.
 ///
 /// Other waves may change LDS while this one waits at a barrier, so each barrier starts a new bank of it. Without a
 /// filler, a word that the new bank is not given carries over from the last.
 #[derive(Clone, Default)]
 pub struct WaveMemory {
-    pub given: Bytes,
     pub image: Arc<[Segment]>,
     pub filler: Option<Filler>,
     pub seed: u64,
+    /// The low word of the address at which the kernel got its arguments, if not the usual one.
+    pub kernarg: Option<u32>,
     /// When present, collects the first values of the bytes that are read.
     pub reads: Option<Bytes>,
-    /// Leaves scratch out of [`WaveMemory::stores`], which makes spills several times faster.
-    pub forgets_scratch_stores: bool,
-    /// Past this many records, stores are dropped and [`WaveMemory::is_full`]. The other waves go on.
+    /// With it, the memory serves a trial: it keeps a footprint, leaves spills out of that and of its stores, and
+    /// past this many records drops its stores and [`WaveMemory::is_full`]. The other waves go on.
     pub capacity: Option<usize>,
-    written: Bytes,
-    /// A bit for each [`Space`] that `written` has anything in.
-    written_spaces: u8,
+    given: Bytes,
+    unmapped: BTreeSet<u64>,
+    preset: Bytes,
+    pub(super) written: Bytes,
+    /// A bit for each [`Space`] that `written` has anything in, and one for each in which a byte was written twice.
+    pub(super) written_spaces: u8,
+    rewritten_spaces: u8,
+    /// A filter with a bit for each global page that is preset or written, shared with many that are not.
+    changed_pages: [u64; 4],
+    /// Without a filler: the address and bank of each word of LDS that is given or written.
+    lds_banks: BTreeSet<(u64, u32)>,
     stores: Vec<Touch>,
-    reloads: Vec<Touch>,
+    footprint: Footprint,
     events: Vec<Emitted>,
-    barriers: u32,
-    time: u32,
+    pub(super) barriers: u32,
 }
 
 impl WaveMemory {
     pub fn new(given: Bytes, image: Arc<[Segment]>) -> WaveMemory {
-        WaveMemory { given, image, ..WaveMemory::default() }
+        let mut memory = WaveMemory { given, image, ..WaveMemory::default() };
+        memory.reset();
+        memory
+    }
+
+    /// The memory that a state gives a wave.
+    pub fn of(state: &State, image: Arc<[Segment]>) -> WaveMemory {
+        let kernarg = Some(state.get(Reg::Dispatch(Dispatch::Kernarg), 0));
+        WaveMemory { kernarg, unmapped: state.unmapped.clone(), ..WaveMemory::new(state.memory.clone(), image) }
+    }
+
+    /// Takes effect at the next [`WaveMemory::reset`].
+    pub fn give(&mut self, bytes: &Bytes) {
+        self.given.clone_from(bytes);
     }
 
     /// Forgets what a run did.
     pub fn reset(&mut self) {
+        self.preset.clear();
         self.written.clear();
         self.stores.clear();
-        self.reloads.clear();
+        self.footprint.clear();
         self.events.clear();
-        (self.written_spaces, self.barriers, self.time) = (0, 0, 0);
+        self.lds_banks =
+            self.given.words_where(|at| at.space == Space::Lds).map(|(at, ..)| (at.address, at.bank)).collect();
+        (self.written_spaces, self.rewritten_spaces, self.changed_pages, self.barriers) = (0, 0, [0; 4], 0);
     }
 
     pub fn written(&self) -> &Bytes {
@@ -94,13 +115,24 @@ impl WaveMemory {
         self.written_spaces >> space as u8 & 1 == 1
     }
 
+    /// Whether some byte of a space was written more than once.
+    pub fn has_rewritten(&self, space: Space) -> bool {
+        self.rewritten_spaces >> space as u8 & 1 == 1
+    }
+
+    /// False only if nothing was stored to the page of a global address.
+    #[inline]
+    pub fn may_have_changed(&self, address: u64) -> bool {
+        let (word, bit) = filter_place(address);
+        self.changed_pages[word] & bit != 0
+    }
+
     pub fn stores(&self) -> &[Touch] {
         &self.stores
     }
 
-    /// The loads of global and LDS bytes that the wave had stored. Only a memory with a `capacity` keeps them.
-    pub fn reloads(&self) -> &[Touch] {
-        &self.reloads
+    pub fn footprint(&self) -> &Footprint {
+        &self.footprint
     }
 
     pub fn events(&self) -> &[Emitted] {
@@ -115,15 +147,33 @@ impl WaveMemory {
 
     /// An aligned word before any store to its bank.
     pub fn first_value(&self, at: Location) -> u32 {
-        let (value, mask) = if self.given.is_empty() { (0, 0) } else { self.given.word(at) };
-        let otherwise = || match (self.image_word(at), &self.filler) {
-            _ if at.space == Space::Slack => 0,
-            (Some(word), _) => word,
-            (None, Some(filler)) => filler.word(self.seed, at),
-            (None, None) if at.space == Space::Lds && at.bank > 0 => self.word(Location { bank: at.bank - 1, ..at }),
-            (None, None) => 0,
+        self.trace_first_value(at, !0, |_, _, _| {})
+    }
+
+    /// The `wanted` bits of the same. `source` is told each word of the input that they come from, with its bits.
+    pub fn trace_first_value(&self, at: Location, mut wanted: u32, mut source: impl FnMut(Location, u32, u32)) -> u32 {
+        let mut value = 0;
+        let mut take = |(contents, mask): (u32, u32), input: Option<Location>| {
+            input.filter(|_| mask & wanted != 0).inspect(|&from| source(from, contents, mask & wanted));
+            (value, wanted) = (value | contents & mask & wanted, wanted & !mask);
+            wanted == 0
         };
-        if mask == !0 { value } else { value | otherwise() & !mask }
+        let mut is_done = at.space == Space::Slack
+            || !self.preset.is_empty() && take(self.preset.word(at), None)
+            || !self.given.is_empty() && take(self.given.word(at), Some(at));
+        if at.space == Space::Lds && self.filler.is_none() {
+            let earlier = self.lds_banks.range((at.address, 0)..(at.address, at.bank)).rev();
+            let mut earlier = earlier.map(|&(_, bank)| Location { bank, ..at });
+            is_done = is_done
+                || earlier.any(|at| take(self.written.word(at), None) || take(self.given.word(at), Some(at)))
+                || take((0, !0), Some(Location { bank: 0, ..at }));
+        }
+        if !is_done {
+            let filled = || self.filler.as_ref().map_or(0, |filler| filler.word(self.seed, at));
+            let constant = self.image_word(at);
+            take((constant.unwrap_or_else(filled), !0), constant.is_none().then_some(at));
+        }
+        value
     }
 
     pub fn image_word(&self, at: Location) -> Option<u32> {
@@ -133,82 +183,90 @@ impl WaveMemory {
         })
     }
 
-    fn locate(&self, space: Space, lane: usize, address: u64) -> Location {
-        let bank = match space {
-            Space::Global | Space::Slack => 0,
-            Space::Lds => self.barriers,
-            Space::Scratch => lane as u32,
-            Space::Attribute => (address >> 32) as u32,
-        };
-        Location { space, bank, address }.offset(0)
+    /// The addresses of a wave's lanes in an access, which go into the footprint.
+    pub(super) fn begin<'a>(
+        &mut self,
+        action: Action,
+        access: &Access,
+        wave: usize,
+        room: &'a mut [u64; 64],
+    ) -> Result<&'a [u64], Fault> {
+        let addresses = &mut room[..access.active[wave].count_ones() as usize];
+        addresses.iter_mut().zip(set_bits(access.active[wave])).for_each(|(at, lane)| *at = access.address(wave, lane));
+        if let (Some(low), Space::Global | Space::Slack) = (self.kernarg, access.space) {
+            addresses.iter_mut().for_each(|address| *address = layout::home_of(*address, low));
+        }
+        if self.capacity.is_some() && !self.is_full() && access.instruction as usize != SET_UP {
+            self.footprint.push(action, access, wave, self.barriers, addresses);
+        }
+        let checked = addresses.iter().take_while(|_| access.space == Space::Global && !self.unmapped.is_empty());
+        let mut ends = checked.flat_map(|&address| [address, address.wrapping_add(access.bytes as u64 - 1)]);
+        match ends.find(|address| self.unmapped.contains(&(address & !(PAGE_BYTES - 1)))) {
+            Some(address) => Err(Fault::new(format!("the address {address:#x} is not mapped"))),
+            None => Ok(addresses),
+        }
     }
 
-    /// `reader` is the lane, if the load belongs to one alone.
-    fn read(&mut self, at: Location, bytes: usize, reader: Option<u8>) -> u64 {
-        let mut value = 0;
-        for (word, shift, mask) in pieces(at, bytes) {
+    pub(super) fn read(&mut self, at: Location, bytes: usize) -> u64 {
+        let (mut value, mut reads) = (0, self.reads.take());
+        for (word, shift, mask) in at.pieces(bytes) {
             let (mut contents, stored) = self.written.word(word);
-            if let Some(lane) = reader
-                && mask & stored != 0
-                && matches!(word.space, Space::Global | Space::Lds)
-                && self.capacity.is_some()
-                && !self.is_full()
-            {
-                self.reloads.push(Touch {
-                    at: word,
-                    value: contents,
-                    mask: mask & stored,
-                    lane,
-                    is_atomic: false,
-                    time: self.time,
-                });
-            }
-            if mask & !stored != 0 && word.space != Space::Slack {
-                contents |= self.first_value(word) & !stored;
-                self.reads.iter_mut().for_each(|reads| reads.set_word(word, contents, mask & !stored));
+            if mask & !stored != 0 {
+                let record = |at, value, mask| reads.iter_mut().for_each(|reads| reads.set_word(at, value, mask));
+                contents |= self.trace_first_value(word, mask & !stored, record);
             }
             value |= u128::from(contents & mask) << shift;
         }
+        self.reads = reads;
         (value >> at.shift()) as u64
     }
 
-    /// Does a wave's part of a global load, if the filler alone decides it, as it does for most.
-    fn load_untouched(&self, access: &Access, wave: usize, out: Column) -> bool {
-        let is_untouched = !self.has_written(Space::Global) && self.given.is_empty() && self.image.is_empty();
-        let Some(filler) = self.filler.as_ref().filter(|_| is_untouched && self.reads.is_none()) else { return false };
-        let (mut addresses, mut words, mut count) = ([0; 64], [0; 64], 0);
-        for lane in set_bits(access.active[wave]) {
-            addresses[count] = u64::from(access.high.get(wave, lane)) << 32 | u64::from(access.low.get(wave, lane));
-            count += 1;
-        }
-        filler.global_words(self.seed, &addresses[..count], &mut words);
-        for ((lane, address), word) in set_bits(access.active[wave]).zip(addresses).zip(words) {
-            let at = Location::global(address);
-            let straddles = at.shift() + 8 * access.bytes as u32 > 32;
-            let next = if straddles { filler.word(self.seed, at.word().offset(4)) } else { 0 };
-            let value = (u64::from(next) << 32 | u64::from(word)) >> at.shift();
-            out.set(wave, lane, (value & ((1 << (8 * access.bytes)) - 1)) as u32);
-        }
-        true
+    /// The filler, if it alone decides what is at these global addresses, as it does for most loads.
+    pub(super) fn sole_filler(&self, addresses: &[u64], bytes: usize) -> Option<&Filler> {
+        let is_plain = |address: u64| !self.may_have_changed(address) && !IMAGE.contains(&address);
+        let is_untouched = |&address: &u64| is_plain(address) && is_plain(address.wrapping_add(bytes as u64 - 1));
+        self.filler
+            .as_ref()
+            .filter(|_| self.reads.is_none() && self.given.is_empty() && addresses.iter().all(is_untouched))
     }
 
-    fn write(&mut self, at: Location, bytes: usize, value: u64, lane: usize, is_atomic: bool) -> Result<(), Fault> {
-        if self.is_full() {
-            return Ok(());
-        }
-        self.written_spaces |= 1 << at.space as u8;
-        for (word, shift, mask) in pieces(at, bytes) {
+    pub(super) fn write(&mut self, access: &Access, at: Location, value: u64, lane: usize, is_atomic: bool) {
+        let time = self.footprint.accesses.len().saturating_sub(1) as u32;
+        for (word, shift, mask) in at.pieces(access.bytes) {
             let value = (u128::from(value) << at.shift() >> shift) as u32 & mask;
-            self.written.set_word(word, value, mask);
-            if at.space != Space::Scratch || !self.forgets_scratch_stores {
-                self.stores.push(Touch { at: word, value, mask, lane: lane as u8, is_atomic, time: self.time });
+            match at.space {
+                Space::Global => {
+                    let (index, bit) = filter_place(word.address);
+                    self.changed_pages[index] |= bit;
+                }
+                Space::Lds if self.filler.is_none() => _ = self.lds_banks.insert((word.address, word.bank)),
+                _ => {}
+            }
+            if access.instruction as usize == SET_UP {
+                self.preset.set_word(word, value, mask);
+                continue;
+            }
+            self.written_spaces |= 1 << at.space as u8;
+            self.rewritten_spaces |= u8::from(self.written.replace_word(word, value, mask)) << at.space as u8;
+            if at.space != Space::Scratch || self.capacity.is_none() {
+                self.stores.push(Touch { at: word, value, mask, lane: lane as u8, is_atomic, time });
             }
         }
-        self.check_limit()
+    }
+
+    pub(super) fn emit(&mut self, event: Event, values: Vec<(u8, u32)>) {
+        match event {
+            _ if self.is_full() => {}
+            Event::Fence => {
+                let lanes = values.iter().fold(0, |lanes, (lane, _)| lanes | 1 << lane);
+                self.footprint.fences.push(Fence { time: self.footprint.accesses.len() as u32, lanes });
+            }
+            _ => self.events.push(Emitted { event, values }),
+        }
     }
 
     fn records(&self) -> usize {
-        self.stores.len() + self.reloads.len() + 4 * self.written.page_count() + 16 * self.events.len()
+        self.stores.len() + self.footprint.records() + 4 * self.written.page_count() + 16 * self.events.len()
     }
 
     /// Whether it has outgrown its `capacity`, which makes the run's results mean nothing.
@@ -216,7 +274,7 @@ impl WaveMemory {
         self.capacity.is_some_and(|capacity| self.records() > capacity)
     }
 
-    pub(crate) fn check_limit(&self) -> Result<(), Fault> {
+    pub(super) fn check_limit(&self) -> Result<(), Fault> {
         if self.records() > MAX_RECORDS {
             return Err(Fault::new(format!("one wave's stores and events are over the limit of {MAX_RECORDS}")));
         }
@@ -224,105 +282,8 @@ impl WaveMemory {
     }
 }
 
-/// The aligned words that an access covers, each with its bit offset from the first and the bits that it covers.
 #[inline]
-fn pieces(at: Location, bytes: usize) -> impl Iterator<Item = (Location, u32, u32)> {
-    let covered = ((1u128 << (8 * bytes)) - 1) << at.shift();
-    let words = (0..3).map(move |n| (at.word().offset(4 * u64::from(n)), 32 * n, (covered >> (32 * n)) as u32));
-    words.take_while(|&(.., mask)| mask != 0)
-}
-
-/// Wave `n` of a machine has memory `n`.
-pub struct Separate<'m>(pub &'m mut [WaveMemory]);
-
-impl Separate<'_> {
-    fn tick(&mut self) {
-        self.0.iter_mut().for_each(|memory| memory.time += 1);
-    }
-}
-
-/// A spill or a reload puts every lane's word at one scratch address, and so can go a page at a time. This gives the
-/// wave, the page, and its lanes that take part, for as much of an access as is like that.
-fn spill_pages(access: &Access) -> impl Iterator<Item = (usize, Location, u64)> {
-    let is_spill = access.space == Space::Scratch && access.bytes == 4 && access.low.0.len() == 1;
-    let waves = (0..WAVES).filter(move |&wave| is_spill && access.low.get(wave, 0).is_multiple_of(4));
-    let pages = waves.flat_map(move |wave| {
-        (0..64).step_by(PAGE_WORDS).map(move |bank| {
-            let first = Location { space: Space::Scratch, bank, address: access.low.get(wave, 0).into() };
-            (wave, first, access.active[wave] & ((1 << PAGE_WORDS) - 1) << bank)
-        })
-    });
-    pages.filter(|&(.., lanes)| lanes != 0)
-}
-
-impl Memory for Separate<'_> {
-    fn load(&mut self, access: &Access, out: Column) -> Result<(), Fault> {
-        let mut rest = *access;
-        for (wave, first, lanes) in spill_pages(access) {
-            let Some(page) = self.0[wave].written.page(first) else { continue };
-            for lane in set_bits(lanes).filter(|lane| page.masks[lane % PAGE_WORDS] == !0) {
-                out.set(wave, lane, page.values[lane % PAGE_WORDS]);
-                rest.active[wave] ^= 1 << lane;
-            }
-        }
-        if access.space == Space::Global && access.bytes <= 4 {
-            for (wave, lanes) in rest.active.iter_mut().enumerate() {
-                if *lanes != 0 && self.0[wave].load_untouched(access, wave, out) {
-                    *lanes = 0;
-                }
-            }
-        }
-        rest.for_each(|wave, lane, address| {
-            let at = self.0[wave].locate(access.space, lane, address);
-            out.set(wave, lane, self.0[wave].read(at, access.bytes, (!access.uniform).then_some(lane as u8)) as u32);
-            Ok(())
-        })
-    }
-
-    fn store(&mut self, access: &Access, value: Column) -> Result<(), Fault> {
-        self.tick();
-        let mut rest = *access;
-        // An endless loop of stores spends nearly all of its steps with its memory full.
-        self.0.iter().zip(&mut rest.active).filter(|(memory, _)| memory.is_full()).for_each(|(_, lanes)| *lanes = 0);
-        for (wave, first, lanes) in spill_pages(access) {
-            let memory = &mut self.0[wave];
-            if memory.forgets_scratch_stores && !memory.is_full() {
-                memory.written_spaces |= 1 << Space::Scratch as u8;
-                let page = memory.written.page_mut(first);
-                for lane in set_bits(lanes) {
-                    (page.values[lane % PAGE_WORDS], page.masks[lane % PAGE_WORDS]) = (value.get(wave, lane), !0);
-                }
-                rest.active[wave] &= !lanes;
-                memory.check_limit()?;
-            }
-        }
-        rest.for_each(|wave, lane, address| {
-            let at = self.0[wave].locate(access.space, lane, address);
-            self.0[wave].write(at, access.bytes, value.get(wave, lane).into(), lane, false)
-        })
-    }
-
-    fn update(&mut self, access: &Access, update: &Update) -> Result<(), Fault> {
-        self.tick();
-        access.for_each(|wave, lane, address| {
-            let memory = &mut self.0[wave];
-            let at = memory.locate(access.space, lane, address);
-            let old = memory.read(at, access.bytes, None);
-            memory.write(at, access.bytes, update.apply(wave, lane, old), lane, true)
-        })
-    }
-
-    fn emit(&mut self, wave: usize, event: Event, values: Vec<(u8, u32)>) -> Result<(), Fault> {
-        if !self.0[wave].is_full() {
-            self.0[wave].events.push(Emitted { event, values });
-        }
-        self.0[wave].check_limit()
-    }
-
-    fn passes_barrier(&mut self, wave: usize) -> bool {
-        let memory = &mut self.0[wave];
-        memory.barriers = (memory.barriers + 1).min(MAX_BARRIER_BANKS);
-        memory.events.push(Emitted { event: Event::Barrier, values: Vec::new() });
-        memory.check_limit().is_ok()
-    }
+fn filter_place(address: u64) -> (usize, u64) {
+    let hash = (address / PAGE_BYTES).wrapping_mul(0x9e37_79b9_7f4a_7c15) >> 56;
+    (hash as usize / 64, 1 << (hash % 64))
 }

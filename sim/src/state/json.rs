@@ -8,6 +8,7 @@ use serde_json::{Map, Value, json};
 use super::names::{assign, parse_range};
 use super::{Named, State, parse_number};
 use crate::diagnostic::{Diagnostic, Source};
+use crate::layout::PAGE_BYTES;
 use crate::memory::{Emitted, Location};
 use crate::reg::{Dispatch, Reg};
 use crate::target::Wave;
@@ -43,6 +44,9 @@ impl State {
         }
         object.extend(self.dynamic_lds.map(|bytes| ("dynamic_lds".to_owned(), bytes.into())));
         object.extend(self.memory_to_json());
+        if !self.unmapped.is_empty() {
+            object.insert("unmapped".into(), self.unmapped.iter().map(|page| format!("{page:#x}")).collect());
+        }
         object.into()
     }
 
@@ -81,10 +85,16 @@ impl State {
             }
             return Ok(());
         }
+        if name == "unmapped" {
+            for address in value.as_array().ok_or(format!("`{key}` takes a list of addresses"))? {
+                self.unmapped.insert(parse_number(&number_text(address), 64)? as u64 & !(PAGE_BYTES - 1));
+            }
+            return Ok(());
+        }
         if name == "dispatch" {
             return entries()?.iter().try_for_each(|(key, value)| {
-                let unknown =
-                    || format!("`{key}` is not groups_x, group_size_x, group_x, their like for y and z, or wave");
+                let names = || Dispatch::all().map(|field| field.to_string()).collect::<Vec<_>>().join(", ");
+                let unknown = || format!("`{key}` is not one of {}", names());
                 let field = Dispatch::all().find(|field| field.to_string() == *key).ok_or_else(unknown)?;
                 assign(self, Reg::Dispatch(field).into(), None, &number_text(value))
             });

@@ -3,17 +3,19 @@
 mod json;
 mod names;
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 
 pub use json::events_to_json;
 pub use names::{Named, parse_assignment, parse_number, parse_range, parse_registers};
 
 use crate::engine::Machine;
+use crate::layout;
 use crate::memory::Bytes;
 use crate::reg::{Dispatch, Reg};
 use crate::target::Wave;
 
-/// What is not given is zero, except that exec is full and a dispatch is one group of one wave.
+/// What is not given is zero, except that exec is full, and a dispatch is one group of one wave with the usual
+/// [`layout`].
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct State {
     pub wave: Wave,
@@ -22,12 +24,14 @@ pub struct State {
     pub memory: Bytes,
     /// The bytes of LDS that the launch adds to a kernel's own. Without it, as many as the kernel uses.
     pub dynamic_lds: Option<u32>,
+    /// The first addresses of the global pages that it is a fault to touch.
+    pub unmapped: BTreeSet<u64>,
 }
 
 impl State {
     /// A state in which nothing is given.
     pub fn new(wave: Wave) -> State {
-        State { wave, regs: BTreeMap::new(), memory: Bytes::default(), dynamic_lds: None }
+        State { wave, regs: BTreeMap::new(), memory: Bytes::default(), dynamic_lds: None, unmapped: BTreeSet::new() }
     }
 
     /// The registers that were given.
@@ -100,6 +104,9 @@ impl State {
             Reg::ExecHi if self.wave == Wave::W64 => u32::MAX,
             Reg::Dispatch(Dispatch::GroupSize(0)) => self.wave.lanes() as u32,
             Reg::Dispatch(Dispatch::GroupSize(_) | Dispatch::Groups(_)) => 1,
+            Reg::Dispatch(Dispatch::Kernarg) => layout::KERNARG as u32,
+            Reg::Dispatch(Dispatch::SharedAperture) => layout::SHARED_APERTURE,
+            Reg::Dispatch(Dispatch::PrivateAperture) => layout::PRIVATE_APERTURE,
             _ => 0,
         }
     }

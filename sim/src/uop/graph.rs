@@ -5,13 +5,18 @@ use std::ops::Index;
 
 use rustc_hash::FxHashMap;
 
-use super::{Bit, Int, KnownBits, MAX_ARGS, Op, Space, Type, eval, fold};
+use super::{Bit, Bound, FloatOp, Int, KnownBits, MAX_ARGS, Op, Space, Type, eval, fold};
 use crate::reg::Reg;
 
 /// Room for this many nodes is made at once. Most graphs are small and short-lived, and never grow.
 const FIRST_CAPACITY: usize = 56;
 /// So many blocks of a program keep that room, since giving it back takes time.
 const ROOMY_BLOCKS: usize = 64;
+
+/// The origin of what the hardware and the runtime do before a kernel's first instruction.
+pub const SET_UP: usize = u32::MAX as usize;
+/// The origin of a load that is no part of the program, and only says that its address is mapped.
+pub const DECLARED: usize = SET_UP - 1;
 
 /// A node's place in its [`Graph`]. Operands come before their users.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash, PartialOrd, Ord)]
@@ -60,6 +65,7 @@ pub struct Graph {
     bits: [Option<Id>; 2],
     folding: Folding,
     origin: u32,
+    keeps_loads: bool,
 }
 
 impl Graph {
@@ -90,9 +96,34 @@ impl Graph {
         self.nodes.iter().enumerate().map(|(index, node)| (Id(index as u32), node))
     }
 
+    /// Names the instruction that the next nodes come from.
+    pub fn set_origin(&mut self, instruction: usize) {
+        self.origin = instruction as u32;
+    }
+
+    /// From now on a load of global memory counts as an effect, since it can fault.
+    pub fn keep_loads(&mut self) {
+        self.keeps_loads = true;
+    }
+
+    fn must_run(&self, op: Op) -> bool {
+        op.has_effect() || self.keeps_loads && op.space() == Some(Space::Global)
+    }
+
+    /// Makes each approximation as bad as it may be. Without `of_constants`, that of a constant stays as it is.
+    pub fn worsen_approximations(&mut self, bound: Bound, of_constants: bool) {
+        for index in 0..self.nodes.len() {
+            if let Node { op: Op::Float(FloatOp::Approximate(function), format), args, .. } = self.nodes[index]
+                && (of_constants || self.constant(args[0]).is_none())
+            {
+                self.nodes[index].op = Op::Float(FloatOp::AtBound(function, bound), format);
+            }
+        }
+    }
+
     /// For each node, whether an effect or one of `roots` depends on it.
     pub fn reachable_from(&self, roots: impl IntoIterator<Item = Id>) -> Vec<bool> {
-        let mut reached: Vec<bool> = self.nodes.iter().map(|node| node.op.has_effect()).collect();
+        let mut reached: Vec<bool> = self.nodes.iter().map(|node| self.must_run(node.op)).collect();
         roots.into_iter().for_each(|id| reached[id.index()] = true);
         for (id, node) in self.nodes().rev() {
             if reached[id.index()] {
@@ -157,7 +188,7 @@ impl Graph {
 
     fn evaluate(&self, op: Op, args: &[Id]) -> Option<u64> {
         // An approximation stays in sight, so that nothing is proved from the value that we happen to give it.
-        if !op.is_lanewise() || matches!(op, Op::Float(super::FloatOp::Approximate(_), _)) {
+        if !op.is_lanewise() || matches!(op, Op::Float(FloatOp::Approximate(_), _)) {
             return None;
         }
         let mut values = [0; MAX_ARGS];
@@ -258,7 +289,11 @@ impl Builder {
 
     /// Names the instruction that the next nodes come from.
     pub fn set_origin(&self, instruction: usize) {
-        self.0.borrow_mut().origin = instruction as u32;
+        self.0.borrow_mut().set_origin(instruction);
+    }
+
+    pub fn origin(&self) -> usize {
+        self.graph().origin as usize
     }
 
     pub fn add(&self, op: Op, args: &[Id]) -> Id {

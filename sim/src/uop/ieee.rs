@@ -6,7 +6,7 @@
 use rustc_apfloat::ieee::{Double, Half, Quad, Single};
 use rustc_apfloat::{Float as _, FloatConvert, Round, Status};
 
-use super::{FloatOp, Format, Function, MAX_ARGS, Op, Rounding};
+use super::{FloatOp, Format, MAX_ARGS, Op, Rounding, approximate};
 
 #[inline(always)]
 pub(super) fn eval(op: FloatOp, format: Format, args: [u64; MAX_ARGS]) -> u64 {
@@ -20,7 +20,8 @@ pub(super) fn eval(op: FloatOp, format: Format, args: [u64; MAX_ARGS]) -> u64 {
     match op {
         FloatOp::Add | FloatOp::Mul => choose_nan(format, result, [a, b]),
         FloatOp::Fma | FloatOp::FmaScaled => choose_nan(format, result, [a, b, c]),
-        FloatOp::Scale | FloatOp::RoundToIntegral(_) | FloatOp::Approximate(_) => choose_nan(format, result, [a]),
+        FloatOp::Scale | FloatOp::RoundToIntegral(_) => choose_nan(format, result, [a]),
+        FloatOp::Approximate(_) | FloatOp::AtBound(..) => choose_nan(format, result, [a]),
         FloatOp::Convert { from } if from.is_nan(a) => convert_nan(from, format, a),
         _ => result,
     }
@@ -55,17 +56,8 @@ fn nearest(op: FloatOp, format: Format, args: [u64; MAX_ARGS]) -> u64 {
         (FloatOp::Equal, _) => (a == b).into(),
         (FloatOp::Flush, _) if args[0] & format.infinity() == 0 => args[0] & format.sign(),
         (FloatOp::Flush, _) => args[0] & (u64::MAX >> (64 - format.bits())),
-        (FloatOp::Approximate(function), _) => format.encode(match function {
-            Function::Reciprocal => 1.0 / a,
-            Function::ReciprocalSqrt => 1.0 / a.sqrt(),
-            Function::Sqrt => a.sqrt(),
-            Function::DotProduct => a,
-            // These are correctly rounded, and so the same on every host.
-            Function::Exp2 => pxfm::f_exp2(a),
-            Function::Log2 => pxfm::f_log2(a),
-            Function::Sin => pxfm::f_sinpi(2.0 * (a % 1.0)),
-            Function::Cos => pxfm::f_cospi(2.0 * (a % 1.0)),
-        }),
+        (FloatOp::Approximate(function), _) => format.encode(approximate::true_value(function, a)),
+        (FloatOp::AtBound(function, bound), _) => approximate::at_bound(function, bound, format, args[0]),
     }
 }
 

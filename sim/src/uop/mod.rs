@@ -14,6 +14,7 @@
 //! assert_eq!(sum.constant(), Some(1 << 32));
 //! ```
 
+mod approximate;
 mod bit;
 mod eval;
 mod float;
@@ -26,14 +27,16 @@ mod known;
 mod liveness;
 mod op;
 mod program;
+mod slice;
 
 pub use bit::Bit;
 pub use eval::eval;
 pub use float::{Float, Mode};
 pub use format::{Format, Rounding};
-pub use graph::{Builder, Folding, Graph, Id, Node};
+pub use graph::{Builder, DECLARED, Folding, Graph, Id, Node, SET_UP};
 pub use int::{Int, IntoInt};
 pub use known::KnownBits;
 pub use liveness::{Liveness, RegSet};
-pub use op::{AtomicOp, Event, FloatOp, Function, MAX_ARGS, Op, Space, Type};
+pub use op::{AtomicOp, Bound, Event, FloatOp, Function, MAX_ARGS, Op, Space, Type};
 pub use program::{Block, BlockId, Ending, Halt, HaltKind, Program, Terminator};
+pub use slice::Slice;

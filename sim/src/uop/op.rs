@@ -122,6 +122,21 @@ pub enum FloatOp {
     Flush,
     /// Rounded to nearest here, but only to within an error bound on hardware.
     Approximate(Function),
+    /// The same, as far from the true value as that bound allows.
+    AtBound(Function, Bound),
+}
+
+/// Which way an approximation errs.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub enum Bound {
+    TowardZero,
+    AwayFromZero,
+    /// One way or the other, as the operand's bits decide.
+    Either,
+}
+
+impl Bound {
+    pub const ALL: [Bound; 3] = [Bound::Either, Bound::TowardZero, Bound::AwayFromZero];
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
@@ -200,6 +215,10 @@ pub enum Event {
     Message(u16),
     Trap(u8),
     Barrier,
+    BarrierSignal,
+    BarrierWait,
+    /// Not hardware: a specification orders what its active lanes did before with what they do after.
+    Fence,
     /// Not hardware: a register that inline assembly reads.
     Use,
 }
@@ -226,7 +245,8 @@ impl Op {
             Store { .. } => 4,
             Atomic { .. } => 5,
             Float(op, _) => match op {
-                FloatOp::ToInt { .. } | FloatOp::RoundToIntegral(_) | FloatOp::Flush | FloatOp::Approximate(_) => 1,
+                FloatOp::ToInt { .. } | FloatOp::RoundToIntegral(_) | FloatOp::Flush => 1,
+                FloatOp::Approximate(_) | FloatOp::AtBound(..) => 1,
                 FloatOp::Convert { .. } | FloatOp::FromInt { .. } | FloatOp::Less | FloatOp::Equal => 2,
                 FloatOp::Add | FloatOp::Mul | FloatOp::Scale => 3,
                 FloatOp::Fma => 4,
@@ -306,6 +326,9 @@ impl fmt::Display for Event {
             Event::Message(id) => write!(f, "message {id:#x}"),
             Event::Trap(id) => write!(f, "trap {id}"),
             Event::Barrier => f.write_str("barrier"),
+            Event::BarrierSignal => f.write_str("barrier signal"),
+            Event::BarrierWait => f.write_str("barrier wait"),
+            Event::Fence => f.write_str("fence"),
             Event::Use => f.write_str("use"),
         }
     }

@@ -1,6 +1,6 @@
 //! Blocks of micro-ops, joined by scalar control flow.
 
-use std::ops::Range;
+use std::ops::{Range, RangeInclusive};
 
 use super::{Graph, Id, Op, RegSet};
 use crate::reg::Reg;
@@ -113,6 +113,14 @@ impl Program {
     /// Every micro-op, dead ones included.
     pub fn ops(&self) -> impl Iterator<Item = Op> {
         self.blocks.iter().flat_map(|block| block.graph.nodes()).map(|(_, node)| node.op)
+    }
+
+    /// The stretches of blocks from a loop's head to a jump back to it.
+    pub fn loops(&self) -> impl Iterator<Item = RangeInclusive<BlockId>> {
+        let blocks = self.blocks.iter().enumerate();
+        blocks.flat_map(|(id, block)| {
+            block.terminator.successors().filter(move |&next| next <= id).map(move |head| head..=id)
+        })
     }
 
     pub fn can_end_by(&self, ending: Ending) -> bool {

@@ -64,7 +64,6 @@ proptest! {
         for simd in Simd::available() {
             let mut machine = machine(&program, simd, |reg, wave, lane| inputs.get(reg, wave, lane));
             let mut memories = vec![WaveMemory::default(); WAVES];
-            memories.iter_mut().for_each(|memory| memory.forgets_scratch_stores = spills);
             machine.start(!0, 100);
             machine.run(&mut Separate(&mut memories)).unwrap();
             for (w, memory) in memories.iter().enumerate() {

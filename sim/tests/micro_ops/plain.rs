@@ -113,6 +113,7 @@ where
         FloatOp::Less => return (x(0) < x(1)).into(),
         FloatOp::Equal => return (x(0) == x(1)).into(),
         FloatOp::Flush => return if x(0).is_denormal() { F::ZERO.copy_sign(x(0)) } else { x(0) }.to_bits() as u64,
+        FloatOp::AtBound(..) => unreachable!("it has no one value"),
         FloatOp::Approximate(function) => {
             let a = f64::from_bits(FloatConvert::<Double>::convert(x(0), &mut false).value.to_bits() as u64);
             let host = match function {

@@ -248,7 +248,9 @@ impl<'g> Translator<'g> {
             FloatOp::RoundToIntegral(rounding) => format!("round_{}_{own}", snake_case(rounding)),
             FloatOp::Approximate(Function::Sin) => format!("approx_sin_turns_{own}"),
             FloatOp::Approximate(Function::Cos) => format!("approx_cos_turns_{own}"),
-            FloatOp::Approximate(function) => format!("approx_{}_{own}", snake_case(function)),
+            FloatOp::Approximate(function) | FloatOp::AtBound(function, _) => {
+                format!("approx_{}_{own}", snake_case(function))
+            }
             _ => format!("{}_{own}", snake_case(op)),
         };
         for (index, &arg) in args.iter().enumerate() {

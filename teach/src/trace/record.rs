@@ -56,7 +56,7 @@ impl Run<'_> {
             program: &lift(self.module, self.function, &options),
             compiled: FxHashMap::default(),
             routes: FxHashMap::default(),
-            memory: [WaveMemory::new(state.memory, self.module.data.as_slice().into())],
+            memory: [WaveMemory::of(&state, self.module.data.as_slice().into())],
             trace: Trace {
                 start: registers.clone(),
                 steps: Vec::new(),

@@ -40,12 +40,20 @@ impl<'b> Repair<'b> {
         self.changed.borrow().iter().map(|(&reg, &value)| (reg, value)).collect()
     }
 
-    pub fn satisfy(&self, assumptions: &[Assumption]) {
+    pub fn satisfy<'a>(&self, assumptions: impl Iterator<Item = &'a Assumption> + Clone) {
         // One repair can undo another, so several get further rounds, which start from what is by then nearly right.
         let comparisons: usize =
-            assumptions.iter().map(|assumption| assumption.expr.leaves().count().div_ceil(2)).sum();
+            assumptions.clone().map(|assumption| assumption.expr.leaves().count().div_ceil(2)).sum();
         for _ in 0..if comparisons > 1 { 8 } else { 1 } {
-            assumptions.iter().for_each(|assumption| self.make(&assumption.expr, true, self.builder.bit(true)));
+            assumptions.clone().for_each(|assumption| self.make(&assumption.expr, true, self.builder.bit(true)));
+        }
+    }
+
+    /// Meets these in seven trials of eight.
+    pub fn prefer(&self, wishes: &[Assumption]) {
+        let mut is_granted = None;
+        for wish in wishes {
+            self.make(&wish.expr, true, *is_granted.get_or_insert_with(|| (self.noise(false) & 7).ne(0)));
         }
     }
 

@@ -7,7 +7,6 @@ use waveproof_sim::asm::{Instruction, OperandKind};
 use waveproof_sim::lift;
 use waveproof_sim::reg::{Reg, RegRange};
 use waveproof_sim::target::{Feature, Target};
-use waveproof_sim::uop::KnownBits;
 
 use crate::{Assembly, toolchain};
 
@@ -128,9 +127,4 @@ fn returns_through_a_copy(side: Assembly) -> bool {
             && !matches!(it.operands[0].kind, OperandKind::Regs(pair) if pair.first == Reg::S(30))
     };
     code.last().is_some_and(jumps_elsewhere) && code.iter().any(|it| it.mnemonic == "s_swappc_b64")
-}
-
-/// A stack pointer that is 16-byte aligned, and far from any pointer that is generated.
-pub fn stack_pointer_bits(shift: u32) -> KnownBits {
-    KnownBits::masked(0x0135_0000 << shift, !(0xfff0 << shift))
 }

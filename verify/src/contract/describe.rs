@@ -4,7 +4,7 @@ use waveproof_sim::reg::{Reg, RegRange};
 use waveproof_sim::state::Named;
 use waveproof_sim::uop::RegSet;
 
-use super::{ARGUMENT_REGION, Contract, Kind, ModeRule, Results, STACK_POINTER};
+use super::{Contract, Kind, ModeRule, Precondition, Preconditions, Results};
 use crate::Subject;
 
 impl Contract {
@@ -37,8 +37,8 @@ impl Contract {
         observed
     }
 
-    pub fn describe_assumed(&self, subjects: [&dyn Subject; 2]) -> Vec<String> {
-        let mut assumed = vec![format!("{} wave{}", self.target.name(), self.target.wave().lanes())];
+    pub fn describe_assumed(&self, subjects: [&dyn Subject; 2], preconditions: &Preconditions) -> Vec<String> {
+        let mut assumed = vec![format!("{} wave{}", self.target.id(), self.target.wave().lanes())];
         assumed.push(match (self.mode, subjects.map(|subject| subject.mode())) {
             (ModeRule::Any, _) => "any MODE".into(),
             (ModeRule::Own, [before, after]) if before != after => {
@@ -46,30 +46,7 @@ impl Contract {
             }
             (ModeRule::Given(mode), _) | (ModeRule::Own, [mode, _]) => format!("MODE {mode:#x}"),
         });
-        assumed.extend(self.assumptions.iter().map(|assumption| {
-            let per_lane = assumption.registers().any(Reg::is_vector);
-            format!("{}{}", assumption.text(), if per_lane { " in every lane" } else { "" })
-        }));
-        if self.fixed.contains_key(&STACK_POINTER) {
-            assumed.push("a valid stack".into());
-        }
-        let aligned = self.fixed.iter().filter(|(_, known)| known.zeros == 3 && known.ones == 0);
-        assumed.extend(aligned.map(|(reg, _)| format!("{reg} is 4-byte aligned")));
-        if self.fixed.values().any(|&known| known == ARGUMENT_REGION) {
-            assumed.push("no argument points to the arguments".into());
-        }
-        if self.descriptor.is_some() {
-            assumed.push("one wave of a valid dispatch of whole groups, with 16-byte aligned buffers".into());
-        }
-        let code = subjects
-            .iter()
-            .filter_map(|it| it.as_assembly())
-            .flat_map(|it| &it.module.instructions[it.function.range.clone()]);
-        if code.into_iter().any(|it| ["store", "ds_write", "atomic"].iter().any(|word| it.mnemonic.contains(word))) {
-            let apart = self.kind == Kind::Function || self.refinement.is_some();
-            assumed
-                .push(if apart { "lanes do not race for memory" } else { "any lane may win a race to store" }.into());
-        }
+        assumed.extend(preconditions.iter().map(Precondition::to_string));
         let typed_floats =
             matches!(&self.results, Results::Listed(results) if results.iter().any(|result| result.format.is_some()));
         if self.nans_equal || typed_floats {

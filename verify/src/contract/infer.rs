@@ -3,14 +3,13 @@
 use waveproof_ir::abi::Dialect;
 use waveproof_sim::asm::{Encoding, Instruction, OperandKind, StackAccess};
 use waveproof_sim::diagnostic::{Diagnostic, Source};
+use waveproof_sim::lift;
 use waveproof_sim::reg::{Reg, RegRange};
 use waveproof_sim::state::parse_registers;
 use waveproof_sim::target::{Feature, Target};
-use waveproof_sim::uop::{Format, KnownBits, RegSet};
-use waveproof_sim::{layout, lift};
+use waveproof_sim::uop::{Format, RegSet};
 
-use super::convention::stack_pointer_bits;
-use super::{ARGUMENT_REGION, Contract, Kind, ModeRule, Request, Results, Returned, STACK_POINTER};
+use super::{Contract, Kind, ModeRule, Precondition, Request, Results, Returned};
 use crate::assume::Assumption;
 use crate::signature::{self, Signature};
 use crate::{Assembly, Subject};
@@ -63,11 +62,9 @@ impl Contract {
             contract.mode = ModeRule::Given(before.mode() & !IEEE);
         }
         if kind != Kind::Snippet && contract.descriptor.is_none() {
-            contract.assumptions.push(Assumption::some_lane_is_active(target.wave()));
-            for pointer in scalar_pointers(before) {
-                contract.fixed.entry(pointer).or_insert(KnownBits::masked(0, 3));
-                contract.fixed.extend(pointer.offset(1).filter(|_| kind == Kind::Kernel).zip(Some(ARGUMENT_REGION)));
-            }
+            contract = contract.with_active_lane();
+            let segments = scalar_pointers(before).into_iter().filter(|_| kind == Kind::Kernel);
+            contract.preconditions.extend(segments.map(Precondition::ArgumentSegment));
         }
         for source in &request.assumptions {
             let assumption = Assumption::parse(source, target.wave())?;
@@ -83,14 +80,12 @@ impl Contract {
     /// What the user assumes of a register replaces what we would.
     pub fn assume(&mut self, assumption: Assumption) {
         for reg in assumption.registers() {
-            self.fixed.remove(&reg);
+            self.preconditions.release(reg);
             if reg == Reg::Mode && self.mode == ModeRule::Own {
                 self.mode = ModeRule::Any;
             }
         }
-        if self.assumptions.iter().all(|other| other.text() != assumption.text()) {
-            self.assumptions.push(assumption);
-        }
+        self.preconditions.add(Precondition::Holds(assumption));
     }
 
     pub(super) fn follow(&mut self, signature: &Signature, sides: &[Assembly]) {
@@ -99,19 +94,6 @@ impl Contract {
         let targets: Vec<RegSet> =
             sides.iter().filter(|_| signature.writes_lanes).map(|&side| written_by_lane(side).collect()).collect();
         self.lane_written = targets.iter().filter(|regs| regs.len() <= targets[0].len()).flatten().copied().collect();
-    }
-
-    /// Scratch is reached either directly, or through a descriptor in s[0:3] with a pointer that counts all lanes.
-    pub(super) fn add_stack(&mut self, sides: &[Assembly], is_known_direct: bool) {
-        let shown = sides.iter().map(|side| side.module.stack_access).max();
-        let direct = is_known_direct || shown == Some(StackAccess::Direct);
-        self.stack_shift = if direct { 0 } else { self.target.wave().lanes().ilog2() };
-        self.fixed.insert(STACK_POINTER, stack_pointer_bits(self.stack_shift));
-        if !direct && shown == Some(StackAccess::Buffer) {
-            let words = layout::scratch_descriptor(self.target).map(KnownBits::exactly);
-            self.fixed.extend(StackAccess::DESCRIPTOR.regs().zip(words));
-            self.keeps_scratch_descriptor = true;
-        }
     }
 }
 
@@ -215,7 +197,7 @@ fn written_by_lane(side: Assembly) -> impl Iterator<Item = Reg> {
     targets.map(|range| range.first).collect::<RegSet>().into_iter().filter(move |&reg| !saved(reg))
 }
 
-/// The low words of the arguments that scalar loads use as they come. A compiler does that only if they are aligned.
+/// The low words of the pointers that scalar loads use as they come.
 fn scalar_pointers(side: Assembly) -> RegSet {
     let (mut written, mut pointers) = (RegSet::new(), RegSet::new());
     for instruction in code(side) {

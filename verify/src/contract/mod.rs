@@ -4,12 +4,13 @@ mod convention;
 mod describe;
 mod infer;
 mod observed;
+mod preconditions;
 mod refinement;
-
-use std::collections::BTreeMap;
+mod stack;
 
 pub use convention::Convention;
 pub use observed::{Lanes, Observed, nans_match};
+pub use preconditions::{Precondition, Preconditions};
 pub use refinement::{Refinement, descriptor_of};
 pub use waveproof_ir::abi::{FRAME_BYTES, STACK_POINTER};
 use waveproof_sim::asm::Descriptor;
@@ -23,9 +24,6 @@ use crate::assume::Assumption;
 
 /// The one float control of MODE that is not among its low bits.
 const FP16_OVFL: u32 = 1 << 23;
-/// The high word of the argument pointer of a kernel without a descriptor. It is unlike any boundary value, so that the
-/// kernel's own pointers do not land on its arguments by chance.
-pub const ARGUMENT_REGION: KnownBits = KnownBits { zeros: !0x6d5f, ones: 0x6d50 };
 
 /// What a program is, which settles its inputs and what is observed of it.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -92,9 +90,8 @@ pub struct Contract {
     pub target: Target,
     pub kind: Kind,
     pub mode: ModeRule,
-    /// The bits that every input has.
-    pub fixed: BTreeMap<Reg, KnownBits>,
-    pub assumptions: Vec<Assumption>,
+    /// Those that do not depend on what the programs do with memory. A [`Pair`](crate::Pair) has them all.
+    pub preconditions: Preconditions,
     pub results: Results,
     /// For a function: what it must preserve.
     pub convention: Convention,
@@ -121,8 +118,7 @@ impl Contract {
             target,
             kind: Kind::Snippet,
             mode: ModeRule::Own,
-            fixed: BTreeMap::new(),
-            assumptions: Vec::new(),
+            preconditions: Preconditions::default(),
             results: Results::AllBut(RegSet::new()),
             convention: Convention::C,
             lane_written: RegSet::new(),
@@ -140,10 +136,16 @@ impl Contract {
     pub fn known_bits(&self, reg: Reg) -> KnownBits {
         match reg {
             Reg::Scc => KnownBits::at_most(1),
-            Reg::SramEccOff if !self.fixed.contains_key(&reg) => KnownBits::at_most(1),
+            Reg::SramEccOff if !self.preconditions.bits().contains_key(&reg) => KnownBits::at_most(1),
             Reg::Mode => KnownBits { zeros: KnownBits::at_most(default_mode(self.target)).zeros & !FP16_OVFL, ones: 0 },
-            _ => self.fixed.get(&reg).copied().unwrap_or_default(),
+            _ => self.preconditions.bits().get(&reg).copied().unwrap_or_default(),
         }
+    }
+
+    /// The same contract, but only for inputs with an active lane.
+    pub fn with_active_lane(mut self) -> Contract {
+        self.preconditions.add(Precondition::Holds(Assumption::some_lane_is_active(self.target.wave())));
+        self
     }
 
     /// The formats whose NaNs are alike wherever they are found.

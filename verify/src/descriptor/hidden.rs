@@ -3,7 +3,7 @@
 use std::collections::BTreeMap;
 use std::ops::Range;
 
-use waveproof_ir::abi::Interface;
+use waveproof_ir::abi::{Interface, System};
 use waveproof_sim::asm::{Argument, Descriptor, setting};
 use waveproof_sim::layout::KERNARG;
 use waveproof_sim::lift;
@@ -78,6 +78,13 @@ pub fn hidden_arguments(interface: &Interface, compiled: &Descriptor) -> Vec<Arg
     }
     let is_listed = |slot: &&Slot| listed(compiled).any(|argument| argument.kind == slot.0);
     ALWAYS.iter().chain(ON_DEMAND.iter().filter(is_listed)).map(|slot| placed(interface, slot)).collect()
+}
+
+/// Where code without metadata finds its apertures before gfx9.
+pub fn aperture_arguments(interface: &Interface, system: System) -> Vec<Argument> {
+    let start = interface.kernarg_size.next_multiple_of(if system == System::Amd { 8 } else { 4 });
+    let slots = ON_DEMAND.iter().filter(|slot| slot.0.ends_with("_base"));
+    slots.map(|slot| Argument { offset: start + slot.1, ..placed(interface, slot) }).collect()
 }
 
 /// The first hidden argument that AFTER reads where BEFORE has it, and that its own metadata does not have there.

@@ -12,7 +12,7 @@ mod registers;
 use std::fmt;
 
 pub use environment::environment;
-pub use hidden::hidden_arguments;
+pub use hidden::{aperture_arguments, hidden_arguments};
 use waveproof_ir::lift::Setting;
 use waveproof_sim::asm::Descriptor;
 use waveproof_sim::lift::DynamicLds;

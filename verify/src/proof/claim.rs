@@ -1,18 +1,35 @@
-//! What counts as a difference, as the prover needs it said. Its twin is `outcome` in the test bench.
+//! The contract, in the prover's terms. It may assume less and ask more than a trial does, and never the reverse.
 
 use waveproof_prove::{Claim, Emitted, Frame, MemoryRules};
+use waveproof_sim::expr::Assumed;
 use waveproof_sim::reg::Reg;
 use waveproof_sim::uop::{Bit, Builder, Ending, Event, HaltKind, Int};
 
+use crate::assume::Assumption;
 use crate::contract::{Contract, FRAME_BYTES, Kind, STACK_POINTER, nans_match};
 use crate::{Pair, SIDES};
 
 const MAX_EVENT_PAIRS: usize = 1024;
 
-/// `start` gives BEFORE's registers at the start.
+/// Here and below, `start` gives BEFORE's registers at the start.
+pub fn memory_rules<'p, 'b>(pair: &'p Pair, start: &dyn Fn(Reg) -> Int<'b>) -> MemoryRules<'p> {
+    let contract = pair.contract;
+    let frame = || Frame {
+        start: (start(STACK_POINTER) >> u64::from(contract.stack_shift)).id(),
+        bytes: FRAME_BYTES as u32,
+        pointer: STACK_POINTER,
+    };
+    let assumed = Assumed::from(pair.preconditions.assumptions().map(Assumption::expr), contract.target.wave());
+    MemoryRules {
+        model: &*pair.memory,
+        frame: (contract.kind == Kind::Function).then(frame),
+        has_active_lane: assumed.some_lane_active || contract.descriptor.is_some(),
+    }
+}
+
 pub fn state<'b>(claim: &mut Claim<'_, 'b>, builder: &'b Builder, pair: &Pair, start: &dyn Fn(Reg) -> Int<'b>) {
     let contract = pair.contract;
-    contract.assumptions.iter().for_each(|assumption| claim.assume(assumption.holds(builder, start)));
+    pair.preconditions.conditions(contract.target, builder, start).into_iter().for_each(|holds| claim.assume(holds));
     halts(claim, pair);
 
     let ends_by = |claim: &Claim<'_, 'b>, side: usize, ending| {
@@ -33,18 +50,6 @@ pub fn state<'b>(claim: &mut Claim<'_, 'b>, builder: &'b Builder, pair: &Pair, s
         claim.fails_if(has_registers & differs, || format!("{} differs", observed.reg));
     }
     events(claim, builder, contract);
-
-    let is_function = contract.kind == Kind::Function;
-    let frame = || Frame {
-        start: (start(STACK_POINTER) >> u64::from(contract.stack_shift)).id(),
-        bytes: FRAME_BYTES as u32,
-        pointer: STACK_POINTER,
-    };
-    claim.memory = MemoryRules {
-        ignores_scratch: matches!(contract.kind, Kind::Kernel | Kind::Shader),
-        frame: is_function.then(frame),
-        lanes_keep_apart: is_function || contract.refinement.is_some(),
-    };
 }
 
 /// An input on which BEFORE is undefined does not count. Any other halt stands in the way of a proof.

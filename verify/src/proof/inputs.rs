@@ -6,7 +6,7 @@ use waveproof_sim::expr::Assumed;
 use waveproof_sim::memory::{Bytes, WaveMemory};
 use waveproof_sim::reg::Reg;
 use waveproof_sim::state::State;
-use waveproof_sim::uop::{Builder, Int, KnownBits, Program};
+use waveproof_sim::uop::{Builder, Int, KnownBits};
 
 use super::pointers;
 use crate::Pair;
@@ -21,7 +21,7 @@ pub struct Inputs<'a> {
 
 impl<'a> Inputs<'a> {
     pub fn of(contract: &'a Contract) -> Inputs<'a> {
-        let assumptions = contract.assumptions.iter().map(Assumption::expr);
+        let assumptions = contract.preconditions.assumptions().map(Assumption::expr);
         Inputs { contract, assumed: Assumed::from(assumptions, contract.target.wave()).bits }
     }
 
@@ -35,10 +35,10 @@ impl<'a> Inputs<'a> {
         }
     }
 
-    /// The input that a model means, which leaves out whatever the proof took as constant.
-    /// `None` if no caller would pass it.
-    pub fn complete(&self, pair: &Pair, mut state: State) -> Option<State> {
-        let fixed = self.contract.fixed.keys().chain(self.assumed.keys()).copied();
+    /// The input that a model means, which leaves out whatever the proof took as constant. The prover need not have
+    /// used every precondition, so in case that input is not valid, another like it follows.
+    pub fn complete(&self, pair: &Pair, mut state: State) -> Vec<State> {
+        let fixed = self.contract.preconditions.bits().keys().chain(self.assumed.keys()).copied();
         for reg in state.regs().chain(fixed).collect::<Vec<_>>() {
             for (lane, value) in state.values(reg).into_iter().enumerate() {
                 state.set_lane(reg, lane, self.known_bits(reg).impose(value));
@@ -50,17 +50,17 @@ impl<'a> Inputs<'a> {
             let hidden: Vec<_> = state.memory.words().filter(|&(at, ..)| image.image_word(at).is_some()).collect();
             hidden.into_iter().for_each(|(at, ..)| state.memory.remove_word(at));
         }
-        pair.contract.descriptor.iter().for_each(|descriptor| pointers::separate(descriptor, &mut state.memory));
-        pointers::move_arguments(pair.contract, &mut state);
-        let uses_pointers = pair.programs.iter().flat_map(Program::ops).any(|op| op.space().is_some());
-        (!uses_pointers || !pointers::may_stray(&state)).then_some(state)
+        let mut plainer = state.clone();
+        pair.contract.descriptor.iter().for_each(|descriptor| pointers::separate(descriptor, &mut plainer.memory));
+        pointers::move_arguments(pair.contract, &mut plainer);
+        if plainer == state { vec![state] } else { vec![state, plainer] }
     }
 
     /// Where the two disagree no input is valid, and either will do.
     fn known_bits(&self, reg: Reg) -> KnownBits {
         // An assumption may set bits of MODE that are otherwise taken to be clear.
-        let is_free =
-            reg == Reg::Mode && self.contract.assumptions.iter().any(|it| it.registers().any(|other| other == reg));
+        let is_free = reg == Reg::Mode
+            && self.contract.preconditions.assumptions().any(|it| it.registers().any(|other| other == reg));
         let fixed = if is_free { KnownBits::default() } else { self.contract.known_bits(reg) };
         let assumed = self.assumed.get(&reg).copied().unwrap_or_default();
         KnownBits { zeros: fixed.zeros | assumed.zeros & !fixed.ones, ones: fixed.ones | assumed.ones & !fixed.zeros }

@@ -13,16 +13,17 @@ use waveproof_prove::{Budget, Claim, GaveUp, Outcome, Side};
 pub use waveproof_prove::{Limit, Progress, Settings, Solver};
 use waveproof_sim::layout;
 use waveproof_sim::state::State;
-use waveproof_sim::uop::{Builder, Folding, Graph, Int, Program};
+use waveproof_sim::uop::{BlockId, Builder, Folding, Int};
 
 use self::inputs::Inputs;
-use crate::contract::Contract;
-use crate::subject::mode_of;
+use crate::Pair;
 use crate::testing::{Finding, Replay};
-use crate::{Pair, Subject};
 
 /// How far loops are unrolled, in turn. The last is enough to visit each lane, or each bit of a mask.
 const ITERATIONS: [u32; 3] = [2, 8, 65];
+/// Where loops go on for longer, the first so many unrollings are each searched with this share of the budget.
+const SEARCHED_UNROLLINGS: usize = 2;
+const SEARCH_SHARE: u32 = 4;
 /// Telling whether assumptions contradict each other takes at most this much work.
 const CONTRADICTION: Settings = Settings::within(5_000_000);
 
@@ -37,99 +38,173 @@ pub enum Proof {
     Open(String),
 }
 
+/// Whether some input gets a side to a block.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub(crate) enum Reach {
+    /// This one is valid, and does.
+    By(State),
+    Never,
+    Undecided,
+}
+
 /// It may be vacuous: [`check`](crate::check()) first makes sure that some input is valid.
 pub fn prove(pair: &Pair, folding: Folding, settings: &Settings) -> Proof {
-    with_claim(pair, folding, settings, |claim, budget| decide(pair, claim, settings, budget))
-        .unwrap_or_else(Proof::Open)
+    let limit = match settings.limit {
+        Limit::Work(work) => Limit::Work(work / u64::from(SEARCH_SHARE)),
+        Limit::Time(time) => Limit::Time(time / SEARCH_SHARE),
+    };
+    let search = |claim: &Claim| {
+        let found = decide(pair, claim, &Settings { enumeration: 0, limit, ..*settings }, &Budget::new(limit));
+        found.ok().filter(|found| !matches!(found, Proof::Proved))
+    };
+    let whole = |claim: &Claim, budget: &Budget| decide(pair, claim, settings, budget);
+    unroll(pair, folding, settings, search, whole).unwrap_or_else(Proof::Open)
 }
 
 /// A script that is `unsat` only if the sides are equal, or the reason that there is none.
 pub fn smt_lib(pair: &Pair, folding: Folding, settings: &Settings) -> Result<String, String> {
-    with_claim(pair, folding, settings, |claim, budget| {
-        // Trying shows how many lanes the formula needs.
-        _ = decide(pair, claim, &Settings { enumeration: 0, solver: None, ..*settings }, budget);
-        claim.smt_lib(&Budget::new(settings.limit))
-    })
+    unroll(
+        pair,
+        folding,
+        settings,
+        |_| None,
+        |claim, budget| {
+            // Trying shows how many lanes the formula needs.
+            _ = decide(pair, claim, &Settings { enumeration: 0, solver: None, ..*settings }, budget);
+            claim.smt_lib(&Budget::new(settings.limit))
+        },
+    )
 }
 
-/// States the claim, with its loops unrolled to their ends.
-fn with_claim<T>(
+/// Gives `whole` the claim with its loops unrolled to their ends. On the way, `bounded` gets the claims that are only
+/// of the inputs on which loops end early, and may answer in its place.
+fn unroll<T>(
     pair: &Pair,
     folding: Folding,
     settings: &Settings,
-    then: impl FnOnce(&Claim, &Budget) -> Result<T, GaveUp>,
+    bounded: impl Fn(&Claim) -> Option<T>,
+    whole: impl Fn(&Claim, &Budget) -> Result<T, GaveUp>,
 ) -> Result<T, String> {
-    let (inputs, budget, mut endless) = (&Inputs::of(pair.contract), Budget::new(settings.limit), String::new());
-    for iterations in ITERATIONS {
-        let builder = &Builder::new(folding);
-        let starts = [0, 1].map(|side| move |reg| inputs.start(builder, pair.mode(side), reg).id());
-        let sides = [0, 1].map(|side| Side {
-            program: &pair.programs[side],
-            start: &starts[side],
-            image: pair.subjects[side].image(),
-            runtime: if pair.contract.descriptor.is_some() { layout::RUNTIME } else { 0..0 },
-        });
-        let mut claim = match Claim::new(builder, &sides, iterations, &budget) {
-            Ok(claim) => claim,
-            Err(why) => return Err(if endless.is_empty() { explain(why) } else { endless }),
-        };
-        claim::state(&mut claim, builder, pair, &|reg| Int::new(builder, starts[0](reg)));
-        match (0..2).find_map(|side| Some((side, claim.runs[side].unfinished.first()?.0))) {
-            Some((side, block)) if !claim.loops_end(&Settings { enumeration: 0, ..*settings }, &budget) => {
-                let place = pair.subjects[side].location(pair.programs[side].blocks[block].instructions.start);
-                endless = format!("the loop at {place} may go round more than {iterations} times");
+    let (budget, mut endless) = (Budget::new(settings.limit), None);
+    for (attempt, iterations) in ITERATIONS.into_iter().enumerate() {
+        let answer = with_claim(pair, folding, iterations, &budget, |claim, _| {
+            match (0..2).find_map(|side| Some((side, claim.runs[side].unfinished.first()?.0))) {
+                Some((side, block)) if !claim.loops_end(&Settings { enumeration: 0, ..*settings }, &budget) => {
+                    let place = pair.subjects[side].location(pair.programs[side].blocks[block].instructions.start);
+                    endless = Some(format!("the loop at {place} may go round more than {iterations} times"));
+                    claim.assume_loops_end();
+                    (attempt < SEARCHED_UNROLLINGS).then(|| bounded(claim)).flatten().map(Ok)
+                }
+                _ => Some(whole(claim, &budget).map_err(explain)),
             }
-            _ => return then(&claim, &budget).map_err(explain),
+        });
+        match answer {
+            Ok(Some(answer)) => return answer,
+            Ok(None) => {}
+            Err(why) => return Err(endless.unwrap_or_else(|| explain(why))),
         }
     }
-    Err(endless)
+    Err(endless.unwrap_or_default())
+}
+
+fn with_claim<T>(
+    pair: &Pair,
+    folding: Folding,
+    iterations: u32,
+    budget: &Budget,
+    then: impl for<'b> FnOnce(&mut Claim<'_, 'b>, &'b Builder) -> T,
+) -> Result<T, GaveUp> {
+    let (inputs, builder) = (&Inputs::of(pair.contract), &Builder::new(folding));
+    let starts = [0, 1].map(|side| move |reg| inputs.start(builder, pair.mode(side), reg).id());
+    let sides = [0, 1].map(|side| Side {
+        program: &pair.programs[side],
+        start: &starts[side],
+        image: pair.subjects[side].image(),
+        runtime: if pair.contract.descriptor.is_some() { layout::RUNTIME } else { 0..0 },
+    });
+    let start = |reg| Int::new(builder, starts[0](reg));
+    let mut claim = Claim::new(builder, &sides, claim::memory_rules(pair, &start), iterations, budget)?;
+    claim::state(&mut claim, builder, pair, &start);
+    Ok(then(&mut claim, builder))
 }
 
 fn decide(pair: &Pair, claim: &Claim, settings: &Settings, budget: &Budget) -> Result<Proof, GaveUp> {
     let (replay, mut found) = (LazyCell::new(|| Replay::new(pair)), None);
     let mut confirm = |guess: State| {
-        let input = Inputs::of(pair.contract).complete(pair, guess);
-        found = input.and_then(|input| replay.finding(&input));
+        found = Inputs::of(pair.contract).complete(pair, guess).iter().find_map(|input| replay.finding(input));
         found.is_some()
     };
     Ok(match claim.decide(settings, budget, &mut confirm)? {
         Outcome::Proved => Proof::Proved,
         Outcome::Refuted => match found.expect("an input was confirmed") {
-            Finding::Different(input) => Proof::Refuted(input),
+            Finding::Different(input) | Finding::Fault(input) => Proof::Refuted(input),
             Finding::Inconclusive(reason) => Proof::Doubtful(reason),
         },
     })
 }
 
-/// Whether it is proved that no input meets the assumptions.
-pub fn is_contradictory(before: &dyn Subject, contract: &Contract) -> bool {
-    meet_assumptions(before, contract, &CONTRADICTION, &mut |_| false) == Ok(Outcome::Proved)
-}
-
-/// Whether the solver finds an input that meets the assumptions, and on which both sides run to their ends.
-pub(crate) fn finds_valid_input(pair: &Pair, settings: &Settings) -> bool {
+/// Asks the solver for inputs that reach blocks of the sides. Each stands for the blocks that it was inlined as.
+pub(crate) fn reach(pair: &Pair, targets: &[(usize, Vec<BlockId>)], work: u64) -> Vec<Reach> {
     let (replay, inputs) = (LazyCell::new(|| Replay::new(pair)), Inputs::of(pair.contract));
-    let mut is_valid = |guess| inputs.complete(pair, guess).is_some_and(|input| replay.is_valid(&input));
-    meet_assumptions(pair.subjects[0], pair.contract, settings, &mut is_valid) == Ok(Outcome::Refuted)
+    let mut answers = vec![Reach::Undecided; targets.len()];
+    for iterations in ITERATIONS.into_iter().take(SEARCHED_UNROLLINGS) {
+        let open = answers.iter().filter(|answer| **answer == Reach::Undecided).count() as u64;
+        let settings = Settings::within(work / open.max(2));
+        let is_whole = with_claim(pair, Folding::On, iterations, &Budget::new(Limit::Work(work)), |claim, builder| {
+            let is_whole = claim.loops_end(&settings, &Budget::new(settings.limit));
+            claim.assume_loops_end();
+            for ((side, blocks), answer) in targets.iter().zip(&mut answers).filter(|(_, it)| **it == Reach::Undecided)
+            {
+                let visits = claim.runs[*side].visits.iter().filter(|(block, _)| blocks.contains(block));
+                let is_reached = visits.fold(builder.bit(false), |any, &(_, reached)| any | reached);
+                let mut confirm = |guess| {
+                    let found =
+                        inputs.complete(pair, guess).into_iter().find(|input| replay.reaches(input, *side, blocks));
+                    found.map(|input| *answer = Reach::By(input)).is_some()
+                };
+                if claim.find(is_reached, &settings, &Budget::new(settings.limit), &mut confirm) == Ok(Outcome::Proved)
+                    && is_whole
+                {
+                    *answer = Reach::Never;
+                }
+            }
+            is_whole
+        });
+        if is_whole != Ok(false) || !answers.contains(&Reach::Undecided) {
+            break;
+        }
+    }
+    answers
 }
 
-/// Decides the claim that no input meets the assumptions.
-fn meet_assumptions(
-    before: &dyn Subject,
-    contract: &Contract,
-    settings: &Settings,
-    confirm: &mut dyn FnMut(State) -> bool,
-) -> Result<Outcome, GaveUp> {
-    let (builder, inputs, budget) = (&Builder::new(Folding::On), Inputs::of(contract), Budget::new(settings.limit));
-    let program = Program::straight(contract.target.wave(), Graph::default(), Vec::new());
-    let start = |reg| inputs.start(builder, mode_of(before, contract), reg);
-    let start_id = |reg| start(reg).id();
-    let sides =
-        [(); 2].map(|()| Side { program: &program, start: &start_id, image: Default::default(), runtime: 0..0 });
-    let mut claim = Claim::new(builder, &sides, 0, &budget)?;
-    contract.assumptions.iter().for_each(|assumption| claim.assume(assumption.holds(builder, &start)));
-    claim.fails_if(builder.bit(true), String::new);
-    claim.decide(settings, &budget, confirm)
+/// Whether it is proved that no input meets the conditions on the first registers.
+pub fn is_contradictory(pair: &Pair) -> bool {
+    let mut empty = pair.clone();
+    empty.programs.fill(waveproof_sim::uop::Program::straight(
+        pair.contract.target.wave(),
+        Default::default(),
+        Vec::new(),
+    ));
+    empty.observed.clear();
+    find_input(&empty, &CONTRADICTION, &mut |_| false) == Ok(Outcome::Proved)
+}
+
+/// An input from the solver that is valid, and on which both sides run to their ends.
+pub(crate) fn valid_input(pair: &Pair, settings: &Settings) -> Option<State> {
+    let (replay, inputs, mut found) = (LazyCell::new(|| Replay::new(pair)), Inputs::of(pair.contract), None);
+    _ = find_input(pair, settings, &mut |guess| {
+        found = inputs.complete(pair, guess).into_iter().find(|input| replay.is_valid(input));
+        found.is_some()
+    });
+    found
+}
+
+fn find_input(pair: &Pair, settings: &Settings, confirm: &mut dyn FnMut(State) -> bool) -> Result<Outcome, GaveUp> {
+    let budget = Budget::new(settings.limit);
+    with_claim(pair, Folding::On, ITERATIONS[0], &budget, |claim, builder| {
+        claim.assume_loops_end();
+        claim.find(builder.bit(true), settings, &budget, confirm)
+    })?
 }
 
 fn explain(why: GaveUp) -> String {

@@ -1,13 +1,13 @@
-//! Keeping a model's pointers to what a caller could pass. A solver is free to choose far stranger ones.
+//! A second try at a model whose pointers no caller could pass, and which may not be what it is about.
 
-use waveproof_sim::asm::{Descriptor, IMAGE};
-use waveproof_sim::layout::{KERNARG, PRIVATE_APERTURE, RUNTIME, SHARED_APERTURE};
+use waveproof_sim::asm::Descriptor;
+use waveproof_sim::layout::{KERNARG, RUNTIME};
 use waveproof_sim::memory::{Bytes, Location};
 use waveproof_sim::state::State;
 use waveproof_sim::uop::Space;
 
-use crate::contract::{ARGUMENT_REGION, Contract};
-use crate::testing::is_pointer;
+use crate::contract::{Contract, Precondition};
+use crate::memory_model::is_pointer;
 
 /// Gives each of a kernel's pointers an aligned region of its own, with a copy of what lay around it.
 pub fn separate(descriptor: &Descriptor, memory: &mut Bytes) {
@@ -15,7 +15,7 @@ pub fn separate(descriptor: &Descriptor, memory: &mut Bytes) {
     let pointers = descriptor.arguments.iter().flatten().filter(|argument| is_pointer(argument));
     for (argument, region) in pointers.zip(1u64..) {
         let (place, size) = (Location::global(KERNARG + u64::from(argument.offset)), argument.size.min(8) as usize);
-        let (space, reach) = if size == 8 { (Space::Global, 1 << 39) } else { (Space::Lds, 1 << 15) };
+        let (space, reach) = if size == 8 { (Space::Global, 1 << 39) } else { (Space::Lds, 1 << 11) };
         let byte =
             |n: usize| u64::from((old.word(place.offset(n as u64).word()).0 >> place.offset(n as u64).shift()) as u8);
         let (from, to) = ((0..size).rfold(0, |high, n| high << 8 | byte(n)), 2 * reach * region);
@@ -33,19 +33,13 @@ pub fn separate(descriptor: &Descriptor, memory: &mut Bytes) {
 /// Moves the arguments of a kernel without a descriptor away from wherever the model aimed its pointers.
 pub fn move_arguments(contract: &Contract, state: &mut State) {
     let runs = state.memory.runs();
-    for (&reg, _) in contract.fixed.iter().filter(|&(_, &known)| known == ARGUMENT_REGION) {
+    for precondition in contract.preconditions.iter() {
+        let &Precondition::ArgumentSegment(low) = precondition else { continue };
+        let reg = low.offset(1).unwrap_or(low);
         let (from, to) = (state.get(reg, 0), state.get(reg, 0) ^ 8);
         state.set(reg, to);
         for (start, bytes) in runs.iter().filter(|(start, _)| (start.address >> 32).abs_diff(from.into()) <= 1) {
             state.memory.write(start.offset(u64::from(to.wrapping_sub(from)) << 32), bytes);
         }
     }
-}
-
-/// Whether some input could be the high word of a pointer that strays into, or out of, a part of the address space
-/// that is ours.
-pub fn may_stray(state: &State) -> bool {
-    let ours = [SHARED_APERTURE, PRIVATE_APERTURE, (RUNTIME.start >> 32) as u32, (IMAGE.start >> 32) as u32];
-    let mut words = state.regs().flat_map(|reg| state.values(reg)).chain(state.memory.words().map(|(_, word, _)| word));
-    words.any(|word| ours.iter().any(|&high| word.abs_diff(high) <= 1))
 }

@@ -9,10 +9,12 @@ use waveproof_ir::{Body, Comment, Instruction, Opcode, Prim};
 use waveproof_sim::asm::{Descriptor, Function, Module, Segment};
 use waveproof_sim::lift::{self, StandIn};
 use waveproof_sim::reg::Reg;
-use waveproof_sim::target::Feature;
+use waveproof_sim::target::{Feature, Generation};
 use waveproof_sim::uop::{Op, Program, Terminator, Type};
 
+use super::readings::Reading;
 use super::{Original, inline_assembly};
+use crate::descriptor::aperture_arguments;
 use crate::{Assembly, Subject};
 
 pub struct Compiled<'m> {
@@ -29,10 +31,10 @@ pub struct Compiled<'m> {
 }
 
 impl<'m> Compiled<'m> {
-    /// With `kernarg_register`, it is a kernel without a descriptor, whose argument pointer starts in that SGPR.
-    pub fn new(original: &Original, code: Assembly<'m>, kernarg_register: Option<u8>) -> Compiled<'m> {
+    pub fn new(original: &Original, code: Assembly<'m>, reading: Option<&Reading>) -> Compiled<'m> {
         let mut function = code.function.clone();
-        function.descriptor = kernarg_register.map(|first| descriptor(original, code, first)).or(function.descriptor);
+        let made_up = reading.and_then(|it| Some(descriptor(original, code, &it.dialect, it.kernarg_register?)));
+        function.descriptor = made_up.or(function.descriptor);
         function.features.is_tg_split = original.function.has_feature("+tgsplit");
         function.features.lacks_xnack = original.function.has_feature("-xnack");
         let body = original.function.body.as_ref().ok();
@@ -89,7 +91,7 @@ fn placed_store(body: &Body) -> Option<&Instruction> {
 }
 
 /// A descriptor that puts the argument pointer in `first`, with the other inputs as llc has them by default.
-fn descriptor(original: &Original, code: Assembly, first: u8) -> Descriptor {
+fn descriptor(original: &Original, code: Assembly, dialect: &Dialect, first: u8) -> Descriptor {
     let has_buffer = !code.module.target.has(Feature::ArchitectedScratch)
         && original.triple(code).is_some_and(|it| it.contains("amdhsa"))
         && first >= 4
@@ -111,7 +113,14 @@ fn descriptor(original: &Original, code: Assembly, first: u8) -> Descriptor {
     // Mesa's and PAL's registers say which ids there are, and where they start.
     let configured = code.function.config.iter().filter_map(|(name, value)| Some((name.as_str(), value.as_u64()?)));
     let fields = fields.chain(configured.filter(|(name, _)| name.starts_with("system_") || *name == "user_sgpr_count"));
-    Descriptor { fields: fields.map(|(name, value)| (name.to_owned(), value)).collect(), ..Descriptor::default() }
+    let interface = Interface::of(&original.function, dialect).ok();
+    let interface = interface.filter(|_| code.module.target.generation() < Generation::Gfx9);
+    Descriptor {
+        fields: fields.map(|(name, value)| (name.to_owned(), value)).collect(),
+        arguments: interface.map(|interface| aperture_arguments(&interface, dialect.system)),
+        is_borrowed: true,
+        ..Descriptor::default()
+    }
 }
 
 impl Subject for Compiled<'_> {

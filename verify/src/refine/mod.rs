@@ -21,9 +21,11 @@ use waveproof_ir::abi::{Dialect, Interface};
 use waveproof_ir::lift::{Choices, Objects, Setting};
 use waveproof_ir::{self as ir, CallingConvention};
 use waveproof_sim::diagnostic::Diagnostic;
+use waveproof_sim::state::State;
 
 use self::compiled::Compiled;
 use self::specification::Specification;
+use crate::check::{check_code, check_runs};
 use crate::contract::{Contract, Refinement, Request, Results, descriptor_of};
 use crate::{Assembly, Options, Report, Subject, Verdict, check};
 
@@ -45,6 +47,7 @@ pub struct Original<'m> {
     module: &'m ir::Module,
     function: Cow<'m, ir::Function>,
     origin: &'m Origin,
+    suspect: Option<State>,
 }
 
 /// The report on a function, and whether the IR had any part in it.
@@ -67,14 +70,19 @@ impl<'m> Original<'m> {
                 .and_modify(|own| own.extend([",", value].into_iter().filter(|_| name == "target-features")))
                 .or_insert(value.clone());
         }
-        Original { module, function, origin }
+        Original { module, function, origin, suspect: None }
+    }
+
+    /// The same, but its checks try this input first.
+    pub(crate) fn suspecting(self, input: Option<&State>) -> Original<'m> {
+        Original { suspect: input.cloned(), ..self }
     }
 
     /// Checks that `code` does only what the IR allows. It must come from [`parse_compiled`] if it has inline assembly.
     pub fn check(&self, code: Assembly, request: &Request, options: &Options) -> Result<Refined, Diagnostic> {
         let mut reports = Vec::new();
         for reading in readings::of(self, code) {
-            let compiled = Compiled::new(self, code, reading.kernarg_register);
+            let compiled = Compiled::new(self, code, Some(&reading));
             let choices = reading.choices;
             let setting = self.setting(reading.dialect, Some(code)).map(|setting| Setting { choices, ..setting });
             let specification = match setting
@@ -112,7 +120,7 @@ impl<'m> Original<'m> {
     /// Compares two compilations with each other, for IR that is beyond us. They may differ and both be right.
     pub fn compare(&self, codes: [Assembly; 2], options: &Options) -> Result<Report, Diagnostic> {
         let readings = codes.map(|code| readings::of(self, code).swap_remove(0));
-        let sides = [0, 1].map(|side| Compiled::new(self, codes[side], readings[side].kernarg_register));
+        let sides = [0, 1].map(|side| Compiled::new(self, codes[side], Some(&readings[side])));
         let report = match self.setting(readings[0].dialect, Some(codes[0])) {
             Ok(setting) => {
                 check([&sides[0], &sides[1]], &Contract::of_ir(&setting, &codes, &Request::default())?, options)?
@@ -156,7 +164,8 @@ impl<'m> Original<'m> {
         if let Results::Listed(results) = &mut contract.results {
             results.iter_mut().for_each(|result| result.format = None);
         }
-        let mut report = check([specification, after], &contract, options)?;
+        let report = check_runs([specification, after], &contract, options, self.suspect.as_ref())?;
+        let mut report = check_code([specification, after], &contract, options, report);
         report.assumed.extend(specification.departures());
         report.arguments = report.counterexample.iter().flat_map(|found| arguments::of(setting, found)).collect();
         Ok(report)

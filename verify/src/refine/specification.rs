@@ -117,19 +117,14 @@ impl<'m> Specification<'m> {
         let Ok(body) = &self.setting.function.body else { return Vec::new() };
         let any = |test: &dyn Fn(&Instruction) -> bool| body.instructions.iter().any(test);
         let departures = [
-            (true, "inputs on which the IR is defined"),
             (
                 self.setting.choices.indexed_registers.is_some(),
                 "no harm from indexing registers to insert an element past the end of its vector",
             ),
             (self.setting.choices.has_scalar_fields, "a bit field's width read as by the scalar instructions"),
             (
-                any(&|it| !it.addresses().is_empty()),
-                "aligned pointers to ordinary memory, and lanes that store to one address winning in any order",
-            ),
-            (
                 body.has_atomics() || body.has_volatile_accesses(),
-                "no other wave, so that fences, orderings, scopes and `volatile` are not checked",
+                "no other wave, so that the scopes and caches of fences, atomics and `volatile` are not checked",
             ),
             (any(&|it| it.stores_nowhere(body).is_some()), "a store to poison as an event whose value is compared"),
             (
@@ -146,9 +141,8 @@ impl Subject for Specification<'_> {
         // The float modes are those of the attributes.
         let fixed: Vec<_> = options.fixed.iter().copied().filter(|&(reg, _)| reg != Reg::Mode).collect();
         let is_fixed = |op| matches!(op, Op::Read(reg) if fixed.iter().any(|&(other, _)| other == reg));
-        let is_same = |(folding, program): &mut (Folding, Program)| {
-            *folding == options.folding && options.nudge == 0 && !program.ops().any(is_fixed)
-        };
+        let is_same =
+            |(folding, program): &mut (Folding, Program)| *folding == options.folding && !program.ops().any(is_fixed);
         if let Some((_, program)) = self.lifted.lock().ok().and_then(|mut lifted| lifted.take_if(is_same)) {
             return program;
         }

@@ -11,7 +11,7 @@ use waveproof_sim::target::{Target, Wave};
 use waveproof_sim::uop::{Builder, Format, Id, Int, KnownBits, Op, Program, RegSet};
 
 use crate::assume::Assumption;
-use crate::contract::{Contract, ModeRule, Results};
+use crate::contract::{Contract, ModeRule, Precondition, Results};
 use crate::{Options, Report, Subject, check};
 
 /// Where the first side leaves whether its [goal](Claim::goal) is met, and the second side 1. No rule names it.
@@ -59,10 +59,10 @@ impl Claim {
         let is_mentioned = |format: &Format| {
             self.sides.iter().flatten().any(|it| it.mnemonic.ends_with(&format!("_f{}", format.bits())))
         };
+        let known = self.known.iter().map(|(&reg, &bits)| Precondition::bits(reg, bits));
         let contract = Contract {
             mode: if self.reads_mode(&sides) { ModeRule::Any } else { ModeRule::Own },
-            fixed: self.known.clone(),
-            assumptions: self.assumptions.clone(),
+            preconditions: known.chain(self.assumptions.iter().cloned().map(Precondition::Holds)).collect(),
             results: Results::AllBut(RegSet::new()),
             formats: Format::ALL.into_iter().filter(is_mentioned).collect(),
             ..Contract::snippet(self.target)

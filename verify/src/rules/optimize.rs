@@ -59,7 +59,7 @@ pub fn boundary(contract: &Contract, own_mode: u32) -> Boundary {
         live_out: observed.iter().map(|it| it.reg).collect(),
         live_out_inactive: observed.iter().filter(|it| it.lanes != Lanes::ActiveAtEnd).map(|it| it.reg).collect(),
         is_callable: contract.kind == Kind::Function,
-        assumptions: contract.assumptions.iter().map(|it| it.expr().clone()).chain(launched).collect(),
+        assumptions: contract.preconditions.assumptions().map(|it| it.expr().clone()).chain(launched).collect(),
         mode: match contract.mode {
             ModeRule::Own => Some(own_mode),
             ModeRule::Given(mode) => Some(mode),

@@ -1,202 +1,59 @@
 //! Running both sides on sixteen inputs, and saying how each trial came out.
+//!
+//! BEFORE runs first, and alone decides which inputs count. AFTER runs only on those.
 
-use std::sync::{Arc, OnceLock};
+use std::ops::Range;
+use std::sync::Arc;
 
+use waveproof_ir::Overlap;
 use waveproof_ir::lift::DOUBT;
-use waveproof_sim::engine::{Code, Home, Machine, Row, Simd, Status, WAVES, set_bits};
-use waveproof_sim::memory::{Bytes, Separate, WaveMemory};
-use waveproof_sim::reg::Reg;
-use waveproof_sim::target::Wave;
-use waveproof_sim::uop::{Builder, Ending, Folding, HaltKind, Program, RegSet, Space, Terminator};
+use waveproof_sim::engine::{Code, Machine, Row, Simd, Status, WAVES, set_bits};
+use waveproof_sim::memory::{Bytes, Location, Separate, WaveMemory};
+use waveproof_sim::reg::{Dispatch, Reg};
+use waveproof_sim::uop::{Ending, HaltKind, Space};
 
+use super::compiled::Compiled;
 use super::judge::{Judge, Moment};
-use super::memory;
-use crate::assume::Repair;
-use crate::contract::{Kind, STACK_POINTER};
-use crate::{Difference, Pair};
+use super::limits::Limits;
+use super::trial::{Fault, Outcomes, Skip, Suspicion, Trial};
+use super::validity::{self, Admitted};
+use super::{footprint, memory};
+use crate::Difference;
+use crate::contract::{FRAME_BYTES, Kind, STACK_POINTER};
 
-/// How many instructions a trial may execute, beyond a few times the length of its program.
-const STEP_LIMIT: u32 = 20_000;
-/// AFTER gets this many times as many, since failing to end is held against it.
-const AFTER_ALLOWANCE: u32 = 32;
-/// How many stores a trial may make, which bounds a thread's memory to a few hundred megabytes.
-const MEMORY_RECORDS: usize = 1 << 17;
-/// Not zero if the inputs meet the assumptions.
-const VALID: Reg = Reg::ScalarTemp(1 << 30);
-
-/// A pair, compiled once for all threads.
-pub struct Compiled<'a> {
-    pub pair: &'a Pair<'a>,
-    sides: [Arc<Code>; 2],
-    /// Holds the inputs, and checks the assumptions.
-    gate: Arc<Code>,
-    judge: Arc<Code>,
-    /// Where each side's inputs come from in the gate.
-    side_copies: [Vec<(Home, Home)>; 2],
-    judge_copies: Vec<(Home, Moment, Home)>,
-    /// Where each side keeps MODE, and its first value, if that is needed and is no input.
-    modes: [Option<(Home, u32)>; 2],
-    valid: Home,
-    outcome: Home,
-    pub inputs: RegSet,
-    /// The gate's own random inputs.
-    pub noise: Vec<Reg>,
-    pub step_limits: [u32; 2],
-    /// Whether either side touches memory or emits anything.
-    pub has_effects: bool,
-    /// Whether AFTER ends on the first input on which BEFORE does not, if that is among the first trials.
-    pub only_before_is_endless: OnceLock<bool>,
-}
-
-impl<'a> Compiled<'a> {
-    /// For `generating`, the gate repairs its inputs. Otherwise they stay as given, and the judge is detailed.
-    pub fn new(pair: &'a Pair<'a>, generating: bool) -> Compiled<'a> {
-        let (contract, wave) = (pair.contract, pair.contract.target.wave());
-        let doubt = contract.refinement.as_ref().map(|_| DOUBT);
-        let observed: RegSet = pair.observed.iter().flat_map(|observed| observed.reads(wave)).chain(doubt).collect();
-        let sides = pair.programs.each_ref().map(|program| Arc::new(Code::compile(program, &observed)));
-        let ordered = |program: &Program| {
-            program.ops().any(|op| op.is_ordered())
-                || program.blocks.iter().any(|block| matches!(block.terminator, Terminator::Barrier(_)))
-        };
-        let has_effects = pair.programs.iter().any(ordered);
-
-        let mut inputs: RegSet = sides.iter().flat_map(|code| code.inputs()).copied().collect();
-        inputs.extend([Reg::ExecLo, Reg::ExecHi].into_iter().take(wave.mask_words()));
-        inputs.extend(contract.assumptions.iter().flat_map(|assumption| assumption.registers()));
-        inputs.extend(contract.fixed.iter().filter(|(_, known)| known.constant().is_some()).map(|(&reg, _)| reg));
-        inputs.extend((contract.kind == Kind::Function && has_effects).then_some(STACK_POINTER));
-
-        let builder = Builder::new(Folding::On);
-        let repair = Repair::new(&builder);
-        if generating {
-            repair.satisfy(&contract.assumptions);
-        }
-        let read =
-            |reg| pair.mode(0).filter(|_| reg == Reg::Mode).map_or_else(|| repair.read(reg), |mode| builder.word(mode));
-        let broken = contract.assumptions.iter().fold(builder.bit(false), |any, it| any | !it.holds(&builder, &read));
-        let writes = repair
-            .changed()
-            .into_iter()
-            .chain([(VALID, (!broken.any(wave)).int())])
-            .map(|(reg, value)| (reg, value.id()))
-            .collect();
-        let gate = Code::compile(
-            &Program::straight(wave, builder.take(), writes),
-            &inputs.iter().copied().chain([VALID]).collect(),
-        );
-        let noise = gate.inputs().iter().copied().filter(|&reg| Repair::is_noise(reg)).collect();
-
-        let length: usize =
-            pair.programs.iter().flat_map(|program| &program.blocks).map(|block| block.instructions.len()).sum();
-        let limit = STEP_LIMIT.saturating_add(4 * length as u32);
-        let step_limits = [limit, limit.saturating_mul(AFTER_ALLOWANCE)];
-        let home = |code: &Code, reg| code.home_of(reg).expect("inputs and observed registers have homes");
-        let side_copies =
-            sides.each_ref().map(|code| code.inputs().iter().map(|&reg| (home(code, reg), home(&gate, reg))).collect());
-        let Judge { code: judge, copies } = Judge::new(pair, !generating);
-        let source = |moment| if let Moment::End(side) = moment { &*sides[side] } else { &gate };
-        let judge_copies = copies
-            .into_iter()
-            .map(|(moment, reg, own)| (home(&judge, own), moment, home(source(moment), reg)))
-            .collect();
-        Compiled {
-            modes: [0, 1].map(|side| sides[side].home_of(Reg::Mode).zip(pair.mode(side))),
-            valid: home(&gate, VALID),
-            outcome: home(&judge, Judge::OUTCOME),
-            pair,
-            sides,
-            gate: Arc::new(gate),
-            judge,
-            side_copies,
-            judge_copies,
-            inputs,
-            noise,
-            step_limits,
-            has_effects,
-            only_before_is_endless: OnceLock::new(),
-        }
-    }
-
-    /// Where the gate keeps an input.
-    pub fn home_of(&self, input: Reg) -> Home {
-        self.gate.home_of(input).expect("each input has a home")
-    }
-
-    pub fn wave(&self) -> Wave {
-        self.pair.contract.target.wave()
-    }
-}
-
-/// How one trial came out.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Trial {
-    Equal,
-    Different,
-    /// Only this doubtful observation, and perhaps later ones, differ.
-    Doubtful(usize),
-    /// This side stopped at this halt, which is not modelled.
-    Unmodelled {
-        side: usize,
-        halt: usize,
-    },
-    AfterDidNotEnd,
-    Faulted,
-    Skipped(Skip),
-}
-
-/// How a batch came out.
-pub struct Outcomes {
-    /// The mask of waves.
-    pub equal: u16,
-    pub others: Vec<(usize, Trial)>,
-}
-
-impl Outcomes {
-    fn of(waves: u16, outcome: impl Fn(usize) -> Trial) -> Outcomes {
-        let trials = set_bits(waves.into()).map(|wave| (wave, outcome(wave)));
-        let others: Vec<_> = trials.filter(|&(_, trial)| trial != Trial::Equal).collect();
-        Outcomes { equal: others.iter().fold(waves, |equal, (wave, _)| equal & !(1 << wave)), others }
-    }
-}
-
-/// Why an input does not count.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
-pub enum Skip {
-    Assumption,
-    /// BEFORE stopped at this halt.
-    Undefined(usize),
-    BeforeDidNotEnd,
-    TooManyStores,
-    Race,
-}
+/// A side's work is looked at after so many blocks.
+const BLOCKS_PER_LOOK: u64 = 256;
 
 pub struct Bench<'a> {
     pub compiled: &'a Compiled<'a>,
+    pub limits: Limits,
     pub simd: Simd,
     /// Holds the inputs.
     pub gate: Machine,
     pub sides: [Machine; 2],
     pub judge: Machine,
     pub memories: [Vec<WaveMemory>; 2],
+    admitted: [Admitted; WAVES],
 }
 
 impl<'a> Bench<'a> {
-    pub fn new(compiled: &'a Compiled<'a>) -> Bench<'a> {
+    pub fn new(compiled: &'a Compiled<'a>, limits: Limits) -> Bench<'a> {
         let simd = Simd::widest();
         let machine = |code: &Arc<Code>| Machine::new(code.clone(), simd);
         let count = if compiled.has_effects { WAVES } else { 0 };
         Bench {
             compiled,
+            limits,
             simd,
             gate: machine(&compiled.gate),
             sides: compiled.sides.each_ref().map(machine),
             judge: machine(&compiled.judge),
             memories: compiled.pair.subjects.map(|subject| {
                 let mut memory = WaveMemory::new(Bytes::default(), subject.image());
-                (memory.forgets_scratch_stores, memory.capacity) = (true, Some(MEMORY_RECORDS));
+                memory.capacity = Some(limits.records);
                 vec![memory; count]
             }),
+            admitted: Default::default(),
         }
     }
 
@@ -205,21 +62,26 @@ impl<'a> Bench<'a> {
         self.sides.iter().chain([&self.gate, &self.judge]).map(Machine::work).sum()
     }
 
+    /// A scalar input of a wave, if it is one.
+    pub fn input(&self, reg: Reg, wave: usize) -> Option<u32> {
+        self.gate.reg(reg).map(|column| column.get(wave, 0))
+    }
+
     /// Runs the waves in the mask on the inputs that the gate holds.
     pub fn run(&mut self, waves: u16) -> Outcomes {
-        let compiled = self.compiled;
-        let mut going = waves;
-        if !compiled.pair.contract.assumptions.is_empty() {
+        let (compiled, mut valid) = (self.compiled, waves);
+        if compiled.has_conditions {
             run_alone(&mut self.gate, waves);
-            going &= Row::to_mask(self.gate.at(compiled.valid).row(0).get());
+            valid &= Row::to_mask(self.gate.at(compiled.valid).row(0).get());
         }
-        let valid = going;
-        for side in 0..2 {
-            match self.run_side(side, going, compiled.step_limits[side]) {
-                Some(ended) => going &= ended,
-                None => return Outcomes::of(waves, |_| Trial::Faulted),
+        let (mut admitted, mut early) = (self.run_side(0, valid, self.limits.steps), [None; WAVES]);
+        for wave in set_bits(admitted.into()).take_while(|_| compiled.has_effects) {
+            match validity::admit(self, wave) {
+                Ok(facts) => self.admitted[wave] = facts,
+                Err(why) => (early[wave], admitted) = (Some(Trial::Skipped(why)), admitted & !(1 << wave)),
             }
         }
+        let ended = self.run_after(admitted, &mut early);
         self.simd.run(
             #[inline(always)]
             || {
@@ -229,7 +91,7 @@ impl<'a> Bench<'a> {
                 }
             },
         );
-        run_alone(&mut self.judge, going);
+        run_alone(&mut self.judge, ended);
 
         let all_ended_by =
             |ending| self.sides.iter().all(|side| side.stopped_with(|status| status == Status::Ended(ending)) == !0);
@@ -239,15 +101,38 @@ impl<'a> Bench<'a> {
         {
             return Outcomes { equal: waves, others: Vec::new() };
         }
-        Outcomes::of(
-            waves,
-            |wave| if valid >> wave & 1 == 1 { self.outcome(wave) } else { Trial::Skipped(Skip::Assumption) },
-        )
+        Outcomes::of(waves, |wave| match early[wave] {
+            _ if valid >> wave & 1 == 0 => Trial::Skipped(Skip::Assumption),
+            Some(trial) => self.unless_doubted(trial, wave),
+            None => self.unless_doubted(self.outcome(wave), wave),
+        })
     }
 
-    /// The waves that end, or `None` after a fault.
+    /// AFTER first gets BEFORE's steps. A wave that is still running has most often gone astray by then, which is far
+    /// cheaper to see than that it never ends.
+    fn run_after(&mut self, waves: u16, faults: &mut [Option<Trial>; WAVES]) -> u16 {
+        let ended = self.run_side(1, waves, self.limits.steps);
+        let running = waves & !self.sides[1].stopped_with(|status| status != Status::OutOfSteps);
+        if running == 0 {
+            return ended;
+        }
+        let mut found: Vec<_> = set_bits(running.into()).filter_map(|wave| Some((wave, self.excess(wave)?))).collect();
+        if found.is_empty() {
+            let wave = running.trailing_zeros() as usize;
+            found.extend(self.endless_loop(wave).map(|instruction| (wave, Fault::Hang(instruction))));
+        }
+        // With a fault in hand, the others that are slow need no verdict.
+        let rest = if found.is_empty() { waves } else { waves & !running };
+        for wave in set_bits((waves & !rest).into()) {
+            let fault = found.iter().find(|&&(faulty, _)| faulty == wave);
+            faults[wave] = Some(fault.map_or(Trial::AfterDidNotEnd, |&(_, fault)| Trial::Fault(fault)));
+        }
+        if rest == 0 { 0 } else { self.run_side(1, rest, self.limits.after_steps()) }
+    }
+
+    /// Puts the waves in the mask at the start of a side.
     #[inline(always)]
-    pub fn run_side(&mut self, side: usize, waves: u16, step_limit: u32) -> Option<u16> {
+    pub fn start_side(&mut self, side: usize, waves: u16, step_limit: u32) {
         let (compiled, machine) = (self.compiled, &mut self.sides[side]);
         self.simd.run(
             #[inline(always)]
@@ -260,53 +145,71 @@ impl<'a> Bench<'a> {
         if let Some((home, mode)) = compiled.modes[side] {
             machine.at(home).row(0).set([mode; WAVES]);
         }
-        self.memories[side].iter_mut().for_each(WaveMemory::reset);
+        let kernarg = compiled.has_effects.then(|| self.gate.reg(Reg::Dispatch(Dispatch::Kernarg))).flatten();
+        for (wave, memory) in self.memories[side].iter_mut().enumerate().filter(|(wave, _)| waves >> wave & 1 == 1) {
+            memory.reset();
+            memory.kernarg = kernarg.map(|column| column.get(wave, 0));
+        }
         machine.start(waves, step_limit);
-        machine.run(&mut Separate(&mut self.memories[side])).ok()?;
-        Some(machine.stopped_with(|status| matches!(status, Status::Ended(_))))
+    }
+
+    /// The waves that end.
+    #[inline(always)]
+    pub fn run_side(&mut self, side: usize, waves: u16, step_limit: u32) -> u16 {
+        self.start_side(side, waves, step_limit);
+        let (machine, memory) = (&mut self.sides[side], &mut Separate(&mut self.memories[side]));
+        let stop_at = machine.work().saturating_add(self.limits.work[side]);
+        while machine.is_running() && machine.work() < stop_at {
+            machine.run_blocks(memory, BLOCKS_PER_LOOK).expect("a memory with a capacity does not fault");
+        }
+        machine.stopped_with(|status| matches!(status, Status::Ended(_)))
     }
 
     fn outcome(&self, wave: usize) -> Trial {
         let pair = self.compiled.pair;
         let is_undefined = |side: usize, halt: usize| pair.programs[side].halts[halt].kind == HaltKind::Undefined;
         let is_full = |side: usize| self.memories[side].get(wave).is_some_and(WaveMemory::is_full);
-        let judged = self.judge.at(self.compiled.outcome).get(wave, 0);
-        let outcome = match self.sides.each_ref().map(|machine| machine.status(wave)) {
+        match self.sides.each_ref().map(|machine| machine.status(wave)) {
             _ if is_full(0) => Trial::Skipped(Skip::TooManyStores),
-            [Status::Ended(_), Status::Ended(_) | Status::Halted(_)] if is_full(1) => Trial::Faulted,
             [Status::Halted(halt), _] if is_undefined(0, halt) => Trial::Skipped(Skip::Undefined(halt)),
             [Status::Halted(halt), _] => Trial::Unmodelled { side: 0, halt },
+            [Status::Ended(_), _] if is_full(1) => self.excess(wave).map_or(Trial::AfterStoredTooMuch, Trial::Fault),
             [Status::Ended(_), Status::Halted(halt)] if is_undefined(1, halt) => Trial::Different,
             [Status::Ended(_), Status::Halted(halt)] => Trial::Unmodelled { side: 1, halt },
-            [Status::Ended(before), Status::Ended(after)] => match judged {
-                _ if before != after || self.effect_differences(wave).next().is_some() => Trial::Different,
-                _ if before == Ending::Terminated => Trial::Equal,
-                0 => Trial::Equal,
-                Judge::DIFFERS => Trial::Different,
-                doubtful => Trial::Doubtful(doubtful as usize - 1),
-            },
-            [Status::Ended(_), _] => Trial::AfterDidNotEnd,
-            _ => Trial::Skipped(Skip::BeforeDidNotEnd),
-        };
-        let raced = |memories: [&WaveMemory; 2]| match pair.contract.kind {
-            Kind::Snippet => false,
-            _ if memory::atomics_reordered(memories) => true,
-            // A function's lanes get unrelated pointers, and it is not the compiler's fault if they happen to overlap.
-            Kind::Function => memories.into_iter().any(memory::lanes_communicate),
-            _ => pair.contract.refinement.is_some() && memories.into_iter().any(memory::lanes_communicate),
-        };
-        let doubt = || {
-            (self.sides[0].reg(DOUBT)?.get(wave, 0) as usize)
-                .checked_sub(1)
-                .filter(|&halt| halt < pair.programs[0].halts.len())
-        };
-        match outcome {
-            Trial::Different | Trial::Doubtful(_) if self.memories_of(wave).is_some_and(raced) => {
-                Trial::Skipped(Skip::Race)
+            [Status::Ended(before), Status::Ended(after)] => {
+                let judged =
+                    if before == Ending::Terminated { 0 } else { self.judge.at(self.compiled.outcome).get(wave, 0) };
+                if before != after || judged == Judge::DIFFERS || self.effect_differences(wave).next().is_some() {
+                    Trial::Different
+                } else if let Some(fault) = self.excess(wave) {
+                    Trial::Fault(fault)
+                } else if judged != 0 {
+                    Trial::Doubtful(judged as usize - 1)
+                } else {
+                    let suspicion = |memories| footprint::suspicion(pair, memories, &self.admitted[wave]);
+                    self.memories_of(wave).and_then(suspicion).map_or(Trial::Equal, Trial::Suspect)
+                }
             }
-            Trial::Different if let Some(halt) = doubt() => Trial::Unmodelled { side: 0, halt },
-            _ => outcome,
+            [Status::Ended(_), _] => self.excess(wave).map_or(Trial::AfterDidNotEnd, Trial::Fault),
+            _ => Trial::Skipped(Skip::BeforeDidNotEnd),
         }
+    }
+
+    /// A difference settles nothing where BEFORE could have had another result.
+    fn unless_doubted(&self, trial: Trial, wave: usize) -> Trial {
+        if trial.force() == 0 {
+            return trial;
+        }
+        let doubt = self.sides[0].reg(DOUBT).and_then(|column| (column.get(wave, 0) as usize).checked_sub(1));
+        match (doubt.filter(|&halt| halt < self.compiled.pair.programs[0].halts.len()), self.admitted[wave].overlap) {
+            (Some(halt), _) => Trial::Unmodelled { side: 0, halt },
+            (_, Some((Overlap::Unsure, instructions))) => Trial::Suspect(Suspicion::Overlap { side: 0, instructions }),
+            _ => trial,
+        }
+    }
+
+    fn excess(&self, wave: usize) -> Option<Fault> {
+        footprint::excess(self.compiled.pair, self.memories_of(wave)?)
     }
 
     pub fn memories_of(&self, wave: usize) -> Option<[&WaveMemory; 2]> {
@@ -321,35 +224,40 @@ impl<'a> Bench<'a> {
             .for_each(|memory| memory.reads = Some(Bytes::default()));
     }
 
-    /// What either side read, less the programs' own constant data.
+    /// The bytes of the input that either side read.
     pub fn take_reads(&mut self, wave: usize) -> Bytes {
         let mut all = Bytes::default();
         for memory in self.memories.iter_mut().filter_map(|memories| memories.get_mut(wave)) {
-            let reads = memory.reads.take().unwrap_or_default();
-            reads
-                .words()
-                .filter(|&(at, ..)| memory.image_word(at).is_none())
-                .for_each(|(at, value, mask)| all.set_word(at, value, mask));
+            memory.reads.take().unwrap_or_default().words().for_each(|(at, value, mask)| all.set_word(at, value, mask));
         }
         // Where only one side stores, the other keeps the first value, which is then an input as well.
-        let sees_scratch = self.compiled.pair.contract.kind == Kind::Snippet;
+        let sees_scratch = matches!(self.compiled.pair.contract.kind, Kind::Snippet | Kind::Function);
+        let frame = self.frame(wave);
         for [own, other] in self.memories_of(wave).into_iter().flat_map(|[a, b]| [[a, b], [b, a]]) {
-            for (at, _, mask) in own.written().words_where(|page| page.space != Space::Scratch || sees_scratch) {
-                let (first, alone) = (other.first_value(at), mask & !other.written().word(at).1);
-                if first & alone != 0 {
-                    all.set_word(at, first, alone);
-                }
+            let is_seen =
+                |page: Location| page.space != Space::Scratch || sees_scratch && !frame.contains(&page.address);
+            for (at, _, mask) in own.written().words_where(is_seen) {
+                let mut keep =
+                    |from, value: u32, bits: u32| _ = (value & bits != 0).then(|| all.set_word(from, value, bits));
+                other.trace_first_value(at, mask & !other.written().word(at).1, &mut keep);
             }
         }
         all
     }
 
+    /// The scratch addresses that are a function's own.
+    pub fn frame(&self, wave: usize) -> Range<u64> {
+        let contract = self.compiled.pair.contract;
+        let start = u64::from(self.input(STACK_POINTER, wave).unwrap_or(0) >> contract.stack_shift);
+        if contract.kind == Kind::Function { start..start + FRAME_BYTES } else { 0..0 }
+    }
+
     /// How the two sides' events and memory differ.
     pub fn effect_differences(&self, wave: usize) -> impl Iterator<Item = Difference> {
-        let stack_pointer = self.gate.reg(STACK_POINTER).map_or(0, |column| column.get(wave, 0));
-        self.memories_of(wave)
-            .into_iter()
-            .flat_map(move |memories| memory::differences(self.compiled.pair.contract, stack_pointer, memories))
+        let differences = move |memories| {
+            memory::differences(self.compiled.pair, self.frame(wave), memories, &self.admitted[wave].races)
+        };
+        self.memories_of(wave).into_iter().flat_map(differences)
     }
 }
 

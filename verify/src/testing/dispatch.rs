@@ -1,37 +1,51 @@
-//! Choosing a wave of a random dispatch.
+//! Choosing what the driver chooses: a wave of a random dispatch, and where things are.
 
-use rand::RngExt;
 use rand::rngs::Xoshiro256PlusPlus as Rng;
+use rand::{RngExt, SeedableRng};
 use waveproof_sim::asm::Descriptor;
-use waveproof_sim::engine::{Machine, WAVES};
+use waveproof_sim::layout::KERNARG;
 use waveproof_sim::lift::max_group_size;
-use waveproof_sim::reg::{Dispatch, Reg};
+use waveproof_sim::reg::Dispatch;
 use waveproof_sim::target::Wave;
 
-pub fn set_dispatch(inputs: &Machine, descriptor: &Descriptor, wave_size: Wave, rng: &mut Rng) {
-    let lanes = wave_size.lanes() as u32;
-    for wave in 0..WAVES {
-        let set =
-            |field, value| inputs.reg(Reg::Dispatch(field)).into_iter().for_each(|column| column.set(wave, 0, value));
-        let size = descriptor.required_group_size.unwrap_or_else(|| group_size(max_group_size(descriptor), lanes, rng));
-        let work_items = size.into_iter().fold(1, u32::saturating_mul).max(1);
-        set(Dispatch::Wave, if rng.random() { 0 } else { rng.random_range(0..work_items.div_ceil(lanes)) });
-        for (axis, size) in (0..).zip(size) {
-            let most = if axis == 0 { u32::MAX / size.max(2) } else { 0xffff };
-            let groups = [1, 4, rng.random_range(1..=most)][rng.random_range(0..3)];
-            set(Dispatch::GroupSize(axis), size);
-            set(Dispatch::Groups(axis), groups);
-            set(Dispatch::Group(axis), [0, groups - 1, rng.random_range(0..groups)][rng.random_range(0..3)]);
-        }
+use super::scene::Scene;
+
+pub fn choose(scene: Scene, descriptor: Option<&Descriptor>, wave: Wave, mut set: impl FnMut(Dispatch, u32)) {
+    Dispatch::APERTURES.into_iter().zip(scene.apertures()).for_each(|(field, value)| set(field, value));
+    let Some(descriptor) = descriptor else { return };
+    let (rng, lanes) = (&mut Rng::seed_from_u64(scene.0), wave.lanes() as u32);
+    let size = descriptor.required_group_size.unwrap_or_else(|| group_size(max_group_size(descriptor), lanes, rng));
+    let work_items = size.into_iter().fold(1, u32::saturating_mul).max(1);
+    set(Dispatch::Wave, if rng.random_ratio(1, 3) { 0 } else { rng.random_range(0..work_items.div_ceil(lanes)) });
+    let is_early = scene.is_realistic() && rng.random_ratio(7, 8);
+    for (axis, size) in (0..).zip(size) {
+        let most = if axis == 0 { u32::MAX / size.max(2) } else { 0xffff };
+        let groups = [1, 4, rng.random_range(1..=most)][rng.random_range(0..3)];
+        let early = [0, 0, 0, 1, 2][rng.random_range(0..5)] % groups;
+        set(Dispatch::GroupSize(axis), size);
+        set(Dispatch::Groups(axis), groups);
+        set(
+            Dispatch::Group(axis),
+            if is_early { early } else { [0, groups - 1, rng.random_range(0..groups)][rng.random_range(0..3)] },
+        );
     }
+    // Each of these is now and then just below a carry into its high word.
+    let mut low_word = |lowest: u32| {
+        [lowest, rng.random_range(lowest..=u32::MAX), u32::MAX - rng.random_range(0..256)][rng.random_range(0..3)]
+    };
+    let lowest = [(Dispatch::Kernarg, KERNARG as u32), (Dispatch::Id(0), 0), (Dispatch::ScratchBase(0), 0)];
+    lowest.into_iter().for_each(|(field, lowest)| set(field, low_word(lowest)));
+    set(Dispatch::Id(1), [0, 1, rng.random()][rng.random_range(0..3)]);
+    set(Dispatch::ScratchBase(1), rng.random_range(1..0x7fff));
+    set(Dispatch::ScratchOffset, [0, 0x400, rng.random_range(0..1 << 30)][rng.random_range(0..3)]);
 }
 
 fn group_size(limit: u32, lanes: u32, rng: &mut Rng) -> [u32; 3] {
     match rng.random_range(0..8) {
         0 => [1, 1, 1],
         1 | 2 => [lanes.min(limit), 1, 1],
-        3 => [limit, 1, 1],
-        4 | 5 => [rng.random_range(1..=limit), 1, 1],
+        3 | 4 => [limit, 1, 1],
+        5 => [rng.random_range(1..=limit), 1, 1],
         _ => {
             let x = rng.random_range(1..=limit.min(20));
             let y = rng.random_range(1..=(limit / x).min(40));

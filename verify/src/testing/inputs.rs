@@ -8,26 +8,29 @@ use std::sync::Arc;
 
 use rand::SeedableRng;
 use rand::rngs::Xoshiro256PlusPlus as Rng;
-use waveproof_sim::asm::{Argument, IMAGE, OperandKind};
+use waveproof_sim::asm::IMAGE;
 use waveproof_sim::engine::{Column, Home, Machine, Row, Simd, WAVES, Words};
 use waveproof_sim::layout;
-use waveproof_sim::memory::{Fill, Filler, Location};
 use waveproof_sim::reg::Reg;
 use waveproof_sim::target::Wave;
-use waveproof_sim::uop::{KnownBits, Op, Space};
+use waveproof_sim::uop::{Format, KnownBits, Op};
 
-use super::bench::Compiled;
-use super::dispatch::set_dispatch;
+use super::compiled::Compiled;
+use super::contents::Contents;
+use super::dispatch;
+use super::hints::{self, Hints};
 use super::pool::{EXEC_MASKS, NOISE_MASKS, POOL, Pool};
+use super::scene::{Scene, Topic};
 use crate::Pair;
+use crate::contract::{Kind, STACK_POINTER};
 
-const THEMES: usize = 32;
+pub const THEMES: usize = 32;
 
 /// The bits that a trial keeps of each value, and those that it sets. The first row comes again at the end.
 #[derive(Clone, Copy)]
-struct Themes {
-    keep: [u32; THEMES + WAVES],
-    set: [u32; THEMES + WAVES],
+pub struct Themes {
+    pub keep: [u32; THEMES + WAVES],
+    pub set: [u32; THEMES + WAVES],
 }
 
 pub struct Generator<'a> {
@@ -39,7 +42,9 @@ pub struct Generator<'a> {
     /// The registers that take ordinary values, with the bits that the contract fixes.
     data: Vec<(Home, KnownBits)>,
     noise: Vec<Home>,
-    pub filler: Filler,
+    /// Whether any register depends on the trial's [`Scene`].
+    has_scenes: bool,
+    pub contents: Arc<Contents>,
 }
 
 /// What the inputs of each trial have in common.
@@ -50,10 +55,13 @@ struct Style {
     related: Words,
     /// How often a vector register is the same in all lanes.
     uniform: Words,
+    /// How often a register is wholly random, so that its lanes lead to addresses that do not meet.
+    scattered: Words,
 }
 
 impl<'a> Generator<'a> {
-    pub fn new(compiled: &'a Compiled<'a>, seed: u64) -> Generator<'a> {
+    /// With `size_bits`, most numbers have up to so many bits, for loops to run long.
+    pub fn new(compiled: &'a Compiled<'a>, hints: &Hints, seed: u64, size_bits: Option<u32>) -> Generator<'a> {
         let (pair, contract) = (compiled.pair, compiled.pair.contract);
         let pool = Arc::new(Pool::new(
             &constants(pair),
@@ -61,10 +69,10 @@ impl<'a> Generator<'a> {
             contract.target.wave(),
             &mut Rng::seed_from_u64(seed),
         ));
-        let themes = themes(pair);
-        let is_data = |reg: &Reg| {
-            !matches!(reg, Reg::ExecLo | Reg::Dispatch(_)) && (*reg != Reg::ExecHi || compiled.wave() == Wave::W32)
-        };
+        let themes = themes(pair, size_bits);
+        let is_chosen = |reg: &Reg| matches!(reg, Reg::Dispatch(_)) && !pair.preconditions.bits().contains_key(reg);
+        let is_data =
+            |reg: &Reg| !is_chosen(reg) && *reg != Reg::ExecLo && (*reg != Reg::ExecHi || compiled.wave() == Wave::W32);
         let data = compiled
             .inputs
             .iter()
@@ -77,23 +85,19 @@ impl<'a> Generator<'a> {
             .map(|&reg| compiled.home_of(reg))
             .collect();
         let noise = compiled.noise.iter().map(|&reg| compiled.home_of(reg)).collect();
-        let arguments = contract.descriptor.iter().flat_map(|descriptor| descriptor.arguments.iter().flatten());
-        let pointers: Vec<Argument> = arguments.filter(|argument| is_pointer(argument)).cloned().collect();
-        let filler = Arc::new(Contents { pool: pool.clone(), themes, pointers });
-        Generator { compiled, seed, pool, themes, exec, data, noise, filler }
+        let has_scenes =
+            !hints.pointers.is_empty() || compiled.inputs.iter().any(|reg| is_chosen(reg) || *reg == STACK_POINTER);
+        let contents = Arc::new(Contents::new(pair, hints, pool.clone(), themes, size_bits));
+        Generator { compiled, seed, pool, themes, exec, data, noise, has_scenes, contents }
     }
 
-    /// The seed of one trial's memory.
-    pub fn memory_seed(&self, batch: u64, wave: usize) -> u64 {
-        mix(mix(self.seed) ^ (batch * WAVES as u64 + wave as u64))
+    pub fn scene(&self, batch: u64, wave: usize) -> Scene {
+        Scene(mix(mix(self.seed) ^ (batch * WAVES as u64 + wave as u64)))
     }
 
     /// Sets the inputs of the machine that holds them.
     pub fn fill(&self, inputs: &Machine, batch: u64, simd: Simd) {
         let seed = mix(self.seed ^ mix(batch));
-        if let Some(descriptor) = &self.compiled.pair.contract.descriptor {
-            set_dispatch(inputs, descriptor, self.compiled.wave(), &mut Rng::seed_from_u64(seed));
-        }
         simd.run(
             #[inline(always)]
             || {
@@ -112,6 +116,34 @@ impl<'a> Generator<'a> {
                 }
             },
         );
+        (0..WAVES).take_while(|_| self.has_scenes).for_each(|wave| self.stage(inputs, self.scene(batch, wave), wave));
+    }
+
+    /// Sets a wave's registers that depend on its scene.
+    fn stage(&self, inputs: &Machine, scene: Scene, wave: usize) {
+        let contract = self.compiled.pair.contract;
+        let set = |reg: Reg, value_in: &dyn Fn(u64) -> u32| {
+            let Some(column) = inputs.reg(reg) else { return };
+            let known = contract.known_bits(reg);
+            (0..column.0.len()).for_each(|lane| column.set(wave, lane, known.impose(value_in(lane as u64))));
+        };
+        dispatch::choose(scene, contract.descriptor.as_ref(), self.compiled.wave(), |field, value| {
+            set(Reg::Dispatch(field), &|_| value)
+        });
+        for (index, pointer) in self.contents.pointers.iter().enumerate() {
+            let (hints::Home::Registers(low, high), Some(aim)) = (pointer.home, self.contents.aim(scene, index)) else {
+                continue;
+            };
+            let address = |lane: u64| aim.start.wrapping_add(lane * aim.stride);
+            set(low, &|lane| address(lane) as u32);
+            high.into_iter().for_each(|high| set(high, &|lane| (address(lane) >> 32) as u32));
+        }
+        if contract.kind == Kind::Function && contract.preconditions.bits().contains_key(&STACK_POINTER) {
+            // Mostly above the small numbers, which then point into the callers' frames.
+            let mut choices = scene.choices(Topic::Stack);
+            let (offset, floor) = (choices.below(1 << 20) as u32, if choices.below(8) == 0 { 0 } else { 1 << 16 });
+            set(STACK_POINTER, &|_| (offset | floor) << contract.stack_shift);
+        }
     }
 
     /// Three quarters come from the pool, and the rest are random: even, sparse and dense.
@@ -138,6 +170,7 @@ impl<'a> Generator<'a> {
             set: window(&self.themes.set, first),
             related: frequencies[0],
             uniform: frequencies[1],
+            scattered: if self.compiled.has_effects { dice.pick(&self.pool.frequencies) } else { [0; WAVES] },
         }
     }
 }
@@ -146,6 +179,7 @@ impl<'a> Generator<'a> {
 fn fill_column(out: Column, earlier: Column, known: KnownBits, style: &Style, dice: &mut Dice) {
     let (pool, chance) = (dice.pool, dice.row());
     let uniform = Row::each(|wave| if chance[wave] < style.uniform[wave] { !0 } else { 0 });
+    let scattered = Row::each(|wave| if !chance[wave] < style.scattered[wave] { !0 } else { 0 });
     let nearness = dice.pick(&pool.nearness);
     let mut first = [0; WAVES];
     let mut shared = [0; WAVES];
@@ -159,7 +193,8 @@ fn fill_column(out: Column, earlier: Column, known: KnownBits, style: &Style, di
         let words = Row::each(
             #[inline(always)]
             |wave| {
-                let own = (values[wave] ^ noise[wave] & masks[wave]) & style.keep[wave] | style.set[wave];
+                let own =
+                    (values[wave] ^ noise[wave] & (masks[wave] | scattered[wave])) & style.keep[wave] | style.set[wave];
                 let fresh =
                     if noise[wave] < style.related[wave] { other[wave].wrapping_add(nearness[wave]) } else { own };
                 first[wave] & shared[wave] | known.impose(fresh) & !shared[wave]
@@ -208,26 +243,32 @@ fn fold_product(a: u64, b: u64) -> u64 {
 }
 
 #[inline(always)]
-fn mix(x: u64) -> u64 {
+pub fn mix(x: u64) -> u64 {
     fold_product(fold_product(x ^ 0x2d35_8dcc_aa6c_78a5, 0x9e37_79b9_7f4a_7c15), 0xd6e8_feb8_6659_fd93)
 }
 
-fn themes(pair: &Pair) -> Themes {
+/// The top bits of the exponent are set, so that sums cancel and products neither overflow nor vanish.
+pub fn tame_floats(format: Format) -> [(u32, u32); 2] {
+    match format.bits() {
+        16 => [(0x8fff_8fff, 0x3000_3000), (0x87ff_87ff, 0x4000_4000)],
+        32 => [(0x81ff_ffff, 0x3e00_0000), (0x87ff_ffff, 0x4000_0000)],
+        _ => [(0x803f_ffff, 0x3fc0_0000), (0x81ff_ffff, 0x4000_0000)],
+    }
+}
+
+fn themes(pair: &Pair, size_bits: Option<u32>) -> Themes {
     let mut special: Vec<(u32, u32)> = vec![(0xf, 0), (0xff, 0), (0xffff, 0)];
-    let mut jumps = pair.programs.iter().flat_map(|program| program.blocks.iter().enumerate());
-    if jumps.any(|(id, block)| block.terminator.successors().any(|next| next <= id)) {
+    if pair.programs.iter().any(|program| program.loops().next().is_some()) {
         special.extend([(0x3, 0), (0x7, 0), (0xf, 0), (0x1f, 0), (0x3f, 0), (0x3f, 0)]);
     }
     if pair.programs.iter().flat_map(|program| program.ops()).any(|op| op.space().is_some()) {
         special.extend([(!3, 0), (!15, 0), (0x1c, 0)]);
     }
-    // The top bits of the exponent are set, so that sums cancel and products neither overflow nor vanish.
-    special.extend(pair.contract.formats.iter().flat_map(|format| match format.bits() {
-        16 => [(0x8fff_8fff, 0x3000_3000), (0x87ff_87ff, 0x4000_4000)],
-        32 => [(0x81ff_ffff, 0x3e00_0000), (0x87ff_ffff, 0x4000_0000)],
-        _ => [(0x803f_ffff, 0x3fc0_0000), (0x81ff_ffff, 0x4000_0000)],
-    }));
-    let theme = |n: usize| special.get(n % THEMES).copied().unwrap_or((!0, 0));
+    special.extend(pair.contract.formats.iter().copied().flat_map(tame_floats));
+    let theme = |n: usize| match size_bits {
+        Some(bits) if !n.is_multiple_of(4) => ((1 << bits) - 1, if n % 2 == 1 { 1 << (bits - 1) } else { 0 }),
+        _ => special.get(n % THEMES).copied().unwrap_or((!0, 0)),
+    };
     Themes { keep: std::array::from_fn(|n| theme(n).0), set: std::array::from_fn(|n| theme(n).1) }
 }
 
@@ -236,69 +277,12 @@ fn constants(pair: &Pair) -> Vec<u32> {
     let ops = pair.programs.iter().flat_map(|program| program.ops());
     let mut constants: Vec<u32> =
         ops.filter_map(|op| if let Op::Const(value) = op { Some(value) } else { None }).collect();
-    // Every flat access mentions the apertures, but a pointer is in one only if the code was written to expect it.
-    let instructions = pair
-        .subjects
-        .iter()
-        .filter_map(|it| it.as_assembly())
-        .flat_map(|it| &it.module.instructions[it.function.range.clone()]);
-    if !instructions
-        .flat_map(|it| &it.operands)
-        .any(|it| matches!(it.kind, OperandKind::Special(name) if name.ends_with("_base")))
-    {
-        constants.retain(|value| ![layout::SHARED_APERTURE, layout::PRIVATE_APERTURE].contains(value));
+    if pair.contract.kind != Kind::Kernel && pair.programs.iter().any(hints::has_flat_accesses) {
+        constants.extend([layout::SHARED_APERTURE, layout::PRIVATE_APERTURE]);
     }
     constants.retain(|&value| value != (layout::RUNTIME.start >> 32) as u32 && value != (IMAGE.start >> 32) as u32);
-    constants.extend(pair.contract.assumptions.iter().flat_map(|assumption| assumption.numbers()));
+    constants.extend(pair.preconditions.assumptions().flat_map(|assumption| assumption.numbers()));
     constants.sort_unstable();
     constants.dedup();
     constants
-}
-
-/// What memory starts with.
-struct Contents {
-    pool: Arc<Pool>,
-    themes: Themes,
-    /// Among a kernel's arguments.
-    pointers: Vec<Argument>,
-}
-
-impl Fill for Contents {
-    #[inline(always)]
-    fn word(&self, seed: u64, at: Location) -> u32 {
-        let offset = at.address.checked_sub(layout::KERNARG).filter(|&it| it >> 33 == 0 && at.space == Space::Global);
-        let pointer = offset.and_then(|offset| pointer_word(&self.pointers, seed, offset));
-        pointer.unwrap_or_else(|| memory_word(&self.pool, &self.themes, seed, at))
-    }
-}
-
-#[inline(always)]
-fn memory_word(pool: &Pool, themes: &Themes, seed: u64, at: Location) -> u32 {
-    let place = at.address ^ u64::from(at.bank) << 40 ^ (at.space as u64) << 62;
-    let draw = mix(seed ^ place.wrapping_mul(0xa076_1d64_78bd_642f));
-    // In one trial of eight, memory holds only a few different words, so that loaded values are often equal.
-    let draw = if seed >> 8 & 7 == 0 { mix(seed ^ draw & 3) } else { draw };
-    let (keep, set) = (themes.keep[seed as usize % THEMES], themes.set[seed as usize % THEMES]);
-    (pool.values[draw as usize % POOL] ^ (draw >> 32) as u32 & pool.noise_masks[(draw >> 16) as usize % NOISE_MASKS])
-        & keep
-        | set
-}
-
-pub(crate) fn is_pointer(argument: &Argument) -> bool {
-    ["global_buffer", "dynamic_shared_pointer"].contains(&argument.kind.as_str())
-}
-
-/// A kernel's pointers each have a region of their own, except that in some trials those without `restrict` share one.
-fn pointer_word(pointers: &[Argument], seed: u64, offset: u64) -> Option<u32> {
-    let covers = |argument: &Argument| offset.wrapping_sub(argument.offset.into()) < argument.size.into();
-    let index = pointers.iter().position(covers)?;
-    let shares = !pointers[index].is_restrict && seed >> 12 & 3 == 0 && mix(seed ^ index as u64) & 3 != 0;
-    let region = if shares { 0 } else { 1 + index as u32 };
-    let draw = mix(seed.rotate_left(17) ^ u64::from(region));
-    Some(match (pointers[index].size, offset - u64::from(pointers[index].offset)) {
-        (4, _) => (region + 1) << 16,
-        // Now and then just below a carry into the high word.
-        (_, 0) => [0, 0xffff_ff80, (draw >> 32) as u32 & !15, 0x1000][draw as usize % 4],
-        _ => 0x100 * (region + 1),
-    })
 }

@@ -1,28 +1,25 @@
 //! Comparing what two runs stored and emitted.
 
-use rustc_hash::FxHashMap;
-use waveproof_sim::layout;
-use waveproof_sim::memory::{Bytes, Emitted, Location, Touch, WaveMemory};
+use std::ops::Range;
+
+use waveproof_prove::MemoryModel as _;
+use waveproof_sim::memory::{Bytes, Emitted, Location, WaveMemory};
 use waveproof_sim::uop::{Builder, Event, Folding, Format, Space};
 
-use crate::Difference;
-use crate::contract::{Contract, FRAME_BYTES, Kind, nans_match};
+use super::races::Races;
+use crate::contract::{Contract, nans_match};
+use crate::{Difference, Pair};
 
-/// The first event that differs, and then the words of memory that do, in order of address.
+/// The first event that differs, and then the words of memory that do, in order of address. `races` are BEFORE's.
 pub fn differences<'a>(
-    contract: &'a Contract,
-    stack_pointer: u32,
+    pair: &'a Pair,
+    frame: Range<u64>,
     memories: [&'a WaveMemory; 2],
+    races: &'a Races,
 ) -> impl Iterator<Item = Difference> {
-    let frame = u64::from(stack_pointer >> contract.stack_shift);
-    let is_observed = |at: Location| match (at.space, contract.kind) {
-        (Space::Global, _) => contract.descriptor.is_none() || !layout::RUNTIME.contains(&at.address),
-        (Space::Scratch, Kind::Function) => !(frame..frame + FRAME_BYTES).contains(&at.address),
-        (Space::Scratch, kind) => kind == Kind::Snippet,
-        (Space::Lds, _) => !contract.refinement.as_ref().is_some_and(|it| it.ignores_lds),
-        (Space::Slack, _) => false,
-        _ => true,
-    };
+    let contract = pair.contract;
+    let is_observed =
+        |at: Location| pair.memory.observes(at.space) && !(at.space == Space::Scratch && frame.contains(&at.address));
     // Equal stores differ only where AFTER leaves bits free, which compiled code never does.
     let [before, after] = memories.map(WaveMemory::written);
     let nothing = Bytes::default();
@@ -41,7 +38,7 @@ pub fn differences<'a>(
     let mut places: Vec<Location> = written.filter(|&at| is_observed(at) && differs(at)).collect();
     places.sort_unstable();
     places.dedup();
-    let is_real = move |&at: &Location| !both_nan(contract, memories, at) && !is_only_a_race(memories, at);
+    let is_real = move |&at: &Location| !both_nan(contract, memories, at) && !is_only_a_race(memories, races, at);
     let describe = move |at: Location| Difference::new(at, memories.map(|memory| format!("{:#010x}", memory.word(at))));
     event_difference(contract, memories.map(WaveMemory::events))
         .into_iter()
@@ -92,62 +89,32 @@ fn event_difference(contract: &Contract, [before, after]: [&[Emitted]; 2]) -> Op
 }
 
 /// Whether each byte that differs does so only because lanes raced to store it, and another lane won.
-fn is_only_a_race(memories: [&WaveMemory; 2], at: Location) -> bool {
-    [0xff, 0xff00, 0xff_0000, 0xff00_0000].into_iter().all(|whole: u32| {
-        let slack =
-            |side: usize| contenders(memories[side], at.slack(), whole).iter().fold(0, |all, it| all | it.value);
-        let byte = whole & !slack(0);
-        let [first, second] = memories.map(|memory| memory.word(at) & byte);
-        if first == second {
-            return byte & slack(1) == 0;
-        }
-        let [before, after] = memories.map(|memory| contenders(memory, at, byte));
-        let (Some(winner), false) = (before.first(), after.is_empty()) else { return false };
-        let stored = |stores: &[Touch], value: u32| stores.iter().any(|store| store.value & byte == value);
-        // One instruction's lanes may win in any order. Separate stores may only have changed places.
-        let together = before.iter().take_while(|store| store.time == winner.time).count();
-        stored(&before[..together], second) || stored(&before, second) && stored(&after, first)
-    })
+fn is_only_a_race([before, after]: [&WaveMemory; 2], races: &Races, at: Location) -> bool {
+    let is_as_free = after.written().word(at.slack()).0 & !free_bits(before, races, at) == 0;
+    races.0.contains_key(&at) && is_as_free && may_hold(before, races, at, !0, after.word(at))
 }
 
-/// Each lane's last store to a byte, latest first. There are none if an atomic touched it.
-fn contenders(memory: &WaveMemory, at: Location, byte: u32) -> Vec<Touch> {
-    let mut last: Vec<Touch> = Vec::new();
-    for &store in memory.stores().iter().rev().filter(|store| store.at == at && store.mask & byte != 0) {
-        if store.is_atomic {
-            return Vec::new();
-        }
-        if last.iter().all(|later| later.lane != store.lane) {
-            last.push(store);
-        }
-    }
-    last
-}
-
-/// Whether the same lanes made atomic updates to some word on both sides, but in another order. Lanes that took
-/// different branches may get there in any.
-pub fn atomics_reordered(memories: [&WaveMemory; 2]) -> bool {
-    let updates = |memory: &WaveMemory| {
-        let mut updates: Vec<_> = memory.stores().iter().filter(|it| it.is_atomic).map(|it| (it.at, it.lane)).collect();
-        updates.sort_by_key(|&(at, _)| at);
-        updates
+/// Whether BEFORE may leave these bits of a word with this value.
+pub fn may_hold(before: &WaveMemory, races: &Races, at: Location, mask: u32, value: u32) -> bool {
+    let contenders = races.0.get(&at).map_or(&[][..], Vec::as_slice);
+    let holds = |free: u32| {
+        [0xff, 0xff00, 0xff_0000, 0xff00_0000].into_iter().all(|byte: u32| {
+            let mut values =
+                contenders.iter().filter(|it| it.mask & byte != 0).map(|it| it.value).chain([before.word(at)]);
+            values.any(|own| (own ^ value) & byte & mask & !free == 0)
+        })
     };
-    let [mut before, mut after] = memories.map(updates);
-    let in_other_order = before != after;
-    before.sort_unstable();
-    after.sort_unstable();
-    in_other_order && before == after
+    holds(0) || holds(free_bits(before, races, at))
 }
 
-/// Whether some lane loaded what another had stored, and not what it had stored there itself.
-pub fn lanes_communicate(memory: &WaveMemory) -> bool {
-    let mut stores: FxHashMap<Location, Vec<&Touch>> = FxHashMap::default();
-    memory.stores().iter().for_each(|store| stores.entry(store.at).or_default().push(store));
-    memory.reloads().iter().any(|load| {
-        let earlier = stores[&load.at].iter().filter(|store| store.time <= load.time);
-        let own = earlier.filter(|store| store.is_atomic || store.lane == load.lane);
-        let (value, mask) =
-            own.fold((0, 0), |(value, mask), store| (value & !store.mask | store.value, mask | store.mask));
-        load.mask & (!mask | value ^ load.value) != 0
-    })
+/// The bits of a word that its last store, or any that contends with it, leaves free.
+fn free_bits(before: &WaveMemory, races: &Races, at: Location) -> u32 {
+    let contenders = races.0.get(&at).into_iter().flatten().filter(|_| before.has_written(Space::Slack));
+    // A store's free bits are stored straight after it.
+    let stored = contenders.flat_map(|contender| {
+        let later = &before.stores()[before.stores().partition_point(|store| store.time <= contender.time)..];
+        let next = later.iter().take_while(move |store| store.time == contender.time + 1);
+        next.filter(move |store| store.at == at.slack() && store.lane == contender.lane)
+    });
+    stored.fold(before.written().word(at.slack()).0, |free, store| free | store.value)
 }

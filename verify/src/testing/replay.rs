@@ -1,13 +1,17 @@
 //! Running both sides on one given input.
 
 use waveproof_sim::engine::{Status, set_bits};
+use waveproof_sim::layout::PAGE_BYTES;
 use waveproof_sim::reg::Reg;
 use waveproof_sim::state::State;
-use waveproof_sim::uop::{Ending, Space};
+use waveproof_sim::uop::{BlockId, Ending, Space};
 
-use super::bench::{Bench, Compiled, Trial};
+use super::bench::Bench;
+use super::compiled::Compiled;
 use super::judge::Judge;
-use super::tally::{Finding, obstacle};
+use super::limits::Limits;
+use super::tally::{Finding, finding};
+use super::trial::{Fault, Skip, Trial};
 use crate::{Counterexample, Difference, Pair};
 
 const MAX_DIFFERENCES: usize = 256;
@@ -16,41 +20,66 @@ pub struct Replay<'a>(Compiled<'a>);
 
 impl<'a> Replay<'a> {
     pub fn new(pair: &'a Pair<'a>) -> Replay<'a> {
-        Replay(Compiled::new(pair, false))
+        Replay(Compiled::new(pair, None))
     }
 
-    pub(super) fn bench(&self) -> Bench<'_> {
-        Bench::new(&self.0)
+    /// Runs an input as an ordinary trial or, if it takes longer, as a long one.
+    pub(super) fn run(&self, input: &State, records_reads: bool) -> (Bench<'_>, Trial) {
+        let attempt = |limits| {
+            let mut bench = Bench::new(&self.0, limits);
+            if records_reads {
+                bench.record_reads(0);
+            }
+            let trial = bench.trial(input);
+            (bench, trial)
+        };
+        match attempt(Limits::ordinary(self.0.pair)) {
+            (_, Trial::Skipped(Skip::BeforeDidNotEnd | Skip::TooManyStores)) => attempt(Limits::widest(self.0.pair)),
+            ordinary => ordinary,
+        }
+    }
+
+    /// For an input from the solver, which is short unless the solver is mistaken.
+    fn run_briefly(&self, input: &State) -> (Bench<'_>, Trial) {
+        let mut bench = Bench::new(&self.0, Limits::ordinary(self.0.pair));
+        let trial = bench.trial(input);
+        (bench, trial)
     }
 
     /// Whether the contract allows an input, and both sides run to their ends on it.
     pub(crate) fn is_valid(&self, input: &State) -> bool {
-        matches!(self.bench().trial(input), Some(Trial::Equal | Trial::Different | Trial::Doubtful(_)))
+        matches!(self.run_briefly(input).1, Trial::Equal | Trial::Different | Trial::Fault(_) | Trial::Doubtful(_))
+    }
+
+    /// Whether the contract allows an input, and a side gets to one of these blocks on it.
+    pub(crate) fn reaches(&self, input: &State, side: usize, blocks: &[BlockId]) -> bool {
+        let (bench, trial) = self.run_briefly(input);
+        !matches!(trial, Trial::Skipped(_)) && blocks.iter().any(|&block| bench.sides[side].reached()[block] != 0)
     }
 
     /// What an input shows, if anything. A prover's model leaves memory zero, which would hide a store of zero, so
     /// the bytes that only one side stores to are also tried with other contents.
     pub fn finding(&self, input: &State) -> Option<Finding> {
-        let mut bench = self.bench();
-        match bench.trial(input)? {
-            Trial::Different => return Some(Finding::Different(input.clone())),
-            doubtful @ Trial::Doubtful(_) => return Some(Finding::Inconclusive(obstacle(&bench, doubtful))),
-            _ => {}
-        }
+        let (mut bench, trial) = self.run_briefly(input);
+        let plain = match trial {
+            Trial::Different | Trial::Doubtful(_) | Trial::Suspect(_) => return finding(&bench, input.clone(), trial),
+            Trial::Fault(_) => Some(Finding::Fault(input.clone())),
+            Trial::Equal => None,
+            _ => return None,
+        };
         let mut seeded = input.clone();
-        let memories = bench.memories_of(0)?;
+        let Some(memories) = bench.memories_of(0) else { return plain };
         for (own, other) in [(0, 1), (1, 0)].map(|(own, other)| (memories[own].written(), memories[other].written())) {
             let stores = own.words().filter(|(at, ..)| at.space != Space::Slack);
             stores.for_each(|(at, value, mask)| seeded.memory.set_word(at, !value, mask & !other.word(at).1));
         }
-        bench.differs_on(&seeded).then_some(Finding::Different(seeded))
+        (bench.trial(&seeded) == Trial::Different).then_some(Finding::Different(seeded)).or(plain)
     }
 
     /// `None` unless the input is valid and the sides differ on it.
     pub fn counterexample(&self, input: &State) -> Option<Counterexample> {
-        let mut bench = self.bench();
-        bench.record_reads(0);
-        if !bench.differs_on(input) {
+        let (mut bench, trial) = self.run(input, true);
+        if trial.force() == 0 {
             return None;
         }
         let pair = self.0.pair;
@@ -72,31 +101,37 @@ impl<'a> Replay<'a> {
             Some(_) => state.remove(Reg::Mode),
             None => state.set(Reg::Mode, input.get(Reg::Mode, 0)),
         }
-        let differences = bench.differences(input).take(MAX_DIFFERENCES).collect();
+        let differences = match trial {
+            Trial::Fault(fault) => vec![fault.describe(pair)],
+            _ => bench.differences(input).take(MAX_DIFFERENCES).collect(),
+        };
         state.memory = bench.take_reads(0);
+        state.unmapped.clear();
+        if let Trial::Fault(Fault::Page { address, .. }) = trial {
+            state.unmapped.insert(address & !(PAGE_BYTES - 1));
+        }
         Some(Counterexample { state, differences })
     }
 }
 
 impl Bench<'_> {
-    pub(super) fn differs_on(&mut self, input: &State) -> bool {
-        self.trial(input) == Some(Trial::Different)
-    }
-
-    /// Runs an input as wave 0. `None` if it lacks the bits that the contract fixes.
-    fn trial(&mut self, input: &State) -> Option<Trial> {
+    /// Runs an input as wave 0.
+    pub(super) fn trial(&mut self, input: &State) -> Trial {
         let contract = self.compiled.pair.contract;
         let obeys =
             |&reg: &Reg| input.values(reg).into_iter().all(|value| contract.known_bits(reg).impose(value) == value);
         if !self.compiled.inputs.iter().filter(|&&reg| reg != Reg::Mode).all(obeys) {
-            return None;
+            return Trial::Skipped(Skip::Assumption);
+        }
+        if let Some(why) = self.stray_pointer(input) {
+            return Trial::Skipped(why);
         }
         input.load_into(&self.gate, 0);
         self.memories
             .iter_mut()
             .filter_map(|memories| memories.first_mut())
-            .for_each(|memory| memory.given.clone_from(&input.memory));
-        Some(self.run(1).others.first().map_or(Trial::Equal, |&(_, trial)| trial))
+            .for_each(|memory| memory.give(&input.memory));
+        self.run(1).others.first().map_or(Trial::Equal, |&(_, trial)| trial)
     }
 
     /// What differs in wave 0, after a run.

@@ -7,9 +7,10 @@ use waveproof_sim::reg::{Dispatch, Reg};
 use waveproof_sim::state::State;
 
 use super::bench::Bench;
-use super::inputs::is_pointer;
+use super::limits::Limits;
 use super::replay::Replay;
 use crate::Pair;
+use crate::memory_model::is_pointer;
 
 /// Shrinking stops after this much of [`Bench::work`], or this many attempts.
 const MAX_WORK: u64 = 10_000_000;
@@ -18,16 +19,23 @@ const MAX_ATTEMPTS: u32 = 10_000;
 struct Shrinker<'a> {
     bench: Bench<'a>,
     best: State,
+    /// The [force](super::trial::Trial::force) of the difference, which no change may lessen.
+    force: u8,
     attempts: u32,
 }
 
 /// A simpler input on which the sides still differ.
 pub fn shrink(pair: &Pair, input: State) -> State {
     let replay = Replay::new(pair);
-    let mut shrinker = Shrinker { bench: replay.bench(), best: input, attempts: 0 };
+    let (mut bench, trial) = replay.run(&input, false);
+    // A change may make a loop endless, and is then of no use.
+    let steps = bench.limits.steps - bench.sides[0].steps_left(0).min(bench.limits.steps);
+    bench.limits.steps = Limits::ordinary(pair).steps.max(steps.saturating_add(steps / 4));
+    let mut shrinker = Shrinker { bench, best: input, force: trial.force().max(1), attempts: 0 };
     // A second pass finds what the first made possible, such as a lower lane.
     for _ in 0..2 {
         shrinker.fewer_lanes();
+        shrinker.usual_addresses();
         let regs: Vec<Reg> = shrinker.best.regs().filter(|&reg| !is_exec(reg, &shrinker.best)).collect();
         regs.iter().for_each(|&reg| shrinker.uniform_register(reg));
         shrinker.simpler_memory();
@@ -52,11 +60,11 @@ impl Shrinker<'_> {
             return true;
         }
         self.attempts += 1;
-        let differs = self.bench.differs_on(&candidate);
-        if differs {
-            self.best = candidate;
+        let force = self.bench.trial(&candidate).force();
+        if force >= self.force {
+            (self.best, self.force) = (candidate, force);
         }
-        differs
+        force == self.force
     }
 
     fn fewer_lanes(&mut self) {
@@ -91,6 +99,13 @@ impl Shrinker<'_> {
             });
             let size = self.best.get(Reg::Dispatch(Dispatch::GroupSize(axis)), 0);
             (1..size.min(65)).any(|smaller| self.attempt(|state| set(state, Dispatch::GroupSize(axis), smaller)));
+        }
+    }
+
+    fn usual_addresses(&mut self) {
+        let scratch = Dispatch::SCRATCH.as_slice();
+        for fields in [&[Dispatch::Kernarg], &Dispatch::APERTURES[..], scratch, &[Dispatch::Id(0), Dispatch::Id(1)]] {
+            self.attempt(|state| fields.iter().for_each(|&field| state.remove(Reg::Dispatch(field))));
         }
     }
 

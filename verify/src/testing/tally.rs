@@ -1,14 +1,16 @@
 //! What a stretch of trials found.
 
-use std::collections::{BTreeMap, BTreeSet};
+use std::collections::BTreeMap;
 use std::ops::Range;
 
-use waveproof_sim::engine::WAVES;
+use waveproof_sim::engine::{WAVES, set_bits};
+use waveproof_sim::memory::{Bytes, WaveMemory};
 use waveproof_sim::state::State;
+use waveproof_sim::uop::{Format, Space};
 
-use super::bench::{Bench, Outcomes, Skip, Trial};
+use super::bench::Bench;
 use super::inputs::Generator;
-use crate::Pair;
+use super::trial::{Outcomes, Skip, Trial};
 
 /// The work that is spent on programs that do not end, in the hope of a better answer than that.
 const ENDLESS_WORK: u64 = 2_000_000;
@@ -16,77 +18,126 @@ const ENDLESS_WORK: u64 = 2_000_000;
 #[derive(Clone, Debug)]
 pub enum Finding {
     Different(State),
+    /// The values agree on this input, but AFTER faults or hangs.
+    Fault(State),
     /// Something stands in the way of a pass.
     Inconclusive(String),
+}
+
+impl Finding {
+    fn force(&self) -> u8 {
+        match self {
+            Finding::Different(_) => 2,
+            Finding::Fault(_) => 1,
+            Finding::Inconclusive(_) => 0,
+        }
+    }
 }
 
 #[derive(Clone, Debug, Default)]
 pub struct Tally {
     /// How many inputs both sides ran on to the end.
     pub valid: u64,
-    /// The first difference or, without one, the first obstacle.
+    /// The first of the most forceful kind.
     pub finding: Option<Finding>,
     /// How many inputs did not count, by reason.
     pub skipped: BTreeMap<String, u64>,
     pub work: u64,
     /// Whether each side was still running on some input.
-    endless: [bool; 2],
-    reached: [Vec<bool>; 2],
+    pub(super) endless: [bool; 2],
+    /// For each side and block, whether a valid trial ran it and could have shown a difference.
+    pub(crate) reached: [Vec<bool>; 2],
+}
+
+/// Which trials to run.
+pub(super) struct Trials<'a> {
+    pub generator: &'a Generator<'a>,
+    /// Only so many exist in all, and each batch has only these waves.
+    pub count: u64,
+    pub waves: u16,
+    /// What every trial is given. The rest of its input is generated.
+    pub given: Option<&'a State>,
 }
 
 impl Tally {
-    /// Runs batches up to the first difference. Only the first `trials` trials of all exist.
-    pub(super) fn of_batches(bench: &mut Bench, generator: &Generator, batches: Range<u64>, trials: u64) -> Tally {
+    /// Runs batches up to the first difference.
+    pub(super) fn of_batches(bench: &mut Bench, trials: &Trials, batches: Range<u64>) -> Tally {
         let (pair, work_before) = (bench.compiled.pair, bench.work());
-        let mut tally = Tally {
-            reached: pair.programs.each_ref().map(|program| vec![false; program.blocks.len()]),
-            ..Tally::default()
-        };
-        let mut skipped: BTreeMap<Skip, u64> = BTreeMap::new();
+        let reached = pair.programs.each_ref().map(|program| vec![false; program.blocks.len()]);
+        let (mut tally, mut skipped) = (Tally { reached, ..Tally::default() }, BTreeMap::<Skip, u64>::new());
         let is_first = batches.start == 0;
-        'batches: for batch in batches {
-            let count = (trials - batch * WAVES as u64).min(WAVES as u64) as usize;
-            let outcomes = run_batch(bench, generator, batch, ((1u32 << count) - 1) as u16);
-            let mut equal = outcomes.equal;
-            let endless = [Trial::Skipped(Skip::BeforeDidNotEnd), Trial::AfterDidNotEnd]
-                .map(|wanted| outcomes.others.iter().find(|(_, outcome)| *outcome == wanted).map(|&(wave, _)| wave));
-            for (wave, outcome) in outcomes.others {
-                match outcome {
-                    Trial::Skipped(why) => *skipped.entry(why).or_default() += 1,
-                    Trial::Different => {
-                        equal &= (1 << wave) - 1;
-                        tally.valid += u64::from(equal.count_ones()) + 1;
-                        tally.finding = Some(Finding::Different(capture(bench, generator, batch, wave)));
-                        break 'batches;
-                    }
-                    _ => _ = tally.finding.get_or_insert_with(|| Finding::Inconclusive(obstacle(bench, outcome))),
-                }
-            }
+        for batch in batches {
+            let count = (trials.count - batch * WAVES as u64).min(WAVES as u64);
+            let Outcomes { equal, others } = trials.run(bench, batch, ((1u32 << count) - 1) as u16 & trials.waves);
             tally.valid += u64::from(equal.count_ones());
-            for (reached, machine) in tally.reached.iter_mut().zip(&bench.sides) {
-                reached.iter_mut().zip(machine.reached()).for_each(|(reached, waves)| *reached |= waves & equal != 0);
-            }
+            tally.note_blocks(bench, equal);
+            let endless = [Trial::Skipped(Skip::BeforeDidNotEnd), Trial::AfterDidNotEnd]
+                .map(|wanted| others.iter().find(|(_, outcome)| *outcome == wanted).map(|&(wave, _)| wave));
             if let Some(wave) = endless[0].filter(|_| is_first) {
-                let compiled = bench.compiled;
-                let after_ends = || {
-                    bench.run_side(1, 1 << wave, compiled.step_limits[0]).is_some_and(|ended| ended >> wave & 1 == 1)
+                let (compiled, steps) = (bench.compiled, bench.limits.steps);
+                compiled.only_before_is_endless.get_or_init(|| bench.run_side(1, 1 << wave, steps) != 0);
+            }
+            for (wave, outcome) in others {
+                let why = match outcome {
+                    Trial::Skipped(why) => Some(why),
+                    _ if tally.finding.as_ref().is_some_and(|it| it.force() >= outcome.force()) => None,
+                    _ => {
+                        let input = trials.capture(bench, batch, wave);
+                        tally.note_finding(bench, input, outcome)
+                    }
                 };
-                compiled.only_before_is_endless.get_or_init(after_ends);
+                why.into_iter().for_each(|why| *skipped.entry(why).or_default() += 1);
             }
             tally.endless = [0, 1].map(|side| tally.endless[side] || endless[side].is_some());
             tally.work = bench.work() - work_before;
-            if tally.has_given_up_on_after() {
+            if tally.is_settled() || tally.has_given_up_on_after() {
                 break;
             }
         }
-        skipped
-            .into_iter()
-            .for_each(|(why, count)| *tally.skipped.entry(describe_skip(bench, why)).or_default() += count);
-        Tally { work: bench.work() - work_before, ..tally }
+        for (why, count) in skipped {
+            *tally.skipped.entry(describe_skip(bench, why)).or_default() += count;
+        }
+        tally
     }
 
+    /// Or says why the input does not count after all.
+    fn note_finding(&mut self, bench: &mut Bench, input: State, outcome: Trial) -> Option<Skip> {
+        let stray = bench.stray_pointer(&input);
+        if stray.is_none() {
+            self.valid += u64::from(outcome.force() > 0);
+            self.finding = finding(bench, input, outcome);
+        }
+        stray
+    }
+
+    /// A loop whose sums have all become NaN would end the same whatever it did, and so does not count as run.
+    fn note_blocks(&mut self, bench: &Bench, equal: u16) {
+        let pair = bench.compiled.pair;
+        let is_new = |side: usize| {
+            self.reached[side].iter().zip(bench.sides[side].reached()).any(|(&seen, waves)| !seen && waves & equal != 0)
+        };
+        if !is_new(0) && !is_new(1) {
+            return;
+        }
+        let is_swamped =
+            |&wave: &usize| bench.memories[0].get(wave).is_some_and(|it| is_mostly_nan(it, &pair.contract.formats));
+        let telling = set_bits(equal.into()).filter(is_swamped).fold(equal, |waves, wave| waves & !(1 << wave));
+        for (side, reached) in self.reached.iter_mut().enumerate() {
+            let mut counting = vec![equal; reached.len()];
+            pair.programs[side].loops().for_each(|blocks| counting[blocks].fill(telling));
+            let entered =
+                bench.sides[side].reached().iter().zip(counting).map(|(waves, counting)| waves & counting != 0);
+            reached.iter_mut().zip(entered).for_each(|(reached, entered)| *reached |= entered);
+        }
+    }
+
+    /// Whether there is a counterexample of any kind.
     pub fn is_refuted(&self) -> bool {
-        matches!(self.finding, Some(Finding::Different(_)))
+        self.finding.as_ref().is_some_and(|finding| finding.force() > 0)
+    }
+
+    fn is_settled(&self) -> bool {
+        matches!(self.finding, Some(Finding::Different(_))) || self.is_refuted() && self.work > ENDLESS_WORK
     }
 
     /// Once AFTER has failed to end there can be no pass, and each such trial is a long one.
@@ -99,65 +150,66 @@ impl Tally {
     }
 
     /// Adds the trials that come next, unless a difference has ended the search.
-    pub(super) fn absorb(&mut self, later: Tally) {
-        if self.is_refuted() {
+    pub(crate) fn absorb(&mut self, later: Tally) {
+        if matches!(self.finding, Some(Finding::Different(_))) {
             return;
         }
-        if self.finding.is_none() || later.is_refuted() {
+        if later.finding.as_ref().map(Finding::force) > self.finding.as_ref().map(Finding::force) {
             self.finding = later.finding;
         }
         self.valid += later.valid;
         self.work += later.work;
         self.endless = [0, 1].map(|side| self.endless[side] || later.endless[side]);
         later.skipped.into_iter().for_each(|(why, count)| *self.skipped.entry(why).or_default() += count);
-        self.reached
-            .iter_mut()
-            .flatten()
-            .zip(later.reached.iter().flatten())
-            .for_each(|(reached, later)| *reached |= later);
-    }
-
-    /// The first instruction of each block that no valid trial entered.
-    pub fn unreached(&self, pair: &Pair, side: usize) -> impl Iterator<Item = usize> {
-        let blocks = pair.programs[side]
-            .blocks
-            .iter()
-            .zip(&self.reached[side])
-            .filter(|(block, _)| !block.instructions.is_empty());
-        // An inlined block is there once for each call.
-        let [missed, entered]: [BTreeSet<usize>; 2] = [false, true].map(|wanted| {
-            blocks
-                .clone()
-                .filter(|(_, reached)| **reached == wanted)
-                .map(|(block, _)| block.instructions.start)
-                .collect()
-        });
-        (&missed - &entered).into_iter()
+        let blocks = self.reached.iter_mut().flatten().zip(later.reached.iter().flatten());
+        blocks.for_each(|(reached, later)| *reached |= later);
     }
 }
 
-fn run_batch(bench: &mut Bench, generator: &Generator, batch: u64, waves: u16) -> Outcomes {
-    generator.fill(&bench.gate, batch, bench.simd);
-    for (wave, memory) in bench.memories.iter_mut().flat_map(|memories| memories.iter_mut().enumerate()) {
-        memory.filler.get_or_insert_with(|| generator.filler.clone());
-        memory.seed = generator.memory_seed(batch, wave);
+impl Trials<'_> {
+    fn run(&self, bench: &mut Bench, batch: u64, waves: u16) -> Outcomes {
+        self.generator.fill(&bench.gate, batch, bench.simd);
+        for (wave, memory) in bench.memories.iter_mut().flat_map(|memories| memories.iter_mut().enumerate()) {
+            memory.filler.get_or_insert_with(|| self.generator.contents.clone());
+            memory.seed = self.generator.scene(batch, wave).0;
+            memory.give(self.given.map_or(&Bytes::default(), |given| &given.memory));
+        }
+        for (given, wave) in self.given.iter().flat_map(|given| (0..WAVES).map(move |wave| (given, wave))) {
+            for (reg, column) in given.regs().filter_map(|reg| Some((reg, bench.gate.reg(reg)?))) {
+                given.values(reg).into_iter().enumerate().for_each(|(lane, value)| column.set(wave, lane, value));
+            }
+        }
+        bench.run(waves)
     }
-    bench.run(waves)
+
+    /// Runs a trial again to learn which bytes it reads, and returns its whole input.
+    fn capture(&self, bench: &mut Bench, batch: u64, wave: usize) -> State {
+        bench.record_reads(wave);
+        self.run(bench, batch, 1 << wave);
+        let mut state = State::new(bench.compiled.wave());
+        state.read_from(&bench.gate, wave, bench.compiled.inputs.iter().copied());
+        state.memory = bench.take_reads(wave);
+        state
+    }
 }
 
-/// Runs a trial again to learn which bytes it reads, and returns its whole input.
-fn capture(bench: &mut Bench, generator: &Generator, batch: u64, wave: usize) -> State {
-    bench.record_reads(wave);
-    run_batch(bench, generator, batch, 1 << wave);
-    let mut state = State::new(bench.compiled.wave());
-    state.read_from(&bench.gate, wave, bench.compiled.inputs.iter().copied());
-    state.memory = bench.take_reads(wave);
-    state
+fn is_mostly_nan(memory: &WaveMemory, formats: &[Format]) -> bool {
+    let is_nan =
+        |word: u32| formats.iter().any(|format| format.is_nan(u64::from(word) << format.bits().saturating_sub(32)));
+    let words = memory.written().words_where(|page| page.space == Space::Global).filter(|_| !formats.is_empty());
+    let (nans, all) = words.fold((0, 0), |(nans, all), (_, word, _)| (nans + usize::from(is_nan(word)), all + 1));
+    // Only every other word of an f64 looks like one.
+    nans > 0 && 2 * nans >= all
 }
 
-pub(super) fn obstacle(bench: &Bench, outcome: Trial) -> String {
+/// What a trial on an input shows, if anything.
+pub(super) fn finding(bench: &Bench, input: State, outcome: Trial) -> Option<Finding> {
     let pair = bench.compiled.pair;
-    match outcome {
+    Some(Finding::Inconclusive(match outcome {
+        Trial::Equal | Trial::Skipped(_) => return None,
+        Trial::Different => return Some(Finding::Different(input)),
+        Trial::Fault(_) => return Some(Finding::Fault(input)),
+        Trial::Suspect(suspicion) => suspicion.describe(pair),
         Trial::Doubtful(index) => format!(
             "{} differs, but may be a temporary; name the results with --ir FILE.ll or --live-out, or the temporaries with --dead",
             pair.observed[index].reg
@@ -165,10 +217,10 @@ pub(super) fn obstacle(bench: &Bench, outcome: Trial) -> String {
         Trial::Unmodelled { side, halt } => pair.describe(side, &pair.programs[side].halts[halt]),
         Trial::AfterDidNotEnd => format!(
             "on an input on which BEFORE ends, AFTER is still running after {} instructions",
-            bench.compiled.step_limits[1]
+            bench.limits.after_steps()
         ),
-        _ => "AFTER went past the limit on stores and events".to_owned(),
-    }
+        Trial::AfterStoredTooMuch => "AFTER went past the limit on stores and events".to_owned(),
+    }))
 }
 
 fn describe_skip(bench: &Bench, why: Skip) -> String {
@@ -176,15 +228,20 @@ fn describe_skip(bench: &Bench, why: Skip) -> String {
     match why {
         Skip::Assumption => "they do not meet the assumptions".to_owned(),
         Skip::Undefined(halt) => pair.describe(0, &pair.programs[0].halts[halt]),
+        Skip::Invalid(index) => {
+            pair.preconditions.iter().nth(index).map_or(String::new(), |it| format!("they do not meet \"{it}\""))
+        }
+        Skip::Race(instruction) => {
+            format!("{}: lanes race for the same memory", pair.subjects[0].location(instruction))
+        }
         Skip::BeforeDidNotEnd => {
             let after = match bench.compiled.only_before_is_endless.get() {
                 Some(true) => ", but AFTER ends on the first of them",
                 Some(false) => ", and AFTER does not end on the first of them either",
                 None => "",
             };
-            format!("BEFORE was still running after {} instructions{after}", bench.compiled.step_limits[0])
+            format!("BEFORE was still running after {} instructions{after}", bench.limits.steps)
         }
         Skip::TooManyStores => "BEFORE went past the limit on stores and events".to_owned(),
-        Skip::Race => "lanes raced for the same memory".to_owned(),
     }
 }

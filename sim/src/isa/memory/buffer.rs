@@ -64,6 +64,8 @@ pub(super) struct Access<'b> {
     immediate: u64,
     scalar_offset: Int<'b>,
     active: Bit<'b>,
+    /// If it reaches scratch: how far its base is into that of all the wave's lanes.
+    in_scratch: Int<'b>,
     /// The size of an element that is in bounds only as a whole.
     element: Option<u8>,
 }
@@ -72,7 +74,9 @@ impl<'b> Access<'b> {
     pub fn new(i: &Inst<'b>) -> Self {
         let [vector, resource, scalar_offset] = [3, 2, 1].map(|from_end| i.plain(i.operand_count() - from_end));
         let vector_offset = if i.flag(Modifier::Offen) { vector.word(vector.len() - 1) } else { i.word(0) };
-        Access {
+        let (in_scratch, misses) = i.driver().place_in_scratch(Resource(resource).base(), scalar_offset);
+        let access = Access {
+            in_scratch,
             generation: i.generation(),
             lanes: i.target().wave().lanes() as u64,
             resource: Resource(resource),
@@ -83,7 +87,14 @@ impl<'b> Access<'b> {
             scalar_offset,
             active: i.active(),
             element: None,
-        }
+        };
+        i.undefined_if(access.active & access.is_scratch() & misses, "the access is outside this wave's scratch");
+        access
+    }
+
+    /// Swizzling by lane is how scratch is laid out.
+    fn is_scratch(&self) -> Bit<'b> {
+        self.swizzle().0 & self.resource.adds_lane_id() & self.resource.stride().eq(0)
     }
 
     pub fn all_or_nothing(self, bytes: u8) -> Self {
@@ -97,11 +108,6 @@ impl<'b> Access<'b> {
     fn index(&self) -> Int<'b> {
         let builder = self.vector_offset.builder();
         self.index.unwrap_or(builder.word(0)) + self.resource.adds_lane_id().select(builder.lane_id(), 0)
-    }
-
-    /// Swizzling by lane is how scratch is laid out.
-    fn is_scratch(&self) -> Bit<'b> {
-        self.swizzle().0 & self.resource.adds_lane_id() & self.resource.stride().eq(0)
     }
 
     /// Whether elements of neighbouring indices are interleaved, and the log of their size if they are.
@@ -176,9 +182,8 @@ impl<'b> Place<'b> for Access<'b> {
         let within = swizzled.select(interleaved, index * resource.stride() + offset);
         let start = resource.base() + self.scalar_offset + self.address.unwrap_or(builder.word(0));
 
-        // The wave's base in scratch counts the bytes of all its lanes.
         let is_scratch = self.is_scratch();
-        let in_scratch = (start.word(0) >> u64::from(self.lanes.ilog2())) + offset;
+        let in_scratch = (self.in_scratch >> u64::from(self.lanes.ilog2())) + offset;
         let (first, size) = self.element.map_or((offset, bytes), |size| (self.offset(), size));
         let lanes = self.active & !is_scratch & self.in_bounds(index, first, size);
         vec![

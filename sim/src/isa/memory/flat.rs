@@ -6,7 +6,6 @@ use super::{
 };
 use crate::asm::{Encoding, Modifier, OperandKind};
 use crate::isa::Table;
-use crate::layout::{PRIVATE_APERTURE, SHARED_APERTURE};
 use crate::lift::Inst;
 use crate::reg::Reg;
 use crate::uop::{Bit, Space};
@@ -69,6 +68,14 @@ fn place<'b>(i: &Inst<'b>, vector_operand: usize) -> impl Place<'b> {
     let vector = i.plain(vector_operand);
     let base = if encoding == Encoding::Flat { vector } else { i.plain(i.operand_count() - 1) + vector };
     let (start, active) = (offset(i, Modifier::Offset), i.active());
+    let [shared, private] = match encoding {
+        // The aperture is that of the address before the offset is added.
+        Encoding::Flat => i.driver().in_apertures(base.word(1)),
+        _ => [false, encoding == Encoding::Scratch].map(|is_so| i.builder().bit(is_so)),
+    };
+    if private.constant() != Some(false) {
+        i.undefined_if(active & private & i.driver().lacks_flat_scratch(), "FLAT_SCRATCH is not this wave's scratch");
+    }
     let part = |operand| (i.operand(operand).kind != OperandKind::Off).then(|| i.plain(operand));
     let scalar = if encoding == Encoding::Flat { None } else { part(i.operand_count() - 1) };
     let parts = Parts { vector: part(vector_operand), scalar, immediate: start as i64, is_pushed_out: None };
@@ -83,9 +90,6 @@ fn place<'b>(i: &Inst<'b>, vector_operand: usize) -> impl Place<'b> {
             Encoding::Global => vec![route(Space::Global, active)],
             Encoding::Scratch => vec![route(Space::Scratch, active)],
             _ => {
-                // The aperture is that of the address before the offset is added.
-                let [shared, private] =
-                    [SHARED_APERTURE, PRIVATE_APERTURE].map(|aperture| base.word(1).eq(u64::from(aperture)));
                 let global = active & !shared & !private;
                 vec![
                     route(Space::Global, global),

@@ -16,6 +16,9 @@ pub(super) fn define(t: &mut Table) {
             let place = place(i, i.builder().bit(true));
             load(i, data, &place);
             if i.instruction().mnemonic.starts_with("s_load") {
+                if i.options().aligned_scalar_bases && matches!(data, Data::Words) {
+                    i.undefined_if((i.plain(1).word(0) & 3).ne(0), "the base of a scalar load is not aligned");
+                }
                 use_known_contents(i, data, place.routes(0, 4)[0].address);
             }
         });

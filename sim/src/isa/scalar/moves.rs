@@ -1,7 +1,6 @@
 //! Scalar moves, moves by a relative index, and moves to and from hardware registers.
 
 use crate::isa::Table;
-use crate::layout;
 use crate::lift::{GPR_INDEX_ENABLE, Inst};
 use crate::reg::Reg;
 use crate::target::Generation;
@@ -54,7 +53,8 @@ pub(super) fn define(t: &mut Table) {
         let value = match hardware_register(i, id) {
             Some(reg) => i.reg(reg),
             None if id == SH_MEM_BASES && matches!(i.generation(), Generation::Gfx9 | Generation::Gfx10) => {
-                i.word(layout::SHARED_APERTURE | layout::PRIVATE_APERTURE >> 16)
+                let [shared, private] = i.driver().apertures();
+                shared | private >> 16
             }
             None => i.refuse_with("this hardware register", i.word(0)),
         };

@@ -1,0 +1,82 @@
+//! Where a wave's accesses went, and in which order.
+
+use super::Location;
+use crate::engine::{Access, set_bits};
+use crate::uop::{AtomicOp, Space};
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Action {
+    Load,
+    Store,
+    Atomic(AtomicOp),
+}
+
+/// One micro-op, for all the lanes that took part.
+#[derive(Clone, Copy, Debug)]
+pub struct Logged {
+    pub action: Action,
+    pub space: Space,
+    pub bytes: u8,
+    pub instruction: u32,
+    /// The same for the micro-ops of one execution of an instruction, and rising.
+    pub step: u32,
+    /// How many barriers the wave had passed.
+    pub phase: u32,
+    /// Lane 0 stands in for the wave in a uniform access.
+    pub lanes: u64,
+    pub uniform: bool,
+    first_address: u32,
+}
+
+#[derive(Clone, Copy, Debug)]
+pub struct Fence {
+    /// How many accesses came before it.
+    pub time: u32,
+    pub lanes: u64,
+}
+
+/// An access's *time* is its index in [`Footprint::accesses`].
+#[derive(Clone, Debug, Default)]
+pub struct Footprint {
+    pub accesses: Vec<Logged>,
+    pub fences: Vec<Fence>,
+    addresses: Vec<u64>,
+    visit: u64,
+}
+
+impl Footprint {
+    pub(super) fn clear(&mut self) {
+        self.accesses.clear();
+        self.fences.clear();
+        self.addresses.clear();
+    }
+
+    /// About how many stores would take as much memory.
+    pub(super) fn records(&self) -> usize {
+        self.accesses.len() + self.fences.len() + self.addresses.len() / 4
+    }
+
+    /// `addresses` has one for each of the wave's lanes that take part.
+    pub(super) fn push(&mut self, action: Action, access: &Access, wave: usize, phase: u32, addresses: &[u64]) {
+        let &Access { space, uniform, instruction, visit, .. } = access;
+        let is_new = |last: &Logged| last.instruction != instruction || self.visit != visit;
+        let step = self.accesses.last().map_or(0, |last| last.step + u32::from(is_new(last)));
+        let (bytes, lanes, first_address) = (access.bytes as u8, access.active[wave], self.addresses.len() as u32);
+        self.accesses.push(Logged { action, space, bytes, instruction, step, phase, lanes, uniform, first_address });
+        self.addresses.extend_from_slice(addresses);
+        self.visit = visit;
+    }
+
+    /// One for each lane that took part.
+    pub fn addresses(&self, access: &Logged) -> &[u64] {
+        &self.addresses[access.first_address as usize..][..access.lanes.count_ones() as usize]
+    }
+
+    /// Each lane that took part, with each aligned word that it touched and the mask of the bits there.
+    pub fn words(&self, access: &Logged) -> impl Iterator<Item = (usize, Location, u32)> {
+        set_bits(access.lanes).zip(self.addresses(access)).flat_map(move |(lane, &address)| {
+            let first = Location::in_space(access.space, address, lane, access.phase);
+            first.pieces(access.bytes.into()).map(move |(word, _, mask)| (lane, word, mask))
+        })
+    }
+}

@@ -1,0 +1,82 @@
+//! Whether the trials ran the code that matters, and the search for more where they did not.
+
+use std::collections::BTreeMap;
+
+use waveproof_sim::asm::Instruction;
+use waveproof_sim::uop::BlockId;
+
+use crate::proof::{self, Reach};
+use crate::testing::{self, DEFAULT_WORK, Tally};
+use crate::{Options, Pair, SIDES};
+
+/// A stretch of a side's instructions that no trial ran.
+struct Gap {
+    side: usize,
+    instructions: std::ops::Range<usize>,
+    /// An inlined block is there once for each call.
+    blocks: Vec<BlockId>,
+}
+
+/// What is left when the search ends.
+#[derive(Default)]
+pub struct Coverage {
+    /// Why the trials have not earned a pass, if they have not.
+    pub obstacle: Option<String>,
+    pub notes: Vec<String>,
+}
+
+/// Asks the solver for an input that runs each block which no trial has, and adds trials around those to the tally.
+pub fn complete(pair: &Pair, tally: &mut Tally, options: &Options) -> Coverage {
+    let gaps = gaps(pair, tally);
+    if gaps.is_empty() {
+        return Coverage::default();
+    }
+    let targets: Vec<_> = gaps.iter().map(|gap| (gap.side, gap.blocks.clone())).collect();
+    let answers = proof::reach(pair, &targets, 2 * options.work.unwrap_or(DEFAULT_WORK).max(DEFAULT_WORK / 4));
+    let inputs: Vec<_> =
+        answers.iter().filter_map(|it| if let Reach::By(input) = it { Some(input.clone()) } else { None }).collect();
+    testing::test_around(pair, &inputs, options).into_iter().for_each(|more| tally.absorb(more));
+
+    let is_open = |(gap, answer): &(&Gap, &Reach)| {
+        **answer != Reach::Never && !gap.blocks.iter().any(|&it| tally.reached[gap.side][it])
+    };
+    let open: Vec<&Gap> = gaps.iter().zip(&answers).filter(is_open).map(|(gap, _)| gap).collect();
+    let place = |gap: &&Gap| pair.subjects[gap.side].location(gap.instructions.start);
+    let notes = SIDES.into_iter().enumerate().filter_map(|(side, name)| {
+        let places: Vec<String> = open.iter().filter(|gap| gap.side == side).map(place).collect();
+        (!places.is_empty()).then(|| format!("no trial reached these blocks of {name}: {}", places.join(", ")))
+    });
+    let obstacle = open.iter().find(|gap| !is_unchanged(pair, gap)).map(|gap| {
+        format!(
+            "{}: no trial ran this block to a result that could show a difference; --assume can lead there",
+            place(gap)
+        )
+    });
+    Coverage { obstacle, notes: notes.collect() }
+}
+
+fn gaps(pair: &Pair, tally: &Tally) -> Vec<Gap> {
+    let mut gaps = Vec::new();
+    for (side, program) in pair.programs.iter().enumerate() {
+        let mut copies: BTreeMap<(usize, usize), Vec<BlockId>> = BTreeMap::new();
+        for (id, block) in program.blocks.iter().enumerate().filter(|(_, block)| !block.instructions.is_empty()) {
+            copies.entry((block.instructions.start, block.instructions.end)).or_default().push(id);
+        }
+        let missed = copies.into_iter().filter(|(_, blocks)| !blocks.iter().any(|&id| tally.reached[side][id]));
+        gaps.extend(missed.map(|((start, end), blocks)| Gap { side, instructions: start..end, blocks }));
+    }
+    gaps
+}
+
+/// Whether the other side has the same instructions, in a row.
+fn is_unchanged(pair: &Pair, gap: &Gap) -> bool {
+    let [Some(own), Some(other)] = [gap.side, 1 - gap.side].map(|side| pair.subjects[side].as_assembly()) else {
+        return false;
+    };
+    let text = |instruction: &Instruction| instruction.display(own.module.target).to_string();
+    let wanted: Vec<String> = own.module.instructions[gap.instructions.clone()].iter().map(text).collect();
+    let blocks = pair.programs[1 - gap.side].blocks.iter().filter(|block| block.instructions.len() == wanted.len());
+    blocks
+        .map(|block| &other.module.instructions[block.instructions.clone()])
+        .any(|code| code.iter().map(text).eq(wanted.iter().cloned()))
+}

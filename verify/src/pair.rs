@@ -1,0 +1,130 @@
+//! Two subjects, lifted under a contract.
+
+use std::collections::BTreeSet;
+use std::sync::Arc;
+
+use waveproof_sim::layout::PAGE_BYTES;
+use waveproof_sim::lift;
+use waveproof_sim::reg::{Dispatch, Reg};
+use waveproof_sim::uop::{Bound, DECLARED, FloatOp, Folding, Halt, HaltKind, Op, Program, RegSet, Space, Type};
+
+use crate::contract::{Contract, Kind, ModeRule, Observed, Precondition, Preconditions};
+use crate::memory_model::MemoryModel;
+use crate::{Subject, descriptor, endings};
+
+/// All that tests and proofs know of a check.
+#[derive(Clone)]
+pub struct Pair<'a> {
+    pub subjects: [&'a dyn Subject; 2],
+    pub contract: &'a Contract,
+    pub programs: [Program; 2],
+    /// The contract's observations that either side may change. The others cannot differ.
+    pub observed: Vec<Observed>,
+    /// The contract's, and those that follow from what BEFORE does.
+    pub preconditions: Preconditions,
+    pub(crate) memory: Arc<MemoryModel>,
+}
+
+impl<'a> Pair<'a> {
+    pub fn new(subjects: [&'a dyn Subject; 2], contract: &'a Contract, folding: Folding) -> Pair<'a> {
+        let mut programs = [0, 1].map(|side| {
+            // Only a kernel's descriptor or a function's stack says where the wave's scratch is.
+            let no_scratch =
+                Dispatch::SCRATCH.iter().filter(|_| contract.descriptor.is_none()).map(|&it| (Reg::Dispatch(it), 0));
+            let mode = mode_of(subjects[side], contract).map(|mode| (Reg::Mode, mode));
+            let given = no_scratch.filter(|(reg, _)| !contract.preconditions.bits().contains_key(reg));
+            let fixed = given.chain(contract.preconditions.constants()).chain(mode).collect();
+            let aligned_scalar_bases = side == 0 && contract.kind != Kind::Snippet;
+            let environment = descriptor::environment(subjects, side);
+            subjects[side].lift(&lift::Options {
+                folding,
+                fixed,
+                aligned_scalar_bases,
+                environment,
+                ..Default::default()
+            })
+        });
+        endings::settle(&mut programs, contract);
+        declare_argument_segments(&mut programs[0], contract);
+        programs.iter_mut().flat_map(|program| &mut program.blocks).for_each(|block| block.graph.keep_loads());
+
+        let written: RegSet = programs.iter().flat_map(Program::written).collect();
+        let mut observed = contract.observations(&written);
+        observed.extend(endings::return_address(&programs[0], contract));
+        let (memory, mut preconditions) =
+            (MemoryModel::new(subjects, &programs, contract), contract.preconditions.clone());
+        preconditions.extend(definedness(subjects[0], &programs[0]));
+        preconditions.extend(memory.preconditions(subjects[0], &programs, contract));
+        Pair { subjects, contract, programs, observed, preconditions, memory: Arc::new(memory) }
+    }
+
+    /// The MODE that a side starts with, unless that is an input.
+    pub fn mode(&self, side: usize) -> Option<u32> {
+        mode_of(self.subjects[side], self.contract)
+    }
+
+    /// A halt's reason, with its place.
+    pub fn describe(&self, side: usize, halt: &Halt) -> String {
+        format!("{}: {}", self.subjects[side].location(halt.instruction), halt.reason)
+    }
+
+    pub(crate) fn approximates(&self) -> bool {
+        self.programs.iter().flat_map(Program::ops).any(is_approximation)
+    }
+
+    /// The same pair on hardware whose approximations are as bad as they may be.
+    pub(crate) fn at_bound(&self, bound: Bound) -> Pair<'a> {
+        // Where BEFORE approximates a function of a constant, AFTER may have worked it out exactly.
+        let approximates_constant = self.programs[0].blocks.iter().any(|block| {
+            block
+                .graph
+                .nodes()
+                .any(|(_, node)| is_approximation(node.op) && block.graph.constant(node.args()[0]).is_some())
+        });
+        let mut worse = self.clone();
+        let blocks = worse.programs.iter_mut().flat_map(|program| &mut program.blocks);
+        blocks.for_each(|block| block.graph.worsen_approximations(bound, !approximates_constant));
+        worse
+    }
+}
+
+fn is_approximation(op: Op) -> bool {
+    matches!(op, Op::Float(FloatOp::Approximate(_), _))
+}
+
+pub(crate) fn mode_of(subject: &dyn Subject, contract: &Contract) -> Option<u32> {
+    match contract.mode {
+        ModeRule::Own => Some(subject.mode()),
+        ModeRule::Given(mode) => Some(mode),
+        ModeRule::Any => None,
+    }
+}
+
+fn definedness(before: &dyn Subject, program: &Program) -> Vec<Precondition> {
+    if before.as_ir().is_some() {
+        return vec![Precondition::Defined(None)];
+    }
+    let halts = program
+        .ops()
+        .filter_map(|op| if let Op::Halt(index) = op { Some(&program.halts[index as usize]) } else { None });
+    let reasons: BTreeSet<&String> =
+        halts.filter(|halt| halt.kind == HaltKind::Undefined).map(|halt| &halt.reason).collect();
+    reasons.into_iter().map(|reason| Precondition::Defined(Some(reason.clone()))).collect()
+}
+
+/// How many arguments a kernel has is not written without its descriptor, and so a page's worth is taken as mapped.
+fn declare_argument_segments(before: &mut Program, contract: &Contract) {
+    for precondition in contract.preconditions.iter() {
+        let &Precondition::ArgumentSegment(first) = precondition else { continue };
+        let graph = &mut before.blocks[0].graph;
+        graph.set_origin(DECLARED);
+        let [low, high] = [first, first.offset(1).unwrap_or(first)].map(|reg| graph.add(Op::Read(reg), &[]));
+        let [zero, one, page] = [0, 1, PAGE_BYTES].map(|value| graph.add_constant(Type::Word, value));
+        let (next, always) = (graph.add(Op::Add, &[low, page]), graph.add_constant(Type::Bit, 1));
+        let carries = graph.add(Op::Less { signed: false }, &[next, low]);
+        let carry = graph.add(Op::Select, &[carries, one, zero]);
+        for [low, high] in [[low, high], [next, graph.add(Op::Add, &[high, carry])]] {
+            graph.add(Op::Load { space: Space::Global, bytes: 1 }, &[low, high, always]);
+        }
+    }
+}

@@ -1,0 +1,125 @@
+//! What memory starts with, a kernel's arguments included.
+
+use std::ops::Range;
+use std::sync::Arc;
+
+use waveproof_sim::layout;
+use waveproof_sim::memory::{Fill, Location};
+use waveproof_sim::uop::Space;
+
+use super::hints::{Hints, Home, Pointer};
+use super::inputs::{THEMES, Themes, mix, tame_floats};
+use super::pool::{NOISE_MASKS, POOL, Pool};
+use super::scene::{Aim, Scene, Topic};
+use crate::Pair;
+use crate::contract::Kind;
+
+pub struct Contents {
+    pool: Arc<Pool>,
+    themes: Themes,
+    pub pointers: Vec<Pointer>,
+    variables: Vec<Range<u64>>,
+    frame_at_zero: bool,
+    /// For a kernel: the themes of the floats in its buffers, and the offsets of its numbers' high words.
+    floats: Vec<(u32, u32)>,
+    high_words: Vec<u64>,
+    size_bits: Option<u32>,
+}
+
+impl Contents {
+    pub fn new(pair: &Pair, hints: &Hints, pool: Arc<Pool>, themes: Themes, size_bits: Option<u32>) -> Contents {
+        let contract = pair.contract;
+        let arguments = contract.descriptor.iter().flat_map(|descriptor| descriptor.arguments.iter().flatten());
+        let has_loops = pair.programs[0].loops().next().is_some();
+        let formats = contract.formats.iter().filter(|_| has_loops || contract.kind == Kind::Kernel);
+        Contents {
+            pool,
+            themes,
+            pointers: hints.pointers.clone(),
+            variables: pair.memory.variables.clone(),
+            frame_at_zero: contract.kind != Kind::Function,
+            floats: formats.map(|&format| tame_floats(format)[0]).collect(),
+            high_words: arguments.filter(|it| it.size == 8).map(|it| u64::from(it.offset) + 4).collect(),
+            size_bits,
+        }
+    }
+
+    pub fn aim(&self, scene: Scene, pointer: usize) -> Option<Aim> {
+        scene.aim(pointer, self.pointers[pointer], &self.variables, self.frame_at_zero)
+    }
+
+    fn argument(&self, scene: Scene, offset: u64) -> Option<u32> {
+        let within = |pointer: &Pointer| match pointer.home {
+            Home::Kernarg(start) => offset.checked_sub(start.into()).filter(|&it| it < pointer.reaches.bytes().into()),
+            Home::Registers(..) => None,
+        };
+        if let Some((index, byte)) = self.pointers.iter().enumerate().find_map(|(index, it)| Some((index, within(it)?)))
+        {
+            return Some((self.aim(scene, index)?.start >> (8 * byte)) as u32);
+        }
+        self.is_realistic(scene).then(|| self.size(scene, offset)).flatten()
+    }
+
+    /// Most kernels without loops or floats have no use for sizes, and need boundary values instead.
+    #[inline(always)]
+    fn is_realistic(&self, scene: Scene) -> bool {
+        self.size_bits.is_some() || scene.is_realistic() && (scene.0 >> 22 & 1 == 0 || !self.floats.is_empty())
+    }
+
+    /// A number that would do as a size, a stride or a count. Now and then it is a float, or left as any word.
+    fn size(&self, scene: Scene, offset: u64) -> Option<u32> {
+        let (mut shared, mut own) = (scene.choices(Topic::Size), scene.choices(Topic::Argument(offset)));
+        let bits = self.size_bits.unwrap_or_else(|| shared.among([3, 4, 5, 6, 7, 7, 8, 8, 10]));
+        let (common, any) = (1 + shared.below(1 << bits) as u32, own.below(1 << bits) as u32);
+        match own.below(16) {
+            _ if self.high_words.contains(&offset) => (own.below(8) != 0).then_some(0),
+            0 => None,
+            1 | 2 if let Some(&(keep, set)) = self.floats.last() => Some(own.below(1 << 32) as u32 & keep | set),
+            3 => Some(own.among([0, 1, 1, 2])),
+            4..8 => Some(common),
+            8..11 => Some(1 << (bits - own.below(3) as u32)),
+            11 => Some(any.next_multiple_of(16)),
+            _ => Some(any),
+        }
+    }
+
+    #[inline(always)]
+    fn theme(&self, scene: Scene) -> (u32, u32) {
+        let is_tame = !self.floats.is_empty() && self.is_realistic(scene) && scene.0 >> 24 & 3 != 0;
+        match is_tame {
+            true => self.floats[(scene.0 >> 26) as u8 as usize % self.floats.len()],
+            false => (self.themes.keep[scene.0 as usize % THEMES], self.themes.set[scene.0 as usize % THEMES]),
+        }
+    }
+
+    #[inline(always)]
+    fn ordinary(&self, seed: u64, at: Location, (keep, set): (u32, u32)) -> u32 {
+        let place = at.address ^ u64::from(at.bank) << 40 ^ (at.space as u64) << 62;
+        let draw = mix(seed ^ place.wrapping_mul(0xa076_1d64_78bd_642f));
+        // In one trial of eight, memory holds only a few different words, so that loaded values are often equal.
+        let draw = if seed >> 8 & 7 == 0 { mix(seed ^ draw & 3) } else { draw };
+        let noise = (draw >> 32) as u32 & self.pool.noise_masks[(draw >> 16) as usize % NOISE_MASKS];
+        (self.pool.values[draw as usize % POOL] ^ noise) & keep | set
+    }
+
+    #[inline(always)]
+    fn themed(&self, seed: u64, at: Location, theme: (u32, u32)) -> u32 {
+        let is_argument = at.space == Space::Global && (layout::KERNARG..layout::RUNTIME.end).contains(&at.address);
+        let argument = is_argument.then(|| self.argument(Scene(seed), at.address - layout::KERNARG)).flatten();
+        argument.unwrap_or_else(|| self.ordinary(seed, at, theme))
+    }
+}
+
+impl Fill for Contents {
+    fn word(&self, seed: u64, at: Location) -> u32 {
+        self.themed(seed, at, self.theme(Scene(seed)))
+    }
+
+    fn global_words(&self, seed: u64, addresses: &[u64], words: &mut [u32]) {
+        let theme = self.theme(Scene(seed));
+        words
+            .iter_mut()
+            .zip(addresses)
+            .for_each(|(word, &address)| *word = self.themed(seed, Location::global(address).word(), theme));
+    }
+}

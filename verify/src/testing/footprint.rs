@@ -1,0 +1,214 @@
+//! What AFTER owes besides its values, judged from where the two sides' accesses went.
+
+use rustc_hash::{FxHashMap, FxHashSet};
+use waveproof_ir::Overlap;
+use waveproof_prove::{MemoryModel as _, Site};
+use waveproof_sim::layout::PAGE_BYTES;
+use waveproof_sim::memory::{Action, Location, Logged, WaveMemory};
+use waveproof_sim::uop::{AtomicOp, DECLARED, Space};
+
+use super::memory::may_hold;
+use super::races::{self, ProgramOrder};
+use super::trial::{Fault, Suspicion};
+use super::validity::{Admitted, buffers};
+use crate::Pair;
+use crate::contract::Kind;
+use crate::memory_model::MemoryModel;
+
+/// How far from its own place an access is looked for among BEFORE's, before all their pages are gathered.
+const NEARBY: usize = 8;
+
+pub fn site(access: &Logged) -> Site {
+    (access.instruction as usize, access.action != Action::Load)
+}
+
+fn global(memory: &WaveMemory) -> impl Iterator<Item = &Logged> + Clone {
+    memory.footprint().accesses.iter().filter(|access| access.space == Space::Global)
+}
+
+/// The first thing that AFTER does, and BEFORE gives it no right to. AFTER need not have ended.
+pub fn excess(pair: &Pair, memories: [&WaveMemory; 2]) -> Option<Fault> {
+    let overlap = || broken_promise(&pair.memory, 1, memories[1]).filter(|&(it, _)| it == Overlap::Undefined);
+    unmapped_load(&pair.memory, memories)
+        .or_else(|| extra_store(&pair.memory, memories))
+        .or_else(|| Some(Fault::Overlap(overlap()?.1)))
+}
+
+fn unmapped_load(model: &MemoryModel, [before, after]: [&WaveMemory; 2]) -> Option<Fault> {
+    let ends = |bytes: u8| move |&address: &u64| [address, address.wrapping_add(u64::from(bytes) - 1)];
+    let theirs: Vec<&Logged> = global(before).collect();
+    let mut pages = None;
+    let loads = global(after)
+        .enumerate()
+        .filter(|(_, it)| it.action == Action::Load && model.may_fault(it.instruction as usize));
+    for (place, load) in loads {
+        let addresses = after.footprint().addresses(load);
+        let mut nearby = theirs.iter().skip(place.saturating_sub(NEARBY)).take(2 * NEARBY);
+        if nearby.any(|other| other.bytes >= load.bytes && before.footprint().addresses(other) == addresses) {
+            continue;
+        }
+        let mut unknown =
+            addresses.iter().flat_map(ends(load.bytes)).filter(|at| !model.mapped().iter().any(|it| it.contains(at)));
+        let touched = || -> FxHashSet<u64> {
+            let addresses =
+                theirs.iter().flat_map(|it| before.footprint().addresses(it).iter().flat_map(ends(it.bytes)));
+            let mut last = None;
+            addresses.map(|address| address / PAGE_BYTES).filter(|&page| last.replace(page) != Some(page)).collect()
+        };
+        if let Some(address) =
+            unknown.find(|address| !pages.get_or_insert_with(touched).contains(&(address / PAGE_BYTES)))
+        {
+            return Some(Fault::Page { address, instruction: load.instruction as usize });
+        }
+    }
+    None
+}
+
+fn extra_store(model: &MemoryModel, [before, after]: [&WaveMemory; 2]) -> Option<Fault> {
+    let is_shared = |page: Location| matches!(page.space, Space::Global | Space::Lds) && model.observes(page.space);
+    let words = after.written().words_unlike(before.written(), is_shared);
+    let at = words.filter(|&(at, _, mask)| mask & !before.written().word(at).1 != 0).map(|(at, ..)| at).min()?;
+    let store = after.stores().iter().find(|store| store.at == at && store.mask & !before.written().word(at).1 != 0)?;
+    Some(Fault::Store { at, instruction: after.footprint().accesses.get(store.time as usize)?.instruction as usize })
+}
+
+/// The strongest promise about aliasing that a side's accesses break, with the two instructions.
+pub fn broken_promise(model: &MemoryModel, side: usize, memory: &WaveMemory) -> Option<(Overlap, [usize; 2])> {
+    let (aliasing, footprint) = (model.aliasing(side), memory.footprint());
+    if aliasing.is_empty() {
+        return None;
+    }
+    let may_be_stored = |access: &&Logged| match access.space {
+        Space::Slack => false,
+        Space::Global => footprint
+            .addresses(access)
+            .iter()
+            .any(|&at| memory.may_have_changed(at) || memory.may_have_changed(at.wrapping_add(3))),
+        space => memory.has_written(space),
+    };
+    let candidates = footprint.accesses.iter().filter(may_be_stored);
+    let sites: FxHashSet<Site> = candidates.clone().map(site).collect();
+    let pairs = sites.iter().flat_map(|&a| sites.iter().map(move |&b| [a, b]));
+    let promises: FxHashMap<[Site; 2], Overlap> = pairs
+        .map(|[a, b]| ([a, b], aliasing.overlap(a, b)))
+        .filter(|&(_, overlap)| overlap != Overlap::Allowed)
+        .collect();
+    let bound: FxHashSet<Site> = promises.keys().flatten().copied().collect();
+
+    // For each word: the instructions that have touched it, each with its bits and its lanes.
+    let (mut seen, mut worst) = (FxHashMap::<Location, Vec<(Site, u32, u64)>>::default(), None);
+    for access in candidates.filter(|access| bound.contains(&site(access))) {
+        for (lane, at, mask) in footprint.words(access).filter(|&(_, at, _)| memory.written().word(at).1 != 0) {
+            let lanes = if access.uniform || model.promises_span_lanes() { !0 } else { 1 << lane };
+            let earlier = seen.entry(at).or_default();
+            for &(other, ..) in earlier.iter().filter(|&&(_, bits, others)| bits & mask != 0 && others & lanes != 0) {
+                worst = worst.max(promises.get(&[other, site(access)]).map(|&it| (it, [other.0, site(access).0])));
+            }
+            match earlier.iter_mut().find(|(other, bits, _)| (*other, *bits) == (site(access), mask)) {
+                Some((.., others)) => *others |= lanes,
+                None => earlier.push((site(access), mask, lanes)),
+            }
+        }
+    }
+    worst
+}
+
+/// For a trial on which the values agree.
+pub fn suspicion(pair: &Pair, memories: [&WaveMemory; 2], admitted: &Admitted) -> Option<Suspicion> {
+    let overlap =
+        || Some(Suspicion::Overlap { side: 1, instructions: broken_promise(&pair.memory, 1, memories[1])?.1 });
+    (new_race(&pair.memory, memories, admitted).or_else(|| lost_atomic(memories)))
+        .or_else(|| barrier_crossing(pair, memories))
+        .or_else(|| overlap().filter(|_| admitted.overlap.is_none()))
+}
+
+/// Hardware runs a wave's instructions in order, but does not say which lane of one wins.
+struct InLockstep;
+
+impl ProgramOrder for InLockstep {
+    fn binds(&self, _: &Logged, _: &Logged) -> bool {
+        true
+    }
+
+    fn binds_loads(&self, _: Space) -> bool {
+        true
+    }
+}
+
+fn new_race(model: &MemoryModel, [before, after]: [&WaveMemory; 2], admitted: &Admitted) -> Option<Suspicion> {
+    let races = match races::find(after, &InLockstep) {
+        Ok(races) => races,
+        Err(instruction) => return Some(Suspicion::Race(instruction)),
+    };
+    let contenders = races
+        .0
+        .iter()
+        .filter(|(at, _)| model.observes(at.space))
+        .flat_map(|(&at, parts)| parts.iter().map(move |part| (at, part)));
+    let losers = contenders.filter(|&(at, part)| (part.value ^ after.word(at)) & part.mask != 0);
+    let time = losers
+        .filter(|&(at, part)| !may_hold(before, &admitted.races, at, part.mask, part.value))
+        .map(|(_, part)| part.time)
+        .min()?;
+    Some(Suspicion::Race(after.footprint().accesses[time as usize].instruction as usize))
+}
+
+fn lost_atomic([before, after]: [&WaveMemory; 2]) -> Option<Suspicion> {
+    // An exchange whose result is unused is an atomic store.
+    let is_update =
+        |it: &Logged| matches!(it.action, Action::Atomic(op) if op != AtomicOp::Swap) && it.space != Space::Scratch;
+    if !before.footprint().accesses.iter().any(is_update) {
+        return None;
+    }
+    let mut only_updated: FxHashMap<Location, bool> = FxHashMap::default();
+    for store in before.stores() {
+        *only_updated.entry(store.at).or_insert(true) &= is_update(&before.footprint().accesses[store.time as usize]);
+    }
+    let store = after.stores().iter().find(|store| !store.is_atomic && only_updated.get(&store.at) == Some(&true))?;
+    Some(Suspicion::LostAtomic(after.footprint().accesses[store.time as usize].instruction as usize))
+}
+
+/// Each barrier starts a new bank of LDS, but global memory has only this to show that an access has passed one.
+fn barrier_crossing(pair: &Pair, memories: [&WaveMemory; 2]) -> Option<Suspicion> {
+    let own = |side: usize| global(memories[side]).filter(|access| access.instruction as usize != DECLARED);
+    let key = |side: usize| {
+        move |access: &Logged| {
+            (access.phase, site(access).1, access.bytes, memories[side].footprint().addresses(access))
+        }
+    };
+    if (0..2).all(|side| own(side).all(|access| access.phase == 0)) || own(0).map(key(0)).eq(own(1).map(key(1))) {
+        return None;
+    }
+    let words = |side: usize| {
+        own(side).flat_map(move |access| memories[side].footprint().words(access).map(move |(_, at, _)| (access, at)))
+    };
+    let made: [FxHashSet<_>; 2] =
+        [0, 1].map(|side| words(side).map(|(access, at)| (at, site(access).1, access.phase)).collect());
+
+    let (model, buffers) = (&pair.memory, buffers(pair, memories[0]));
+    let stores: FxHashSet<Site> = own(0).map(site).filter(|&(_, writes)| writes).collect();
+    let is_promised = |load: Site| {
+        model.aliasing(0).is_invariant(load.0)
+            || pair.contract.kind == Kind::Kernel
+                && !stores.is_empty()
+                && stores.iter().all(|&store| model.keeps_apart(0, [store, load]))
+    };
+    let restricted = buffers.iter().filter(|it| it.argument.is_restrict).map(|it| it.reach());
+    let unwritten =
+        restricted.filter(|reach| !memories[0].stores().iter().any(|store| reach.contains(&store.at.address)));
+    let steady: Vec<_> = unwritten.chain(model.constants.iter().cloned()).collect();
+    let promised: FxHashSet<Site> =
+        own(0).map(site).collect::<FxHashSet<_>>().into_iter().filter(|&it| !it.1 && is_promised(it)).collect();
+    let may_change = |&(access, at): &(&Logged, Location)| {
+        access.action == Action::Load
+            && !promised.contains(&site(access))
+            && !steady.iter().any(|it| it.contains(&at.address))
+    };
+    let changing: FxHashSet<Location> = words(0).filter(may_change).map(|(_, at)| at).collect();
+    [1, 0].into_iter().find_map(|side| {
+        let matters = |&(access, at): &(&Logged, Location)| site(access).1 || side == 1 && changing.contains(&at);
+        let (access, _) =
+            words(side).filter(matters).find(|&(it, at)| !made[1 - side].contains(&(at, site(it).1, it.phase)))?;
+        Some(Suspicion::CrossesBarrier { side, instruction: access.instruction as usize })
+    })
+}

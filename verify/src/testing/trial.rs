@@ -1,0 +1,143 @@
+//! How a trial can come out.
+
+use waveproof_sim::engine::set_bits;
+use waveproof_sim::memory::Location;
+
+use crate::{Difference, Pair};
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Trial {
+    Equal,
+    /// Something that is observed differs.
+    Different,
+    /// Nothing that is observed differs, but AFTER does what BEFORE gives it no right to.
+    Fault(Fault),
+    Suspect(Suspicion),
+    /// Only this doubtful observation, and perhaps later ones, differ.
+    Doubtful(usize),
+    /// This side stopped at this halt, which is not modelled.
+    Unmodelled {
+        side: usize,
+        halt: usize,
+    },
+    AfterDidNotEnd,
+    AfterStoredTooMuch,
+    Skipped(Skip),
+}
+
+impl Trial {
+    /// Above zero for a counterexample, and highest for the kind that is easiest to understand.
+    pub fn force(self) -> u8 {
+        match self {
+            Trial::Different => 2,
+            Trial::Fault(_) => 1,
+            _ => 0,
+        }
+    }
+}
+
+/// The instructions are AFTER's.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Fault {
+    /// It reads a page that BEFORE does not touch, and that may not be mapped.
+    Page { address: u64, instruction: usize },
+    /// It writes a byte that BEFORE does not, and that another wave may be using.
+    Store { at: Location, instruction: usize },
+    /// Two accesses meet that it promises to keep apart.
+    Overlap([usize; 2]),
+    /// A loop comes back to the same state, at this instruction.
+    Hang(usize),
+}
+
+/// What may make AFTER wrong, for all that one wave's values can tell. The instructions are AFTER's unless a side is
+/// given.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Suspicion {
+    /// The other side makes this access to global memory between other barriers.
+    CrossesBarrier { side: usize, instruction: usize },
+    /// It stores to a word that BEFORE only updates atomically.
+    LostAtomic(usize),
+    /// Its lanes race, where BEFORE's do not.
+    Race(usize),
+    /// Two accesses meet that this side may have promised to keep apart.
+    Overlap { side: usize, instructions: [usize; 2] },
+}
+
+/// Why an input does not count. Each is decided from BEFORE alone.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub enum Skip {
+    Assumption,
+    /// BEFORE stopped at this halt.
+    Undefined(usize),
+    /// It breaks the precondition at this place among the pair's.
+    Invalid(usize),
+    /// This instruction's access races with another lane's.
+    Race(usize),
+    BeforeDidNotEnd,
+    TooManyStores,
+}
+
+/// How a batch came out.
+pub struct Outcomes {
+    /// The mask of waves.
+    pub equal: u16,
+    pub others: Vec<(usize, Trial)>,
+}
+
+impl Outcomes {
+    pub fn of(waves: u16, mut outcome: impl FnMut(usize) -> Trial) -> Outcomes {
+        let trials = set_bits(waves.into()).map(|wave| (wave, outcome(wave)));
+        let others: Vec<_> = trials.filter(|&(_, trial)| trial != Trial::Equal).collect();
+        Outcomes { equal: others.iter().fold(waves, |equal, (wave, _)| equal & !(1 << wave)), others }
+    }
+}
+
+impl Fault {
+    pub fn describe(self, pair: &Pair) -> Difference {
+        let place = |instruction| pair.subjects[1].location(instruction);
+        let (what, before, after) = match self {
+            Fault::Page { address, instruction } => (
+                format!("the page of {}", Location::global(address)),
+                "untouched",
+                format!("read at {}", place(instruction)),
+            ),
+            Fault::Store { at, instruction } => {
+                (at.to_string(), "not written", format!("written at {}", place(instruction)))
+            }
+            Fault::Overlap([first, second]) => {
+                (format!("the overlap of {} and {}", place(first), place(second)), "allowed", "undefined".to_owned())
+            }
+            Fault::Hang(instruction) => {
+                ("the end".to_owned(), "reached", format!("never reached from {}", place(instruction)))
+            }
+        };
+        Difference::new(what, [before.to_owned(), after])
+    }
+}
+
+impl Suspicion {
+    pub fn describe(self, pair: &Pair) -> String {
+        let place = |side: usize, instruction| pair.subjects[side].location(instruction);
+        match self {
+            Suspicion::CrossesBarrier { side, instruction } => format!(
+                "{}: the other side makes this access across a barrier, and what other waves then see is not modelled",
+                place(side, instruction)
+            ),
+            Suspicion::LostAtomic(instruction) => {
+                format!(
+                    "{}: this plain store replaces an atomic, and so may race with other waves",
+                    place(1, instruction)
+                )
+            }
+            Suspicion::Race(instruction) => format!(
+                "{}: lanes race here that do not in BEFORE, and the values agree only if the highest lane wins",
+                place(1, instruction)
+            ),
+            Suspicion::Overlap { side, instructions: [first, second] } => format!(
+                "{} and {} overlap, and whether the IR allows that is not modelled",
+                place(side, first),
+                place(side, second)
+            ),
+        }
+    }
+}
