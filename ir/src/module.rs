@@ -24,6 +24,8 @@ pub struct Global {
     pub space: u32,
     /// Its contents, if it is a constant whose initializer is plain data.
     pub bytes: Option<Vec<u8>>,
+    /// The same for a variable, as it is loaded.
+    pub first_bytes: Option<Vec<u8>>,
 }
 
 #[derive(Clone, Debug)]

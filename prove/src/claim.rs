@@ -114,7 +114,7 @@ impl<'a, 'b> Claim<'a, 'b> {
         confirm: &mut dyn FnMut(State) -> bool,
     ) -> Result<Outcome, GaveUp> {
         let question = Question { failures: vec![(condition.id(), String::new())], compares_memory: false };
-        self.ask(&question, &[Detail::OneLane, Detail::Witnesses], settings, budget, confirm)
+        self.ask(&question, &Detail::ALL, settings, budget, confirm)
     }
 
     /// Whether the second side plainly makes the first's stores, and none but its loads.

@@ -34,12 +34,14 @@ pub enum Reg {
     VectorTemp(u32),
 }
 
-/// Each of the first three has an axis, from 0 to 2. A 64-bit value has a word, 0 or 1.
+/// Each of the first four has an axis, from 0 to 2. A 64-bit value has a word, 0 or 1.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
 pub enum Dispatch {
     Groups(u8),
     GroupSize(u8),
     Group(u8),
+    /// The size of the last group, if that is not whole.
+    Remainder(u8),
     /// The wave's number within its group.
     Wave,
     /// The packet's number in its queue.
@@ -61,7 +63,7 @@ impl Dispatch {
     pub const SCRATCH: [Dispatch; 3] = [Dispatch::ScratchBase(0), Dispatch::ScratchBase(1), Dispatch::ScratchOffset];
 
     pub fn all() -> impl Iterator<Item = Dispatch> {
-        let per_axis = [Dispatch::Groups, Dispatch::GroupSize, Dispatch::Group];
+        let per_axis = [Dispatch::Groups, Dispatch::GroupSize, Dispatch::Group, Dispatch::Remainder];
         let others = [Dispatch::Wave, Dispatch::Id(0), Dispatch::Id(1), Dispatch::Kernarg];
         let grid = per_axis.into_iter().flat_map(|field| (0..3).map(field));
         grid.chain(others).chain(Dispatch::APERTURES).chain(Dispatch::SCRATCH)
@@ -75,6 +77,7 @@ impl fmt::Display for Dispatch {
             Dispatch::Groups(axis) => ("groups", axes[usize::from(axis)]),
             Dispatch::GroupSize(axis) => ("group_size", axes[usize::from(axis)]),
             Dispatch::Group(axis) => ("group", axes[usize::from(axis)]),
+            Dispatch::Remainder(axis) => ("remainder", axes[usize::from(axis)]),
             Dispatch::Wave => ("wave", ""),
             Dispatch::Id(word) => ("id", words[usize::from(word)]),
             Dispatch::Kernarg => ("kernarg", words[0]),

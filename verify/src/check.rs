@@ -174,7 +174,7 @@ fn conclude(pair: &Pair, finding: &Finding) -> Report {
 fn fails_at_bound(pair: &Pair, options: &Options) -> Option<String> {
     let work = Some(options.work.unwrap_or(DEFAULT_WORK) / BOUND_SHARE);
     Bound::ALL.into_iter().filter(|_| pair.approximates()).find_map(|bound| {
-        let worse = pair.at_bound(bound);
+        let worse = pair.at_bound(bound, !pair.approximates_constant());
         let detail = match testing::test(&worse, &Options { work, ..*options }).finding? {
             Finding::Different(input) | Finding::Fault(input) => Replay::new(&worse).counterexample(&input)?.summary(),
             Finding::Inconclusive(reason) => reason,
@@ -214,7 +214,7 @@ fn refute(pair: &Pair, input: &State) -> Report {
         );
     }
     let mut report = Report::new(Verdict::Different, counterexample.summary());
-    let vanishes = |bound| Replay::new(&unfolded.at_bound(bound)).counterexample(&smallest).is_none();
+    let vanishes = |bound| Replay::new(&unfolded.at_bound(bound, true)).counterexample(&smallest).is_none();
     if pair.approximates() && Bound::ALL.into_iter().any(vanishes) {
         report.notes.push(
             "this depends on the last bit of an approximate instruction, which hardware may round the other way".into(),

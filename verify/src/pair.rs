@@ -72,18 +72,19 @@ impl<'a> Pair<'a> {
         self.programs.iter().flat_map(Program::ops).any(is_approximation)
     }
 
-    /// The same pair on hardware whose approximations are as bad as they may be.
-    pub(crate) fn at_bound(&self, bound: Bound) -> Pair<'a> {
-        // Where BEFORE approximates a function of a constant, AFTER may have worked it out exactly.
-        let approximates_constant = self.programs[0].blocks.iter().any(|block| {
-            block
-                .graph
-                .nodes()
+    /// If BEFORE does, AFTER may have worked the value out exactly.
+    pub(crate) fn approximates_constant(&self) -> bool {
+        self.programs[0].blocks.iter().any(|block| {
+            (block.graph.nodes())
                 .any(|(_, node)| is_approximation(node.op) && block.graph.constant(node.args()[0]).is_some())
-        });
+        })
+    }
+
+    /// The same pair on hardware whose approximations are as bad as they may be.
+    pub(crate) fn at_bound(&self, bound: Bound, of_constants_too: bool) -> Pair<'a> {
         let mut worse = self.clone();
         let blocks = worse.programs.iter_mut().flat_map(|program| &mut program.blocks);
-        blocks.for_each(|block| block.graph.worsen_approximations(bound, !approximates_constant));
+        blocks.for_each(|block| block.graph.worsen_approximations(bound, of_constants_too));
         worse
     }
 }

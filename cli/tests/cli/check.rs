@@ -48,11 +48,14 @@ fn trials_are_counted_exactly_and_none_is_no_pass() {
 
 #[test]
 fn a_block_that_no_trial_reached_is_named() {
-    let folder =
-        Folder::with(&[("a.s", "s_cmp_lt_u32 s0, 9\ns_cbranch_scc1 .Lend\ns_not_b32 s1, s1\n.Lend:\ns_nop 0")]);
-    folder
-        .waveproof("check a.s a.s --mcpu gfx900 --no-prove --assume 's0 < 9'")
-        .assert(0, &["blocks of BEFORE: a.s:3:1"]);
+    let program = |last: &str| {
+        format!(
+            ".Lloop: s_add_u32 s1, s1, 1\ns_mul_i32 s2, s2, s2\ns_sub_u32 s0, s0, 1\ns_cbranch_scc0 .Lloop\ns_cmp_eq_u32 s2, 2\ns_cbranch_scc0 .Lend\n{last}\n.Lend:\ns_nop 0"
+        )
+    };
+    let folder = Folder::with(&[("a.s", &program("s_not_b32 s1, s1")), ("b.s", &program("s_brev_b32 s1, s1"))]);
+    folder.waveproof("check a.s a.s --mcpu gfx900 --no-prove").assert(0, &["blocks of BEFORE: a.s:7:1"]);
+    folder.waveproof("check a.s b.s --mcpu gfx900 --no-prove").assert(3, &["a.s:7:1: no trial ran this block"]);
 }
 
 fn functions(bodies: &[(&str, &str)]) -> String {

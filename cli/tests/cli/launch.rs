@@ -91,7 +91,7 @@ fn kernels_compare_by_memory_wherever_their_arguments_arrive() {
         moved.replace(".amdhsa_user_sgpr_kernarg", ".amdhsa_user_sgpr_dispatch_ptr 1\n.amdhsa_user_sgpr_kernarg");
     let folder =
         Folder::with(&[("a.s", REVERSE), ("moved.s", &moved), ("wrong.s", &moved.replace("v2, s8, v2", "v2, s9, v2"))]);
-    folder.waveproof("check a.s moved.s --trials 2000").assert(0, &["valid dispatch"]);
+    folder.waveproof("check a.s moved.s --trials 2000").assert(0, &["the dispatch is invalid"]);
     folder.waveproof("check a.s wrong.s --save found.json").assert(1, &["memory["]);
     let [before, same, after] = ["a.s", "moved.s", "wrong.s"].map(|file| {
         folder.waveproof(&format!("run {file} --state found.json --json")).json()["state"]["memory"].clone()

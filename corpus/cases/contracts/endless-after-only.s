@@ -1,5 +1,5 @@
-; expect: unknown
-; says: AFTER is still running
+; expect: different
+; says: never reached
 ; waveproof: --mcpu gfx900 --live-out s0
     s_nop 0
 ; after:

@@ -1,6 +1,6 @@
 ; A kernel's stores do not reach its own arguments, so loading one may move above a store.
 ; expect: equivalent
-; says: no argument points to the arguments
+; says: points to the arguments, and no other pointer does
 ; waveproof: --mcpu gfx900
     s_load_dwordx2 s[0:1], s[4:5], 0x24
     v_mov_b32 v0, 0

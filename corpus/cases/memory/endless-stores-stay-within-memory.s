@@ -1,5 +1,5 @@
-; expect: unknown
-; says: AFTER is still running
+; expect: different
+; says: never reached
 ; waveproof: --mcpu gfx900 --live-out none
     global_store_dword v[0:1], v2, off
 ; after:

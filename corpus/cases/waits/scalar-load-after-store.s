@@ -1,7 +1,7 @@
 ; The scalar cache does not see a vector store.
 ; expect: different
 ; says: scalar cache
-; waveproof: --mcpu gfx900 --live-out v2 --assume "(s4 & 3) == 0"
+; waveproof: --mcpu gfx900 --live-out v2 --assume "(s4 & 3) == 0 && exec != 0"
     v_mov_b32 v0, 0
     global_store_dword v0, v1, s[2:3]
     global_load_dword v2, v0, s[4:5]

@@ -208,11 +208,13 @@ impl<'t> Parser<'t> {
                 }
             }
         }
-        is_fixed &= self.at.next().text == "constant";
+        let is_constant = self.at.next().text == "constant";
         let ty = self.ty()?;
         self.names = Names::default();
-        let bytes = if is_fixed { constant::bytes_of(&self.value(ty.clone())?) } else { None };
-        Ok(Global { ty, space, bytes })
+        let bytes = if is_fixed && is_constant { constant::bytes_of(&self.value(ty.clone())?) } else { None };
+        let has_value = is_fixed && !is_constant && !["undef", "poison"].contains(&self.at.peek().text);
+        let value = has_value.then(|| self.value(ty.clone()).ok()).flatten();
+        Ok(Global { ty, space, bytes, first_bytes: value.as_ref().and_then(constant::bytes_of) })
     }
 
     fn function(&mut self, define: Token) -> Result<Function> {

@@ -30,7 +30,8 @@ impl<'a, 't> Lowering<'a, 't> {
         for side in [1, 0] {
             let is_load = |made: &Made| matches!(made.access.op, Op::Load { .. });
             let matters = |made: &&Made| match is_load(made) {
-                true => side == 1 && (has_barriers || claim.memory.model.may_fault(made.instruction)),
+                true if side == 0 => has_barriers && made.instruction != DECLARED,
+                true => has_barriers || claim.memory.model.may_fault(made.instruction),
                 false => has_barriers,
             };
             let mut others = None;

@@ -126,6 +126,7 @@ impl Module {
             data: Vec::new(),
             constants: Default::default(),
             externals: BTreeMap::new(),
+            linkage: Default::default(),
             flag_comments: Vec::new(),
         }
     }

@@ -11,7 +11,7 @@ use super::expression;
 use super::reader::Reader;
 use super::statement::{Listed, Listing, Statement};
 use super::symbols::{Place, Symbols};
-use super::{Encoding, Function, Instruction, Operand, OperandKind, Result};
+use super::{Encoding, Function, Instruction, Linkage, Operand, OperandKind, Result};
 use crate::diagnostic::{Diagnostic, Span};
 use crate::target::Target;
 
@@ -20,13 +20,14 @@ pub(super) const RELOCATED: &str = "relocated.literal";
 
 /// Directives that change nothing that runs. One that ends in `_` stands for all that start so.
 #[rustfmt::skip]
-const IGNORED: [&str; 32] = [
+const IGNORED: [&str; 28] = [
     ".addrsig", ".addrsig_sym", ".amd_amdgpu_hsa_metadata", ".amd_amdgpu_isa", ".amd_amdgpu_pal_metadata",
-    ".amdgcn_target", ".amdgpu_hsa_kernel", ".amdhsa_code_object_version", ".cfi_", ".cg_profile", ".extern", ".file",
-    ".global", ".globl", ".hidden", ".hsa_code_object_", ".ident", ".internal", ".loc", ".loc_label", ".local",
-    ".no_dead_strip", ".print", ".protected", ".pseudoprobe", ".symver", ".type", ".version", ".warning", ".weak",
-    ".weak_reference", ".weakref",
+    ".amdgcn_target", ".amdgpu_hsa_kernel", ".cfi_", ".cg_profile", ".extern", ".file", ".hidden", ".hsa_code_object_",
+    ".ident", ".internal", ".loc", ".loc_label", ".local", ".no_dead_strip", ".print", ".protected", ".pseudoprobe",
+    ".symver", ".type", ".version", ".warning", ".weak_reference", ".weakref",
 ];
+/// The encoding of `s_nop 0`.
+const NOP: i64 = 0xbf80_0000;
 
 #[derive(Clone, Copy, PartialEq, Eq)]
 enum Section {
@@ -58,6 +59,7 @@ pub(super) struct Contents<'a> {
     pub lds: Vec<LdsVariable<'a>>,
     pub symbols: Symbols<'a>,
     pub launches: Launches<'a>,
+    pub linkage: Linkage,
 }
 
 pub(super) struct LdsVariable<'a> {
@@ -72,8 +74,15 @@ struct Walker<'l, 'a> {
     contents: Contents<'a>,
     declared: FxHashMap<&'a str, Declared>,
     section: Section,
-    previous_section: Section,
-    section_stack: Vec<Section>,
+    section_name: &'a str,
+    previous_section: (Section, &'a str),
+    section_stack: Vec<(Section, &'a str)>,
+    /// The name of the last function's section.
+    function_section: &'a str,
+    /// What the directives since the last instruction, datum or section ask for.
+    alignment: u64,
+    /// The symbols of which the linker keeps one of several equivalent definitions.
+    comdats: FxHashSet<&'a str>,
     /// Whether the last function takes more instructions, and the offset of the next.
     open_function: Option<u64>,
     /// The address of the open function in an objdump listing.
@@ -96,10 +105,15 @@ pub(super) fn walk<'a>(listing: &Listing<'a>, target: Target) -> Result<Contents
             lds: Vec::new(),
             symbols: Symbols::new(listing.text),
             launches: Launches::default(),
+            linkage: Linkage::default(),
         },
         declared: declarations(listing),
         section: Section::Code,
-        previous_section: Section::Code,
+        section_name: ".text",
+        previous_section: (Section::Code, ".text"),
+        function_section: ".text",
+        alignment: 1,
+        comdats: FxHashSet::default(),
         section_stack: Vec::new(),
         open_function: None,
         listed_base: None,
@@ -120,6 +134,8 @@ pub(super) fn walk<'a>(listing: &Listing<'a>, target: Target) -> Result<Contents
             Statement::Directive { name, span, arguments } => match &*lower_case(name) {
                 ".end" => break,
                 ".amdhsa_kernel" => {
+                    let name = listing.cursor(arguments).symbol()?;
+                    walker.contents.linkage.alignments.insert(format!("{name}.kd"), walker.alignment);
                     walker.contents.launches.read_descriptor(listing.cursor(arguments), &mut statements)?
                 }
                 ".amd_kernel_code_t" => {
@@ -130,6 +146,7 @@ pub(super) fn walk<'a>(listing: &Listing<'a>, target: Target) -> Result<Contents
             },
         }
     }
+    walker.contents.linkage.replaceable.retain(|symbol| !walker.comdats.contains(symbol.as_str()));
     Ok(walker.contents)
 }
 
@@ -187,10 +204,12 @@ fn with_relocation(instruction: &Instruction, listed_size: u8, target: Target) -
 impl<'a> Walker<'_, 'a> {
     /// The index of the open function. If there is none, one with this name starts.
     fn function(&mut self, name: Option<&str>) -> usize {
-        let Contents { functions, instructions, launches, .. } = &mut self.contents;
+        let Contents { functions, instructions, launches, linkage, .. } = &mut self.contents;
         if self.open_function.is_none() {
             let range = instructions.len()..instructions.len();
             launches.start_function(functions.len());
+            linkage.alignments.extend(name.map(|name| (name.to_owned(), self.alignment)));
+            self.function_section = self.section_name;
             functions.push(Function { name: name.map(str::to_owned), range, ..Function::default() });
             (self.open_function, self.listed_base, self.is_object_open) = (Some(0), None, false);
         }
@@ -210,6 +229,7 @@ impl<'a> Walker<'_, 'a> {
             .map(|address| address.wrapping_sub(*self.listed_base.get_or_insert(address.wrapping_sub(next))));
         let offset = listed.filter(|listed| (next..next + 256).contains(listed)).unwrap_or(next);
         self.open_function = Some(offset + u64::from(instruction.size));
+        self.alignment = 1;
         self.contents.offsets.push(offset);
         self.contents.instructions.push(instruction);
         self.contents.functions[function].range.end += 1;
@@ -225,6 +245,13 @@ impl<'a> Walker<'_, 'a> {
             return Err(
                 Diagnostic::at(span.clone(), "this instruction is not in a code section").help("put `.text` before it")
             );
+        }
+        if self.open_function.is_some() && self.section_name != self.function_section {
+            let message = format!(
+                "this instruction is in `{}`, and its function in `{}`",
+                self.section_name, self.function_section
+            );
+            return Err(Diagnostic::at(span.clone(), message).help("a function must stay in one section"));
         }
         if !(self.is_between_functions() && matches!(instruction.mnemonic, "s_code_end" | "s_nop")) {
             self.push(instruction, listed.map(|listed| listed.address));
@@ -281,23 +308,32 @@ impl<'a> Walker<'_, 'a> {
         Place::Data { object, offset: offset as u64 }
     }
 
-    fn switch_to(&mut self, section: Section) {
-        self.previous_section = std::mem::replace(&mut self.section, section);
-        self.is_object_open = false;
+    fn switch_to(&mut self, (section, name): (Section, &'a str)) {
+        self.previous_section = (self.section, self.section_name);
+        (self.section, self.section_name, self.is_object_open, self.alignment) = (section, name, false, 1);
     }
 
     fn directive(&mut self, name: &str, span: &Span, arguments: &Span) -> Result<()> {
         let mut cursor = self.listing.cursor(arguments);
         match name {
-            ".text" | ".data" | ".bss" | ".rodata" => self.switch_to(section(name, "")),
+            _ if let Some(name) = [".text", ".data", ".bss", ".rodata"].into_iter().find(|&it| it == name) => {
+                self.switch_to((section(name, ""), name))
+            }
             ".section" | ".pushsection" => {
-                self.section_stack.extend((name == ".pushsection").then_some(self.section));
+                self.section_stack.extend((name == ".pushsection").then_some((self.section, self.section_name)));
                 let name = cursor.symbol()?;
-                self.switch_to(section(name, cursor.rest().split('"').nth(1).unwrap_or_default()));
+                self.switch_to((section(name, cursor.rest().split('"').nth(1).unwrap_or_default()), name));
+                let group = cursor.rest().split_once(",comdat").and_then(|(start, _)| start.rsplit(',').next());
+                self.comdats.extend(group.map(|symbol| symbol.trim().trim_matches('"')));
             }
             ".popsection" | ".previous" => {
                 let pushed = if name == ".popsection" { self.section_stack.pop() } else { None };
                 self.switch_to(pushed.unwrap_or(self.previous_section));
+            }
+            ".globl" | ".global" | ".weak" => self.contents.linkage.export(cursor.symbol()?, name == ".weak"),
+            ".amdhsa_code_object_version" => {
+                let scope = &mut self.contents.symbols.constants();
+                self.contents.linkage.code_object_version = Some(expression::integer(&mut cursor, scope, 0..=255)?);
             }
             ".size" => {
                 let symbol = cursor.symbol()?;
@@ -306,15 +342,7 @@ impl<'a> Walker<'_, 'a> {
                 }
             }
             ".p2align" | ".p2alignl" | ".p2alignw" | ".align" | ".balign" | ".balignl" | ".balignw" => {
-                let scope = &mut self.contents.symbols.constants();
-                let alignment = match name.starts_with(".p2") {
-                    true => 1 << expression::integer(&mut cursor, scope, 0..=32)?,
-                    false => expression::integer(&mut cursor, scope, 0..=1 << 32)?.max(1) as u64,
-                };
-                match (self.section, &mut self.open_function) {
-                    (Section::Code, Some(offset)) => *offset = offset.next_multiple_of(alignment),
-                    _ => self.data_alignment = alignment as usize,
-                }
+                self.align(name, span, cursor)?
             }
             ".comm" | ".lcomm" => {
                 let symbol = cursor.symbol()?;
@@ -345,6 +373,33 @@ impl<'a> Walker<'_, 'a> {
         Ok(())
     }
 
+    fn align(&mut self, name: &str, span: &Span, mut cursor: Cursor<'a>) -> Result<()> {
+        let (alignment, fill) = {
+            let scope = &mut self.contents.symbols.constants();
+            let alignment = match name.starts_with(".p2") {
+                true => 1 << expression::integer(&mut cursor, scope, 0..=32)?,
+                false => expression::integer(&mut cursor, scope, 0..=1 << 32)?.max(1) as u64,
+            };
+            let has_fill = cursor.eat(",") && !cursor.is_done() && !cursor.rest().starts_with(',');
+            (alignment, has_fill.then(|| expression::integer(&mut cursor, scope, i64::MIN..=i64::MAX)).transpose()?)
+        };
+        let is_in_function = self.section == Section::Code && self.open_function.is_some();
+        // The assembler pads code with `s_nop` unless it is given some other value than zero.
+        if is_in_function && fill.is_some_and(|fill| fill != 0 && !(fill == NOP && name.ends_with('l'))) {
+            let operands = vec![Operand::new(
+                OperandKind::Verbatim(format!("{alignment}, {:#x}", fill.unwrap_or(0))),
+                span.clone(),
+            )];
+            self.push(raw_data(".balignl", operands, 0, span.clone()), None);
+        }
+        match &mut self.open_function {
+            Some(offset) if is_in_function => *offset = offset.next_multiple_of(alignment),
+            _ => self.data_alignment = alignment as usize,
+        }
+        self.alignment = self.alignment.max(alignment);
+        Ok(())
+    }
+
     fn data_directive(&mut self, name: &str, span: &Span, mut cursor: Cursor<'a>) -> Result<()> {
         if self.is_object_open {
             return self.data(name, span, cursor);
@@ -359,15 +414,7 @@ impl<'a> Walker<'_, 'a> {
         let text = OperandKind::Verbatim(cursor.take_rest().to_owned());
         let operands = vec![Operand::new(text, cursor.since(start))];
         let (size, span) = (words.bytes.len().min(u8::MAX.into()), cursor.since(span.start));
-        let data = Instruction {
-            mnemonic,
-            encoding: Encoding::Data,
-            operands,
-            modifiers: Vec::new(),
-            dual: None,
-            size: size as u8,
-            span,
-        };
+        let data = raw_data(mnemonic, operands, size as u8, span);
         // It is an instruction to code that runs into it, and a table to code that loads from it.
         let (function, offset) = (self.function(None), self.open_function.unwrap_or_default());
         self.push(data, None);
@@ -380,9 +427,15 @@ impl<'a> Walker<'_, 'a> {
     fn data(&mut self, name: &str, span: &Span, cursor: Cursor<'a>) -> Result<()> {
         let Contents { objects, symbols, .. } = &mut self.contents;
         let Some(object) = objects.last_mut() else { return Ok(()) };
+        self.alignment = 1;
         object.align(std::mem::replace(&mut self.data_alignment, 1), span, &mut self.data_budget)?;
         object.append(name, span, cursor, &mut symbols.constants(), &mut self.data_budget).map(drop)
     }
+}
+
+/// Bytes among instructions.
+fn raw_data(mnemonic: &'static str, operands: Vec<Operand>, size: u8, span: Span) -> Instruction {
+    Instruction { mnemonic, encoding: Encoding::Data, operands, modifiers: Vec::new(), dual: None, size, span }
 }
 
 fn section(name: &str, flags: &str) -> Section {

@@ -143,7 +143,9 @@ pub(super) fn link(mut contents: Contents, source: &Source, target: Target, flag
     let mut image = Image::new(IMAGE);
     let bases = Bases::new(&contents, &mut image)?;
     contents.symbols.settle(|place| bases.address(place))?;
-    let Contents { mut instructions, offsets: mut addresses, mut functions, objects, symbols, launches, .. } = contents;
+    let Contents {
+        mut instructions, offsets: mut addresses, mut functions, objects, symbols, launches, linkage, ..
+    } = contents;
     launches.apply(&mut functions, &symbols, target)?;
 
     let code_labels = symbols.labels().filter_map(|label| match label.place {
@@ -177,6 +179,7 @@ pub(super) fn link(mut contents: Contents, source: &Source, target: Target, flag
         data,
         lacks_data: false,
         externals,
+        linkage,
         flag_comments,
     })
 }

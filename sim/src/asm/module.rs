@@ -6,7 +6,7 @@ use std::sync::Arc;
 
 use serde_json::Value;
 
-use super::{Encoding, Instruction, OperandKind};
+use super::{Encoding, Instruction, Linkage, OperandKind};
 use crate::diagnostic::{Source, Span};
 use crate::reg::{Reg, RegRange};
 use crate::target::Target;
@@ -37,6 +37,7 @@ pub struct Module {
     pub lacks_data: bool,
     /// The symbols that the file uses and does not define, with their addresses.
     pub externals: BTreeMap<String, u64>,
+    pub linkage: Linkage,
     /// The text after `waveproof:` in each comment that starts so.
     pub flag_comments: Vec<Span>,
 }

@@ -72,8 +72,7 @@ pub(super) fn define(t: &mut Table) {
     t.hints("s_wait_{load,store,sample,bvh,exp,ds,km}cnt s_wait_{load,store}cnt_dscnt s_singleuse_vdst");
     t.hints("s_{inc,dec}perflevel s_inst_prefetch s_set_inst_prefetch_distance s_prefetch_{inst,data}{,_pc_rel}");
     t.hints("s_ttracedata{,_imm} s_atc_probe{,_buffer} v_clrexcp");
-    t.hints("s_buffer_prefetch_data s_icache_inv s_dcache_{inv,wb}{,_vol} s_gl1_inv ds_nop");
-    t.hints("buffer_{wbinvl1,wbinvl1_vol,wbinvl1_sc,gl0_inv,gl1_inv,wbl2,invl2,inv} global_{inv,wb,wbinv}");
+    t.hints("s_buffer_prefetch_data s_icache_inv ds_nop");
 }
 
 fn jump(i: &Inst, flow: Flow) {

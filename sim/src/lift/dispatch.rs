@@ -4,7 +4,7 @@
 //! kernels whose descriptors put their arguments in different registers start from one input.
 
 use super::context::Scope;
-use crate::asm::{Argument, Descriptor, Function};
+use crate::asm::{Argument, Descriptor, Function, setting};
 use crate::layout;
 use crate::reg::{Dispatch, Reg};
 use crate::target::{Feature, Generation, Target};
@@ -21,6 +21,20 @@ pub fn max_group_size(descriptor: &Descriptor) -> u32 {
     descriptor.max_group_size.unwrap_or(MAX_GROUP_SIZE).clamp(1, MAX_GROUP_SIZE)
 }
 
+/// Where ttmp7 holds the ids of y and z, it has 16 bits for each.
+pub fn max_groups(target: Target, axis: usize) -> u32 {
+    if axis > 0 && has_ids_in_ttmps(target) { 0xffff } else { u32::MAX }
+}
+
+/// CDNA3 has these as well as the SGPRs, for code that is built with `+architected-sgprs`.
+fn has_ids_in_ttmps(target: Target) -> bool {
+    target.generation() >= Generation::Gfx12 || target.has(Feature::Cdna3)
+}
+
+pub fn allows_partial_groups(descriptor: &Descriptor) -> bool {
+    descriptor.required_group_size.is_none() && setting(&descriptor.metadata, ".uniform_work_group_size") != Some(1)
+}
+
 pub fn kernarg_size(descriptor: &Descriptor) -> u64 {
     descriptor.fields.get("kernarg_size").copied().unwrap_or(0)
 }
@@ -29,8 +43,11 @@ struct Launch<'b> {
     scope: Scope<'b>,
     descriptor: &'b Descriptor,
     groups: [Int<'b>; 3],
-    size: [Int<'b>; 3],
+    whole_size: [Int<'b>; 3],
+    remainder: [Int<'b>; 3],
     group: [Int<'b>; 3],
+    /// That of this group.
+    size: [Int<'b>; 3],
     wave: Int<'b>,
 }
 
@@ -38,8 +55,11 @@ pub(super) fn set_up<'b>(scope: Scope<'b>, function: &'b Function) {
     let Some(descriptor) = &function.descriptor else { return };
     let input = |field| scope.registers.peek(Reg::Dispatch(field));
     let axes = |field: fn(u8) -> Dispatch| [0, 1, 2].map(|axis| input(field(axis)));
-    let (groups, size, group) = (axes(Dispatch::Groups), axes(Dispatch::GroupSize), axes(Dispatch::Group));
-    let launch = Launch { scope, descriptor, groups, size, group, wave: input(Dispatch::Wave) };
+    let [groups, whole_size, remainder, group] =
+        [Dispatch::Groups, Dispatch::GroupSize, Dispatch::Remainder, Dispatch::Group].map(axes);
+    let size =
+        [0, 1, 2].map(|n| (remainder[n].ne(0) & (group[n] + 1).eq(groups[n])).select(remainder[n], whole_size[n]));
+    let launch = Launch { scope, descriptor, groups, whole_size, remainder, group, size, wave: input(Dispatch::Wave) };
     scope.registers.builder.set_origin(SET_UP);
     // Where the descriptor is silent on scratch, the registers that lead to it are no more than a guess.
     if launch.field("private_segment_fixed_size").is_none() {
@@ -79,17 +99,21 @@ impl<'b> Launch<'b> {
     }
 
     fn require_valid(&self, instruction: usize) {
-        let mut valid = self.work_items().le(u64::from(max_group_size(self.descriptor)));
+        let [x, y, z] = self.whole_size;
+        let mut valid = (x * y * z).le(u64::from(max_group_size(self.descriptor)));
         valid = valid & self.wave.lt(32) & self.first_work_item().lt(self.work_items());
         valid = valid & self.scope.driver().kernarg().ge(layout::KERNARG);
         for axis in 0..3 {
-            let (groups, size) = (self.groups[axis], self.size[axis]);
+            let (groups, size) = (self.groups[axis], self.whole_size[axis]);
+            let remainder = self.remainder[axis];
+            valid = valid & if allows_partial_groups(self.descriptor) { remainder.lt(size) } else { remainder.eq(0) };
             let required = self.descriptor.required_group_size.map_or(size, |sizes| self.word(sizes[axis]));
             valid = valid & size.eq(required) & (size - 1).lt(u64::from(MAX_GROUP_SIZE)) & self.group[axis].lt(groups);
-            // The grid's size in work-items is a word, and ttmp7 has 16 bits for each of y and z.
-            valid = valid & groups.widening_mul(size).word(1).eq(0) & (groups >> if axis == 0 { 31 } else { 16 }).eq(0);
+            // The grid's size in work-items is a word.
+            valid =
+                valid & groups.widening_mul(size).word(1).eq(0) & groups.le(u64::from(max_groups(self.target(), axis)));
         }
-        self.scope.halt_if(!valid, HaltKind::Undefined, "the dispatch is not one that this kernel allows", instruction);
+        self.scope.halt_if(!valid, HaltKind::Undefined, "the dispatch is invalid for this kernel", instruction);
     }
 
     fn store(&self, address: Int<'b>, bytes: u32, value: Int<'b>) {
@@ -108,16 +132,18 @@ impl<'b> Launch<'b> {
         let (packet, queue) = (builder.long(layout::DISPATCH_PACKET), builder.long(layout::QUEUE));
         let [shared, private] = driver.apertures();
         let has_queue = |argument: &Argument| argument.kind == "hidden_queue_ptr";
+        let whole_groups = [0, 1, 2].map(|axis| self.groups[axis] - self.remainder[axis].ne(0).int());
+        let grid = [0, 1, 2].map(|axis| whole_groups[axis] * self.whole_size[axis] + self.remainder[axis]);
         let dimensions = (1..3).fold(self.word(1), |lower, axis| {
-            (self.groups[axis] * self.size[axis]).gt(1).select(axis as u64 + 1, lower)
+            (self.groups[axis] * self.whole_size[axis]).gt(1).select(axis as u64 + 1, lower)
         });
         for argument in self.descriptor.arguments.iter().flatten() {
             let Some(kind) = argument.kind.strip_prefix("hidden_") else { continue };
             let axis = ["_x", "_y", "_z"].iter().position(|suffix| kind.ends_with(suffix));
             let value = match (axis.map_or(kind, |_| &kind[..kind.len() - 2]), axis) {
-                ("block_count", Some(axis)) => self.groups[axis],
-                ("group_size", Some(axis)) => self.size[axis],
-                ("remainder", _) => self.word(0),
+                ("block_count", Some(axis)) => whole_groups[axis],
+                ("group_size", Some(axis)) => self.whole_size[axis],
+                ("remainder", Some(axis)) => self.remainder[axis],
                 ("grid_dims", _) => dimensions,
                 ("private_base", _) => private,
                 ("shared_base", _) => shared,
@@ -128,9 +154,9 @@ impl<'b> Launch<'b> {
         }
         if self.enabled("user_sgpr_dispatch_ptr") {
             self.store(packet + 2, 2, dimensions);
-            for axis in 0..3 {
-                self.store(packet + 4 + 2 * axis as u64, 2, self.size[axis]);
-                self.store(packet + 12 + 4 * axis as u64, 4, self.groups[axis] * self.size[axis]);
+            for (axis, (size, grid)) in (0..).zip(self.whole_size.into_iter().zip(grid)) {
+                self.store(packet + 4 + 2 * axis, 2, size);
+                self.store(packet + 12 + 4 * axis, 4, grid);
             }
             self.store(packet + 10, 2, self.word(0));
         }
@@ -179,8 +205,7 @@ impl<'b> Launch<'b> {
         for (n, value) in (0..).zip(sgprs) {
             value.into_iter().for_each(|value| registers.write(Reg::S(n), value));
         }
-        // CDNA3 has these as well as the SGPRs, for code that is built with `+architected-sgprs`.
-        if target.generation() >= Generation::Gfx12 || target.has(Feature::Cdna3) {
+        if has_ids_in_ttmps(target) {
             let z = if self.enabled("system_sgpr_workgroup_id_z") { self.group[2] } else { self.word(0) };
             let y = if ["y", "z"].iter().any(|axis| self.enabled(&format!("system_sgpr_workgroup_id_{axis}"))) {
                 self.group[1]

@@ -20,7 +20,7 @@ mod ty;
 
 pub use bounds::{DynamicLds, Environment};
 pub(crate) use context::{Flow, Inst, Scope};
-pub use dispatch::{default_mode, kernarg_size, max_group_size};
+pub use dispatch::{allows_partial_groups, default_mode, kernarg_size, max_group_size, max_groups};
 pub use driver::{Driver, is_canonical, kernarg_from};
 pub(crate) use indexing::GPR_INDEX_ENABLE;
 pub use single::{Control, Single, single};

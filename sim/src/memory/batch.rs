@@ -261,7 +261,7 @@ impl Memory for Batch<'_> {
     fn emit(&mut self, _: usize, event: Event, _: Vec<(u8, u32)>) -> Result<(), Fault> {
         match event {
             Event::Trap(id) => Err(Fault::new(format!("the kernel raised trap {id}"))),
-            Event::Barrier | Event::BarrierSignal | Event::BarrierWait => Ok(()),
+            Event::Barrier | Event::BarrierSignal | Event::BarrierWait | Event::Fence => Ok(()),
             _ => Err(Fault::new("exports and messages are not modelled in a launch".into())),
         }
     }

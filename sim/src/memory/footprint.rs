@@ -33,6 +33,8 @@ pub struct Fence {
     /// How many accesses came before it.
     pub time: u32,
     pub lanes: u64,
+    /// What it does to the caches, as a set.
+    pub effects: u32,
 }
 
 /// An access's *time* is its index in [`Footprint::accesses`].

@@ -259,7 +259,8 @@ impl WaveMemory {
             _ if self.is_full() => {}
             Event::Fence => {
                 let lanes = values.iter().fold(0, |lanes, (lane, _)| lanes | 1 << lane);
-                self.footprint.fences.push(Fence { time: self.footprint.accesses.len() as u32, lanes });
+                let (time, effects) = (self.footprint.accesses.len() as u32, values.first().map_or(0, |it| it.1));
+                self.footprint.fences.push(Fence { time, lanes, effects });
             }
             _ => self.events.push(Emitted { event, values }),
         }

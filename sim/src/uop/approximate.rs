@@ -39,6 +39,8 @@ pub(super) fn at_bound(function: Function, bound: Bound, format: Format, operand
         (_, Format::F64) => moved(nearest, DOUBLE_ERROR_ULPS - 1),
         // LLVM lowers the correctly rounded operations to these.
         (Function::Reciprocal | Function::Sqrt, Format::F16) => nearest,
+        // Newton's iteration never leaves the other neighbour, and LLVM's division counts on not starting there.
+        (Function::Reciprocal, _) if !operand & format.fraction_mask() == 0 => nearest,
         _ => {
             let single = Format::F32.encode(value);
             let (rounded, exact) = (Format::F32.decode(single).abs(), value.abs());

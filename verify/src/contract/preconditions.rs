@@ -62,7 +62,7 @@ impl fmt::Display for Precondition {
             Precondition::Bits { registers, meaning } => {
                 write!(f, "{meaning}{}", in_lanes(registers.iter().any(|(reg, _)| reg.is_vector())))
             }
-            Precondition::Defined(Some(reason)) => write!(f, "not that {reason}"),
+            Precondition::Defined(Some(reason)) => write!(f, "no input on which {reason}"),
             Precondition::Defined(None) => f.write_str("inputs on which the IR is defined"),
             Precondition::Apertures => f.write_str("no global pointer into an aperture"),
             Precondition::ConstantsStay => f.write_str("no pointer to constant data or to the kernel's arguments"),

@@ -148,7 +148,9 @@ pub fn descriptor_of(function: &Function, interface: &Interface, compiled: Optio
         }
     }
     let max_group_size = function.max_group_size();
+    let is_uniform = matches!(function.attribute("uniform-work-group-size"), Some("true" | ""));
     Descriptor {
+        metadata: [(".uniform_work_group_size".to_owned(), u64::from(is_uniform).into())].into(),
         arguments: Some(arguments),
         max_group_size,
         required_group_size: function.required_group_size,

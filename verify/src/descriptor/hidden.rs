@@ -123,7 +123,10 @@ pub fn unlisted(before: Original, after: Assembly) -> Option<Finding> {
 fn argument_loads(code: Assembly) -> Vec<Range<u64>> {
     let usual = State::new(code.module.target.wave());
     let is_of_grid = |field: &Dispatch| {
-        matches!(field, Dispatch::Groups(_) | Dispatch::GroupSize(_) | Dispatch::Group(_) | Dispatch::Wave)
+        matches!(
+            field,
+            Dispatch::Groups(_) | Dispatch::GroupSize(_) | Dispatch::Group(_) | Dispatch::Remainder(_) | Dispatch::Wave
+        )
     };
     let addresses = Dispatch::all().filter(|field| !is_of_grid(field)).map(Reg::Dispatch);
     let fixed = addresses.map(|reg| (reg, usual.get(reg, 0))).chain([(Reg::Mode, code.mode())]).collect();

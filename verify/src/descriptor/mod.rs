@@ -8,6 +8,7 @@ mod environment;
 mod fields;
 mod hidden;
 mod registers;
+mod symbols;
 
 use std::fmt;
 
@@ -29,7 +30,7 @@ const REPLAY_STEPS: u32 = 10_000_000;
 /// What stands in the way of a pass, though no run of one wave shows it.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub enum Finding {
-    /// The host passes arguments by the metadata, so that every launch is affected.
+    /// The host passes arguments by the metadata and loads variables from the file, so that any launch is affected.
     Interface {
         what: String,
         values: [String; 2],
@@ -55,6 +56,8 @@ pub enum Finding {
         kind: String,
         offset: u32,
     },
+    /// BEFORE leaves it to the linker which definition of this symbol it gets, and AFTER does not.
+    BoundEarly(String),
     NoMetadata,
     TooFewInitialSgprs(u64),
     /// An instruction of BEFORE has no defined result whatever the input, so a pass would say nothing of its paths.
@@ -84,6 +87,9 @@ impl fmt::Display for Finding {
                     f,
                     "AFTER reads `{kind}` at byte {offset} of its arguments, and its metadata does not provide it"
                 )
+            }
+            Finding::BoundEarly(symbol) => {
+                write!(f, "AFTER no longer refers to the weak `{symbol}`, which the linker may replace")
             }
             Finding::NoMetadata => f.write_str("AFTER has no metadata for this kernel, which a runtime needs"),
             Finding::TooFewInitialSgprs(count) => {
@@ -120,6 +126,7 @@ pub fn findings(pair: &Pair) -> Vec<Finding> {
         return Vec::new();
     };
     let mut findings = arguments::compare(before, after);
+    findings.extend(symbols::compare(before, after));
     findings.extend(undefined_original(pair));
     findings.extend(fields::compare(before, after));
     findings.extend(registers::shortfalls(pair));
@@ -140,10 +147,13 @@ pub fn account_for(subjects: [&dyn Subject; 2], contract: &Contract, options: &O
     if report.verdict != Verdict::Unknown {
         return report;
     }
-    let changes = arguments::compare(before, after).into_iter().filter_map(|finding| match finding {
-        Finding::Interface { what, values } => Some(Difference::new(what, values)),
-        _ => None,
-    });
+    let changes = [arguments::compare, symbols::compare]
+        .into_iter()
+        .flat_map(|compare| compare(before, after))
+        .filter_map(|finding| match finding {
+            Finding::Interface { what, values } => Some(Difference::new(what, values)),
+            _ => None,
+        });
     let differences: Vec<Difference> = changes.collect();
     match (!differences.is_empty()).then(|| crate::faults::any_input(subjects, contract, options)).flatten() {
         Some(state) => {

@@ -2,6 +2,7 @@
 //!
 //! Trials apply this to the accesses that they log, and the prover to its symbolic ones.
 
+mod caches;
 mod sources;
 
 use std::collections::BTreeSet;
@@ -13,8 +14,9 @@ use waveproof_prove::Site;
 use waveproof_sim::asm::{Argument, Encoding, Instruction};
 use waveproof_sim::layout::{self, PAGE_BYTES};
 use waveproof_sim::reg::{Dispatch, Reg};
-use waveproof_sim::uop::{DECLARED, Op, Program, SET_UP, Space};
+use waveproof_sim::uop::{AtomicOp, Block, DECLARED, Op, Program, SET_UP, Space};
 
+use self::caches::Caches;
 use self::sources::Sources;
 use crate::Subject;
 use crate::contract::{Contract, Kind, Precondition};
@@ -45,6 +47,10 @@ pub struct MemoryModel {
     ignores_lds: bool,
     lanes: Lanes,
     aliasing: [Aliasing; 2],
+    /// Whether each side has a compare-and-swap in a loop.
+    pub retries: [bool; 2],
+    /// Only between two sides of assembly.
+    caches: Option<[Caches; 2]>,
     /// AFTER's loads that a descriptor declares to be mapped, as far as they are in bounds.
     bounded_loads: BTreeSet<usize>,
     /// Whole pages.
@@ -96,6 +102,9 @@ impl MemoryModel {
             lanes,
             aliasing: subjects
                 .map(|it| it.as_ir().map_or_else(Aliasing::default, |setting| Aliasing::of(setting.function))),
+            retries: programs.each_ref().map(retries),
+            caches: (subjects[0].as_assembly().zip(subjects[1].as_assembly()))
+                .map(|(before, after)| [Caches::of(before, &programs[0]), Caches::of(after, &programs[1])]),
             bounded_loads: bounded_loads.collect(),
             mapped: constants.iter().chain(&variables).map(pages).collect(),
             constants,
@@ -172,6 +181,22 @@ impl MemoryModel {
         matches!(self.lanes, Lanes::Lockstep(_)) && self.kind != Kind::Function && !may_overlap
     }
 
+    pub fn compares_caches(&self) -> bool {
+        self.caches.is_some()
+    }
+
+    /// As [`Instruction::coherence`], where that is compared.
+    pub fn coherence(&self, side: usize, instruction: usize) -> u32 {
+        self.caches.as_ref().and_then(|caches| caches[side].accesses.get(&instruction).copied()).unwrap_or(0)
+    }
+
+    /// Whether BEFORE has cache controls, and AFTER's text does not have the same in the same order.
+    pub fn changes_cache_controls(&self) -> bool {
+        self.caches
+            .as_ref()
+            .is_some_and(|[before, after]| !before.in_order.is_empty() && before.in_order != after.in_order)
+    }
+
     pub fn aliasing(&self, side: usize) -> &Aliasing {
         &self.aliasing[side]
     }
@@ -212,6 +237,14 @@ impl waveproof_prove::MemoryModel for MemoryModel {
     fn mapped(&self) -> &[Range<u64>] {
         &self.mapped
     }
+}
+
+fn retries(program: &Program) -> bool {
+    let swaps = |block: &Block| {
+        block.graph.nodes().any(|(_, it)| matches!(it.op, Op::Atomic { op: AtomicOp::CompareSwap, .. }))
+    };
+    let swapping: Vec<usize> = (0..program.blocks.len()).filter(|&id| swaps(&program.blocks[id])).collect();
+    program.loops().any(|blocks| swapping.iter().any(|id| blocks.contains(id)))
 }
 
 pub fn is_pointer(argument: &Argument) -> bool {

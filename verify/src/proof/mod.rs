@@ -12,6 +12,7 @@ use std::cell::LazyCell;
 use waveproof_prove::{Budget, Claim, GaveUp, Outcome, Side};
 pub use waveproof_prove::{Limit, Progress, Settings, Solver};
 use waveproof_sim::layout;
+use waveproof_sim::reg::Reg;
 use waveproof_sim::state::State;
 use waveproof_sim::uop::{BlockId, Builder, Folding, Int};
 
@@ -58,7 +59,12 @@ pub fn prove(pair: &Pair, folding: Folding, settings: &Settings) -> Proof {
         found.ok().filter(|found| !matches!(found, Proof::Proved))
     };
     let whole = |claim: &Claim, budget: &Budget| decide(pair, claim, settings, budget);
-    unroll(pair, folding, settings, search, whole).unwrap_or_else(Proof::Open)
+    match unroll(pair, folding, settings, search, whole).unwrap_or_else(Proof::Open) {
+        Proof::Proved if pair.memory.changes_cache_controls() => {
+            Proof::Open("the sides' cache controls differ, and only trials compare those".into())
+        }
+        proof => proof,
+    }
 }
 
 /// A script that is `unsat` only if the sides are equal, or the reason that there is none.
@@ -186,24 +192,37 @@ pub fn is_contradictory(pair: &Pair) -> bool {
         Vec::new(),
     ));
     empty.observed.clear();
-    find_input(&empty, &CONTRADICTION, &mut |_| false) == Ok(Outcome::Proved)
+    find_input(&empty, false, &CONTRADICTION, &mut |_| false) == Ok(Outcome::Proved)
 }
 
 /// An input from the solver that is valid, and on which both sides run to their ends.
 pub(crate) fn valid_input(pair: &Pair, settings: &Settings) -> Option<State> {
     let (replay, inputs, mut found) = (LazyCell::new(|| Replay::new(pair)), Inputs::of(pair.contract), None);
-    _ = find_input(pair, settings, &mut |guess| {
-        found = inputs.complete(pair, guess).into_iter().find(|input| replay.is_valid(input));
-        found.is_some()
-    });
+    // A model says nothing of the other lanes, and so the one that it speaks of had better be active.
+    for in_active_lane in [pair.contract.descriptor.is_none(), false] {
+        _ = find_input(pair, in_active_lane, settings, &mut |guess| {
+            found = inputs.complete(pair, guess).into_iter().find(|input| replay.is_valid(input));
+            found.is_some()
+        });
+        if found.is_some() || !in_active_lane {
+            break;
+        }
+    }
     found
 }
 
-fn find_input(pair: &Pair, settings: &Settings, confirm: &mut dyn FnMut(State) -> bool) -> Result<Outcome, GaveUp> {
-    let budget = Budget::new(settings.limit);
+fn find_input(
+    pair: &Pair,
+    in_active_lane: bool,
+    settings: &Settings,
+    confirm: &mut dyn FnMut(State) -> bool,
+) -> Result<Outcome, GaveUp> {
+    let (budget, inputs) = (Budget::new(settings.limit), Inputs::of(pair.contract));
     with_claim(pair, Folding::On, ITERATIONS[0], &budget, |claim, builder| {
         claim.assume_loops_end();
-        claim.find(builder.bit(true), settings, &budget, confirm)
+        let [low, high] = [Reg::ExecLo, Reg::ExecHi].map(|reg| inputs.start(builder, None, reg));
+        let is_active = low.join(high).resize(pair.contract.target.wave().mask_words()).lane_bit();
+        claim.find(builder.bit(!in_active_lane) | is_active, settings, &budget, confirm)
     })?
 }
 

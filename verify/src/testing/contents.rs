@@ -24,6 +24,9 @@ pub struct Contents {
     floats: Vec<(u32, u32)>,
     high_words: Vec<u64>,
     size_bits: Option<u32>,
+    /// A scene's wish for realism is granted only if these bits of it are clear.
+    realism_mask: u64,
+    has_branches: bool,
 }
 
 impl Contents {
@@ -32,7 +35,17 @@ impl Contents {
         let arguments = contract.descriptor.iter().flat_map(|descriptor| descriptor.arguments.iter().flatten());
         let has_loops = pair.programs[0].loops().next().is_some();
         let formats = contract.formats.iter().filter(|_| has_loops || contract.kind == Kind::Kernel);
+        let mut blocks = pair.programs.iter().flat_map(|program| &program.blocks);
+        let has_branches = blocks.any(|block| block.terminator.condition().is_some());
         Contents {
+            realism_mask: if has_loops {
+                0
+            } else if has_branches {
+                1 << 22
+            } else {
+                3 << 22
+            },
+            has_branches,
             pool,
             themes,
             pointers: hints.pointers.clone(),
@@ -57,13 +70,17 @@ impl Contents {
         {
             return Some((self.aim(scene, index)?.start >> (8 * byte)) as u32);
         }
+        if let Some(position) = scene.far_position().filter(|_| self.size_bits.is_none() && self.has_branches) {
+            let is_far = !self.high_words.contains(&offset) && scene.choices(Topic::Argument(!offset)).below(4) != 0;
+            return self.size(scene, offset).map(|size| if is_far { position.wrapping_add(size) } else { size });
+        }
         self.is_realistic(scene).then(|| self.size(scene, offset)).flatten()
     }
 
-    /// Most kernels without loops or floats have no use for sizes, and need boundary values instead.
+    /// The fewer branches a kernel has, the less use it has for sizes, and the more for boundary values.
     #[inline(always)]
     fn is_realistic(&self, scene: Scene) -> bool {
-        self.size_bits.is_some() || scene.is_realistic() && (scene.0 >> 22 & 1 == 0 || !self.floats.is_empty())
+        self.size_bits.is_some() || scene.is_realistic() && scene.0 & self.realism_mask == 0
     }
 
     /// A number that would do as a size, a stride or a count. Now and then it is a float, or left as any word.
@@ -106,7 +123,21 @@ impl Contents {
     fn themed(&self, seed: u64, at: Location, theme: (u32, u32)) -> u32 {
         let is_argument = at.space == Space::Global && (layout::KERNARG..layout::RUNTIME.end).contains(&at.address);
         let argument = is_argument.then(|| self.argument(Scene(seed), at.address - layout::KERNARG)).flatten();
-        argument.unwrap_or_else(|| self.ordinary(seed, at, theme))
+        let in_run = || self.size_bits.and_then(|bits| word_of_run(Scene(seed), bits, at));
+        argument.or_else(in_run).unwrap_or_else(|| self.ordinary(seed, at, theme))
+    }
+}
+
+/// In half of the long trials, memory holds long runs of equal or rising words, for loops that their data ends.
+fn word_of_run(scene: Scene, bits: u32, at: Location) -> Option<u32> {
+    let place = (at.address >> 2) as u32 & ((1 << bits) - 1);
+    let common = || 1 + scene.choices(Topic::Size).below(1 << bits) as u32;
+    match scene.0 >> 40 & 7 {
+        4.. => None,
+        _ if place + 1 == 1 << bits => Some(0),
+        0 => Some(place + 1),
+        1 => Some(0x0101_0101),
+        _ => Some(common()),
     }
 }
 

@@ -4,31 +4,45 @@ use rand::rngs::Xoshiro256PlusPlus as Rng;
 use rand::{RngExt, SeedableRng};
 use waveproof_sim::asm::Descriptor;
 use waveproof_sim::layout::KERNARG;
-use waveproof_sim::lift::max_group_size;
+use waveproof_sim::lift::{allows_partial_groups, max_group_size, max_groups};
 use waveproof_sim::reg::Dispatch;
-use waveproof_sim::target::Wave;
+use waveproof_sim::target::Target;
 
 use super::scene::Scene;
 
-pub fn choose(scene: Scene, descriptor: Option<&Descriptor>, wave: Wave, mut set: impl FnMut(Dispatch, u32)) {
+/// `notable` are the numbers that the programs mention, and other boundaries.
+pub fn choose(
+    scene: Scene,
+    descriptor: Option<&Descriptor>,
+    target: Target,
+    notable: &[u32],
+    mut set: impl FnMut(Dispatch, u32),
+) {
     Dispatch::APERTURES.into_iter().zip(scene.apertures()).for_each(|(field, value)| set(field, value));
     let Some(descriptor) = descriptor else { return };
-    let (rng, lanes) = (&mut Rng::seed_from_u64(scene.0), wave.lanes() as u32);
+    let (rng, lanes) = (&mut Rng::seed_from_u64(scene.0), target.wave().lanes() as u32);
     let size = descriptor.required_group_size.unwrap_or_else(|| group_size(max_group_size(descriptor), lanes, rng));
-    let work_items = size.into_iter().fold(1, u32::saturating_mul).max(1);
-    set(Dispatch::Wave, if rng.random_ratio(1, 3) { 0 } else { rng.random_range(0..work_items.div_ceil(lanes)) });
     let is_early = scene.is_realistic() && rng.random_ratio(7, 8);
+    let (may_be_partial, mut work_items) = (allows_partial_groups(descriptor) && rng.random_ratio(1, 4), 1u32);
     for (axis, size) in (0..).zip(size) {
-        let most = if axis == 0 { u32::MAX / size.max(2) } else { 0xffff };
-        let groups = [1, 4, rng.random_range(1..=most)][rng.random_range(0..3)];
-        let early = [0, 0, 0, 1, 2][rng.random_range(0..5)] % groups;
+        let most = (u32::MAX / size.max(1)).min(max_groups(target, axis.into()));
+        let mut groups = [1, 4, rng.random_range(1..=most)][rng.random_range(0..3)];
+        let group = match (scene.far_position(), rng.random_range(0..4)) {
+            _ if is_early => [0, 0, 0, 1, 2][rng.random_range(0..5)] % groups,
+            (Some(position), _) if axis == 0 => position / size.max(1),
+            (_, 0) => notable[rng.random_range(0..notable.len())].min(most - 1),
+            (_, choice) => [0, groups - 1, rng.random_range(0..groups)][choice - 1],
+        };
+        groups = groups.max(group + 1);
+        let remainder = if may_be_partial { rng.random_range(0..size.max(1)) } else { 0 };
+        work_items = work_items.saturating_mul(if remainder > 0 && group + 1 == groups { remainder } else { size });
         set(Dispatch::GroupSize(axis), size);
         set(Dispatch::Groups(axis), groups);
-        set(
-            Dispatch::Group(axis),
-            if is_early { early } else { [0, groups - 1, rng.random_range(0..groups)][rng.random_range(0..3)] },
-        );
+        set(Dispatch::Group(axis), group);
+        set(Dispatch::Remainder(axis), remainder);
     }
+    let waves = work_items.max(1).div_ceil(lanes);
+    set(Dispatch::Wave, if rng.random_ratio(1, 3) { 0 } else { rng.random_range(0..waves) });
     // Each of these is now and then just below a carry into its high word.
     let mut low_word = |lowest: u32| {
         [lowest, rng.random_range(lowest..=u32::MAX), u32::MAX - rng.random_range(0..256)][rng.random_range(0..3)]

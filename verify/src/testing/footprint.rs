@@ -5,14 +5,14 @@ use waveproof_ir::Overlap;
 use waveproof_prove::{MemoryModel as _, Site};
 use waveproof_sim::layout::PAGE_BYTES;
 use waveproof_sim::memory::{Action, Location, Logged, WaveMemory};
-use waveproof_sim::uop::{AtomicOp, DECLARED, Space};
+use waveproof_sim::uop::Space;
 
 use super::memory::may_hold;
+use super::other_waves;
 use super::races::{self, ProgramOrder};
 use super::trial::{Fault, Suspicion};
-use super::validity::{Admitted, buffers};
+use super::validity::Admitted;
 use crate::Pair;
-use crate::contract::Kind;
 use crate::memory_model::MemoryModel;
 
 /// How far from its own place an access is looked for among BEFORE's, before all their pages are gathered.
@@ -22,7 +22,7 @@ pub fn site(access: &Logged) -> Site {
     (access.instruction as usize, access.action != Action::Load)
 }
 
-fn global(memory: &WaveMemory) -> impl Iterator<Item = &Logged> + Clone {
+pub fn global(memory: &WaveMemory) -> impl Iterator<Item = &Logged> + Clone {
     memory.footprint().accesses.iter().filter(|access| access.space == Space::Global)
 }
 
@@ -117,8 +117,7 @@ pub fn broken_promise(model: &MemoryModel, side: usize, memory: &WaveMemory) -> 
 pub fn suspicion(pair: &Pair, memories: [&WaveMemory; 2], admitted: &Admitted) -> Option<Suspicion> {
     let overlap =
         || Some(Suspicion::Overlap { side: 1, instructions: broken_promise(&pair.memory, 1, memories[1])?.1 });
-    (new_race(&pair.memory, memories, admitted).or_else(|| lost_atomic(memories)))
-        .or_else(|| barrier_crossing(pair, memories))
+    (new_race(&pair.memory, memories, admitted).or_else(|| other_waves::suspicion(pair, memories)))
         .or_else(|| overlap().filter(|_| admitted.overlap.is_none()))
 }
 
@@ -151,64 +150,4 @@ fn new_race(model: &MemoryModel, [before, after]: [&WaveMemory; 2], admitted: &A
         .map(|(_, part)| part.time)
         .min()?;
     Some(Suspicion::Race(after.footprint().accesses[time as usize].instruction as usize))
-}
-
-fn lost_atomic([before, after]: [&WaveMemory; 2]) -> Option<Suspicion> {
-    // An exchange whose result is unused is an atomic store.
-    let is_update =
-        |it: &Logged| matches!(it.action, Action::Atomic(op) if op != AtomicOp::Swap) && it.space != Space::Scratch;
-    if !before.footprint().accesses.iter().any(is_update) {
-        return None;
-    }
-    let mut only_updated: FxHashMap<Location, bool> = FxHashMap::default();
-    for store in before.stores() {
-        *only_updated.entry(store.at).or_insert(true) &= is_update(&before.footprint().accesses[store.time as usize]);
-    }
-    let store = after.stores().iter().find(|store| !store.is_atomic && only_updated.get(&store.at) == Some(&true))?;
-    Some(Suspicion::LostAtomic(after.footprint().accesses[store.time as usize].instruction as usize))
-}
-
-/// Each barrier starts a new bank of LDS, but global memory has only this to show that an access has passed one.
-fn barrier_crossing(pair: &Pair, memories: [&WaveMemory; 2]) -> Option<Suspicion> {
-    let own = |side: usize| global(memories[side]).filter(|access| access.instruction as usize != DECLARED);
-    let key = |side: usize| {
-        move |access: &Logged| {
-            (access.phase, site(access).1, access.bytes, memories[side].footprint().addresses(access))
-        }
-    };
-    if (0..2).all(|side| own(side).all(|access| access.phase == 0)) || own(0).map(key(0)).eq(own(1).map(key(1))) {
-        return None;
-    }
-    let words = |side: usize| {
-        own(side).flat_map(move |access| memories[side].footprint().words(access).map(move |(_, at, _)| (access, at)))
-    };
-    let made: [FxHashSet<_>; 2] =
-        [0, 1].map(|side| words(side).map(|(access, at)| (at, site(access).1, access.phase)).collect());
-
-    let (model, buffers) = (&pair.memory, buffers(pair, memories[0]));
-    let stores: FxHashSet<Site> = own(0).map(site).filter(|&(_, writes)| writes).collect();
-    let is_promised = |load: Site| {
-        model.aliasing(0).is_invariant(load.0)
-            || pair.contract.kind == Kind::Kernel
-                && !stores.is_empty()
-                && stores.iter().all(|&store| model.keeps_apart(0, [store, load]))
-    };
-    let restricted = buffers.iter().filter(|it| it.argument.is_restrict).map(|it| it.reach());
-    let unwritten =
-        restricted.filter(|reach| !memories[0].stores().iter().any(|store| reach.contains(&store.at.address)));
-    let steady: Vec<_> = unwritten.chain(model.constants.iter().cloned()).collect();
-    let promised: FxHashSet<Site> =
-        own(0).map(site).collect::<FxHashSet<_>>().into_iter().filter(|&it| !it.1 && is_promised(it)).collect();
-    let may_change = |&(access, at): &(&Logged, Location)| {
-        access.action == Action::Load
-            && !promised.contains(&site(access))
-            && !steady.iter().any(|it| it.contains(&at.address))
-    };
-    let changing: FxHashSet<Location> = words(0).filter(may_change).map(|(_, at)| at).collect();
-    [1, 0].into_iter().find_map(|side| {
-        let matters = |&(access, at): &(&Logged, Location)| site(access).1 || side == 1 && changing.contains(&at);
-        let (access, _) =
-            words(side).filter(matters).find(|&(it, at)| !made[1 - side].contains(&(at, site(it).1, it.phase)))?;
-        Some(Suspicion::CrossesBarrier { side, instruction: access.instruction as usize })
-    })
 }

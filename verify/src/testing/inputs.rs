@@ -127,7 +127,7 @@ impl<'a> Generator<'a> {
             let known = contract.known_bits(reg);
             (0..column.0.len()).for_each(|lane| column.set(wave, lane, known.impose(value_in(lane as u64))));
         };
-        dispatch::choose(scene, contract.descriptor.as_ref(), self.compiled.wave(), |field, value| {
+        dispatch::choose(scene, contract.descriptor.as_ref(), contract.target, &self.pool.values, |field, value| {
             set(Reg::Dispatch(field), &|_| value)
         });
         for (index, pointer) in self.contents.pointers.iter().enumerate() {

@@ -15,6 +15,7 @@ mod inputs;
 mod judge;
 mod limits;
 mod memory;
+mod other_waves;
 mod pool;
 mod races;
 mod replay;

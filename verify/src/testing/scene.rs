@@ -71,6 +71,13 @@ impl Scene {
         self.0 >> 20 & 3 != 0
     }
 
+    /// For half of the other scenes: the wave is this far along the grid, and the kernel's sizes are a little beyond.
+    #[inline]
+    pub fn far_position(self) -> Option<u32> {
+        let is_far = !self.is_realistic() && self.0 >> 34 & 1 == 0;
+        is_far.then(|| 1 << [15, 16, 23, 24, 29, 30, 30, 31][(self.0 >> 35 & 7) as usize])
+    }
+
     /// Mostly the usual ones, which are among the values that any word may take.
     pub fn apertures(self) -> [u32; 2] {
         let mut choices = self.choices(Topic::Apertures);

@@ -93,6 +93,7 @@ impl Shrinker<'_> {
         let set = |state: &mut State, field, value| state.set(Reg::Dispatch(field), value);
         self.attempt(|state| set(state, Dispatch::Wave, 0));
         for axis in (0..3).rev() {
+            self.attempt(|state| set(state, Dispatch::Remainder(axis), 0));
             self.attempt(|state| set(state, Dispatch::Group(axis), 0));
             self.attempt(|state| {
                 set(state, Dispatch::Groups(axis), state.get(Reg::Dispatch(Dispatch::Group(axis)), 0) + 1)

@@ -53,10 +53,16 @@ pub enum Fault {
 /// given.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Suspicion {
-    /// The other side makes this access to global memory between other barriers.
-    CrossesBarrier { side: usize, instruction: usize },
-    /// It stores to a word that BEFORE only updates atomically.
+    /// The other side makes this access to global memory between other barriers or cache instructions.
+    Crossing { side: usize, instruction: usize },
+    /// It lacks one of BEFORE's cache instructions.
+    LostFence,
+    /// This access of BEFORE goes past a cache, and AFTER has none like it.
+    LostCoherence(usize),
+    /// It makes a plain access to a word that BEFORE only updates atomically.
     LostAtomic(usize),
+    /// It does not try this compare-and-swap again, as BEFORE does if another wave gets in between.
+    LostRetry(usize),
     /// Its lanes race, where BEFORE's do not.
     Race(usize),
     /// Two accesses meet that this side may have promised to keep apart.
@@ -119,13 +125,27 @@ impl Suspicion {
     pub fn describe(self, pair: &Pair) -> String {
         let place = |side: usize, instruction| pair.subjects[side].location(instruction);
         match self {
-            Suspicion::CrossesBarrier { side, instruction } => format!(
-                "{}: the other side makes this access across a barrier, and what other waves then see is not modelled",
+            Suspicion::LostFence => {
+                "AFTER invalidates or writes back less of the caches, and what other waves then see is not modelled"
+                    .into()
+            }
+            Suspicion::LostCoherence(instruction) => format!(
+                "{}: AFTER lacks this access with its cache bits, and what other waves then see is not modelled",
+                place(0, instruction)
+            ),
+            Suspicion::Crossing { side, instruction } => format!(
+                "{}: the other side makes this access across a barrier or a cache instruction, and what other waves then see is not modelled",
                 place(side, instruction)
             ),
             Suspicion::LostAtomic(instruction) => {
                 format!(
-                    "{}: this plain store replaces an atomic, and so may race with other waves",
+                    "{}: this plain access replaces an atomic, and so may race with other waves",
+                    place(1, instruction)
+                )
+            }
+            Suspicion::LostRetry(instruction) => {
+                format!(
+                    "{}: this compare-and-swap is not in a loop, and so may lose to other waves",
                     place(1, instruction)
                 )
             }

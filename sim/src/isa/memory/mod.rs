@@ -1,6 +1,7 @@
 //! Loads, stores and atomics. Each kind of instruction works out a [`Place`]; the rest is common to all.
 
 mod buffer;
+mod cache;
 mod flat;
 mod lds;
 mod place;
@@ -19,7 +20,7 @@ use crate::target::{Feature, Generation};
 use crate::uop::{AtomicOp, Format, Int, Space};
 
 pub(super) fn define(t: &mut Table) {
-    for define in [scalar::define, flat::define, buffer::define, typed::define, lds::define] {
+    for define in [scalar::define, flat::define, buffer::define, typed::define, lds::define, cache::define] {
         define(t);
     }
 }

@@ -1,0 +1,45 @@
+//! Cache control. It changes nothing that one wave sees, and so only leaves a mark for a checker to compare.
+
+use crate::asm::{Instruction, Modifier};
+use crate::isa::Table;
+use crate::uop::Event;
+
+/// What a fence does. The bits below these are its [`Instruction::coherence`].
+const DROPS_VOLATILE_LINES: u32 = 1 << 4;
+const DROPS_LINES: u32 = DROPS_VOLATILE_LINES | 1 << 5;
+const DROPS_GL1: u32 = 1 << 6;
+const DROPS_L2: u32 = 1 << 7;
+const WRITES_BACK: u32 = 1 << 8;
+/// The same bits, for the scalar cache.
+const SCALAR: u32 = 8;
+
+pub(super) fn define(t: &mut Table) {
+    for (names, effects) in [
+        ("buffer_wbinvl1_{vol,sc}", DROPS_VOLATILE_LINES),
+        ("buffer_{wbinvl1,gl0_inv,inv} global_inv", DROPS_LINES),
+        ("{buffer,s}_gl1_inv", DROPS_GL1),
+        ("buffer_invl2", DROPS_L2),
+        ("buffer_wbl2 global_wb", WRITES_BACK),
+        ("global_wbinv", WRITES_BACK | DROPS_LINES),
+        ("s_dcache_inv_vol", DROPS_VOLATILE_LINES << SCALAR),
+        ("s_dcache_inv", DROPS_LINES << SCALAR),
+        ("s_dcache_wb{,_vol}", WRITES_BACK << SCALAR),
+    ] {
+        t.define(names, move |i| {
+            i.accept_everything();
+            i.emit(Event::Fence, i.word(effects | i.instruction().coherence(false)), i.builder().bit(true));
+        });
+    }
+}
+
+impl Instruction {
+    /// The caches that its bits take it past, as a set: a wider scope has the bits of each narrower one.
+    ///
+    /// In an atomic, `glc` and `sc0` only ask for the old value.
+    pub fn coherence(&self, is_atomic: bool) -> u32 {
+        let has = |modifier| self.modifier(modifier).is_some_and(|value| value != 0);
+        let near = !is_atomic && (has(Modifier::Glc) || has(Modifier::Sc0));
+        let scope = self.modifier(Modifier::Scope).unwrap_or(i64::from(near) + 2 * i64::from(has(Modifier::Sc1)));
+        ((1 << scope) - 1) | u32::from(has(Modifier::Dlc)) << 3
+    }
+}
