@@ -56,6 +56,8 @@ pub enum Dispatch {
     ScratchBase(u8),
     /// How far past that this wave's starts.
     ScratchOffset,
+    /// Not zero if the firmware preloads no arguments, and so starts a kernel at the prologue that loads them.
+    RunsPrologue,
 }
 
 impl Dispatch {
@@ -64,7 +66,7 @@ impl Dispatch {
 
     pub fn all() -> impl Iterator<Item = Dispatch> {
         let per_axis = [Dispatch::Groups, Dispatch::GroupSize, Dispatch::Group, Dispatch::Remainder];
-        let others = [Dispatch::Wave, Dispatch::Id(0), Dispatch::Id(1), Dispatch::Kernarg];
+        let others = [Dispatch::Wave, Dispatch::Id(0), Dispatch::Id(1), Dispatch::Kernarg, Dispatch::RunsPrologue];
         let grid = per_axis.into_iter().flat_map(|field| (0..3).map(field));
         grid.chain(others).chain(Dispatch::APERTURES).chain(Dispatch::SCRATCH)
     }
@@ -78,6 +80,7 @@ impl fmt::Display for Dispatch {
             Dispatch::GroupSize(axis) => ("group_size", axes[usize::from(axis)]),
             Dispatch::Group(axis) => ("group", axes[usize::from(axis)]),
             Dispatch::Remainder(axis) => ("remainder", axes[usize::from(axis)]),
+            Dispatch::RunsPrologue => ("runs_prologue", ""),
             Dispatch::Wave => ("wave", ""),
             Dispatch::Id(word) => ("id", words[usize::from(word)]),
             Dispatch::Kernarg => ("kernarg", words[0]),

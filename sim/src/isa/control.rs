@@ -1,6 +1,7 @@
 //! Branches, calls, barriers, and the instructions that only wait or advise.
 
 use super::Table;
+use super::memory::cache::{AWAITS_EVENT, EVENT_SHIFT, SIGNALS, fence};
 use crate::asm::OperandKind;
 use crate::lift::{Flow, Inst, Ty};
 use crate::reg::{Reg, RegRange};
@@ -64,11 +65,13 @@ pub(super) fn define(t: &mut Table) {
         let message = i.field(0) as u16;
         if message != DEALLOC_VGPRS || i.generation() < Generation::Gfx11 {
             i.emit(Event::Message(message), i.reg(Reg::M0), i.lane_id().eq(0));
+            fence(i, SIGNALS);
         }
     });
+    t.define("s_wait_event", |i| fence(i, AWAITS_EVENT | u32::from(i.field(0) as u8) << EVENT_SHIFT));
 
     t.hints("s_nop v_nop s_sleep{,_var} s_wakeup s_setprio s_clause s_delay_alu s_version s_code_end v_pipeflush");
-    t.hints("s_waitcnt s_waitcnt_{vmcnt,vscnt,expcnt,lgkmcnt,depctr} s_wait_{idle,alu,event}");
+    t.hints("s_waitcnt s_waitcnt_{vmcnt,vscnt,expcnt,lgkmcnt,depctr} s_wait_{idle,alu}");
     t.hints("s_wait_{load,store,sample,bvh,exp,ds,km}cnt s_wait_{load,store}cnt_dscnt s_singleuse_vdst");
     t.hints("s_{inc,dec}perflevel s_inst_prefetch s_set_inst_prefetch_distance s_prefetch_{inst,data}{,_pc_rel}");
     t.hints("s_ttracedata{,_imm} s_atc_probe{,_buffer} v_clrexcp");

@@ -4,13 +4,15 @@
 //! kernels whose descriptors put their arguments in different registers start from one input.
 
 use super::context::Scope;
-use crate::asm::{Argument, Descriptor, Function, setting};
+use super::{Control, single};
+use crate::asm::{Argument, Descriptor, Function, Module, setting};
 use crate::layout;
 use crate::reg::{Dispatch, Reg};
 use crate::target::{Feature, Generation, Target};
-use crate::uop::{HaltKind, Int, Op, SET_UP, Space};
+use crate::uop::{Bit, HaltKind, Int, Op, SET_UP, Space};
 
 const MAX_GROUP_SIZE: u32 = 1024;
+const PROLOGUE_BYTES: u64 = 256;
 
 /// LLVM's default: round to nearest even, keep denormals, and IEEE and DX10_CLAMP where they exist.
 pub fn default_mode(target: Target) -> u32 {
@@ -37,6 +39,26 @@ pub fn allows_partial_groups(descriptor: &Descriptor) -> bool {
 
 pub fn kernarg_size(descriptor: &Descriptor) -> u64 {
     descriptor.fields.get("kernarg_size").copied().unwrap_or(0)
+}
+
+pub fn preloads_arguments(descriptor: &Descriptor) -> bool {
+    descriptor.fields.get("user_sgpr_kernarg_preload_length").is_some_and(|&length| length > 0)
+}
+
+/// The instruction at which firmware that preloads arguments starts a kernel that asks for that.
+pub fn preloaded_entry(module: &Module, function: &Function) -> Option<usize> {
+    function.descriptor.as_ref().filter(|descriptor| preloads_arguments(descriptor))?;
+    let addresses = &module.addresses[function.range.clone()];
+    Some(function.range.start + addresses.binary_search(&(addresses.first()? + PROLOGUE_BYTES)).ok()?)
+}
+
+/// A prologue that only stops the wave refuses the firmware that would run it.
+pub(super) fn runs_prologue<'b>(scope: Scope<'b>, function: &Function) -> Bit<'b> {
+    let goes_on = || single(scope.module, function.range.start).is_ok_and(|it| it.control != Control::EndProgram);
+    match preloaded_entry(scope.module, function).is_some() && goes_on() {
+        true => scope.registers.peek(Reg::Dispatch(Dispatch::RunsPrologue)).ne(0),
+        false => scope.registers.builder.bit(false),
+    }
 }
 
 struct Launch<'b> {
@@ -68,7 +90,7 @@ pub(super) fn set_up<'b>(scope: Scope<'b>, function: &'b Function) {
     }
     launch.require_valid(function.range.start);
     launch.fill_packets();
-    launch.set_sgprs();
+    launch.set_sgprs(runs_prologue(scope, function));
     launch.set_lanes();
     scope.registers.commit();
 }
@@ -168,7 +190,7 @@ impl<'b> Launch<'b> {
         }
     }
 
-    fn set_sgprs(&self) {
+    fn set_sgprs(&self, runs_prologue: Bit<'b>) {
         let (registers, target) = (self.scope.registers, self.target());
         let (builder, driver) = (registers.builder, self.scope.driver());
         let [id_low, id_high] = [0, 1].map(|word| registers.peek(Reg::Dispatch(Dispatch::Id(word))));
@@ -191,7 +213,8 @@ impl<'b> Launch<'b> {
         for n in 0..self.field("user_sgpr_kernarg_preload_length").unwrap_or(0).min(32) {
             let at = driver.kernarg() + first_preloaded.wrapping_add(n).wrapping_mul(4);
             let load = Op::Load { space: Space::Global, bytes: 4 };
-            sgprs.push(Some(Int::new(builder, builder.add(load, &[at.id(), at.word(1).id(), builder.bit(true).id()]))));
+            let loaded = Int::new(builder, builder.add(load, &[at.id(), at.word(1).id(), builder.bit(true).id()]));
+            sgprs.push(Some(runs_prologue.select(registers.peek(Reg::S(sgprs.len() as u8)), loaded)));
         }
         sgprs.resize(sgprs.len().max(self.field("user_sgpr_count").unwrap_or(0).min(32) as usize), None);
 

@@ -12,7 +12,7 @@ use super::registers::{Constants, Registers};
 use super::{Flow, Options, dispatch};
 use crate::asm::{Function, Module};
 use crate::reg::Reg;
-use crate::uop::{Block, BlockId, Builder, Ending, Halt, HaltKind, Int, Program, Terminator};
+use crate::uop::{Block, BlockId, Builder, Ending, Halt, HaltKind, Id, Int, Program, Terminator};
 
 const MAX_CALL_DEPTH: usize = 16;
 /// Inlining can multiply a program's size, so only so many call sites are followed.
@@ -107,7 +107,9 @@ impl<'m> Lifter<'m> {
                 }
                 self.options.watches.iter().for_each(|watches| watches.start(scope));
                 scope.registers.commit();
-                (self.jump(scope, site.at(start, Stage::Code)), start)
+                let entry = dispatch::preloaded_entry(self.module, self.function).unwrap_or(start);
+                let [prologue, entry] = [start, entry].map(|index| site.at(index, Stage::Code));
+                (self.branch(scope, dispatch::runs_prologue(scope, self.function).id(), prologue, entry), start)
             }
             Stage::Candidate { place, is_call } => (self.try_candidates(scope, site, place, is_call), start),
             Stage::Code => {
@@ -144,17 +146,7 @@ impl<'m> Lifter<'m> {
                 "a branch into another function is not modelled",
                 site.instruction(),
             ),
-            Flow::Branch(condition, target) => {
-                let known = scope.registers.builder.graph().constant(condition);
-                let taken = site.at(target, Stage::Code);
-                match known {
-                    Some(outcome) => self.jump(scope, if outcome == 1 { taken } else { next }),
-                    None => {
-                        let [taken, otherwise] = [taken, next].map(|to| self.edge(to, scope.registers.constants()));
-                        Terminator::Branch { condition, taken, otherwise }
-                    }
-                }
-            }
+            Flow::Branch(condition, target) => self.branch(scope, condition, site.at(target, Stage::Code), next),
             Flow::Return if pc(scope).constant().is_none() || !site.calls().is_empty() => self.leave(scope, site),
             Flow::Return | Flow::Jump | Flow::Call => {
                 let target =
@@ -241,6 +233,17 @@ impl<'m> Lifter<'m> {
     fn contains(&self, site: &Site, label: usize) -> bool {
         let range = &self.function_of(site).range;
         (range.start..=range.end).contains(&label)
+    }
+
+    fn branch(&mut self, scope: Scope, condition: Id, taken: Site, otherwise: Site) -> Terminator {
+        let known = scope.registers.builder.graph().constant(condition);
+        match known {
+            Some(outcome) => self.jump(scope, if outcome == 1 { taken } else { otherwise }),
+            None => {
+                let [taken, otherwise] = [taken, otherwise].map(|to| self.edge(to, scope.registers.constants()));
+                Terminator::Branch { condition, taken, otherwise }
+            }
+        }
     }
 
     fn jump(&mut self, scope: Scope, to: Site) -> Terminator {

@@ -20,7 +20,9 @@ mod ty;
 
 pub use bounds::{DynamicLds, Environment};
 pub(crate) use context::{Flow, Inst, Scope};
-pub use dispatch::{allows_partial_groups, default_mode, kernarg_size, max_group_size, max_groups};
+pub use dispatch::{
+    allows_partial_groups, default_mode, kernarg_size, max_group_size, max_groups, preloaded_entry, preloads_arguments,
+};
 pub use driver::{Driver, is_canonical, kernarg_from};
 pub(crate) use indexing::GPR_INDEX_ENABLE;
 pub use single::{Control, Single, single};

@@ -5,7 +5,7 @@ use std::ops::Range;
 
 use waveproof_ir::abi::{Interface, System};
 use waveproof_sim::asm::{Argument, Descriptor, setting};
-use waveproof_sim::layout::KERNARG;
+use waveproof_sim::layout::{KERNARG, KERNARG_ALIGN, RUNTIME};
 use waveproof_sim::lift;
 use waveproof_sim::reg::{Dispatch, Reg};
 use waveproof_sim::state::State;
@@ -119,13 +119,31 @@ pub fn unlisted(before: Original, after: Assembly) -> Option<Finding> {
     Some(Finding::UnlistedArgument { kind: found.kind.clone(), offset: found.offset })
 }
 
+/// The segment may end a page, and so nothing is mapped past its last aligned piece.
+pub fn overread(before: Original, after: Assembly) -> Option<Finding> {
+    let size = Some(lift::kernarg_size(own_descriptor(after)?)).filter(|&size| size > 0)?;
+    let furthest = |code| argument_loads(code).into_iter().map(|load| load.end).max().unwrap_or(0);
+    let is_past = |end: u64, size: u64| end > size.next_multiple_of(KERNARG_ALIGN.into());
+    let end = Some(furthest(after)).filter(|&end| is_past(end, size))?;
+    let is_new = match before {
+        Original::Code(code) => is_past(end, furthest(code)),
+        Original::Ir(ir) => !ir.function.body.as_ref().ok()?.calls("amdgcn.kernarg.segment.ptr"),
+    };
+    is_new.then_some(Finding::PastArguments(end - 1))
+}
+
 /// The bytes of each instruction that loads from a fixed offset of the arguments.
 fn argument_loads(code: Assembly) -> Vec<Range<u64>> {
     let usual = State::new(code.module.target.wave());
     let is_of_grid = |field: &Dispatch| {
         matches!(
             field,
-            Dispatch::Groups(_) | Dispatch::GroupSize(_) | Dispatch::Group(_) | Dispatch::Remainder(_) | Dispatch::Wave
+            Dispatch::Groups(_)
+                | Dispatch::GroupSize(_)
+                | Dispatch::Group(_)
+                | Dispatch::Remainder(_)
+                | Dispatch::Wave
+                | Dispatch::RunsPrologue
         )
     };
     let addresses = Dispatch::all().filter(|field| !is_of_grid(field)).map(Reg::Dispatch);
@@ -135,7 +153,8 @@ fn argument_loads(code: Assembly) -> Vec<Range<u64>> {
         for (_, node) in block.graph.nodes() {
             if let Op::Load { space: Space::Global, bytes } = node.op
                 && let [Some(low), Some(high)] = [0, 1].map(|word| block.graph.constant(node.args()[word]))
-                && let Some(start) = (high << 32 | low).checked_sub(KERNARG)
+                && let Some(start) =
+                    Some(high << 32 | low).filter(|at| RUNTIME.contains(at)).and_then(|at| at.checked_sub(KERNARG))
             {
                 let whole = loads.entry(node.origin).or_insert(start..start);
                 *whole = whole.start.min(start)..whole.end.max(start + u64::from(bytes));

@@ -7,6 +7,7 @@ mod arguments;
 mod environment;
 mod fields;
 mod hidden;
+mod privileges;
 mod registers;
 mod symbols;
 
@@ -58,6 +59,11 @@ pub enum Finding {
     },
     /// BEFORE leaves it to the linker which definition of this symbol it gets, and AFTER does not.
     BoundEarly(String),
+    /// The code reads this byte, which is past the arguments and their padding.
+    PastArguments(u64),
+    WritesTrapRegister,
+    NoPreloadPrologue,
+    ScalarStore,
     NoMetadata,
     TooFewInitialSgprs(u64),
     /// An instruction of BEFORE has no defined result whatever the input, so a pass would say nothing of its paths.
@@ -90,6 +96,16 @@ impl fmt::Display for Finding {
             }
             Finding::BoundEarly(symbol) => {
                 write!(f, "AFTER no longer refers to the weak `{symbol}`, which the linker may replace")
+            }
+            Finding::PastArguments(offset) => {
+                write!(f, "AFTER reads byte {offset} of its arguments, which is past their end and may not be mapped")
+            }
+            Finding::WritesTrapRegister => f.write_str("AFTER writes a ttmp register, which only a trap handler can"),
+            Finding::NoPreloadPrologue => {
+                f.write_str("AFTER has its arguments preloaded, and no instruction at byte 256, where it then starts")
+            }
+            Finding::ScalarStore => {
+                f.write_str("AFTER leaves a scalar store in a cache that its caller may not write back")
             }
             Finding::NoMetadata => f.write_str("AFTER has no metadata for this kernel, which a runtime needs"),
             Finding::TooFewInitialSgprs(count) => {
@@ -131,6 +147,8 @@ pub fn findings(pair: &Pair) -> Vec<Finding> {
     findings.extend(fields::compare(before, after));
     findings.extend(registers::shortfalls(pair));
     findings.extend(hidden::unlisted(before, after));
+    findings.extend(hidden::overread(before, after));
+    findings.extend(privileges::findings(pair, after));
     findings.sort_by_key(|finding| !matches!(finding, Finding::Interface { .. }));
     findings
 }

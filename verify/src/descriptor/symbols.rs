@@ -70,8 +70,11 @@ fn changed_objects(objects: &[Object], after: Assembly) -> Vec<Finding> {
 
 /// Only what BEFORE's file says is asked of AFTER's, since an excerpt says nothing of it.
 fn placement(before: Assembly, after: Assembly) -> Option<Finding> {
-    own_descriptor(before).and(own_descriptor(after))?;
     let (name, [old, new]) = (before.function.name.as_ref()?, [before, after].map(|it| &it.module.linkage));
+    let has_descriptors = own_descriptor(before).and(own_descriptor(after)).is_some();
+    if !has_descriptors && new.code_object_version.is_none() {
+        return None;
+    }
     if old.exported.contains(name) && !new.exported.contains(name) {
         return Some(Finding::Narrowed { field: ".globl".into(), value: "missing".into() });
     }
@@ -81,7 +84,7 @@ fn placement(before: Assembly, after: Assembly) -> Option<Finding> {
     {
         return Some(Finding::Unmodelled { field: ".amdhsa_code_object_version".into(), value: version.to_string() });
     }
-    ALIGNMENTS.into_iter().find_map(|(suffix, needed)| {
+    ALIGNMENTS.into_iter().filter(|_| has_descriptors).find_map(|(suffix, needed)| {
         let symbol = format!("{name}{suffix}");
         let [old, new] = [old, new].map(|it| it.alignments.get(&symbol).copied());
         let value = format!("{} bytes for `{symbol}`", new?);

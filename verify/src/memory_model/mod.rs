@@ -18,8 +18,8 @@ use waveproof_sim::uop::{AtomicOp, Block, DECLARED, Op, Program, SET_UP, Space};
 
 use self::caches::Caches;
 use self::sources::Sources;
-use crate::Subject;
 use crate::contract::{Contract, Kind, Precondition};
+use crate::{Assembly, Subject};
 
 /// Where a function gets its work-item's ids.
 const WORK_ITEM_IDS: Reg = Reg::V(31);
@@ -53,6 +53,8 @@ pub struct MemoryModel {
     caches: Option<[Caches; 2]>,
     /// AFTER's loads that a descriptor declares to be mapped, as far as they are in bounds.
     bounded_loads: BTreeSet<usize>,
+    /// Each side's loads that may discard what they read, if they are loads.
+    pub last_uses: [BTreeSet<usize>; 2],
     /// Whole pages.
     mapped: Vec<Range<u64>>,
     /// What BEFORE may only read.
@@ -102,6 +104,7 @@ impl MemoryModel {
             lanes,
             aliasing: subjects
                 .map(|it| it.as_ir().map_or_else(Aliasing::default, |setting| Aliasing::of(setting.function))),
+            last_uses: subjects.map(|subject| subject.as_assembly().map_or(BTreeSet::new(), last_uses)),
             retries: programs.each_ref().map(retries),
             caches: (subjects[0].as_assembly().zip(subjects[1].as_assembly()))
                 .map(|(before, after)| [Caches::of(before, &programs[0]), Caches::of(after, &programs[1])]),
@@ -237,6 +240,10 @@ impl waveproof_prove::MemoryModel for MemoryModel {
     fn mapped(&self) -> &[Range<u64>] {
         &self.mapped
     }
+}
+
+fn last_uses(code: Assembly) -> BTreeSet<usize> {
+    code.function.range.clone().filter(|&at| code.module.instructions[at].is_last_use()).collect()
 }
 
 fn retries(program: &Program) -> bool {

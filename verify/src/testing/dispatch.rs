@@ -49,6 +49,7 @@ pub fn choose(
     };
     let lowest = [(Dispatch::Kernarg, KERNARG as u32), (Dispatch::Id(0), 0), (Dispatch::ScratchBase(0), 0)];
     lowest.into_iter().for_each(|(field, lowest)| set(field, low_word(lowest)));
+    set(Dispatch::RunsPrologue, rng.random_range(0..2));
     set(Dispatch::Id(1), [0, 1, rng.random()][rng.random_range(0..3)]);
     set(Dispatch::ScratchBase(1), rng.random_range(1..0x7fff));
     set(Dispatch::ScratchOffset, [0, 0x400, rng.random_range(0..1 << 30)][rng.random_range(0..3)]);

@@ -118,7 +118,29 @@ pub fn suspicion(pair: &Pair, memories: [&WaveMemory; 2], admitted: &Admitted) -
     let overlap =
         || Some(Suspicion::Overlap { side: 1, instructions: broken_promise(&pair.memory, 1, memories[1])?.1 });
     (new_race(&pair.memory, memories, admitted).or_else(|| other_waves::suspicion(pair, memories)))
+        .or_else(|| reload(&pair.memory, 1, memories[1]).filter(|_| reload(&pair.memory, 0, memories[0]).is_none()))
         .or_else(|| overlap().filter(|_| admitted.overlap.is_none()))
+}
+
+/// A load of a stored word after its last use, which may have discarded it.
+fn reload(model: &MemoryModel, side: usize, memory: &WaveMemory) -> Option<Suspicion> {
+    let (last_uses, footprint) = (&model.last_uses[side], memory.footprint());
+    let mut discarded = FxHashMap::default();
+    for access in footprint.accesses.iter().take_while(|_| !last_uses.is_empty()) {
+        for (_, at, _) in footprint.words(access).filter(|&(_, at, _)| memory.written().word(at).1 != 0) {
+            match (access.action, discarded.get(&at)) {
+                (Action::Store, _) => _ = discarded.remove(&at),
+                (_, Some(&step)) if step != access.step => {
+                    return Some(Suspicion::Discarded(access.instruction as usize));
+                }
+                (Action::Load, _) if last_uses.contains(&(access.instruction as usize)) => {
+                    _ = discarded.insert(at, access.step)
+                }
+                _ => {}
+            }
+        }
+    }
+    None
 }
 
 /// Hardware runs a wave's instructions in order, but does not say which lane of one wins.

@@ -63,6 +63,8 @@ pub enum Suspicion {
     LostAtomic(usize),
     /// It does not try this compare-and-swap again, as BEFORE does if another wave gets in between.
     LostRetry(usize),
+    /// It reads what a load with `TH_LOAD_LU` may have discarded.
+    Discarded(usize),
     /// Its lanes race, where BEFORE's do not.
     Race(usize),
     /// Two accesses meet that this side may have promised to keep apart.
@@ -126,7 +128,7 @@ impl Suspicion {
         let place = |side: usize, instruction| pair.subjects[side].location(instruction);
         match self {
             Suspicion::LostFence => {
-                "AFTER invalidates or writes back less of the caches, and what other waves then see is not modelled"
+                "AFTER lacks a cache instruction or a wait for an event, and what other waves then see is not modelled"
                     .into()
             }
             Suspicion::LostCoherence(instruction) => format!(
@@ -134,7 +136,7 @@ impl Suspicion {
                 place(0, instruction)
             ),
             Suspicion::Crossing { side, instruction } => format!(
-                "{}: the other side makes this access across a barrier or a cache instruction, and what other waves then see is not modelled",
+                "{}: the other side makes this access across a barrier, a message or a cache instruction, and what other waves then see is not modelled",
                 place(side, instruction)
             ),
             Suspicion::LostAtomic(instruction) => {
@@ -148,6 +150,9 @@ impl Suspicion {
                     "{}: this compare-and-swap is not in a loop, and so may lose to other waves",
                     place(1, instruction)
                 )
+            }
+            Suspicion::Discarded(instruction) => {
+                format!("{}: this reads a word after its last use, which may have discarded it", place(1, instruction))
             }
             Suspicion::Race(instruction) => format!(
                 "{}: lanes race here that do not in BEFORE, and the values agree only if the highest lane wins",

@@ -2,6 +2,7 @@
 
 use crate::asm::{Instruction, Modifier};
 use crate::isa::Table;
+use crate::lift::Inst;
 use crate::uop::Event;
 
 /// What a fence does. The bits below these are its [`Instruction::coherence`].
@@ -12,6 +13,10 @@ const DROPS_L2: u32 = 1 << 7;
 const WRITES_BACK: u32 = 1 << 8;
 /// The same bits, for the scalar cache.
 const SCALAR: u32 = 8;
+/// Fixed-function hardware reads memory after a message, and other waves write it until an event.
+pub const SIGNALS: u32 = 1 << 20;
+pub const AWAITS_EVENT: u32 = 1 << 21;
+pub const EVENT_SHIFT: u32 = 24;
 
 pub(super) fn define(t: &mut Table) {
     for (names, effects) in [
@@ -27,12 +32,23 @@ pub(super) fn define(t: &mut Table) {
     ] {
         t.define(names, move |i| {
             i.accept_everything();
-            i.emit(Event::Fence, i.word(effects | i.instruction().coherence(false)), i.builder().bit(true));
+            fence(i, effects | i.instruction().coherence(false));
         });
     }
 }
 
+pub fn fence(i: &Inst, effects: u32) {
+    i.emit(Event::Fence, i.word(effects), i.builder().bit(true));
+}
+
 impl Instruction {
+    /// For a load: whether it lets the cache drop what was stored there without writing it back.
+    pub fn is_last_use(&self) -> bool {
+        const LAST_USE: i64 = 3;
+        const SYSTEM: i64 = 3;
+        self.modifier(Modifier::TemporalHint) == Some(LAST_USE) && self.modifier(Modifier::Scope) != Some(SYSTEM)
+    }
+
     /// The caches that its bits take it past, as a set: a wider scope has the bits of each narrower one.
     ///
     /// In an atomic, `glc` and `sc0` only ask for the old value.

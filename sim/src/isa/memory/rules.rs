@@ -36,7 +36,7 @@ struct Rule {
     reason: &'static str,
 }
 
-const RULES: [Rule; 14] = [
+const RULES: [Rule; 15] = [
     // AMDGPU.td, FeatureFlatSegmentOffsetBug; Mesa's README-ISA.md.
     Rule {
         applies: is_rdna1,
@@ -146,6 +146,14 @@ const RULES: [Rule; 14] = [
         spaces: &[Space::Lds],
         is_broken: |a| if a.bytes > 4 { a.is_misaligned(a.bytes.next_power_of_two()) } else { a.always(false) },
         reason: "in WGP mode, gfx10.1 needs an LDS access of several words to be aligned to its size",
+    },
+    // AtomicExpandPass, which refuses any other.
+    Rule {
+        applies: |_| true,
+        encodings: &[Ds, Mubuf, Flat, Global],
+        spaces: &[Space::Global, Space::Lds],
+        is_broken: |a| if a.usage == Use::Atomic { a.is_misaligned(a.bytes.min(8)) } else { a.always(false) },
+        reason: "an atomic must be aligned to its size",
     },
     // hasMultiDwordFlatScratchAddressing.
     Rule {
