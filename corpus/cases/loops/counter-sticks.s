@@ -1,0 +1,21 @@
+; Once only the lowest bit is left, AFTER repeats the same round for ever.
+; expect: different
+; says: never reached
+; waveproof: --mcpu gfx900 --live-out s0
+    s_and_b32 s0, s0, 15
+.Lagain:
+    s_cmp_eq_u32 s0, 0
+    s_cbranch_scc1 .Ldone
+    s_lshr_b32 s0, s0, 1
+    s_branch .Lagain
+.Ldone:
+    s_nop 0
+; after:
+    s_and_b32 s0, s0, 15
+.Lagain:
+    s_cmp_eq_u32 s0, 0
+    s_cbranch_scc1 .Ldone
+    s_and_b32 s0, s0, 1
+    s_branch .Lagain
+.Ldone:
+    s_nop 0

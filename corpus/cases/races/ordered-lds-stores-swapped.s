@@ -1,0 +1,18 @@
+; A wave's stores through one pointer land in program order, even from different lanes.
+; expect: different
+; waveproof: --mcpu gfx900
+    v_mbcnt_lo_u32_b32 v0, -1, 0
+    v_mbcnt_hi_u32_b32 v0, -1, v0
+    v_lshlrev_b32 v0, 2, v0
+    ds_write_b32 v0, v1
+    s_waitcnt lgkmcnt(0)
+    ds_write_b32 v0, v2 offset:4
+    s_waitcnt lgkmcnt(0)
+; after:
+    v_mbcnt_lo_u32_b32 v0, -1, 0
+    v_mbcnt_hi_u32_b32 v0, -1, v0
+    v_lshlrev_b32 v0, 2, v0
+    ds_write_b32 v0, v2 offset:4
+    s_waitcnt lgkmcnt(0)
+    ds_write_b32 v0, v1
+    s_waitcnt lgkmcnt(0)
