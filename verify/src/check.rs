@@ -145,8 +145,11 @@ fn judge(pair: &Pair, mut tally: Tally, options: &Options) -> Report {
         let found = proof::valid_input(pair, &INPUT_SEARCH);
         testing::test_around(pair, found.as_slice(), options).into_iter().for_each(|more| tally.absorb(more));
     }
-    let coverage =
-        (is_open(&tally) && tally.valid > 0).then(|| coverage::complete(pair, &mut tally, options)).unwrap_or_default();
+    let coverage = if is_open(&tally) && tally.valid > 0 {
+        coverage::complete(pair, &mut tally, options)
+    } else {
+        Default::default()
+    };
     let mut skipped = tally.skipped.iter().map(|(reason, count)| format!("{count} inputs were left out: {reason}"));
     let unknown = |reason| Report::new(Verdict::Unknown, reason);
     let report = if let Some(finding) = &tally.finding {

@@ -126,7 +126,7 @@ fn judge_all(count: u64, case: impl Fn(&mut Rng) -> Case + Sync) {
 
 /// A case of the corpus, if its sides are equivalent and its flags are the plain ones.
 fn from_corpus(text: &str) -> Option<Case> {
-    let (before, after) = text.split_once("; after:\n")?;
+    let (before, after) = text.split_once("; after:\n").filter(|_| !text.contains("define "))?;
     text.lines().find(|line| ["; expect: proved", "; expect: equivalent"].contains(line))?;
     let mut case = Case { sides: [before, after].map(str::to_owned), ..Case::default() };
     for flag in text.lines().find_map(|line| line.strip_prefix("; waveproof:"))?.split(" --").skip(1) {

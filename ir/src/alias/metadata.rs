@@ -33,7 +33,7 @@ pub struct AliasTags {
 impl PartialEq for Node {
     fn eq(&self, other: &Node) -> bool {
         let same = |pair| match pair {
-            (&Field::Node(ref a), &Field::Node(ref b)) => Arc::ptr_eq(a, b),
+            (Field::Node(a), Field::Node(b)) => Arc::ptr_eq(a, b),
             (Field::Text(a), Field::Text(b)) => a == b,
             (Field::Number(a), Field::Number(b)) => a == b,
             _ => false,
