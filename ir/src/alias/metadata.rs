@@ -32,7 +32,7 @@ pub struct AliasTags {
 /// LLVM makes one node of those with the same fields.
 impl PartialEq for Node {
     fn eq(&self, other: &Node) -> bool {
-        let same = |pair| match pair {
+        let same = |pair: (&Field, &Field)| match pair {
             (Field::Node(a), Field::Node(b)) => Arc::ptr_eq(a, b),
             (Field::Text(a), Field::Text(b)) => a == b,
             (Field::Number(a), Field::Number(b)) => a == b,
