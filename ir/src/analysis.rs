@@ -67,6 +67,36 @@ impl Instruction {
         body.roots(address).iter().eq([&Root::Nowhere]).then_some(space)
     }
 
+    /// Whether it is a volatile access, which for `llvm.memcpy` and its kind the last operand says.
+    pub(crate) fn is_volatile(&self) -> bool {
+        let by_operand = self.intrinsic().is_some() && self.operands.get(3).and_then(Operand::constant) == Some(1);
+        !self.addresses().is_empty() && (self.has(Flags::VOLATILE) || by_operand)
+    }
+
+    pub(crate) fn is_barrier(&self) -> bool {
+        self.intrinsic().is_some_and(|it| it.starts_with("amdgcn.s.barrier"))
+    }
+
+    pub(crate) fn releases(&self) -> bool {
+        self.opcode != Opcode::Load
+            && ["release", "acq_rel", "seq_cst"].iter().any(|&it| self.attributes.contains_key(it))
+    }
+
+    pub(crate) fn acquires(&self) -> bool {
+        self.opcode != Opcode::Store
+            && ["acquire", "acq_rel", "seq_cst"].iter().any(|&it| self.attributes.contains_key(it))
+    }
+
+    /// Whether it is an atomic, a fence, or a call that is there for its effect on the hardware or on the compiler.
+    pub fn orders(&self) -> bool {
+        match self.opcode {
+            Opcode::Atomic(_) | Opcode::CompareExchange | Opcode::Fence => true,
+            Opcode::Load | Opcode::Store => self.has(Flags::ATOMIC) && !self.attributes.contains_key("unordered"),
+            Opcode::Assembly { .. } => self.has(Flags::VOLATILE),
+            _ => self.result.is_none() && self.intrinsic().is_some_and(|name| name.starts_with("amdgcn.")),
+        }
+    }
+
     pub(crate) fn has_effect(&self) -> bool {
         // A function, or an intrinsic such as a buffer atomic, may do more than give its result.
         let only_gives = |name: &str| !name.starts_with("amdgcn.") || name.contains(".id.") || name.ends_with(".ptr");
@@ -89,6 +119,15 @@ impl Function {
 impl Body {
     pub fn definition(&self, operand: &Operand) -> Option<&Instruction> {
         Some(&self.instructions[self.definitions[operand.local()?]?])
+    }
+
+    /// A value as it was before inlining passed it on, in phis of one operand.
+    pub(crate) fn original<'a>(&'a self, value: &'a Operand) -> &'a Operand {
+        let passed = |it: &&'a Operand| match self.definition(it)? {
+            Instruction { opcode: Opcode::Phi(_), operands, .. } if operands.len() == 1 => operands.first(),
+            _ => None,
+        };
+        std::iter::successors(Some(value), passed).take(self.instructions.len() + 1).last().unwrap_or(value)
     }
 
     /// The instructions that may have computed a value, past those that only move it about.
@@ -195,6 +234,18 @@ impl Body {
             };
         }
         None
+    }
+
+    /// Whether it may return a float that no arithmetic made, and of which every bit therefore counts.
+    pub fn may_return_exact_nan(&self) -> bool {
+        let is_computed = |value: &Operand, element| {
+            let source = self.float_source(value, element).and_then(|(local, _)| self.definitions[local]);
+            source
+                .map(|at| &self.instructions[at])
+                .is_some_and(|it| it.opcode != Opcode::Arithmetic("fneg") && !it.calls("fabs") && !it.calls("copysign"))
+        };
+        let mut results = self.instructions.iter().filter(|it| it.opcode == Opcode::Return).flat_map(|it| &it.operands);
+        results.any(|it| (0..).zip(it.ty.elements()).any(|(n, prim)| prim.is_float() && !is_computed(it, n)))
     }
 
     pub fn has_allocas(&self) -> bool {

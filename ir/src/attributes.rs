@@ -50,6 +50,16 @@ impl Function {
         both.split_once(',').unwrap_or((both, both)).into()
     }
 
+    /// If its caller decides what becomes of denormals: the same function where they are flushed.
+    pub fn flushing_where_dynamic(&self) -> Option<Function> {
+        let is_dynamic =
+            |(name, value): (&String, &String)| name.starts_with("denormal-fp-math") && value.contains("dynamic");
+        let mut flushing = self.attributes.iter().any(is_dynamic).then(|| self.clone())?;
+        let modes = flushing.attributes.iter_mut().filter(|(name, value)| is_dynamic((name, value)));
+        modes.for_each(|(_, value)| *value = value.replace("dynamic", "preserve-sign"));
+        Some(flushing)
+    }
+
     /// The MODE register that it expects.
     pub fn mode(&self, target: Target) -> u32 {
         let keeps = |format| self.denormals(format).map(|kind| u32::from(kind != "preserve-sign"));

@@ -5,7 +5,7 @@ use crate::{Attributes, Flags, Function, Instruction, Opcode, Parameter};
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct Effects {
     reads: bool,
-    writes: bool,
+    pub writes: bool,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -54,6 +54,15 @@ impl Function {
         let is_open = barring.iter().all(|name| self.attribute(name).is_none());
         Effects { reads: is_open && kind.contains("read"), writes: is_open && kind.contains("write") }
             .and(Effects::of_keywords(&self.attributes))
+    }
+
+    pub(crate) fn writes_inaccessible_memory(&self) -> bool {
+        let entries = || self.attribute("memory").unwrap_or("readwrite").split(',');
+        let kind =
+            entries().find_map(|it| it.strip_prefix("inaccessiblemem:")).or(entries().find(|it| !it.contains(':')));
+        kind.is_some_and(|it| it.contains("write"))
+            && self.attribute("argmemonly").is_none()
+            && Effects::of_keywords(&self.attributes).writes
     }
 
     pub(crate) fn effects_through(&self, parameter: usize) -> Effects {

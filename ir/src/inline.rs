@@ -6,7 +6,9 @@
 
 use std::ops::Range;
 
-use crate::{Body, CallingConvention, Facts, Flags, Function, Instruction, Module, Opcode, Operand, Type, Value};
+use crate::{
+    Attributes, Body, CallingConvention, Facts, Flags, Function, Instruction, Module, Opcode, Operand, Type, Value,
+};
 
 /// These also end recursion.
 const MAX_CALLS: usize = 64;
@@ -29,7 +31,7 @@ impl Module {
     /// The function that an instruction calls, if its body would mean the same in the caller.
     fn callee(&self, caller: &Function, call: &Instruction) -> Option<(&Function, &Body)> {
         let (Opcode::Call(name), None) = (&call.opcode, call.intrinsic()) else { return None };
-        let callee = self.function(name)?;
+        let callee = self.function(name).filter(|it| !it.linkage().is_interposable())?;
         let body = callee.body.as_ref().ok()?;
         let fits = callee.result.ty == call.ty
             && callee.parameters.iter().map(|it| &it.ty).eq(call.operands.iter().map(|it| &it.ty));
@@ -80,7 +82,9 @@ fn splice(caller: &Body, at: usize, (callee, inner): (&Function, &Body)) -> Body
         }
     }
     let mut rest = blocks[home].split_off(at - caller.blocks[home].start).split_off(1);
-    blocks[home].push(jump(first_block));
+    let is_defined = convention(&call.attributes) == convention(&callee.result.attributes);
+    let undefined = Instruction { opcode: Opcode::Unreachable, ..bare.clone() };
+    blocks[home].push(if is_defined { jump(first_block) } else { undefined });
 
     let mut returns = Vec::new();
     for range in &inner.blocks {
@@ -104,6 +108,12 @@ fn splice(caller: &Body, at: usize, (callee, inner): (&Function, &Body)) -> Body
     }
     blocks.extend([gather, rest]);
     assemble(blocks, returned + usize::from(call.result.is_some()))
+}
+
+/// The keyword of a calling convention other than C's.
+fn convention(attributes: &Attributes) -> Option<&String> {
+    let is_convention = |word: &&String| word.ends_with("cc") || CallingConvention::from_keyword(word).is_some();
+    attributes.keys().find(is_convention).filter(|&word| word != "ccc")
 }
 
 fn renumber(instruction: &mut Instruction, first_local: usize, first_block: usize) {

@@ -5,7 +5,7 @@ use std::ops::{BitOr, Range};
 
 use waveproof_sim::diagnostic::{Source, Span};
 
-use crate::{AliasTags, CallingConvention, Type};
+use crate::{AliasTags, CallingConvention, Symbol, Type};
 
 #[derive(Clone, Debug)]
 pub struct Module {
@@ -16,6 +16,11 @@ pub struct Module {
     /// Those that have a body.
     pub functions: Vec<Function>,
     pub globals: BTreeMap<String, Global>,
+    /// Every variable, constant and alias, even one that is beyond us.
+    pub symbols: BTreeMap<String, Symbol>,
+    pub data_layout: Option<String>,
+    /// The lines of `module asm`.
+    pub assembly: Vec<String>,
 }
 
 #[derive(Clone, Debug)]
@@ -26,6 +31,9 @@ pub struct Global {
     pub bytes: Option<Vec<u8>>,
     /// The same for a variable, as it is loaded.
     pub first_bytes: Option<Vec<u8>>,
+    pub align: u64,
+    /// The addresses that `!absolute_symbol` allows it, as a half-open range.
+    pub addresses: Option<(u128, u128)>,
 }
 
 #[derive(Clone, Debug)]
@@ -254,6 +262,12 @@ impl Module {
             })
         };
         self.source.text().lines().all(is_plain_use)
+    }
+}
+
+impl Global {
+    pub(crate) fn contents(&self) -> Option<&[u8]> {
+        self.bytes.as_deref().or(self.first_bytes.as_deref())
     }
 }
 

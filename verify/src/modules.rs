@@ -8,7 +8,8 @@ use waveproof_sim::diagnostic::Diagnostic;
 use waveproof_sim::uop::Folding;
 
 use crate::check::{check_code, check_runs};
-use crate::contract::{Contract, Request};
+use crate::contract::{Contract, Request, Results};
+use crate::diff::ordering;
 use crate::refine::{Origin, Original};
 use crate::testing::Replay;
 use crate::{Assembly, Options, Pair, Report, SIDES, Subject, Verdict, signature};
@@ -34,6 +35,9 @@ pub fn check_modules(
                 let report = match &request.ir {
                     Some(ir) if report.verdict == Verdict::Different => {
                         consult_ir(ir, sides, &contract, request, options, report)?
+                    }
+                    Some(ir) if report.verdict < Verdict::Unknown => {
+                        check_nans(ir, sides, &contract, request, options)?.unwrap_or(report)
                     }
                     _ => report,
                 };
@@ -84,7 +88,7 @@ fn consult_ir(
         (signature::find(ir, sides.iter().find_map(|side| side.function.name.as_deref()))?, Origin::default());
     let original =
         Original::new(ir, function, &origin).suspecting(report.counterexample.as_ref().map(|found| &found.state));
-    let results = [original.check(sides[0], request, options)?, original.check(sides[1], request, options)?];
+    let results = original.check_both(sides, request, options)?;
     if let Some(beyond) = results.iter().find(|it| it.is_beyond_us) {
         report.notes.push(format!("the IR may leave this undefined, but {}", beyond.report.reason));
         return Ok(report);
@@ -107,11 +111,40 @@ fn consult_ir(
             report
         }
         (Verdict::Unknown, _) => Report::new(Verdict::Unknown, format!("the sides differ, but {}", worse.reason)),
+        _ if let Some(loss) = function.body.as_ref().ok().and_then(|body| ordering::lost(body, sides)) => Report {
+            notes: vec![loss],
+            ..Report::new(Verdict::Unknown, "the values are as the IR allows, but AFTER orders memory less than BEFORE")
+        },
         _ => Report {
             reason: format!("the sides differ only where the IR allows it; against the IR, {}", worse.reason),
             ..worse
         },
     })
+}
+
+/// One NaN is as good as another only where arithmetic made it. `None` unless a result that was only moved differs.
+fn check_nans(
+    ir: &waveproof_ir::Module,
+    sides: [Assembly; 2],
+    contract: &Contract,
+    request: &Request,
+    options: &Options,
+) -> Result<Option<Report>, Diagnostic> {
+    let function = signature::find(ir, sides.iter().find_map(|side| side.function.name.as_deref()))?;
+    if request.nans_equal || !function.body.as_ref().is_ok_and(waveproof_ir::Body::may_return_exact_nan) {
+        return Ok(None);
+    }
+    let mut strict = contract.clone();
+    if let Results::Listed(results) = &mut strict.results {
+        results.iter_mut().for_each(|result| result.format = None);
+    }
+    let exact = check_runs([&sides[0], &sides[1]], &strict, options, None)?;
+    if exact.verdict != Verdict::Different {
+        return Ok(None);
+    }
+    let report = consult_ir(ir, sides, &strict, request, options, exact)?;
+    let is_judged = |_: &Report| Original::new(ir, function, &Origin::default()).is_modelled(sides[0], options);
+    Ok(Some(report).filter(|it| it.verdict == Verdict::Different).filter(is_judged))
 }
 
 fn pair_functions<'m>(

@@ -49,6 +49,8 @@ pub struct Report {
     pub notes: Vec<String>,
     /// The question as SMT-LIB, if that was asked for.
     pub smt_lib: Option<String>,
+    /// Whether AFTER ended on an input that was left out because BEFORE did not.
+    pub only_after_ends: bool,
 }
 
 impl Report {
@@ -66,6 +68,7 @@ impl Report {
             assumed: vec![],
             notes: vec![],
             smt_lib: None,
+            only_after_ends: false,
         }
     }
 

@@ -479,3 +479,34 @@ fn a_kernel_without_arguments_has_a_null_pointer_to_them() {
     assert(r#"amdgpu_kernel void @f() "amdgpu-no-implicitarg-ptr""#, body, &[(code, PASS)]);
     assert("amdgpu_kernel void @f()", body, &[(code, WRONG)]);
 }
+
+#[test]
+fn code_makes_each_volatile_access() {
+    let body = "store volatile i32 1, ptr addrspace(1) %p; store volatile i32 2, ptr addrspace(1) %p; ret void";
+    let store = |value| format!("v_mov_b32 v2, {value}|global_store_dword v[0:1], v2, off|s_waitcnt 0|");
+    let [right, other] = [1, 5].map(|first| store(first) + &store(2));
+    assert("void @f(ptr addrspace(1) %p)", body, &[(&right, PASS), (&other, OPEN), (&store(2), OPEN)]);
+    let cases =
+        [("global_load_dword v0, v[0:1], off glc", PASS), ("global_load_dword v0, v[0:1], off offset:4 glc", OPEN)];
+    assert("void @f(ptr addrspace(1) align 8 %p)", "load volatile i32, ptr addrspace(1) %p; ret void", &cases);
+}
+
+#[test]
+fn a_group_is_no_smaller_than_its_attribute_says() {
+    let header = r#"amdgpu_kernel void @f(ptr addrspace(1) %p) "amdgpu-flat-work-group-size"="64,64" "uniform-work-group-size"="true""#;
+    let body = "%b = call i64 @llvm.amdgcn.ballot.i64(i1 true); %w = trunc i64 %b to i32; store i32 %w, ptr addrspace(1) %p; ret void";
+    let code = "s_load_dwordx2 s[0:1], s[4:5], 0x24|v_mov_b32 v0, 0|v_mov_b32 v1, -1|s_waitcnt 0|global_store_dword v0, v1, s[0:1]|s_endpgm";
+    assert(header, body, &[(code, PASS)]);
+    assert(&header.replace("64,", "1,"), body, &[(code, WRONG)]);
+}
+
+#[test]
+fn a_stored_bit_has_its_byte_to_itself() {
+    let (body, store) =
+        ("%b = trunc i32 %a to i1; store i1 %b, ptr addrspace(1) %p; ret void", "global_store_byte v[0:1], v2, off");
+    assert(
+        "void @f(ptr addrspace(1) %p, i32 %a)",
+        body,
+        &[(&format!("v_and_b32 v2, 1, v2|{store}"), PASS), (store, WRONG)],
+    );
+}

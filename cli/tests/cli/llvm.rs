@@ -379,3 +379,57 @@ fn the_known_faults_of_llvm_are_found() {
     assert_eq!(results.len(), folder.read_dir().unwrap().count());
     results.iter().for_each(|result| assert_eq!(result["verdict"], "different", "{}", result["file"]));
 }
+
+/// A test of one function for gfx900, with `|` between its instructions.
+fn test_of(header: &str, code: &str, body: &str) -> String {
+    let checks = format!("s_waitcnt 0|{code}|s_waitcnt 0|s_setpc_b64 s[30:31]").replace('|', "\n; CHECK-NEXT: ");
+    format!(
+        "; RUN: llc -mtriple=amdgcn-amd-amdhsa -mcpu=gfx900 < %s | FileCheck %s\n{header} {{\n\
+         ; CHECK-LABEL: f:\n; CHECK: ; %bb.0:\n; CHECK-NEXT: {checks}\n{body}\n}}\n"
+    )
+}
+
+#[test]
+fn check_lines_read_the_tables_of_the_ir() {
+    let header = "@t = internal addrspace(4) constant [2 x i32] [i32 1, i32 2]\ndefine i32 @f()";
+    let code = |offset: u32| {
+        format!(
+            "s_getpc_b64 s[4:5]|s_add_u32 s4, s4, t@rel32@lo+4|s_addc_u32 s5, s5, t@rel32@hi+12|\
+             s_load_dword s4, s[4:5], {offset}|s_waitcnt 0|v_mov_b32 v0, s4"
+        )
+    };
+    let [right, wrong] = [0, 4].map(|it| test_of(header, &code(it), "%r = load i32, ptr addrspace(4) @t\nret i32 %r"));
+    let folder = Folder::with(&[("right.ll", &right), ("wrong.ll", &wrong)]);
+    folder.waveproof("lit right.ll").assert(0, &[]);
+    folder.waveproof("lit wrong.ll").assert(1, &[]);
+}
+
+#[test]
+fn diff_keeps_what_the_old_body_shows() {
+    let diff = |header: &str, codes: [&str; 2], body: &str| {
+        let [old, new] = codes.map(|code| test_of(header, code, body));
+        Folder::with(&[("old.ll", &old), ("new.ll", &new)]).waveproof("diff old.ll new.ll -v")
+    };
+    diff("define i32 @f(i32 inreg %x)", ["v_mov_b32 v0, s16", "v_mov_b32 v0, s4"], "ret i32 %x")
+        .assert(1, &["regression"]);
+    diff("define void @f()", ["s_setprio 1", "s_setprio 2"], "call void @llvm.amdgcn.s.setprio(i16 1)\nret void")
+        .assert(3, &["s_setprio 1"]);
+    let load = "global_load_dword v0, v[0:1], off glc|s_waitcnt vmcnt(0)";
+    let codes = [format!("{load}|buffer_wbinvl1_vol"), format!("buffer_wbinvl1_vol|{load}")];
+    let body = "%r = load atomic i32, ptr addrspace(1) %p acquire, align 4\nret i32 %r";
+    diff("define i32 @f(ptr addrspace(1) %p)", [&codes[0], &codes[1]], body).assert(3, &["changed places"]);
+}
+
+#[test]
+fn the_ir_excuses_no_other_abi_and_no_other_nan() {
+    let check = |mcpu: &str, ir: &str, codes: [&str; 2]| {
+        let [before, after] = codes.map(|it| format!("f:\ns_waitcnt 0\n{it}\ns_setpc_b64 s[30:31]"));
+        let folder = Folder::with(&[("f.ll", ir), ("a.s", &before), ("b.s", &after)]);
+        folder.waveproof(&format!("check a.s b.s --ir f.ll --mcpu {mcpu} --trials 1024"))
+    };
+    let same = "define i32 @f(i32 inreg %x) {\nret i32 %x\n}";
+    check("gfx900", same, ["v_mov_b32 v0, s16", "v_mov_b32 v0, s4"]).assert(1, &[]);
+    let negated = "define float @f(float %x) {\n%r = fneg float %x\nret float %r\n}";
+    check("gfx900", negated, ["v_xor_b32 v0, 0x80000000, v0", "v_max_f32 v0, -v0, -v0"]).assert(1, &[]);
+    check("gfx900", negated, ["v_xor_b32 v0, 0x80000000, v0", "v_add_u32 v0, 0x80000000, v0"]).assert(0, &[]);
+}

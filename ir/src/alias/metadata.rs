@@ -52,6 +52,10 @@ impl Node {
         if let Field::Number(number) = self.fields.get(index)? { Some(*number) } else { None }
     }
 
+    fn name(&self) -> Option<&str> {
+        self.fields.iter().find_map(|it| if let Field::Text(name) = it { Some(name.as_str()) } else { None })
+    }
+
     fn nodes(&self) -> impl Iterator<Item = &Node> + Clone {
         (0..self.fields.len()).filter_map(|index| self.node(index))
     }
@@ -97,7 +101,7 @@ impl<'n> AccessPath<'n> {
 }
 
 impl AliasTags {
-    pub(super) fn is_empty(&self) -> bool {
+    pub(crate) fn is_empty(&self) -> bool {
         self.access_type.is_none() && self.scopes.is_none() && self.excluded_scopes.is_none()
     }
 
@@ -108,6 +112,20 @@ impl AliasTags {
 
     pub(super) fn is_immutable(&self) -> bool {
         !self.has_sized_types() && self.access_type.as_deref().is_some_and(|tag| tag.number(3) == Some(1))
+    }
+
+    /// Whether its `!tbaa` says all that another module's does, whose types have the same names.
+    pub(crate) fn implies_type_of(&self, other: &AliasTags) -> bool {
+        let Some(new) = other.access_type.as_deref().map(AccessPath::of) else { return true };
+        let Some(old) = self.access_type.as_deref().map(AccessPath::of) else { return false };
+        let names = |path: AccessPath<'_>| path.ancestors().map(|it| it.name().map(str::to_owned)).collect::<Vec<_>>();
+        let is_same = (old.base.name(), old.offset, names(old)) == (new.base.name(), new.offset, names(new));
+        let is_more_general = new.base == new.access && names(old).ends_with(&names(new));
+        (is_same || is_more_general) && (self.is_immutable() || !other.is_immutable())
+    }
+
+    pub fn forget_type(&mut self) {
+        self.access_type = None;
     }
 
     pub(super) fn has_other_type(&self, other: &AliasTags) -> bool {

@@ -50,6 +50,7 @@ impl<'b> Lifter<'b> {
             self.check_lds_argument(&value);
             self.variables.store(Holder::Local(local), &value, None);
             self.values.get_mut().insert(local, value);
+            self.keep_extent(local, &parameter.ty, &parameter.facts)?;
         }
         Ok(())
     }

@@ -238,7 +238,10 @@ impl<'b> Lifter<'b> {
         let [a, b, c] = alike(operands)?;
         let twice = self.arithmetic(&[self.arithmetic(&[a, b], flags, |[a, b]| a * b)?, c], flags, |[ab, c]| ab + c)?;
         let once = self.arithmetic(operands, flags, |[a, b, c]| a.fma(b, c))?;
-        self.doubt_if(((once.bits ^ twice.bits) & !(once.free & twice.free)).ne(0), FUSION);
+        let matters = ((once.bits ^ twice.bits) & !(once.free & twice.free)).ne(0);
+        if let Some(fuses) = self.shared_choice(matters, FUSION) {
+            return Ok(Scalar::choose(fuses, once.poison_if(twice.poison), twice));
+        }
         self.open_choices.update(|open| OpenChoices { fusion: true, ..open });
         Ok(if self.setting.choices.fuses { once.poison_if(twice.poison) } else { twice })
     }
@@ -290,7 +293,9 @@ impl<'b> Lifter<'b> {
             "copysign" => {
                 let [a, b] = alike(operands)?;
                 let merge = |magnitude: Int<'b>, sign: Int<'b>| magnitude & !a.sign_bit() | sign & a.sign_bit();
-                let result = Scalar::new(a.prim, merge(a.bits, b.bits)).with_free(merge(a.free, b.free));
+                let either_sign =
+                    (self.bit(flags.has(Flags::NSZ)) & self.view(b)?.is_zero()).select(b.sign_bit(), b.free);
+                let result = Scalar::new(a.prim, merge(a.bits, b.bits)).with_free(merge(a.free, either_sign));
                 self.given(self.under_fast_math(result, flags)?, operands, flags)
             }
             "floor" => rounded(Rounding::Down),
@@ -352,17 +357,21 @@ impl<'b> Lifter<'b> {
         let is_better = if name.starts_with("min") { less(x, y) } else { less(y, x) };
         let first_wins = is_better | if name.ends_with("num") { y.is_nan() } else { x.is_nan() };
         let winner = first_wins.select_float(x, y);
-        let result = self.float_result(a.prim, winner.output(), operands, flags)?;
+        let mut result = self.float_result(a.prim, winner.output(), operands, flags)?;
         // LLVM's releases disagree on what `minnum` does with a signalling NaN, and on whether it orders zeros.
         let is_loose = name.len() == "minnum".len();
+        let mut has_two_zeros = self.bit(is_loose) & x.is_zero() & y.is_zero() & (x.sign() ^ y.sign());
         if is_loose {
-            self.doubt_if(
-                self.may_signal(a)? | self.may_signal(b)?,
-                "`llvm.minnum` and `llvm.maxnum` of a signalling NaN allow several results",
-            );
+            let may_signal = self.may_signal(a)? | self.may_signal(b)?;
+            let reason = "`llvm.minnum` and `llvm.maxnum` of a signalling NaN allow several results";
+            if let Some(is_other) = self.shared_choice(may_signal, reason) {
+                let nan = self.float_result(a.prim, x.is_nan().select_float(x, y), operands, flags)?;
+                result = Scalar::choose(may_signal & is_other, nan, result);
+                result.bits = result.bits ^ (has_two_zeros & is_other).select(a.sign_bit(), 0);
+                has_two_zeros = has_two_zeros & self.bit(self.pairing().is_some_and(|it| !it.is_after));
+            }
         }
-        let either_zero =
-            (a.free | b.free).ne(0) & !x.is_nan() & !y.is_nan() | self.bit(is_loose) & (x.sign() ^ y.sign());
+        let either_zero = (a.free | b.free).ne(0) & !x.is_nan() & !y.is_nan() | has_two_zeros;
         let sign_is_free =
             x.is_zero() & y.is_zero() & either_zero | winner.is_zero() & first_wins.select(a.free, b.free).ne(0);
         Ok(result.with_free(result.free | sign_is_free.select(a.sign_bit(), 0)))

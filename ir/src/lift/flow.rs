@@ -59,6 +59,7 @@ impl<'b> Lifter<'b> {
             self.builder.set_origin(index);
             self.extent = if self.extent.1 == 0 { (index, 1) } else { (self.extent.0, self.extent.1 + 1) };
             let instruction = self.current();
+            self.log_event(instruction)?;
             match (&instruction.opcode, instruction.result) {
                 (Opcode::Branch(_) | Opcode::Return | Opcode::Unreachable, _) => self.terminator(block)?,
                 _ if instruction.calls("amdgcn.s.barrier.signal") => self.barrier(block, Event::BarrierSignal),
@@ -78,6 +79,7 @@ impl<'b> Lifter<'b> {
                     // A lane that has left a loop keeps the values of its own last round.
                     self.variables.store(Holder::Local(local), &value, (self.loop_depth > 0).then_some(self.active));
                     self.values.get_mut().insert(local, value);
+                    self.keep_extent(local, &instruction.ty, &instruction.facts)?;
                 }
             }
             if self.builder.graph().len() > MAX_NODES {

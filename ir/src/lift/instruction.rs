@@ -55,9 +55,10 @@ impl<'b> Lifter<'b> {
         match &instruction.opcode {
             Opcode::Arithmetic(name) if name.starts_with('f') => self.float_instruction(name, instruction),
             Opcode::Arithmetic(name) => self.elementwise(operands, |it| self.integer_arithmetic(name, flags, it)),
-            Opcode::IntCompare(predicate) => {
-                self.elementwise(operands, |it| self.compare_integers(predicate, flags, it))
-            }
+            Opcode::IntCompare(predicate) => self.elementwise(operands, |it| {
+                self.compare_with_alloca(operands, it);
+                self.compare_integers(predicate, flags, it)
+            }),
             Opcode::FloatCompare(outcomes) => {
                 self.elementwise(operands, |it| self.compare_floats(*outcomes, flags, it))
             }
@@ -109,7 +110,10 @@ impl<'b> Lifter<'b> {
                 Ok(aggregate)
             }
             Opcode::Alloca(_) => self.address_of_alloca(&instruction.ty).map(|address| vec![address]),
-            Opcode::Address(pointee) => self.elementwise(operands, |it| self.element_address(pointee, flags, it)),
+            Opcode::Address(pointee) => self.elementwise(operands, |it| {
+                let address = self.element_address(pointee, flags, it)?;
+                Ok(address.poison_if(self.leaves_objects(instruction, [it[0], address])))
+            }),
             Opcode::Load | Opcode::Store | Opcode::Atomic(_) | Opcode::CompareExchange => self.access(instruction),
             Opcode::Call(callee) => match instruction.intrinsic() {
                 Some(name) => self.intrinsic(name, instruction),

@@ -5,7 +5,7 @@ use super::{ILL_TYPED, Lifter, Result};
 use crate::{Instruction, Prim, Type};
 
 /// They change no value.
-const HINTS: &str = "lifetime.start lifetime.end dbg.value dbg.declare dbg.label donothing sideeffect \
+const HINTS: &str = "dbg.value dbg.declare dbg.label donothing sideeffect \
                      experimental.noalias.scope.decl amdgcn.sched.barrier amdgcn.sched.group.barrier \
                      amdgcn.s.sleep amdgcn.s.nop amdgcn.s.setprio amdgcn.s.waitcnt amdgcn.iglp.opt";
 
@@ -21,6 +21,10 @@ impl<'b> Lifter<'b> {
             [0, 1].into_iter().flat_map(|n| pairs.iter().map(move |pair| pair[n])).collect()
         };
         match (name, operands, &prims[..]) {
+            ("lifetime.start" | "lifetime.end", [.., object], _) => {
+                self.mark_lifetime(object, name == "lifetime.start");
+                Ok(Vec::new())
+            }
             _ if HINTS.split(' ').any(|hint| hint == name) => Ok(Vec::new()),
             _ if name.starts_with("amdgcn.") => self.amdgcn_intrinsic(name, call),
             // A metadata operand, such as a rounding mode.

@@ -22,9 +22,12 @@ use crate::{Comment, Flags, Instruction, Prim};
 /// A lane's entries start at `LOG.start + (stream << 28) + (lane << 20)`.
 pub const LOG: Range<u64> = 0x7c00_0000_0000..0x7c01_0000_0000;
 
-/// The streams, each in its own order: stores to each kind of memory, and uses.
-const STREAMS: usize = 4;
+/// The streams, each in its own order: stores to each kind of memory, uses, and events.
+const STREAMS: usize = 5;
 const USES: u8 = 3;
+pub(super) const EVENTS: u8 = 4;
+/// Where each side of a pair of IR lists its volatile accesses.
+pub const EVENT_LOG: Range<u64> = LOG.start + ((EVENTS as u64) << 28)..LOG.start + ((EVENTS as u64 + 1) << 28);
 
 pub fn stream_of(address_space: u32) -> u8 {
     match address_space {
@@ -184,7 +187,7 @@ impl<'b> Lifter<'b> {
         Ok(())
     }
 
-    fn log_route(&self, stream: u8, bytes: u64) -> Route<'b> {
+    pub(super) fn log_route(&self, stream: u8, bytes: u64) -> Route<'b> {
         Route {
             space: Space::Global,
             address: self.log.append(&self.variables, stream, self.active, bytes),

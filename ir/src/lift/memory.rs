@@ -11,7 +11,7 @@ use crate::types::address_space::{CONSTANT, CONSTANT_32};
 use crate::{CallingConvention, Flags, Instruction, Opcode, Prim, Type};
 
 /// The most bytes that `llvm.memcpy` or `llvm.memset` may move.
-const MAX_COPY: u128 = 1024;
+pub(super) const MAX_COPY: u128 = 1024;
 
 /// One of the memories that an access may reach, and the lanes in which it does.
 #[derive(Clone, Copy)]
@@ -82,12 +82,20 @@ impl<'b> Lifter<'b> {
         let fence = || instruction.has(Flags::ORDERED).then(|| self.fence());
         fence();
         let result = match &instruction.opcode {
-            Opcode::Load => self.loaded(pointer, self.load(&routes, ty)?),
+            Opcode::Load => {
+                let is_dead = self.is_dead(&routes);
+                let value = self.loaded(pointer, self.load(&routes, ty)?).into_iter().map(|it| it.poison_if(is_dead));
+                self.unless_given_away(pointer, ty, value.collect())?
+            }
             Opcode::Store => {
+                self.keep_writable(pointer, &routes, ty.stored_size())?;
                 self.store(&routes, ty, &self.stored(instruction)?);
                 Vec::new()
             }
-            _ => self.atomic(&routes, instruction)?,
+            _ => {
+                self.keep_writable(pointer, &routes, ty.stored_size())?;
+                self.atomic(&routes, instruction)?
+            }
         };
         fence();
         if matches!(pointer.ty.prim(), Some(Prim::Pointer(CONSTANT | CONSTANT_32))) {
@@ -141,12 +149,20 @@ impl<'b> Lifter<'b> {
     pub(super) fn store_word(&self, route: Route<'b>, bytes: u8, word: Scalar<'b>) {
         let free = word.free & u64::MAX >> (64 - 8 * bytes);
         self.memory.has_stored.set(true);
+        self.avoid_tag(route.lanes, bytes, word);
         if free.constant() != Some(0) && !self.memory.is_loose.replace(true) {
             self.memory.found_late.set(self.loop_depth > 0);
         }
         route.add(Op::Store { space: route.space, bytes }, &[word.bits]);
         if self.tracks_slack(route) {
             route.slack().add(Op::Store { space: Space::Slack, bytes }, &[free ^ self.slack_polarity(route, bytes)]);
+        }
+    }
+
+    /// Makes bytes of an alloca undef.
+    pub(super) fn forget(&self, route: Route<'b>, count: u64) {
+        for (offset, bytes) in accesses(count) {
+            route.offset(offset).slack().add(Op::Store { space: Space::Slack, bytes }, &[self.word(0)]);
         }
     }
 
@@ -206,7 +222,14 @@ impl<'b> Lifter<'b> {
             self.store_bytes(routes, start, end - start, &padding);
         };
         for (offset, leaf) in ty.leaves() {
-            let own: Vec<_> = elements.by_ref().take(leaf.element_count() as usize).collect();
+            let mut own: Vec<_> = elements.by_ref().take(leaf.element_count() as usize).collect();
+            // A load counts on the rest of an integer's last byte being clear.
+            if let (&Type::Scalar(Prim::Int(bits)), [narrow]) = (leaf, &mut own[..])
+                && !bits.is_multiple_of(8)
+            {
+                let wide = narrow.rearranged(Prim::Int(bits.next_multiple_of(8)), |it| it);
+                *narrow = wide.with_free(wide.free | narrow.free.ne(0).select(wide.all_ones() ^ narrow.all_ones(), 0));
+            }
             pad(end, offset);
             self.store_bytes(
                 routes,
@@ -233,13 +256,19 @@ impl<'b> Lifter<'b> {
                 Prim::WORD,
                 count.div_ceil(4) as usize,
             ),
-            _ => self.load_bytes(&self.routes(from, count, align(1))?, 0, count),
+            _ => {
+                let routes = self.routes(from, count, align(1))?;
+                self.keep_copyable(from, &routes, count)?;
+                self.load_bytes(&routes, 0, count)
+            }
         };
         if call.intrinsic().is_some_and(|name| name.starts_with("memcpy")) && to.ty == from.ty {
             let distance = (self.scalar(to)?.bits - self.scalar(from)?.bits).abs();
             self.undefined_if(distance.ne(0) & distance.lt(count), "the operands of `llvm.memcpy` overlap");
         }
-        self.store_bytes(&self.routes(to, count, align(0))?, 0, count, &words);
+        let routes = self.routes(to, count, align(0))?;
+        self.keep_writable(to, &routes, count)?;
+        self.store_bytes(&routes, 0, count, &words);
         Ok(Vec::new())
     }
 

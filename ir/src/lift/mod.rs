@@ -15,8 +15,10 @@
 
 mod amdgcn;
 mod boundary;
+mod bounds;
 mod cast;
 mod elementary;
+mod events;
 mod exact;
 mod float;
 mod flow;
@@ -24,10 +26,11 @@ mod instruction;
 mod integer;
 mod intrinsic;
 mod lanes;
+mod lifetime;
 mod log;
 mod memory;
 mod objects;
-mod order;
+pub(crate) mod order;
 mod pointers;
 mod poison;
 mod promises;
@@ -38,7 +41,7 @@ mod variables;
 use std::cell::{Cell, RefCell};
 use std::collections::BTreeMap;
 
-pub use log::{LOG, definition_register, mark_stores, redirect_to_log, stream_of};
+pub use log::{EVENT_LOG, LOG, definition_register, mark_stores, redirect_to_log, stream_of};
 pub use objects::Objects;
 pub use poison::{Oracle, Pairing};
 use rustc_hash::FxHashMap;
@@ -117,7 +120,7 @@ pub struct Setting<'m> {
 }
 
 /// Why an instruction is beyond us.
-type Result<T, E = String> = std::result::Result<T, E>;
+pub(crate) type Result<T, E = String> = std::result::Result<T, E>;
 
 const ILL_TYPED: &str = "these types do not fit this operation";
 
@@ -134,6 +137,10 @@ struct Lifter<'b> {
     has_undef: bool,
     /// How many uses of arguments have had a value of their own for undef.
     undef_uses: Cell<usize>,
+    /// How many operations have had an input choose their result.
+    shared_choices: Cell<usize>,
+    /// The allocas that have lifetime markers, each with whether one is a start.
+    marked_allocas: &'b BTreeMap<usize, bool>,
     /// For each local, whether it is computed in lanes that are otherwise inactive.
     in_wider_mode: &'b [bool],
     variables: Variables<'b>,
@@ -165,6 +172,7 @@ pub fn lift(setting: &Setting, options: &Options) -> Result<Lifted, Unsupported>
     let steps = order::of(body).map_err(|reason| unsupported(reason, 0))?;
     let users = if setting.dialect.is_abstract { body.users_with_undefined_behaviour() } else { body.users() };
     let (in_wider_mode, snippets) = (lanes::in_wider_mode(body), RefCell::default());
+    let marked_allocas = if setting.dialect.is_abstract { lifetime::marked_allocas(body) } else { BTreeMap::new() };
     // A loop's first pass takes for zero what its end may then set, and so there may be more passes.
     let (mut known, mut loose_stores) = (variables::Known::default(), false);
     loop {
@@ -180,6 +188,8 @@ pub fn lift(setting: &Setting, options: &Options) -> Result<Lifted, Unsupported>
             has_one_return: body.instructions.iter().filter(|it| it.opcode == Opcode::Return).count() == 1,
             has_undef: body.has_undef() || setting.choices.pairing.has_undef_arguments,
             undef_uses: Cell::new(0),
+            shared_choices: Cell::new(0),
+            marked_allocas: &marked_allocas,
             in_wider_mode: &in_wider_mode,
             variables: Variables::new(&builder, known),
             values: RefCell::default(),

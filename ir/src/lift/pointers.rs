@@ -25,7 +25,17 @@ impl<'b> Lifter<'b> {
 
     /// Checks that an access is defined, and says where it goes.
     pub(super) fn routes(&self, operand: &Operand, bytes: u64, align: u64) -> Result<Vec<Route<'b>>> {
-        let pointer = self.scalar(operand)?;
+        self.routes_from(operand, self.scalar(operand)?, bytes, align)
+    }
+
+    /// The same for a pointer that is based on the operand.
+    pub(super) fn routes_from(
+        &self,
+        operand: &Operand,
+        pointer: Scalar<'b>,
+        bytes: u64,
+        align: u64,
+    ) -> Result<Vec<Route<'b>>> {
         let (Prim::Pointer(space), address) = (pointer.prim, self.exact(pointer)) else { return Err(ILL_TYPED.into()) };
         self.undefined_if(pointer.poison | pointer.free.eq(pointer.all_ones()), "an address is poison");
         self.undefined_if((address.word(0) & (align - 1)).ne(0), "an access is not aligned");
@@ -47,6 +57,8 @@ impl<'b> Lifter<'b> {
             }
             _ => return Err(format!("memory in address space {space} is not modelled")),
         };
+        self.keep_in_bounds(operand, pointer, bytes)?;
+        self.keep_object_alignment(operand, pointer, align);
         match self.is_within_objects(operand, pointer, bytes) {
             Some(is_within) => self.undefined_if(!is_within, "an access is outside its object"),
             None => self.avoid_reserved_memory(operand, &routes, bytes),
@@ -88,6 +100,12 @@ impl<'b> Lifter<'b> {
                 Space::Scratch if is_foreign && is_called => (route.address.long() + bytes).gt(self.frame()),
                 Space::Scratch if is_foreign => is_in_frame(),
                 Space::Scratch => {
+                    // The other side may know that it is a parameter, and must have no more undefined behaviour.
+                    if is_called && self.pairing().is_some() {
+                        let is_above = (route.address.long() + bytes).gt(self.frame());
+                        let is_stray = is_above & !self.is_in_own_object(route.address);
+                        self.undefined_if(route.lanes & is_stray, "an address is in no object");
+                    }
                     self.doubt_if(route.lanes & is_in_frame(), "a pointer may be outside its `alloca`");
                     continue;
                 }
@@ -132,6 +150,13 @@ impl<'b> Lifter<'b> {
     pub(super) fn leaves_aperture(&self, from: Int<'b>, to: Int<'b>) -> Bit<'b> {
         let [from, to] = [from.word(1), to.word(1)];
         from.ne(to) & !(is_canonical(from) & is_canonical(to))
+    }
+
+    /// Whether it is ruled out because null is in no object, or because none takes half of LDS's or scratch's addresses.
+    pub(super) fn leaves_any_flat_object(&self, from: Int<'b>, to: Int<'b>) -> Bit<'b> {
+        let has_null = self.setting.function.attribute("null_pointer_is_valid").is_some();
+        let [shared, private] = self.driver().in_apertures(from.word(1));
+        self.bit(!has_null) & (from.eq(0) ^ to.eq(0)) | (shared | private) & (to - from + (1 << 31)).word(1).ne(0)
     }
 
     /// Touches each page that the attributes of these pointers say is mapped, so that the code may read it too.

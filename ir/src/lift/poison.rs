@@ -24,9 +24,14 @@ pub struct Pairing {
     pub is_after: bool,
     /// For each parameter, whether BEFORE lets it be poison.
     pub open_arguments: Vec<bool>,
-    /// Whether integer arguments may be undef. AFTER then picks a value at each use, and so can only be refuted.
+    /// Whether integer arguments and loads may be undef. AFTER then picks a value at each use, and so can only be refuted.
     pub has_undef_arguments: bool,
-    pub has_poison_memory: bool,
+    /// Whether either side may load what it has stored.
+    pub reloads: bool,
+    /// Whether an input says what each multiply-add and `minnum` does. The sides' are matched in order.
+    pub shares_choices: bool,
+    /// Whether atomics, fences and their kind are compared, and other threads may use memory between them.
+    pub compares_order: bool,
     /// How many `freeze`s AFTER has. BEFORE makes the same choices as those, in order.
     pub freezes: usize,
 }
@@ -49,6 +54,8 @@ impl Oracle {
     pub const GATE_MASK: u32 = 7;
     const FIRST: u32 = 1 << 27;
     const MEMORY: usize = 4095;
+    const CHOICE: usize = 4094;
+    pub(super) const HOLE: usize = 4093;
 
     pub fn register(self, owner: usize, word: usize, is_vector: bool) -> Reg {
         let number = Oracle::FIRST + ((self as u32) << 26 | (owner as u32 % 4096) << 14 | (word as u32 % (1 << 14)));
@@ -95,14 +102,21 @@ impl<'b> Lifter<'b> {
         value
     }
 
-    /// Each of AFTER's uses of an argument that is undef sees a value of its own.
+    /// Each of AFTER's uses of an argument or a load that is undef sees a value of its own.
     pub(super) fn used(&self, local: usize, mut value: Vec<Scalar<'b>>) -> Vec<Scalar<'b>> {
+        let definition = self.body.definitions[local].map(|index| &self.body.instructions[index]);
         if self.pairing().is_some_and(|it| it.is_after && it.has_undef_arguments)
-            && self.body.definitions[local].is_none()
+            && definition.is_none_or(|it| it.opcode == Opcode::Load && self.is_foreign(&it.operands[0]))
         {
             let owner = self.undef_uses.replace(self.undef_uses.get() + 1);
             for (index, element) in value.iter_mut().enumerate() {
-                let [_, undef] = self.unspecified(local, index, element.prim);
+                let undef = match (definition, element.prim) {
+                    (None, _) => self.unspecified(local, index, element.prim)[1],
+                    (_, Prim::Int(8..)) => {
+                        self.is_gate(Oracle::MEMORY, Oracle::UNDEF) & element.bits.eq(self.tag(*element))
+                    }
+                    _ => continue,
+                };
                 element.bits = undef.select(self.oracle(Oracle::UndefUse, owner, index, element.prim), element.bits);
             }
         }
@@ -192,11 +206,48 @@ impl<'b> Lifter<'b> {
         number(self.builder, u128::MAX / 0xff * u128::from(TAG), like.prim.words()) & like.all_ones()
     }
 
+    /// Whether it points to memory that was there before the call.
+    fn is_foreign(&self, address: &Operand) -> bool {
+        let is_given = |root: &Root| match root {
+            Root::Global(name) => self.setting.module.globals.get(name).is_some_and(|it| it.bytes.is_none()),
+            _ => matches!(root, Root::Parameter(_) | Root::Unknown),
+        };
+        self.body.roots(address).iter().all(is_given)
+    }
+
+    /// While [`TAG`] stands for poison or undef, no other value may store it. Such inputs count with the gate shut.
+    pub(super) fn avoid_tag(&self, lanes: Bit<'b>, bytes: u8, word: Scalar<'b>) {
+        let Some(pairing) = self.pairing().filter(|it| it.reloads && !it.is_after) else { return };
+        let is_open = self.is_gate(Oracle::MEMORY, Oracle::POISON)
+            | self.bit(pairing.has_undef_arguments) & self.is_gate(Oracle::MEMORY, Oracle::UNDEF);
+        let is_tag = |n: u32| word.bits.byte(n).eq(TAG) & word.free.byte(n).ne(0xff);
+        let has_tag = (0..bytes.into()).fold(self.bit(false), |any, n| any | is_tag(n));
+        self.undefined_if(lanes & is_open & has_tag, "a store writes the byte that stands for poison");
+    }
+
+    /// One of two results as an input, if the sides share those. In a loop, it is another each time round.
+    pub(super) fn shared_choice(&self, matters: Bit<'b>, reason: &str) -> Option<Bit<'b>> {
+        let pairing = self.pairing().filter(|it| it.shares_choices);
+        if !pairing.is_some_and(|it| it.is_after) {
+            self.doubt_if(matters, reason);
+        }
+        pairing?;
+        let number = self.shared_choices.replace(self.shared_choices.get() + 1);
+        let rounds = Variable::Part(Holder::Entry, 3, number);
+        let round = self.variables.get(rounds);
+        if self.loop_depth > 0 {
+            self.variables.set_where(self.active, rounds, round + 1);
+        }
+        Some((self.builder.read(Oracle::Gate.register(Oracle::CHOICE, number, true)) >> (round & 31)).bit(0))
+    }
+
     /// Finds the poison in what a load gave: what was stored, and what memory started with.
     pub(super) fn loaded(&self, address: &Operand, mut value: Vec<Scalar<'b>>) -> Vec<Scalar<'b>> {
         let Some(pairing) = self.pairing() else { return value };
-        let is_foreign = self.body.roots(address).iter().all(|root| matches!(root, Root::Parameter(_) | Root::Unknown));
-        let is_open = self.bit(pairing.has_poison_memory && is_foreign) & self.is_gate(Oracle::MEMORY, Oracle::POISON);
+        let is_foreign = self.is_foreign(address);
+        let is_open = self.bit(is_foreign) & self.is_gate(Oracle::MEMORY, Oracle::POISON);
+        let may_be_undef = self.bit(is_foreign && pairing.has_undef_arguments && !pairing.is_after)
+            & self.is_gate(Oracle::MEMORY, Oracle::UNDEF);
         let has_stored = self.variables.get(STORED_POISON).ne(0);
         for element in &mut value {
             let bytes = (0..element.width() / 8).map(|n| element.bits.word(n as usize / 4).byte(n % 4));
@@ -206,7 +257,8 @@ impl<'b> Lifter<'b> {
                 let is_partial = has_stored & has_tag & element.free.ne(0) & !is_whole;
                 self.doubt_if(is_partial, "part of what is loaded may be poison");
             }
-            *element = element.poison_if(is_open & has_tag | has_stored & is_whole);
+            let free = (may_be_undef & has_tag).select(element.all_ones(), element.free);
+            *element = element.poison_if(is_open & has_tag | has_stored & is_whole).with_free(free);
         }
         value
     }

@@ -16,7 +16,9 @@ impl<'b> Lifter<'b> {
     /// Those about the work-group of a kernel.
     pub(super) fn keep_entry_promises(&self) {
         let function = self.setting.function;
-        if self.pairing().is_none() || self.setting.descriptor.is_none() {
+        // Code is tried only on groups that are not too large, but they may be too small.
+        let has_least = function.required_group_size.is_none() && function.group_sizes()[0] > 1;
+        if self.pairing().is_none() && !has_least || self.setting.descriptor.is_none() {
             return;
         }
         let sizes = [0, 1, 2].map(|axis| self.input(Reg::Dispatch(Dispatch::GroupSize(axis))));
@@ -118,6 +120,8 @@ impl<'b> Lifter<'b> {
 
     /// Applies the attributes of a call's operands. One that they make poison makes the result so.
     pub(super) fn keep_call_promises(&self, call: &Instruction, result: &mut [Scalar<'b>]) -> Result<()> {
+        let must_not_return = self.pairing().is_some() && call.attributes.contains_key("noreturn");
+        self.undefined_if(self.bit(must_not_return), "a `noreturn` call returns");
         let described = call.operands.iter().zip(&call.arguments).filter(|(_, it)| !it.attributes.is_empty());
         for (operand, argument) in described.filter(|_| self.pairing().is_some()) {
             let is_address = !call.addresses().is_empty() && matches!(operand.ty.prim(), Some(Prim::Pointer(_)));

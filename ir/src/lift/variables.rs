@@ -22,6 +22,11 @@ pub enum Variable {
     Doubt,
     /// How much the lane has written to one stream of the log.
     LogLength(u8),
+    /// The state of the alloca at this instruction.
+    Lifetime(usize),
+    /// How many times the lane has released memory to other threads, and acquired it from them.
+    Releases,
+    Acquires,
     /// One of the words that describe an element.
     Part(Holder, usize, usize),
 }

@@ -1,6 +1,6 @@
 //! Keeping attributes and metadata as they are written, so that none is lost that has no meaning for us.
 
-use super::tokens::Cursor;
+use super::tokens::{Cursor, Token};
 use super::{Parser, Result};
 use crate::{Attributes, Facts};
 
@@ -40,6 +40,7 @@ impl<'t> Parser<'t> {
             kind if kind.starts_with('!') && at.peek().text.starts_with('!') => {
                 let node = at.next();
                 let value = match self.definitions.get(node.text).copied() {
+                    _ if kind == "!llvm.loop" && node.text != "!" => self.progress_of_loop(node)?.to_owned(),
                     _ if node.text == "!" || at.peek().text == "(" => contents(at)?,
                     Some(mut definition) if !GRAPHS.contains(&kind) && definition.peek().text == "!" => {
                         definition.next();
@@ -59,6 +60,18 @@ impl<'t> Parser<'t> {
         };
         attributes.insert(name.to_owned(), value);
         Ok(())
+    }
+
+    /// `mustprogress` if a loop's node has that property, or else nothing.
+    fn progress_of_loop(&mut self, node: Token) -> Result<&'static str> {
+        let fields = |name: &str| {
+            let tokens = self.definitions.get(name).map_or(&[][..], |it| it.rest);
+            tokens.iter().map(|it| it.text).take_while(|&it| it != "}" && it != "=")
+        };
+        let says = |name| fields(name).take(4).any(|it| it == "!\"llvm.loop.mustprogress\"");
+        let (must_progress, length) = (fields(node.text).any(says), fields(node.text).count());
+        self.expand(node, length)?;
+        Ok(if must_progress { "mustprogress" } else { "" })
     }
 }
 

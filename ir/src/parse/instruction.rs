@@ -30,10 +30,13 @@ type Parts = (Opcode, Type, Vec<Operand>);
 
 impl<'t> Parser<'t> {
     pub(super) fn instruction(&mut self) -> Result<Instruction> {
-        _ = self.at.eat("tail") || self.at.eat("musttail") || self.at.eat("notail");
+        let is_tail = self.at.eat("tail") || self.at.eat("musttail");
+        self.at.eat("notail");
         let (start, first, mut facts) = (self.at, self.at.next(), Facts::default());
-        self.at.eat("weak");
-        self.flags(&mut facts);
+        let is_weak = self.at.eat("weak");
+        if first.text != "fence" {
+            self.flags(&mut facts);
+        }
         let (mut attributes, mut arguments) = (Attributes::new(), Vec::new());
         let (opcode, ty, operands) = match first.text {
             "fneg" => self.operand().map(|a| (Opcode::Arithmetic("fneg"), a.ty.clone(), vec![a]))?,
@@ -60,9 +63,8 @@ impl<'t> Parser<'t> {
         self.trailers(&mut facts)?;
         let is_of_result = |name: &str| first.text == "call" || !["align", "addrspace"].contains(&name);
         attributes.extend(self.attributes_since(end)?.into_iter().filter(|(name, _)| is_of_result(name)));
-        if first.text == "getelementptr" && start.rest.iter().take(4).any(|token| token.text == "inbounds") {
-            attributes.insert("inbounds".into(), String::new());
-        }
+        let keywords = [("inbounds", facts.flags.has(Flags::INBOUNDS)), ("tail", is_tail), ("cmpxchg weak", is_weak)];
+        attributes.extend(keywords.into_iter().filter(|&(_, has)| has).map(|(name, _)| (name.into(), String::new())));
         Ok(Instruction { opcode, ty, result: None, operands, facts, attributes, arguments, offset: first.offset })
     }
 

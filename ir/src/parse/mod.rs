@@ -7,6 +7,7 @@ mod attributes;
 mod body;
 mod constant;
 mod facts;
+mod global;
 mod instruction;
 mod metadata;
 mod tokens;
@@ -21,7 +22,7 @@ use waveproof_sim::diagnostic::{Diagnostic, Source};
 use self::body::Names;
 use self::tokens::{Cursor, Token};
 use crate::alias::Node;
-use crate::{CallingConvention, Function, Global, Module, Parameter, Type, Unsupported};
+use crate::{CallingConvention, Function, Module, Parameter, Type, Unsupported};
 
 /// How deeply types and constants may nest.
 const MAX_NESTING: usize = 64;
@@ -94,6 +95,9 @@ impl<'t> Parser<'t> {
             code_object_version,
             functions: Vec::new(),
             globals: BTreeMap::new(),
+            symbols: BTreeMap::new(),
+            data_layout: None,
+            assembly: Vec::new(),
         };
         let (mut defined, mut constant_bytes) = (rustc_hash::FxHashSet::default(), 0);
         loop {
@@ -111,9 +115,13 @@ impl<'t> Parser<'t> {
                 "target" if self.at.eat("triple") && self.at.eat("=") => {
                     module.triple = Some(self.at.next().name().into())
                 }
+                "target" if self.at.eat("datalayout") && self.at.eat("=") => {
+                    module.data_layout = Some(self.at.next().name().into())
+                }
+                "module" if self.at.eat("asm") => module.assembly.push(self.at.next().name().into()),
                 name if name.starts_with('@') => {
                     if let Ok(global) = self.attempt(Parser::global)? {
-                        constant_bytes += global.bytes.as_ref().map_or(0, Vec::len);
+                        constant_bytes += global.contents().map_or(0, <[u8]>::len);
                         if constant_bytes > MAX_CONSTANT_BYTES {
                             let limit = MAX_CONSTANT_BYTES >> 20;
                             return Err(first.error(format!("this file defines more than {limit} MiB of data")));
@@ -133,6 +141,13 @@ impl<'t> Parser<'t> {
             };
             while !(self.at.peek().starts_line && starts_item(self.at.ahead(0), self.at.ahead(1))) {
                 self.at.skip()?;
+            }
+            if first.text.starts_with('@') {
+                let symbol = global::symbol(&start.rest[1..start.rest.len() - self.at.rest.len()]);
+                if let (Some(global), Some(align)) = (module.globals.get_mut(first.name()), symbol.align) {
+                    global.align = align;
+                }
+                module.symbols.insert(first.name().to_owned(), symbol);
             }
         }
     }
@@ -194,29 +209,6 @@ impl<'t> Parser<'t> {
         Ok(items)
     }
 
-    fn global(&mut self) -> Result<Global> {
-        self.at.expect("=")?;
-        let (mut space, mut is_fixed) = (0, true);
-        while !["global", "constant"].contains(&self.at.peek().text) {
-            match self.at.peek().text {
-                "addrspace" => space = self.address_space()?,
-                "alias" | "ifunc" => return Err(self.unsupported(self.at.peek(), "an alias")),
-                word => {
-                    is_fixed &=
-                        !["external", "extern_weak", "externally_initialized", "weak", "linkonce"].contains(&word);
-                    self.at.skip()?;
-                }
-            }
-        }
-        let is_constant = self.at.next().text == "constant";
-        let ty = self.ty()?;
-        self.names = Names::default();
-        let bytes = if is_fixed && is_constant { constant::bytes_of(&self.value(ty.clone())?) } else { None };
-        let has_value = is_fixed && !is_constant && !["undef", "poison"].contains(&self.at.peek().text);
-        let value = has_value.then(|| self.value(ty.clone()).ok()).flatten();
-        Ok(Global { ty, space, bytes, first_bytes: value.as_ref().and_then(constant::bytes_of) })
-    }
-
     fn function(&mut self, define: Token) -> Result<Function> {
         let mut header = self.at.rest.iter().take_while(|token| !token.text.starts_with('@'));
         let convention = header.find_map(|token| CallingConvention::from_keyword(token.text));
@@ -225,7 +217,9 @@ impl<'t> Parser<'t> {
         let name = self.at.starting_with('@', "the function's name")?.name().to_owned();
         self.names = Names::default();
         self.at.expect("(")?;
-        let parameters = self.list(")", Parser::parameter)?.into_iter().flatten().collect();
+        let listed = self.list(")", Parser::parameter)?;
+        let is_variadic = listed.iter().any(Option::is_none);
+        let parameters = listed.into_iter().flatten().collect();
 
         let (mut attributes, mut required_group_size) = (BTreeMap::new(), None);
         let start = self.at;
@@ -238,6 +232,7 @@ impl<'t> Parser<'t> {
             }
         }
         attributes.extend(self.attributes_since(start)?);
+        attributes.extend(is_variadic.then(|| ("...".to_owned(), String::new())));
         let body = self.attempt(Parser::body)?;
         if body.is_err() {
             self.at.skip()?;

@@ -2,7 +2,7 @@
 
 pub mod git;
 mod meaning;
-mod ordering;
+pub(crate) mod ordering;
 pub mod patch;
 mod unchecked;
 
@@ -72,11 +72,14 @@ pub struct Judged {
 impl Change {
     /// It is skipped if the new version is no test for amdgcn. An old one that is none counts as absent.
     pub fn new(versions: &Versions) -> Result<Result<Change, Skipped>, Diagnostic> {
-        let new = match lit::read_or_skip(&versions.new, Test::read)? {
+        let mut new = match lit::read_or_skip(&versions.new, Test::read)? {
             Ok(new) => new,
             Err(skipped) => return Ok(Err(skipped)),
         };
         let old = versions.old.as_ref().map(Test::read).transpose()?.flatten();
+        // The compiler that wrote the new bodies is no older than the one that wrote the old.
+        let release = old.iter().flat_map(|old| &old.runs).find_map(|run| run.origin.earliest_release);
+        new.runs.iter_mut().for_each(|run| run.origin.earliest_release = run.origin.earliest_release.max(release));
         let has_same_ir = old.as_ref().map_or(Vec::new(), |old| unchanged_functions(old, &new));
         let bodies = match &old {
             Some(old) => changed_bodies(old, &new, &has_same_ir),

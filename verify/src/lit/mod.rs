@@ -93,7 +93,9 @@ impl Test {
             Some((prefix.or(run.prefixes.last().map(String::as_str))?.to_owned(), code))
         });
         let earliest_release = test.earliest_release();
-        test.runs.iter_mut().for_each(|run| run.origin.earliest_release = earliest_release);
+        for run in &mut test.runs {
+            (run.origin.earliest_release, run.origin.lacks_tables) = (earliest_release, true);
+        }
         Ok(Some(test))
     }
 
@@ -187,7 +189,7 @@ impl Test {
         let unknown = |reason| Report { name: self.name_of(case).to_owned(), ..Report::new(Verdict::Unknown, reason) };
         let mut compared_with = None;
         let report = self.with_code(case, |code| {
-            let Refined { report, is_beyond_us } = original.check(code, &Request::default(), options)?;
+            let Refined { report, is_beyond_us, .. } = original.check(code, &Request::default(), options)?;
             let Some((test, other, name)) = fallback.filter(|_| is_beyond_us) else { return Ok(report) };
             Ok(match test.with_code(other, |other| original.compare([other, code], options)) {
                 Ok(compared) if compared.verdict < Verdict::Unknown => {

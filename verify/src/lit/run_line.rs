@@ -232,6 +232,7 @@ impl Run {
                 global_isel: Some(is_on("global-isel"))
                     .filter(|&is_on| !is_on || value("global-isel-abort").is_none_or(|mode| mode == "1")),
                 earliest_release: None,
+                lacks_tables: false,
                 attributes: attributes.into_iter().map(|(name, value)| (name.to_owned(), value)).collect(),
             },
             flags: harmless.into_iter().map(spell).collect(),

@@ -7,6 +7,7 @@ use waveproof_ir::abi::{Dialect, Interface, Place, Shadow};
 use waveproof_ir::lift::{DOUBT, mark_stores, redirect_to_log, slack_register, stream_of};
 use waveproof_ir::{Body, Comment, Instruction, Opcode, Prim};
 use waveproof_sim::asm::{Descriptor, Function, Module, Segment};
+use waveproof_sim::layout::PAGE_BYTES;
 use waveproof_sim::lift::{self, StandIn};
 use waveproof_sim::reg::Reg;
 use waveproof_sim::target::{Feature, Generation};
@@ -20,6 +21,7 @@ use crate::{Assembly, Subject};
 pub struct Compiled<'m> {
     module: &'m Module,
     function: Function,
+    image: Arc<[Segment]>,
     stand_ins: BTreeMap<usize, StandIn>,
     /// The address spaces in which the IR stores to `poison`.
     logged_spaces: Vec<u32>,
@@ -49,6 +51,7 @@ impl<'m> Compiled<'m> {
         Compiled {
             module: code.module,
             function,
+            image: image(original, code),
             stand_ins: inline_assembly::stand_ins(body, code),
             // The log would lose the addresses of the stores that have one.
             logged_spaces: body.filter(|body| placed_store(body).is_none()).map(logged_spaces).unwrap_or_default(),
@@ -61,6 +64,17 @@ impl<'m> Compiled<'m> {
     /// Why its stores or its comments cannot be matched with those of the IR, if they cannot.
     pub fn obstacle(&self, original: &Original) -> Option<String> {
         let body = original.function.body.as_ref().ok()?;
+        let is_large = |name: &&String| {
+            original
+                .module
+                .globals
+                .get(*name)
+                .and_then(|it| it.bytes.as_ref())
+                .is_some_and(|it| it.len() as u64 > PAGE_BYTES)
+        };
+        if let Some(name) = self.module.externals.keys().find(is_large).filter(|_| original.origin.lacks_tables) {
+            return Some(format!("the code lacks `@{name:.80}`, which is larger than a page; use --llc"));
+        }
         let has_uses = self.stand_ins.values().any(|it| matches!(it, StandIn::Use(_)));
         let lost_use =
             body.instructions.iter().find(|it| !has_uses && matches!(it.comment(), Some(Comment::Use { .. })));
@@ -73,6 +87,18 @@ impl<'m> Compiled<'m> {
     fn assembly(&self) -> Assembly<'_> {
         Assembly { module: self.module, function: &self.function }
     }
+}
+
+/// Its constants, and the IR's where it has only their names.
+fn image(original: &Original, code: Assembly) -> Arc<[Segment]> {
+    let named = code.module.externals.iter().filter(|_| original.origin.lacks_tables);
+    let tables = named.filter_map(|(name, &address)| {
+        let bytes = original.module.globals.get(name)?.bytes.clone().filter(|it| it.len() as u64 <= PAGE_BYTES)?;
+        Some(Segment { name: name.clone(), address, bytes, writable: false })
+    });
+    let mut segments: Vec<Segment> = code.image().iter().cloned().chain(tables).collect();
+    segments.sort_by_key(|it| it.address);
+    segments.into()
 }
 
 fn logged_spaces(body: &Body) -> Vec<u32> {
@@ -159,7 +185,7 @@ impl Subject for Compiled<'_> {
     }
 
     fn image(&self) -> Arc<[Segment]> {
-        self.assembly().image()
+        self.image.clone()
     }
 
     fn location(&self, instruction: usize) -> String {

@@ -1,12 +1,11 @@
-//! Checking whole files, of which one or both are LLVM IR.
+//! Checking a whole file against one of LLVM IR.
 
 use rayon::prelude::*;
 use waveproof_ir as ir;
-use waveproof_sim::asm::{self, TargetRequest};
+use waveproof_sim::asm;
 use waveproof_sim::diagnostic::Diagnostic;
-use waveproof_sim::target::{Target, Wave};
 
-use super::{Origin, Original, ir_pair};
+use super::{Origin, Original};
 use crate::contract::Request;
 use crate::{Assembly, Options, Report, Verdict, signature};
 
@@ -32,22 +31,7 @@ pub fn check_against_ir(
     check_namesakes(ir, (code.source.name(), by_name), only, check)
 }
 
-/// Checks that each function of the second module refines its namesake in the first.
-pub fn check_ir_pair(
-    modules: [&ir::Module; 2],
-    target: &TargetRequest,
-    only: Option<&str>,
-    request: &Request,
-    options: &Options,
-) -> Result<Vec<Report>, Diagnostic> {
-    let check = |before: &ir::Function, after: &ir::Function| {
-        ir_pair::check(modules, [before, after], target_of(modules[0], before, target)?, request, options)
-    };
-    let by_name = modules[1].functions.iter().map(|function| (&*function.name, function)).collect();
-    check_namesakes(modules[0], (modules[1].source.name(), by_name), only, check)
-}
-
-fn check_namesakes<T: Sync>(
+pub(super) fn check_namesakes<T: Sync>(
     ir: &ir::Module,
     (other_file, others): (&str, rustc_hash::FxHashMap<&str, &T>),
     only: Option<&str>,
@@ -67,14 +51,4 @@ fn check_namesakes<T: Sync>(
         }),
     };
     functions.par_iter().map(check_one).collect::<Vec<_>>().into_iter().collect()
-}
-
-fn target_of(ir: &ir::Module, function: &ir::Function, request: &TargetRequest) -> Result<Target, Diagnostic> {
-    let unnamed = || {
-        Diagnostic::new(format!("{} does not say which processor it is for", ir.source.name()))
-            .help("pass --mcpu, as in `--mcpu gfx1100`")
-    };
-    let mcpu = request.mcpu.as_deref().or(function.attribute("target-cpu")).ok_or_else(unnamed)?;
-    Target::new(mcpu, request.wave.or(function.has_feature("+wavefrontsize64").then_some(Wave::W64)))
-        .map_err(Diagnostic::new)
 }

@@ -5,7 +5,7 @@
 
 use waveproof_ir::abi::Dialect;
 use waveproof_ir::lift::{Choices, Pairing, Setting, SignallingNans};
-use waveproof_ir::{self as ir, Body, Flags, Opcode, Parameter};
+use waveproof_ir::{self as ir, Body, Flags, Instruction, Opcode, Parameter};
 use waveproof_sim::diagnostic::Diagnostic;
 use waveproof_sim::target::Target;
 
@@ -24,55 +24,77 @@ pub fn check(
     request: &Request,
     options: &Options,
 ) -> Result<Report, Diagnostic> {
+    let mut report = check_in_one_mode(modules, functions, target, request, options)?;
+    if let ([Some(before), Some(after)], true) =
+        (functions.map(ir::Function::flushing_where_dynamic), report.verdict < Verdict::Unknown)
+    {
+        let flushed = check_in_one_mode(modules, [&before, &after], target, request, options)?;
+        report = if flushed.verdict > report.verdict { flushed } else { report };
+    }
+    Ok(report)
+}
+
+fn check_in_one_mode(
+    modules: [&ir::Module; 2],
+    functions: [&ir::Function; 2],
+    target: Target,
+    request: &Request,
+    options: &Options,
+) -> Result<Report, Diagnostic> {
     let origin = Origin::default();
-    let originals = [0, 1].map(|side| Original::new(modules[side], functions[side], &origin));
+    let mut originals = [0, 1].map(|side| Original::new(modules[side], functions[side], &origin));
+    // The types of a copy's fields are not read, and so nor are those of the accesses that it becomes.
+    let mut instructions = originals[0].function.body.iter().flat_map(|body| &body.instructions);
+    if instructions.any(|it| it.attributes.contains_key("!tbaa.struct")) {
+        let instructions = originals[1].function.to_mut().body.iter_mut().flat_map(|body| &mut body.instructions);
+        instructions.for_each(|it| it.facts.alias_tags.forget_type());
+    }
+    let inlined = originals.each_ref().map(|it| &*it.function);
     let dialect =
         Dialect { widens_halves: false, implicit_inputs: Some(0xfff0), is_abstract: true, ..Dialect::new(target) };
     let unknown = |reason| originals[0].named(Report::new(Verdict::Unknown, reason));
-    let settings = match originals.each_ref().map(|it| it.setting(dialect, None)) {
+    let mut settings = match originals.each_ref().map(|it| it.setting(dialect, None)) {
         [Err(reason), _] | [_, Err(reason)] => return Ok(unknown(reason)),
         [Ok(before), Ok(after)] if !have_same_signature([&before, &after]) => {
             return Ok(unknown("the two functions do not take and return the same things".into()));
         }
         [Ok(before), Ok(after)] => [before, after],
     };
+    settings.iter_mut().for_each(|it| it.objects.share_variables(modules, inlined));
     let empty = Body::default();
-    let bodies = originals.each_ref().map(|it| it.function.body.as_ref().unwrap_or(&empty));
+    let bodies = inlined.map(|it| it.body.as_ref().unwrap_or(&empty));
     let pairing = pairing(functions[0], bodies);
-    let compare = |only_refutes: bool| {
-        let [before, after] = [0, 1].map(|side| {
-            let is_after = side == 1;
-            let choices = Choices {
-                fuses: only_refutes,
-                signalling_nans: if only_refutes && !is_after {
-                    SignallingNans::Free
-                } else {
-                    SignallingNans::Propagated
-                },
-                pairing: Pairing { is_after, has_undef_arguments: only_refutes, ..pairing.clone() },
-                ..Choices::default()
-            };
-            Specification::new(
-                Setting { choices, is_exhaustive: is_after && !only_refutes, ..settings[side].clone() },
-                options,
-            )
-        });
-        match (before, after) {
-            (Err(reason), _) | (_, Err(reason)) => Ok(Report::new(Verdict::Unknown, reason)),
-            (Ok(before), Ok(after)) => before.decide(options, |it| originals[0].refine(it, &after, request, options)),
-        }
-    };
+    let compare = |pairing: &Pairing| compare(&originals[0], &settings, pairing, request, options);
+    let unordered = Pairing { compares_order: false, ..pairing.clone() };
+    let refuting = Pairing { has_undef_arguments: true, shares_choices: false, ..unordered.clone() };
 
-    let mut report = compare(false)?;
-    if report.verdict == Verdict::Different {
-        return Ok(originals[0].named(report));
+    let is_same = ir::are_identical(modules, inlined) && request.assumptions.is_empty();
+    let mut report = if is_same { Report::new(Verdict::Proved, "the two are the same") } else { compare(&pairing)? };
+    if report.verdict == Verdict::Different && pairing.compares_order {
+        report = Some(compare(&unordered)?).filter(|it| it.verdict == Verdict::Different).unwrap_or_else(|| {
+            let reason = "AFTER changes an atomic, a fence or a call with side effects, or moves an access across one, \
+                          and what other waves then see is not modelled";
+            Report::new(Verdict::Unknown, reason)
+        });
     }
     let uses = repeated_uses(functions[0], bodies, &pairing);
-    if report.verdict == Verdict::Unknown || !uses.is_empty() {
-        report = Some(compare(true)?).filter(|it| it.verdict == Verdict::Different).unwrap_or(report);
+    let [old_uses, new_uses] = bodies.map(ir::most_uses_of_a_load);
+    let is_refutable = report.verdict == Verdict::Unknown || !uses.is_empty() || new_uses > old_uses.max(1);
+    if report.verdict != Verdict::Different && !is_same && is_refutable {
+        report = Some(compare(&refuting)?).filter(|it| it.verdict == Verdict::Different).unwrap_or(report);
+    }
+    if report.verdict == Verdict::Different {
+        return Ok(match local_variable(modules[0], inlined[0]) {
+            Some(name) => unknown(format!(
+                "the sides differ if `@{name:.80}` may hold anything and be pointed to, but it is local"
+            )),
+            None => originals[0].named(report),
+        });
     }
     if report.verdict < Verdict::Unknown {
-        if let Some(promise) = ir::unchecked_promise(functions, bodies, report.verdict == Verdict::Proved) {
+        if let Some(promise) =
+            ir::unchecked_promise(modules, functions, bodies, report.verdict == Verdict::Proved && !is_same)
+        {
             return Ok(unknown(format!("the values agree, but AFTER {promise}, which cannot be checked")));
         }
         if let Some((name, ..)) = uses.iter().find(|(_, before, after)| after > before) {
@@ -81,15 +103,58 @@ pub fn check(
                  mark it `noundef` or freeze it"
             )));
         }
+        if report.only_after_ends && inlined[0].may_spin() {
+            return Ok(unknown("AFTER ends on an input on which BEFORE runs on, in a loop that need not end".into()));
+        }
     }
     report.observed = vec!["the result and memory, with their poison".into()];
     Ok(originals[0].named(report))
 }
 
+fn compare(
+    original: &Original,
+    settings: &[Setting; 2],
+    pairing: &Pairing,
+    request: &Request,
+    options: &Options,
+) -> Result<Report, Diagnostic> {
+    let only_refutes = pairing.has_undef_arguments;
+    let [before, after] = [0, 1].map(|side| {
+        let is_after = side == 1;
+        let choices = Choices {
+            fuses: only_refutes,
+            signalling_nans: if only_refutes && !is_after { SignallingNans::Free } else { SignallingNans::Propagated },
+            pairing: Pairing { is_after, ..pairing.clone() },
+            ..Choices::default()
+        };
+        Specification::new(
+            Setting { choices, is_exhaustive: is_after && !only_refutes, ..settings[side].clone() },
+            options,
+        )
+    });
+    match (before, after) {
+        (Err(reason), _) | (_, Err(reason)) => Ok(Report::new(Verdict::Unknown, reason)),
+        (Ok(before), Ok(after)) => before.decide(options, |it| original.refine(it, &after, request, options)),
+    }
+}
+
+/// One in global memory that it names. The rest of the module decides what that may hold.
+fn local_variable<'f>(module: &ir::Module, function: &'f ir::Function) -> Option<&'f str> {
+    function.named_globals().into_iter().find(|&name| {
+        module.globals.get(name).is_some_and(|it| it.bytes.is_none() && it.space != ir::address_space::LOCAL)
+            && module.symbols.get(name).is_some_and(|it| it.linkage.is_local())
+    })
+}
+
 fn have_same_signature(settings: [&Setting; 2]) -> bool {
     let shape = |it: &Parameter| {
         let flags = [Flags::INREG, Flags::ZEROEXT, Flags::SIGNEXT].map(|flag| it.facts.flags.has(flag));
-        (it.ty.clone(), flags, it.facts.pointee.clone(), it.attributes.contains_key("sret"))
+        (
+            it.ty.clone(),
+            flags,
+            it.facts.pointee.clone().map(|ty| (it.facts.align.unwrap_or(ty.align()), ty)),
+            it.attributes.contains_key("sret"),
+        )
     };
     let [before, after] = settings.map(|Setting { function, interface, .. }| {
         let parameters: Vec<_> = function.parameters.iter().map(shape).collect();
@@ -104,10 +169,14 @@ fn pairing(before: &ir::Function, bodies: [&Body; 2]) -> Pairing {
             it.facts.pointee.is_some() || it.attributes.keys().any(|it| it.starts_with("dereferenceable"));
         !it.facts.flags.has(Flags::NOUNDEF) && !is_valid_pointer
     };
+    let has_two_results = |it: &Instruction| {
+        it.has(Flags::CONTRACT) || ["fmuladd", "minnum", "maxnum"].into_iter().any(|name| it.calls(name))
+    };
     Pairing {
         open_arguments: before.parameters.iter().map(is_open).collect(),
-        // Poison in memory is told by its bytes, which a store might happen to write.
-        has_poison_memory: bodies.into_iter().all(Body::loads_only_first_contents),
+        reloads: !bodies.into_iter().all(Body::loads_only_first_contents),
+        shares_choices: bodies[1].instructions.iter().any(has_two_results),
+        compares_order: bodies.iter().flat_map(|body| &body.instructions).any(Instruction::orders),
         freezes: bodies[1].instructions.iter().filter(|it| it.opcode == Opcode::Freeze).count(),
         ..Pairing::default()
     }

@@ -9,14 +9,16 @@ mod arguments;
 mod compiled;
 mod files;
 mod inline_assembly;
+mod ir_modules;
 mod ir_pair;
 mod readings;
 mod specification;
 
 use std::borrow::Cow;
 
-pub use files::{check_against_ir, check_ir_pair};
+pub use files::check_against_ir;
 pub use inline_assembly::parse_compiled;
+pub use ir_modules::check_ir_pair;
 use waveproof_ir::abi::{Dialect, Interface};
 use waveproof_ir::lift::{Choices, Objects, Setting};
 use waveproof_ir::{self as ir, CallingConvention};
@@ -24,9 +26,10 @@ use waveproof_sim::diagnostic::Diagnostic;
 use waveproof_sim::state::State;
 
 use self::compiled::Compiled;
+use self::readings::Reading;
 use self::specification::Specification;
 use crate::check::{check_code, check_runs};
-use crate::contract::{Contract, Refinement, Request, Results, descriptor_of};
+use crate::contract::{Contract, ModeRule, Refinement, Request, Results, descriptor_of};
 use crate::{Assembly, Options, Report, Subject, Verdict, check};
 
 /// What is known of the way that code was compiled. What is not known is inferred from the code.
@@ -37,6 +40,8 @@ pub struct Origin {
     pub global_isel: Option<bool>,
     /// No earlier release of LLVM can have written the code.
     pub earliest_release: Option<u32>,
+    /// Whether the code is only a function's body, so that the tables which it names are the IR's.
+    pub lacks_tables: bool,
     /// The function attributes that llc's flags stand for.
     pub attributes: Vec<(String, String)>,
 }
@@ -48,6 +53,8 @@ pub struct Original<'m> {
     function: Cow<'m, ir::Function>,
     origin: &'m Origin,
     suspect: Option<State>,
+    /// The reading of other code, whose callers this code must suit.
+    peer: Option<Reading>,
 }
 
 /// The report on a function, and whether the IR had any part in it.
@@ -56,6 +63,8 @@ pub struct Refined {
     pub report: Report,
     /// The verdict is `unknown` because the IR is beyond us, whatever the code.
     pub is_beyond_us: bool,
+    /// The one under which the code passes.
+    reading: Option<Reading>,
 }
 
 impl<'m> Original<'m> {
@@ -70,7 +79,7 @@ impl<'m> Original<'m> {
                 .and_modify(|own| own.extend([",", value].into_iter().filter(|_| name == "target-features")))
                 .or_insert(value.clone());
         }
-        Original { module, function, origin, suspect: None }
+        Original { module, function, origin, suspect: None, peer: None }
     }
 
     /// The same, but its checks try this input first.
@@ -78,12 +87,45 @@ impl<'m> Original<'m> {
         Original { suspect: input.cloned(), ..self }
     }
 
+    /// Checks two compilations, which must be right under one and the same reading of the ABI.
+    pub fn check_both(
+        &self,
+        codes: [Assembly; 2],
+        request: &Request,
+        options: &Options,
+    ) -> Result<[Refined; 2], Diagnostic> {
+        let like = |other: &Refined| Original { peer: other.reading.clone(), ..self.clone() };
+        let before = self.check(codes[0], request, options)?;
+        let after = like(&before).check(codes[1], request, options)?;
+        // The first may be right under several.
+        if after.reading.is_none() && before.reading.is_some() && readings::of(self, codes[1]).len() > 1 {
+            let alone = self.check(codes[1], request, options)?;
+            if alone.reading.is_some()
+                && let again @ Refined { reading: Some(_), .. } = like(&alone).check(codes[0], request, options)?
+            {
+                return Ok([again, alone]);
+            }
+        }
+        Ok([before, after])
+    }
+
     /// Checks that `code` does only what the IR allows. It must come from [`parse_compiled`] if it has inline assembly.
     pub fn check(&self, code: Assembly, request: &Request, options: &Options) -> Result<Refined, Diagnostic> {
+        let refined = self.check_in_one_mode(code, request, options)?;
+        let inherits_mode = code.function.mode.is_none() && request.mode == ModeRule::Own;
+        let is_called = matches!(self.function.convention, CallingConvention::C | CallingConvention::Graphics);
+        let flushing = self.function.flushing_where_dynamic().filter(|_| inherits_mode && is_called);
+        let Some(flushing) = flushing.filter(|_| refined.report.verdict < Verdict::Unknown) else { return Ok(refined) };
+        let flushed =
+            Original { function: Cow::Owned(flushing), ..self.clone() }.check_in_one_mode(code, request, options)?;
+        Ok(if flushed.report.verdict > refined.report.verdict { flushed } else { refined })
+    }
+
+    fn check_in_one_mode(&self, code: Assembly, request: &Request, options: &Options) -> Result<Refined, Diagnostic> {
         let mut reports = Vec::new();
         for reading in readings::of(self, code) {
             let compiled = Compiled::new(self, code, Some(&reading));
-            let choices = reading.choices;
+            let choices = reading.choices.clone();
             let setting = self.setting(reading.dialect, Some(code)).map(|setting| Setting { choices, ..setting });
             let specification = match setting
                 .and_then(|setting| compiled.obstacle(self).map_or_else(|| Specification::new(setting, options), Err))
@@ -93,11 +135,12 @@ impl<'m> Original<'m> {
                     return Ok(Refined {
                         report: self.named(Report::new(Verdict::Unknown, reason)),
                         is_beyond_us: true,
+                        reading: None,
                     });
                 }
             };
             let mut report = specification.decide(options, |it| self.refine(it, &compiled, request, options))?;
-            report.assumed.extend(reading.guesses);
+            report.assumed.extend(reading.guesses.clone());
             if let (Verdict::Different, Some(doubt)) = (report.verdict, reading.doubt) {
                 report = Report::new(Verdict::Unknown, format!("the sides differ, but {doubt}"));
             }
@@ -109,12 +152,12 @@ impl<'m> Original<'m> {
                         format!("{place}: a volatile store to an `alloca` that nothing reads cannot be checked"),
                     );
                 }
-                return Ok(Refined { report: self.named(report), is_beyond_us: false });
+                return Ok(Refined { report: self.named(report), is_beyond_us: false, reading: Some(reading) });
             }
             reports.push(report);
         }
         let report = reports.into_iter().min_by_key(|report| report.verdict).expect("there is always a reading");
-        Ok(Refined { report: self.named(report), is_beyond_us: false })
+        Ok(Refined { report: self.named(report), is_beyond_us: false, reading: None })
     }
 
     /// Compares two compilations with each other, for IR that is beyond us. They may differ and both be right.
@@ -128,6 +171,11 @@ impl<'m> Original<'m> {
             Err(reason) => Report::new(Verdict::Unknown, reason),
         };
         Ok(self.named(report))
+    }
+
+    pub(crate) fn is_modelled(&self, code: Assembly, options: &Options) -> bool {
+        let setting = self.setting(Dialect::new(code.module.target), Some(code));
+        setting.and_then(|it| Specification::new(it, options)).is_ok()
     }
 
     fn setting(&self, dialect: Dialect, code: Option<Assembly>) -> Result<Setting<'_>, String> {

@@ -70,7 +70,11 @@ pub fn of(original: &Original, code: Assembly) -> Vec<Reading> {
     let system = original.triple(code).map(System::of_triple);
     dialect.system = system.unwrap_or(dialect.system);
     let choices = choices(original, code);
-    let first = Reading { dialect, kernarg_register: None, choices, guesses: Vec::new(), doubt: None };
+    let mut first = Reading { dialect, kernarg_register: None, choices, guesses: Vec::new(), doubt: None };
+    let has_allocas = function.body.as_ref().is_ok_and(Body::has_allocas);
+    if function.convention.is_shader() && system == Some(System::Mesa) && has_allocas && !dialect.flat_scratch {
+        first.doubt = Some("the scratch descriptor that Mesa passes in memory is not modelled");
+    }
     let mut readings = match function.convention {
         CallingConvention::Kernel => kernel(original, code, first),
         convention if convention.is_shader() && system.is_none() => {
@@ -88,6 +92,15 @@ pub fn of(original: &Original, code: Assembly) -> Vec<Reading> {
             registers(original, code, first.clone()).into_iter().chain(without_inreg(original, code, first)).collect(),
         ),
     };
+    if let Some(peer) = &original.peer {
+        let own = readings.swap_remove(0);
+        readings = vec![Reading {
+            dialect: Dialect { flat_scratch: own.dialect.flat_scratch, ..peer.dialect },
+            kernarg_register: own.kernarg_register.map(|own| peer.kernarg_register.unwrap_or(own)),
+            guesses: peer.guesses.clone(),
+            ..own
+        }];
+    }
     if let Ok(body) = &function.body {
         let (matchings, are_all) = matchings(body, code);
         let doubt = (!are_all).then_some("there are too many ways to match its `; def`s");

@@ -88,6 +88,13 @@ impl<'m> Specification<'m> {
             if self.setting.dialect.is_abstract && difference.values[0] == difference.values[1] {
                 difference.values[1] = "partly unspecified".into();
             }
+            let address = difference
+                .what
+                .strip_prefix("memory[0x")
+                .and_then(|it| u64::from_str_radix(it.trim_end_matches(']'), 16).ok());
+            if address.is_some_and(|it| lift::EVENT_LOG.contains(&it)) {
+                difference.what = "a word in the list of volatile accesses, with their addresses and values,".into();
+            }
             let mut shadows = self.setting.interface.shadows.iter();
             let Some(shadow) = shadows.find(|it| it.register().to_string() == difference.what) else { continue };
             let (what, values) = match shadow {

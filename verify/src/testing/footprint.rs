@@ -118,6 +118,7 @@ pub fn suspicion(pair: &Pair, memories: [&WaveMemory; 2], admitted: &Admitted) -
     let overlap =
         || Some(Suspicion::Overlap { side: 1, instructions: broken_promise(&pair.memory, 1, memories[1])?.1 });
     (new_race(&pair.memory, memories, admitted).or_else(|| other_waves::suspicion(pair, memories)))
+        .or_else(|| super::volatile::lost_access(pair, memories).map(Suspicion::LostVolatile))
         .or_else(|| reload(&pair.memory, 1, memories[1]).filter(|_| reload(&pair.memory, 0, memories[0]).is_none()))
         .or_else(|| overlap().filter(|_| admitted.overlap.is_none()))
 }

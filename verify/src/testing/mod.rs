@@ -24,6 +24,7 @@ mod shrink;
 mod tally;
 mod trial;
 mod validity;
+mod volatile;
 
 use std::ops::Range;
 use std::sync::{Mutex, PoisonError};

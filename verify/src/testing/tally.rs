@@ -45,6 +45,8 @@ pub struct Tally {
     pub work: u64,
     /// Whether each side was still running on some input.
     pub(super) endless: [bool; 2],
+    /// Whether AFTER ended on the first input on which BEFORE did not.
+    pub only_after_ends: bool,
     /// For each side and block, whether a valid trial ran it and could have shown a difference.
     pub(crate) reached: [Vec<bool>; 2],
 }
@@ -94,6 +96,7 @@ impl Tally {
                 break;
             }
         }
+        tally.only_after_ends = bench.compiled.only_before_is_endless.get() == Some(&true);
         for (why, count) in skipped {
             *tally.skipped.entry(describe_skip(bench, why)).or_default() += count;
         }
@@ -158,6 +161,7 @@ impl Tally {
             self.finding = later.finding;
         }
         self.valid += later.valid;
+        self.only_after_ends |= later.only_after_ends;
         self.work += later.work;
         self.endless = [0, 1].map(|side| self.endless[side] || later.endless[side]);
         later.skipped.into_iter().for_each(|(why, count)| *self.skipped.entry(why).or_default() += count);

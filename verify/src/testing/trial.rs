@@ -65,6 +65,8 @@ pub enum Suspicion {
     LostRetry(usize),
     /// It reads what a load with `TH_LOAD_LU` may have discarded.
     Discarded(usize),
+    /// It lacks this volatile access of BEFORE's.
+    LostVolatile(usize),
     /// Its lanes race, where BEFORE's do not.
     Race(usize),
     /// Two accesses meet that this side may have promised to keep apart.
@@ -153,6 +155,9 @@ impl Suspicion {
             }
             Suspicion::Discarded(instruction) => {
                 format!("{}: this reads a word after its last use, which may have discarded it", place(1, instruction))
+            }
+            Suspicion::LostVolatile(instruction) => {
+                format!("{}: the code lacks this volatile access, or stores another value", place(0, instruction))
             }
             Suspicion::Race(instruction) => format!(
                 "{}: lanes race here that do not in BEFORE, and the values agree only if the highest lane wins",

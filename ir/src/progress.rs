@@ -1,0 +1,77 @@
+//! Whether a loop may rightly run for ever.
+
+use crate::lift::order::{self, Step};
+use crate::{Body, Function, Instruction, Opcode, Operand, Root};
+
+impl Function {
+    pub(crate) fn must_progress(&self) -> bool {
+        self.attribute("mustprogress").or(self.attribute("willreturn")).is_some()
+    }
+
+    /// Whether it has a loop that need not end, and that does not plainly count to a bound.
+    pub fn may_spin(&self) -> bool {
+        let Ok(body) = &self.body else { return false };
+        !self.must_progress() && order::of(body).is_ok_and(|steps| body.any_spins(&steps))
+    }
+}
+
+fn must_progress(branch: &Instruction) -> bool {
+    branch.attributes.get("!llvm.loop").is_some_and(|it| it == "mustprogress")
+}
+
+fn blocks_of(steps: &[Step]) -> Vec<usize> {
+    let blocks = |step: &Step| match step {
+        Step::Block(block) => vec![*block],
+        Step::Loop(inner) => blocks_of(inner),
+    };
+    steps.iter().flat_map(blocks).collect()
+}
+
+impl Body {
+    pub(crate) fn has_loop_that_must_progress(&self) -> bool {
+        self.instructions.iter().any(must_progress)
+    }
+
+    fn any_spins(&self, steps: &[Step]) -> bool {
+        steps.iter().any(|step| {
+            let Step::Loop(inner) = step else { return false };
+            let blocks = blocks_of(inner);
+            let ends = |branch: &Instruction| {
+                let exits = branch.successors().iter().any(|next| !blocks.contains(next));
+                must_progress(branch) && branch.successors().contains(&blocks[0])
+                    || exits && branch.operands.first().is_some_and(|it| self.tests_counter(it))
+            };
+            !blocks.iter().any(|&block| ends(&self.instructions[self.blocks[block].end - 1])) || self.any_spins(inner)
+        })
+    }
+
+    fn tests_counter(&self, condition: &Operand) -> bool {
+        let Some(Instruction { opcode: Opcode::IntCompare(predicate), operands, .. }) = self.definition(condition)
+        else {
+            return false;
+        };
+        // An even step may pass its bound by.
+        let is_step = |it: &Instruction| {
+            let step = it.operands.last().and_then(Operand::constant);
+            matches!(it.opcode, Opcode::Arithmetic("add" | "sub") | Opcode::Address(_))
+                && (!["eq", "ne"].contains(predicate) || step.is_some_and(|step| step % 2 == 1))
+        };
+        let is_counter = |it: &Instruction| match it.opcode {
+            Opcode::Phi(_) => it.operands.iter().filter_map(|it| self.definition(it)).any(is_step),
+            Opcode::Load => {
+                let roots = self.roots(&it.operands[0]);
+                let steps = |store: &Instruction| {
+                    store.opcode == Opcode::Store
+                        && self.roots(&store.operands[0]) == roots
+                        && self.definition(&store.operands[1]).is_some_and(is_step)
+                };
+                roots.iter().all(|root| matches!(root, Root::Alloca(_))) && self.instructions.iter().any(steps)
+            }
+            _ => false,
+        };
+        let counts = |it: &Instruction| {
+            is_counter(it) || is_step(it) && self.definition(&it.operands[0]).is_some_and(is_counter)
+        };
+        operands.iter().filter_map(|it| self.definition(it)).any(counts)
+    }
+}
