@@ -308,6 +308,7 @@ impl Body {
                 | (_, Some("ptrmask")) => frontier.extend(instruction.operands.first()),
                 (Opcode::Select, _) => frontier.extend(&instruction.operands[1..]),
                 (Opcode::Phi(_), _) => frontier.extend(&instruction.operands),
+                (Opcode::Load, _) if let Some(stored) = self.stored_in_slot(instruction) => frontier.extend(stored),
                 (_, Some("amdgcn.kernarg.segment.ptr" | "amdgcn.implicitarg.ptr" | "amdgcn.dispatch.ptr")) => {
                     roots.insert(Root::Runtime);
                 }
@@ -315,6 +316,28 @@ impl Body {
             }
         }
         roots
+    }
+
+    /// All that a load may give, if it is from an alloca that is only loaded and stored whole, as a C variable's is.
+    fn stored_in_slot(&self, load: &Instruction) -> Option<Vec<&Operand>> {
+        let slot_of = |address: &Operand| {
+            let cast = self.definition(address).filter(|it| it.opcode == Opcode::Cast("addrspacecast"));
+            self.definition(cast.map_or(address, |it| &it.operands[0]))
+                .filter(|it| matches!(it.opcode, Opcode::Alloca(_)))?
+                .result
+        };
+        let (slot, mut stored) = (slot_of(&load.operands[0])?, Vec::new());
+        for user in &self.instructions {
+            let Some(position) = user.operands.iter().rposition(|it| slot_of(it) == Some(slot)) else { continue };
+            match (&user.opcode, position) {
+                (Opcode::Store, 0) if user.operands[1].ty == load.ty => stored.push(&user.operands[1]),
+                (Opcode::Load, _) => {}
+                (Opcode::Cast("addrspacecast"), _) if user.operands[0].local() == Some(slot) => {}
+                _ if user.calls("lifetime.start") || user.calls("lifetime.end") => {}
+                _ => return None,
+            }
+        }
+        Some(stored).filter(|it| !it.is_empty())
     }
 
     /// For each local, the instructions that use it and are not dead code, once for each use.

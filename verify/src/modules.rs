@@ -86,8 +86,9 @@ fn consult_ir(
 ) -> Result<Report, Diagnostic> {
     let (function, origin) =
         (signature::find(ir, sides.iter().find_map(|side| side.function.name.as_deref()))?, Origin::default());
-    let original =
+    let mut original =
         Original::new(ir, function, &origin).suspecting(report.counterexample.as_ref().map(|found| &found.state));
+    original.keeps_scratch_descriptor = contract.keeps_scratch_descriptor;
     let results = original.check_both(sides, request, options)?;
     if let Some(beyond) = results.iter().find(|it| it.is_beyond_us) {
         report.notes.push(format!("the IR may leave this undefined, but {}", beyond.report.reason));

@@ -385,3 +385,11 @@ fn both_sides_may_make_the_same_open_choice() {
         ),
     ]);
 }
+
+#[test]
+fn a_pointer_stays_noalias_through_a_variable() {
+    let spill = "%s = alloca ptr*,^; store ptr* %p, ptr^ %s; %r = load ptr*, ptr^ %s";
+    let rest = "store i8 1, ptr* {%r|%p}; store i8 2, ptr* %q; {%x = load i8, ptr* %r; ret i8 %x|ret i8 1}";
+    let text = format!("i8 @f(ptr* noalias %p, ptr* %q); {{{spill}; |}}{rest}");
+    assert(&[(&text, PASS), (&text.replace("noalias", ""), WRONG)]);
+}

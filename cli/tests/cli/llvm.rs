@@ -410,7 +410,7 @@ fn diff_keeps_what_the_old_body_shows() {
         let [old, new] = codes.map(|code| test_of(header, code, body));
         Folder::with(&[("old.ll", &old), ("new.ll", &new)]).waveproof("diff old.ll new.ll -v")
     };
-    diff("define i32 @f(i32 inreg %x)", ["v_mov_b32 v0, s16", "v_mov_b32 v0, s4"], "ret i32 %x")
+    diff("define i32 @f(i32 inreg %x, i32 inreg %y)", ["v_mov_b32 v0, s16", "v_mov_b32 v0, s4"], "ret i32 %x")
         .assert(1, &["regression"]);
     diff("define void @f()", ["s_setprio 1", "s_setprio 2"], "call void @llvm.amdgcn.s.setprio(i16 1)\nret void")
         .assert(3, &["s_setprio 1"]);
@@ -429,6 +429,7 @@ fn the_ir_excuses_no_other_abi_and_no_other_nan() {
     };
     let same = "define i32 @f(i32 inreg %x) {\nret i32 %x\n}";
     check("gfx900", same, ["v_mov_b32 v0, s16", "v_mov_b32 v0, s4"]).assert(1, &[]);
+    check("gfx900", same, ["v_mov_b32 v0, s16", "v_mov_b32 v0, s16\ns_mov_b32 s0, 0"]).assert(1, &["s0"]);
     let negated = "define float @f(float %x) {\n%r = fneg float %x\nret float %r\n}";
     check("gfx900", negated, ["v_xor_b32 v0, 0x80000000, v0", "v_max_f32 v0, -v0, -v0"]).assert(1, &[]);
     check("gfx900", negated, ["v_xor_b32 v0, 0x80000000, v0", "v_add_u32 v0, 0x80000000, v0"]).assert(0, &[]);

@@ -43,9 +43,15 @@ impl Test {
             }
             CallingConvention::C if has_buffer => {
                 let in_sgprs = function.parameters.iter().filter(|it| it.facts.flags.has(Flags::INREG));
-                let [only] = in_sgprs.collect::<Vec<_>>()[..] else { return None };
-                let is_named = |sgpr: &str| lines.clone().any(|line| line.iter().skip(2).any(|it| it == sgpr));
-                (only.ty.stored_size() <= 4 && ["s4", "s6", "s16"].into_iter().any(is_named)).then(|| is_named("s16"))
+                let words: u64 = in_sgprs.map(|it| it.ty.stored_size().div_ceil(4)).sum();
+                let number = |operand: String| {
+                    operand.strip_prefix('s')?.trim_start_matches('[').split(':').next()?.parse().ok()
+                };
+                let mut sources = lines.flat_map(|line| line.into_iter().skip(2)).filter_map(number);
+                let holds = |start: u64, sgpr: u64| (start..start + words).contains(&sgpr);
+                let first = sources.find(|&sgpr| [4, 6, 16].into_iter().any(|start| holds(start, sgpr)))?;
+                // More would reach s16 from the earlier places too.
+                (words <= 10).then(|| holds(16, first))
             }
             _ => None,
         }

@@ -55,6 +55,8 @@ pub struct Original<'m> {
     suspect: Option<State>,
     /// The reading of other code, whose callers this code must suit.
     peer: Option<Reading>,
+    /// Whether other code shows that callers keep their scratch descriptor in s0 to s3.
+    pub(crate) keeps_scratch_descriptor: bool,
 }
 
 /// The report on a function, and whether the IR had any part in it.
@@ -79,7 +81,7 @@ impl<'m> Original<'m> {
                 .and_modify(|own| own.extend([",", value].into_iter().filter(|_| name == "target-features")))
                 .or_insert(value.clone());
         }
-        Original { module, function, origin, suspect: None, peer: None }
+        Original { module, function, origin, suspect: None, peer: None, keeps_scratch_descriptor: false }
     }
 
     /// The same, but its checks try this input first.
@@ -207,6 +209,7 @@ impl<'m> Original<'m> {
     ) -> Result<Report, Diagnostic> {
         let setting = &specification.setting;
         let mut contract = Contract::of_ir(setting, after.as_assembly().as_slice(), request)?;
+        contract.keeps_scratch_descriptor |= self.keeps_scratch_descriptor;
         contract.refinement = Some(Refinement::of(setting.function, &setting.interface));
         // The IR says which NaNs are free, and which are not.
         if let Results::Listed(results) = &mut contract.results {
