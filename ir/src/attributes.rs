@@ -98,6 +98,12 @@ impl Function {
                 && self.attribute("amdgpu-implicitarg-num-bytes") != Some("0")
     }
 
+    /// Whether its group can have no second wave.
+    pub fn is_one_wave(&self, wave: waveproof_sim::target::Wave) -> bool {
+        let required = self.required_group_size.map(|sizes| sizes.into_iter().fold(1, u32::saturating_mul));
+        required.or(self.max_group_size()).is_some_and(|size| size as usize <= wave.lanes())
+    }
+
     pub fn max_group_size(&self) -> Option<u32> {
         self.bounds("amdgpu-flat-work-group-size")[1]
     }

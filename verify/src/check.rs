@@ -156,6 +156,8 @@ fn judge(pair: &Pair, mut tally: Tally, options: &Options) -> Report {
         conclude(pair, finding)
     } else if let Some(reason) = obstacle {
         unknown(reason)
+    } else if tally.endless[0] && pair.memory.drops_polling(&pair.programs) {
+        unknown("BEFORE may wait in a loop for another wave, and AFTER does not".into())
     } else if tally.valid == 0 {
         unknown(format!("no valid trial; {}", skipped.next().as_deref().unwrap_or("none was asked for")))
     } else {
@@ -197,8 +199,7 @@ fn refute(pair: &Pair, input: &State) -> Report {
     let unfolded = Pair { preconditions: pair.preconditions.clone(), memory: pair.memory.clone(), ..unfolded };
     let replay = Replay::new(&unfolded);
     // The values are those of the very state that is reported, which has only the bytes that were read.
-    let Some(counterexample) =
-        replay.counterexample(&smallest).map(|found| replay.counterexample(&found.state).unwrap_or(found))
+    let Some(counterexample) = replay.counterexample(&smallest).and_then(|found| replay.counterexample(&found.state))
     else {
         return Report::new(
             Verdict::Unknown,

@@ -1,13 +1,15 @@
 //! Whether the trials ran the code that matters, and the search for more where they did not.
 
+use std::cell::LazyCell;
 use std::collections::BTreeMap;
 
 use waveproof_sim::asm::Instruction;
-use waveproof_sim::uop::BlockId;
+use waveproof_sim::lift;
+use waveproof_sim::uop::{BlockId, RegSet};
 
 use crate::proof::{self, Reach};
 use crate::testing::{self, DEFAULT_WORK, Tally};
-use crate::{Options, Pair, SIDES};
+use crate::{Assembly, Options, Pair, SIDES};
 
 /// A stretch of a side's instructions that no trial ran.
 struct Gap {
@@ -46,7 +48,8 @@ pub fn complete(pair: &Pair, tally: &mut Tally, options: &Options) -> Coverage {
         let places: Vec<String> = open.iter().filter(|gap| gap.side == side).map(place).collect();
         (!places.is_empty()).then(|| format!("no trial reached these blocks of {name}: {}", places.join(", ")))
     });
-    let obstacle = open.iter().find(|gap| !is_unchanged(pair, gap)).map(|gap| {
+    let altered = LazyCell::new(|| altered_registers(pair));
+    let obstacle = open.iter().find(|gap| !is_unchanged(pair, gap) || reads_any(pair, gap, &altered)).map(|gap| {
         format!(
             "{}: no trial ran this block to a result that could show a difference; --assume can lead there",
             place(gap)
@@ -79,4 +82,28 @@ fn is_unchanged(pair: &Pair, gap: &Gap) -> bool {
     blocks
         .map(|block| &other.module.instructions[block.instructions.clone()])
         .any(|code| code.iter().map(text).eq(wanted.iter().cloned()))
+}
+
+/// The numbered registers that are written by an instruction of which the sides do not have equally many.
+fn altered_registers(pair: &Pair) -> RegSet {
+    let mut surplus: BTreeMap<String, (i32, Assembly, usize)> = BTreeMap::new();
+    for (subject, sign) in pair.subjects.into_iter().zip([1, -1]) {
+        let Some(code) = subject.as_assembly() else { continue };
+        for at in code.function.range.clone() {
+            let text = code.module.instructions[at].display(code.module.target).to_string();
+            surplus.entry(text).or_insert((0, code, at)).0 += sign;
+        }
+    }
+    let usages = surplus.into_values().filter(|it| it.0 != 0).flat_map(|(_, code, at)| lift::usage(code.module, at));
+    usages.flat_map(|usage| usage.writes).filter(|reg| reg.numbered().is_some()).collect()
+}
+
+fn reads_any(pair: &Pair, gap: &Gap, regs: &RegSet) -> bool {
+    let Some(code) = pair.subjects[gap.side].as_assembly() else { return true };
+    let mut written = RegSet::new();
+    gap.instructions.clone().flat_map(|at| lift::usage(code.module, at)).any(|usage| {
+        let reads_one = usage.reads.difference(&written).any(|reg| regs.contains(reg));
+        written.extend(usage.writes);
+        reads_one
+    })
 }

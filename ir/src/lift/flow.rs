@@ -140,9 +140,7 @@ impl<'b> Lifter<'b> {
 
     fn barrier(&mut self, block: usize, event: Event) {
         // The compiler drops the barriers of a work-group that is one wave.
-        let largest =
-            self.setting.function.required_group_size.map(|sizes| sizes.into_iter().fold(1, u32::saturating_mul));
-        if largest.or(self.setting.function.max_group_size()).is_some_and(|size| size as usize <= self.wave().lanes()) {
+        if self.setting.function.is_one_wave(self.wave()) {
             return self.fence();
         }
         let (condition, next) = (self.active.any(self.wave()).id(), self.blocks.len() + 2);

@@ -112,6 +112,8 @@ pub struct Resources {
     pub lds_bytes: Option<u64>,
     /// Whether a group stays in one compute unit, and does not spread over both of a work-group processor.
     pub is_cu_mode: bool,
+    /// Whether no group has a second wave for a barrier to wait for.
+    pub is_one_wave: bool,
     /// Why no assembler or runtime would accept the descriptor.
     pub defect: Option<String>,
 }

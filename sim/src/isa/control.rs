@@ -85,6 +85,9 @@ fn jump(i: &Inst, flow: Flow) {
 }
 
 fn barrier(i: &Inst, event: Event) {
+    if i.is_only_wave() {
+        return fence(i, 0);
+    }
     i.emit(event, i.word(0), i.builder().bit(false));
     i.go(Flow::Barrier);
 }

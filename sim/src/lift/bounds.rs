@@ -22,6 +22,8 @@ pub struct Environment {
     pub has_stray_stores: bool,
     /// As [`Resources::is_cu_mode`], for code without a descriptor.
     pub is_cu_mode: bool,
+    /// As [`Resources::is_one_wave`], whatever the descriptor allows.
+    pub is_one_wave: bool,
     /// Whether the driver has turned off unaligned access.
     pub requires_alignment: bool,
     /// Whether to refuse an access that LLVM forbids, though hardware seems to allow it.
@@ -81,6 +83,10 @@ impl<'b> Inst<'b> {
     /// Whether a group may spread over both halves of a work-group processor, as LLVM has it by default.
     pub fn is_wgp_mode(&self) -> bool {
         self.generation() >= Generation::Gfx10 && !self.scope.resources.is_cu_mode && !self.environment().is_cu_mode
+    }
+
+    pub fn is_only_wave(&self) -> bool {
+        self.scope.resources.is_one_wave || self.environment().is_one_wave
     }
 
     /// Rules out an access to LDS or scratch that is not reserved.

@@ -23,7 +23,8 @@ fn spill_pages(
     wave: usize,
 ) -> Option<impl Iterator<Item = (Location, u64)> + use<>> {
     let (address, active) = (access.low.get(wave, 0), access.active[wave]);
-    let is_spill = access.space == Space::Scratch && access.bytes == 4 && access.low.0.len() == 1;
+    let is_spill =
+        !memory.logs_spills && access.space == Space::Scratch && access.bytes == 4 && access.low.0.len() == 1;
     let page = move |bank: u32| {
         (Location { space: Space::Scratch, bank, address: address.into() }, active & ((1 << PAGE_WORDS) - 1) << bank)
     };

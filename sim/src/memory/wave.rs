@@ -60,6 +60,8 @@ pub struct WaveMemory {
     /// With it, the memory serves a trial: it keeps a footprint, leaves spills out of that and of its stores, and
     /// past this many records drops its stores and [`WaveMemory::is_full`]. The other waves go on.
     pub capacity: Option<usize>,
+    /// Keeps spills and reloads in the footprint even with a `capacity`, which is several times slower.
+    pub logs_spills: bool,
     given: Bytes,
     unmapped: BTreeSet<u64>,
     preset: Bytes,

@@ -36,11 +36,12 @@ pub(super) fn at_bound(function: Function, bound: Bound, format: Format, operand
         _ if !is_normal(nearest) => nearest,
         (Function::DotProduct, _) => moved(nearest, 1),
         _ if value.to_bits() & Format::F64.fraction_mask() == 0 => nearest,
+        // Just above a power of two, Newton's iteration cannot make up for an error, and LLVM's division counts on none.
+        (Function::Reciprocal, Format::F32) if nearest & format.fraction_mask() <= 1 => nearest,
+        (Function::Reciprocal, Format::F64) if nearest & format.fraction_mask() < DOUBLE_ERROR_ULPS => nearest,
         (_, Format::F64) => moved(nearest, DOUBLE_ERROR_ULPS - 1),
         // LLVM lowers the correctly rounded operations to these.
         (Function::Reciprocal | Function::Sqrt, Format::F16) => nearest,
-        // Newton's iteration never leaves the other neighbour, and LLVM's division counts on not starting there.
-        (Function::Reciprocal, _) if !operand & format.fraction_mask() == 0 => nearest,
         _ => {
             let single = Format::F32.encode(value);
             let (rounded, exact) = (Format::F32.decode(single).abs(), value.abs());
@@ -61,6 +62,7 @@ mod tests {
         assert_eq!(third(Bound::TowardZero, Format::F32), 0x3eaa_aaaa);
         assert_eq!(third(Bound::AwayFromZero, Format::F32), 0x3eaa_aaab);
         assert_eq!(third(Bound::AwayFromZero, Format::F64), 0x3fd5_5555_7555_5554);
+        assert_eq!(at_bound(Function::Reciprocal, Bound::TowardZero, Format::F32, 0x3fff_ffff), 0x3f00_0001);
         assert_eq!(at_bound(Function::Sqrt, Bound::TowardZero, Format::F32, Format::F32.encode(9.0)), 0x4040_0000);
     }
 }

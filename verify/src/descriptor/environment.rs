@@ -15,9 +15,11 @@ use crate::{Assembly, Subject};
 /// The environment in which to lift one side.
 pub fn environment(subjects: [&dyn Subject; 2], side: usize) -> Environment {
     let known = match (Original::of(subjects[0]), subjects[1].as_assembly()) {
-        (Some(Original::Code(before)), Some(after)) if side == 1 => {
-            Environment { dynamic_lds: dynamic_lds(before, after), ..Environment::default() }
-        }
+        (Some(Original::Code(before)), Some(after)) if side == 1 => Environment {
+            dynamic_lds: dynamic_lds(before, after),
+            is_one_wave: before.function.resources.is_one_wave,
+            ..Environment::default()
+        },
         (Some(Original::Ir(setting)), Some(after)) if side == 1 => of_ir(setting, after),
         _ => Environment::default(),
     };
@@ -75,6 +77,7 @@ fn of_ir(setting: &Setting, after: Assembly) -> Environment {
         foreign_scratch: (foreign.contains(&PRIVATE) || foreign.contains(&FLAT)).then_some(FRAME_BYTES as u32),
         has_stray_stores: body.instructions.iter().any(|it| it.stores_nowhere(body).is_some()),
         is_cu_mode: function.has_feature("+cumode"),
+        is_one_wave: function.is_one_wave(after.module.target.wave()),
         requires_alignment: function.has_feature("-unaligned-access-mode"),
         ..Environment::default()
     }

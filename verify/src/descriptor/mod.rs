@@ -62,6 +62,7 @@ pub enum Finding {
     /// The code reads this byte, which is past the arguments and their padding.
     PastArguments(u64),
     WritesTrapRegister,
+    BranchTooFar,
     NoPreloadPrologue,
     ScalarStore,
     NoMetadata,
@@ -101,6 +102,7 @@ impl fmt::Display for Finding {
                 write!(f, "AFTER reads byte {offset} of its arguments, which is past their end and may not be mapped")
             }
             Finding::WritesTrapRegister => f.write_str("AFTER writes a ttmp register, which only a trap handler can"),
+            Finding::BranchTooFar => f.write_str("AFTER has a branch whose distance does not fit in 16 bits"),
             Finding::NoPreloadPrologue => {
                 f.write_str("AFTER has its arguments preloaded, and no instruction at byte 256, where it then starts")
             }

@@ -1,7 +1,7 @@
-//! What AFTER takes up that works in the simulator, and on hardware only in some other setting.
+//! What AFTER takes up that works in the simulator, and not on hardware, or only in some other setting.
 
 use waveproof_sim::asm::{Encoding, Instruction};
-use waveproof_sim::lift::{self, preloaded_entry, preloads_arguments};
+use waveproof_sim::lift::{self, Control, preloaded_entry, preloads_arguments};
 use waveproof_sim::reg::Reg;
 use waveproof_sim::uop::Op;
 
@@ -14,6 +14,7 @@ pub fn findings(pair: &Pair, after: Assembly) -> impl Iterator<Item = Finding> {
     let is_new = |has: fn(Assembly) -> bool| has(after) && !before.is_some_and(has);
     [
         (is_new(writes_trap_register), Finding::WritesTrapRegister),
+        (is_new(branches_too_far), Finding::BranchTooFar),
         (is_new(lacks_prologue), Finding::NoPreloadPrologue),
         (pair.contract.kind == Kind::Function && is_new(has_scalar_store), Finding::ScalarStore),
     ]
@@ -34,6 +35,19 @@ fn writes_trap_register(code: Assembly) -> bool {
 fn has_scalar_store(code: Assembly) -> bool {
     having(code, |it| it.encoding == Encoding::Smem)
         .any(|it| it.graph.nodes().any(|(_, node)| matches!(node.op, Op::Store { .. })))
+}
+
+fn branches_too_far(code: Assembly) -> bool {
+    const REACH: i64 = 1 << 17;
+    let address = |at: usize| code.module.addresses.get(at.min(code.function.range.end - 1)).map_or(0, |&it| it as i64);
+    let is_too_far = |at: usize| match lift::single(code.module, at).map(|it| it.control) {
+        Ok(Control::Branch { target, .. }) => !(-REACH..REACH).contains(&(address(target) - address(at) - 4)),
+        _ => false,
+    };
+    let mut all = code.function.range.clone();
+    !all.is_empty()
+        && address(all.end) - address(all.start) >= REACH - 4
+        && all.any(|at| code.module.instructions[at].encoding == Encoding::Sopp && is_too_far(at))
 }
 
 fn lacks_prologue(code: Assembly) -> bool {

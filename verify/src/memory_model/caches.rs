@@ -20,7 +20,12 @@ impl Caches {
             for (_, node) in graph.nodes() {
                 let Some(instruction) = code.module.instructions.get(node.origin as usize) else { continue };
                 if node.op == Op::Emit(Event::Fence) {
-                    caches.in_order.extend(graph.constant(node.args()[0]).map(|effects| (effects as u32, false)));
+                    caches.in_order.extend(
+                        graph
+                            .constant(node.args()[0])
+                            .filter(|&effects| effects != 0)
+                            .map(|effects| (effects as u32, false)),
+                    );
                 } else if node.op.space() == Some(Space::Global)
                     && let bits @ 1.. = instruction.coherence(matches!(node.op, Op::Atomic { .. }))
                     && caches.accesses.insert(node.origin as usize, bits).is_none()

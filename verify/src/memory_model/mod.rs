@@ -14,7 +14,7 @@ use waveproof_prove::Site;
 use waveproof_sim::asm::{Argument, Encoding, Instruction};
 use waveproof_sim::layout::{self, PAGE_BYTES};
 use waveproof_sim::reg::{Dispatch, Reg};
-use waveproof_sim::uop::{AtomicOp, Block, DECLARED, Op, Program, SET_UP, Space};
+use waveproof_sim::uop::{AtomicOp, DECLARED, Node, Op, Program, SET_UP, Space};
 
 use self::caches::Caches;
 use self::sources::Sources;
@@ -184,6 +184,20 @@ impl MemoryModel {
         matches!(self.lanes, Lanes::Lockstep(_)) && self.kind != Kind::Function && !may_overlap
     }
 
+    /// Whether a loop of BEFORE reads what other waves may write, and AFTER has no loop that reads anything.
+    pub fn drops_polling(&self, programs: &[Program; 2]) -> bool {
+        let reads = |node: &Node| matches!(node.op, Op::Load { space, .. } | Op::Atomic { space, .. } if space != Space::Scratch);
+        let polls = |node: &Node| match &self.lanes {
+            Lanes::Threads(ordered) => ordered.contains(&(node.origin as usize)),
+            Lanes::Lockstep(_) => {
+                node.op.has_effect()
+                    || node.op.space() == Some(Space::Lds)
+                    || self.coherence(0, node.origin as usize) != 0
+            }
+        };
+        is_in_loop(&programs[0], |node| reads(node) && polls(node)) && !is_in_loop(&programs[1], reads)
+    }
+
     pub fn compares_caches(&self) -> bool {
         self.caches.is_some()
     }
@@ -247,11 +261,13 @@ fn last_uses(code: Assembly) -> BTreeSet<usize> {
 }
 
 fn retries(program: &Program) -> bool {
-    let swaps = |block: &Block| {
-        block.graph.nodes().any(|(_, it)| matches!(it.op, Op::Atomic { op: AtomicOp::CompareSwap, .. }))
-    };
-    let swapping: Vec<usize> = (0..program.blocks.len()).filter(|&id| swaps(&program.blocks[id])).collect();
-    program.loops().any(|blocks| swapping.iter().any(|id| blocks.contains(id)))
+    is_in_loop(program, |node| matches!(node.op, Op::Atomic { op: AtomicOp::CompareSwap, .. }))
+}
+
+fn is_in_loop(program: &Program, is_wanted: impl Fn(&Node) -> bool) -> bool {
+    let has_one = |&id: &usize| program.blocks[id].graph.nodes().any(|(_, node)| is_wanted(node));
+    let having: Vec<usize> = (0..program.blocks.len()).filter(has_one).collect();
+    program.loops().any(|blocks| having.iter().any(|id| blocks.contains(id)))
 }
 
 pub fn is_pointer(argument: &Argument) -> bool {

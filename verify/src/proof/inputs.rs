@@ -3,7 +3,6 @@
 use std::collections::BTreeMap;
 
 use waveproof_sim::expr::Assumed;
-use waveproof_sim::memory::{Bytes, WaveMemory};
 use waveproof_sim::reg::Reg;
 use waveproof_sim::state::State;
 use waveproof_sim::uop::{Builder, Int, KnownBits};
@@ -12,6 +11,7 @@ use super::pointers;
 use crate::Pair;
 use crate::assume::Assumption;
 use crate::contract::Contract;
+use crate::testing::forget_constants;
 
 pub struct Inputs<'a> {
     contract: &'a Contract,
@@ -44,12 +44,7 @@ impl<'a> Inputs<'a> {
                 state.set_lane(reg, lane, self.known_bits(reg).impose(value));
             }
         }
-        // A given byte would hide the programs' own constants.
-        for subject in pair.subjects {
-            let image = WaveMemory::new(Bytes::default(), subject.image());
-            let hidden: Vec<_> = state.memory.words().filter(|&(at, ..)| image.image_word(at).is_some()).collect();
-            hidden.into_iter().for_each(|(at, ..)| state.memory.remove_word(at));
-        }
+        forget_constants(pair, &mut state);
         let mut plainer = state.clone();
         pair.contract.descriptor.iter().for_each(|descriptor| pointers::separate(descriptor, &mut plainer.memory));
         pointers::move_arguments(pair.contract, &mut plainer);

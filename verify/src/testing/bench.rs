@@ -51,6 +51,7 @@ impl<'a> Bench<'a> {
             memories: compiled.pair.subjects.map(|subject| {
                 let mut memory = WaveMemory::new(Bytes::default(), subject.image());
                 memory.capacity = Some(limits.records);
+                memory.logs_spills = !compiled.pair.memory.last_uses[1].is_empty();
                 vec![memory; count]
             }),
             admitted: Default::default(),

@@ -31,6 +31,7 @@ use std::sync::{Mutex, PoisonError};
 
 use rayon::prelude::*;
 pub use replay::Replay;
+pub(crate) use replay::forget_constants;
 pub use shrink::shrink;
 pub use tally::{Finding, Tally};
 use waveproof_sim::engine::WAVES;

@@ -22,7 +22,9 @@ pub fn suspicion(pair: &Pair, memories: [&WaveMemory; 2]) -> Option<Suspicion> {
 fn matched_fences(pair: &Pair, memories: [&WaveMemory; 2]) -> Option<[Vec<u32>; 2]> {
     let (mut times, mut offered) = ([Vec::new(), Vec::new()], memories[1].footprint().fences.iter());
     let mut last = None;
-    for fence in memories[0].footprint().fences.iter().filter(|_| pair.memory.compares_caches()) {
+    for fence in
+        memories[0].footprint().fences.iter().filter(|fence| fence.effects != 0 && pair.memory.compares_caches())
+    {
         // One that is repeated with no access in between does nothing more.
         if last.replace((fence.time, fence.effects)) != Some((fence.time, fence.effects)) {
             times[0].push(fence.time);
@@ -54,8 +56,8 @@ fn lost_coherence(pair: &Pair, memories: [&WaveMemory; 2]) -> Option<Suspicion> 
     Some(Suspicion::LostCoherence(instruction))
 }
 
-/// A plain access of AFTER to a word that BEFORE only updates atomically.
-fn lost_atomic(pair: &Pair, memories: [&WaveMemory; 2]) -> Option<Suspicion> {
+/// A plain access of AFTER to a word that BEFORE only updates atomically between the same barriers.
+fn lost_atomic<'m>(pair: &Pair, memories: [&'m WaveMemory; 2]) -> Option<Suspicion> {
     let mut swaps =
         memories[1].footprint().accesses.iter().filter(|it| it.action == Action::Atomic(AtomicOp::CompareSwap));
     if pair.memory.retries == [true, false]
@@ -67,17 +69,17 @@ fn lost_atomic(pair: &Pair, memories: [&WaveMemory; 2]) -> Option<Suspicion> {
     let is_update =
         |it: &Logged| matches!(it.action, Action::Atomic(op) if op != AtomicOp::Swap) && it.space != Space::Scratch;
     let [before, after] = memories.map(WaveMemory::footprint);
-    let words = |access| before.words(access).map(|(_, at, _)| at);
-    let updated: FxHashSet<Location> = before.accesses.iter().filter(|it| is_update(it)).flat_map(words).collect();
+    let words = |access: &'m Logged| before.words(access).map(move |(_, at, _)| (at, access.phase));
+    let updated: FxHashSet<_> = before.accesses.iter().filter(|it| is_update(it)).flat_map(words).collect();
     if updated.is_empty() {
         return None;
     }
     let others = before.accesses.iter().filter(|it| !is_update(it) && it.instruction as usize != DECLARED);
-    let as_others: FxHashSet<(Location, bool)> =
-        others.flat_map(|it| words(it).filter(|at| updated.contains(at)).map(|at| (at, site(it).1))).collect();
+    let as_others: FxHashSet<_> =
+        others.flat_map(|it| words(it).filter(|word| updated.contains(word)).map(|word| (word, site(it).1))).collect();
     let is_exposed = |access: &&Logged| {
-        let is_lost = |at| updated.contains(&at) && !as_others.contains(&(at, site(access).1));
-        after.words(access).any(|(_, at, _)| is_lost(at))
+        let is_lost = |word| updated.contains(&word) && !as_others.contains(&(word, site(access).1));
+        after.words(access).any(|(_, at, _)| is_lost((at, access.phase)))
     };
     // A loop of compare-and-swap starts with a plain load.
     let is_checked =

@@ -2,6 +2,7 @@
 
 use waveproof_sim::engine::{Status, set_bits};
 use waveproof_sim::layout::PAGE_BYTES;
+use waveproof_sim::memory::{Bytes, WaveMemory};
 use waveproof_sim::reg::Reg;
 use waveproof_sim::state::State;
 use waveproof_sim::uop::{BlockId, Ending, Space};
@@ -106,11 +107,21 @@ impl<'a> Replay<'a> {
             _ => bench.differences(input).take(MAX_DIFFERENCES).collect(),
         };
         state.memory = bench.take_reads(0);
+        forget_constants(pair, &mut state);
         state.unmapped.clear();
         if let Trial::Fault(Fault::Page { address, .. }) = trial {
             state.unmapped.insert(address & !(PAGE_BYTES - 1));
         }
         Some(Counterexample { state, differences })
+    }
+}
+
+/// A byte that a state gives would hide either side's own constant there.
+pub(crate) fn forget_constants(pair: &Pair, state: &mut State) {
+    for subject in pair.subjects {
+        let image = WaveMemory::new(Bytes::default(), subject.image());
+        let hidden: Vec<_> = state.memory.words().filter(|&(at, ..)| image.image_word(at).is_some()).collect();
+        hidden.into_iter().for_each(|(at, ..)| state.memory.remove_word(at));
     }
 }
 

@@ -44,7 +44,7 @@ pub struct Tally {
     pub skipped: BTreeMap<String, u64>,
     pub work: u64,
     /// Whether each side was still running on some input.
-    pub(super) endless: [bool; 2],
+    pub(crate) endless: [bool; 2],
     /// Whether AFTER ended on the first input on which BEFORE did not.
     pub only_after_ends: bool,
     /// For each side and block, whether a valid trial ran it and could have shown a difference.

@@ -160,7 +160,7 @@ impl Suspicion {
                 format!("{}: the code lacks this volatile access, or stores another value", place(0, instruction))
             }
             Suspicion::Race(instruction) => format!(
-                "{}: lanes race here that do not in BEFORE, and the values agree only if the highest lane wins",
+                "{}: lanes race here that do not in BEFORE, and hardware does not say which wins",
                 place(1, instruction)
             ),
             Suspicion::Overlap { side, instructions: [first, second] } => format!(

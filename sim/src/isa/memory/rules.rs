@@ -36,7 +36,7 @@ struct Rule {
     reason: &'static str,
 }
 
-const RULES: [Rule; 15] = [
+const RULES: [Rule; 16] = [
     // AMDGPU.td, FeatureFlatSegmentOffsetBug; Mesa's README-ISA.md.
     Rule {
         applies: is_rdna1,
@@ -154,6 +154,14 @@ const RULES: [Rule; 15] = [
         spaces: &[Space::Global, Space::Lds],
         is_broken: |a| if a.usage == Use::Atomic { a.is_misaligned(a.bytes.min(8)) } else { a.always(false) },
         reason: "an atomic must be aligned to its size",
+    },
+    // shouldExpandAtomicRMWInIR.
+    Rule {
+        applies: |_| true,
+        encodings: &[Flat],
+        spaces: &[Space::Scratch],
+        is_broken: |a| a.route.lanes & a.always(a.usage == Use::Atomic && a.bytes == 8),
+        reason: "a 64-bit flat atomic does not work on scratch",
     },
     // hasMultiDwordFlatScratchAddressing.
     Rule {
