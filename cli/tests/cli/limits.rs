@@ -63,7 +63,7 @@ fn the_verdict_says_which_side_never_ends() {
         let endless = format!(".L0: {body}\ns_branch .L0");
         check(&endless, &endless).assert(3, &["BEFORE was still running", "AFTER does not end"]);
         check(&endless, "s_nop 0").assert(3, &["BEFORE was still running", "but AFTER ends"]);
-        check("s_nop 0", &endless).assert(1, &["never reached from b.s:1:6"]);
+        check("s_nop 0", &endless).assert(1, &["b.s:1:6 after"]);
     }
 }
 

@@ -384,8 +384,8 @@ impl<'a> Walker<'_, 'a> {
             (alignment, has_fill.then(|| expression::integer(&mut cursor, scope, i64::MIN..=i64::MAX)).transpose()?)
         };
         let is_in_function = self.section == Section::Code && self.open_function.is_some();
-        // The assembler pads code with `s_nop` unless it is given some other value than zero.
-        if is_in_function && fill.is_some_and(|fill| fill != 0 && !(fill == NOP && name.ends_with('l'))) {
+        // The assembler pads code with `s_nop` unless it is given a value.
+        if is_in_function && fill.is_some_and(|fill| fill != NOP || !name.ends_with('l')) {
             let operands = vec![Operand::new(
                 OperandKind::Verbatim(format!("{alignment}, {:#x}", fill.unwrap_or(0))),
                 span.clone(),

@@ -32,6 +32,7 @@ pub struct Logged {
 pub struct Fence {
     /// How many accesses came before it.
     pub time: u32,
+    pub phase: u32,
     pub lanes: u64,
     /// What it does to the caches, as a set.
     pub effects: u32,

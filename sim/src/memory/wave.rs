@@ -262,7 +262,7 @@ impl WaveMemory {
             Event::Fence => {
                 let lanes = values.iter().fold(0, |lanes, (lane, _)| lanes | 1 << lane);
                 let (time, effects) = (self.footprint.accesses.len() as u32, values.first().map_or(0, |it| it.1));
-                self.footprint.fences.push(Fence { time, lanes, effects });
+                self.footprint.fences.push(Fence { time, phase: self.barriers, lanes, effects });
             }
             _ => self.events.push(Emitted { event, values }),
         }

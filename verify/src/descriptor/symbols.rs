@@ -19,7 +19,7 @@ struct Object<'a> {
 }
 
 pub fn compare(before: Original, after: Assembly) -> Vec<Finding> {
-    let mut findings = changed_objects(&objects(before), after);
+    let mut findings = changed_objects(&objects(before, after), after);
     if let Original::Code(before) = before
         && !after.module.lacks_data
     {
@@ -29,9 +29,11 @@ pub fn compare(before: Original, after: Assembly) -> Vec<Finding> {
     findings
 }
 
-fn objects(before: Original<'_>) -> Vec<Object<'_>> {
+/// The file's first function answers for them all, as does each that may name one.
+fn objects<'a>(before: Original<'a>, after: Assembly) -> Vec<Object<'a>> {
+    let is_first = after.function.range.start == 0;
     match before {
-        Original::Code(code) if (&code as &dyn Subject).reads_image() => (code.module.data.iter())
+        Original::Code(code) if is_first || (&code as &dyn Subject).reads_image() => (code.module.data.iter())
             .map(|it| Object {
                 name: &it.name,
                 size: it.bytes.len() as u64,
@@ -39,7 +41,7 @@ fn objects(before: Original<'_>) -> Vec<Object<'_>> {
                 is_writable: it.writable,
             })
             .collect(),
-        Original::Ir(ir) if !ir.objects.variables.is_empty() || !ir.objects.image.is_empty() => {
+        Original::Ir(ir) if is_first || !ir.objects.variables.is_empty() || !ir.objects.image.is_empty() => {
             (ir.module.globals.iter())
                 .map(|(name, it)| {
                     let first_bytes = it.bytes.as_deref().or(it.first_bytes.as_deref());
@@ -56,7 +58,11 @@ fn changed_objects(objects: &[Object], after: Assembly) -> Vec<Finding> {
     let own: FxHashMap<_, _> = after.module.data.iter().map(|it| (it.name.as_str(), &it.bytes)).collect();
     let is_shared = |it: &&Object| it.is_writable || after.module.linkage.exported.contains(it.name);
     let change = |&Object { name, size, first_bytes, .. }: &Object| {
-        let own = own.get(name)?;
+        let Some(own) = own.get(name) else {
+            let is_whole_file = after.module.linkage.code_object_version.is_some() && !after.module.lacks_data;
+            let is_lost = is_whole_file && first_bytes.is_some() && after.module.externals.contains_key(name);
+            return is_lost.then(|| Finding::Narrowed { field: name.to_owned(), value: "undefined".into() });
+        };
         if (own.len() as u64) < size {
             let values = [size, own.len() as u64].map(|size| format!("{size} bytes"));
             return Some(Finding::Interface { what: format!("the size of `{name}`"), values });

@@ -18,7 +18,7 @@ pub fn suspicion(pair: &Pair, memories: [&WaveMemory; 2]) -> Option<Suspicion> {
     lost_atomic(pair, memories).or_else(|| lost_coherence(pair, memories)).or_else(|| crossing(pair, memories, &fences))
 }
 
-/// The times of BEFORE's cache instructions and of those that stand for them in AFTER, if each has one.
+/// The times of BEFORE's cache instructions and of those that stand for them in AFTER between the same barriers.
 fn matched_fences(pair: &Pair, memories: [&WaveMemory; 2]) -> Option<[Vec<u32>; 2]> {
     let (mut times, mut offered) = ([Vec::new(), Vec::new()], memories[1].footprint().fences.iter());
     let mut last = None;
@@ -26,9 +26,10 @@ fn matched_fences(pair: &Pair, memories: [&WaveMemory; 2]) -> Option<[Vec<u32>; 
         memories[0].footprint().fences.iter().filter(|fence| fence.effects != 0 && pair.memory.compares_caches())
     {
         // One that is repeated with no access in between does nothing more.
-        if last.replace((fence.time, fence.effects)) != Some((fence.time, fence.effects)) {
+        if last.replace((fence.time, fence.phase, fence.effects)) != Some((fence.time, fence.phase, fence.effects)) {
             times[0].push(fence.time);
-            times[1].push(offered.find(|other| fence.effects & !other.effects == 0)?.time);
+            times[1]
+                .push(offered.find(|other| other.phase == fence.phase && fence.effects & !other.effects == 0)?.time);
         }
     }
     Some(times)

@@ -29,8 +29,8 @@ enum Subject {
     Ending,
     Page(u64),
     Wait,
-    /// Only the host sees this, as it lays out the arguments, so `run --state` cannot show it.
-    ArgumentLayout,
+    /// Only the host sees this, as it lays out the arguments or loads the variables, so `run --state` cannot show it.
+    Layout,
 }
 
 fn number(text: &str) -> Option<u64> {
@@ -68,12 +68,16 @@ impl Subject {
     fn of(difference: &Value) -> Option<Subject> {
         let what = difference["what"].as_str()?;
         let is_layout = |field| what.starts_with(&format!("the {field} of argument "));
+        let is_of_variable = ["the size of `", "the first value of byte "].iter().any(|start| what.starts_with(start));
         Some(if difference["before"] == "settled" {
             Subject::Wait
         } else if what == "the end" {
             Subject::Ending
-        } else if what == "the number of arguments" || ["offset", "size", "kind"].into_iter().any(is_layout) {
-            Subject::ArgumentLayout
+        } else if what == "the number of arguments"
+            || ["offset", "size", "kind"].into_iter().any(is_layout)
+            || is_of_variable
+        {
+            Subject::Layout
         } else if let Some(word) = what.strip_prefix("the page of ") {
             Subject::Page(Word::parse(word)?.address / PAGE_BYTES)
         } else if let Some(event) = what.strip_prefix("event ") {
@@ -176,7 +180,7 @@ impl<'a> Replay<'a> {
             }
             Subject::Wait if said == "settled" => Some(ended.is_some()),
             Subject::Wait => Some(ended?["warnings"].as_array()?.contains(&self.report["reason"])),
-            Subject::ArgumentLayout => Some(ended.is_some()),
+            Subject::Layout => Some(ended.is_some()),
         }
     }
 

@@ -89,6 +89,11 @@ impl<'b> Access<'b> {
             element: None,
         };
         i.undefined_if(access.active & access.is_scratch() & misses, "the access is outside this wave's scratch");
+        let shares_words = (resource.word(3).field(21, 2) + 3).lt(u64::from(access.lanes.ilog2()));
+        i.undefined_if(
+            access.active & access.is_scratch() & shares_words,
+            "scratch is swizzled for fewer lanes than the wave has",
+        );
         access
     }
 

@@ -1,0 +1,8 @@
+; A load may always go further.
+; expect: proved
+; waveproof: --mcpu gfx900
+    global_load_dword v2, v[0:1], off
+    s_waitcnt vmcnt(0)
+; after:
+    global_load_dword v2, v[0:1], off glc
+    s_waitcnt vmcnt(0)
