@@ -8,7 +8,7 @@ use waveproof_sim::memory::{Fill, Location};
 use waveproof_sim::uop::Space;
 
 use super::hints::{Hints, Home, Pointer};
-use super::inputs::{THEMES, Themes, mix, tame_floats};
+use super::inputs::{THEMES, Themes, mix, tame_floats, thresholds};
 use super::pool::{NOISE_MASKS, POOL, Pool};
 use super::scene::{Aim, Scene, Topic};
 use crate::Pair;
@@ -24,6 +24,7 @@ pub struct Contents {
     floats: Vec<(u32, u32)>,
     high_words: Vec<u64>,
     size_bits: Option<u32>,
+    thresholds: Vec<u32>,
     /// A scene's wish for realism is granted only if these bits of it are clear.
     realism_mask: u64,
     has_branches: bool,
@@ -46,6 +47,7 @@ impl Contents {
                 3 << 22
             },
             has_branches,
+            thresholds: thresholds(pair, size_bits),
             pool,
             themes,
             pointers: hints.pointers.clone(),
@@ -91,6 +93,9 @@ impl Contents {
         match own.below(16) {
             _ if self.high_words.contains(&offset) => (own.below(8) != 0).then_some(0),
             0 => None,
+            _ if !self.thresholds.is_empty() && shared.below(2) == 0 => {
+                Some(self.thresholds[shared.below(self.thresholds.len() as u64) as usize] + shared.among([0, 0, 1, 3]))
+            }
             1 | 2 if let Some(&(keep, set)) = self.floats.last() => Some(own.below(1 << 32) as u32 & keep | set),
             3 => Some(own.among([0, 1, 1, 2])),
             4..8 => Some(common),

@@ -265,11 +265,22 @@ fn themes(pair: &Pair, size_bits: Option<u32>) -> Themes {
         special.extend([(!3, 0), (!15, 0), (0x1c, 0)]);
     }
     special.extend(pair.contract.formats.iter().copied().flat_map(tame_floats));
+    let thresholds = thresholds(pair, size_bits);
     let theme = |n: usize| match size_bits {
+        Some(_) if n % 4 == 2 && !thresholds.is_empty() => {
+            let threshold = thresholds[n / 8 % thresholds.len()];
+            if n % 8 == 2 { (0, threshold) } else { (7, (threshold + 1).next_multiple_of(8)) }
+        }
         Some(bits) if !n.is_multiple_of(4) => ((1 << bits) - 1, if n % 2 == 1 { 1 << (bits - 1) } else { 0 }),
         _ => special.get(n % THEMES).copied().unwrap_or((!0, 0)),
     };
     Themes { keep: std::array::from_fn(|n| theme(n).0), set: std::array::from_fn(|n| theme(n).1) }
+}
+
+/// The programs' own numbers that a long trial can take as a size, and an ordinary one hardly.
+pub fn thresholds(pair: &Pair, size_bits: Option<u32>) -> Vec<u32> {
+    let Some(bits) = size_bits else { return Vec::new() };
+    constants(pair).into_iter().filter(|number| (256..1 << bits).contains(number)).collect()
 }
 
 /// The numbers that the programs and the assumptions mention.

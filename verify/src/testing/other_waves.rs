@@ -129,11 +129,11 @@ fn crossing(pair: &Pair, memories: [&WaveMemory; 2], fences: &[Vec<u32>; 2]) -> 
     let changing: FxHashSet<Location> = (words(0).filter(|(it, ..)| fickle.contains(&site(it))).map(|(_, at, _)| at))
         .filter(|at| !steady.iter().any(|it| it.contains(&at.address)))
         .collect();
-    // A load that AFTER does not make at all was dead.
-    let loaded: FxHashSet<Location> = words(1).filter(|(it, ..)| !site(it).1).map(|(_, at, _)| at).collect();
+    // If AFTER does not touch the word at all, the load was dead.
+    let touched: FxHashSet<Location> = words(1).map(|(_, at, _)| at).collect();
     [1, 0].into_iter().find_map(|side| {
         let matters =
-            |(access, at, _): &(&Logged, Location, _)| site(access).1 || changing.contains(at) && loaded.contains(at);
+            |(access, at, _): &(&Logged, Location, _)| site(access).1 || changing.contains(at) && touched.contains(at);
         let (access, ..) =
             words(side).filter(matters).find(|&(it, at, epoch)| !made[1 - side].contains(&(at, site(it).1, epoch)))?;
         Some(Suspicion::Crossing { side, instruction: access.instruction as usize })
