@@ -50,6 +50,8 @@ const DEFAULT_TRIALS: u64 = 1 << 18;
 pub(crate) const DEFAULT_WORK: u64 = 20_000_000;
 /// A slow program goes on to this many valid trials, if that takes at most so many times the work.
 const ENOUGH_TRIALS: u64 = 1024;
+/// A kernel may compute one value a wave, and few values show a fault in what is made of an approximation.
+const ENOUGH_APPROXIMATIONS: u64 = 8192;
 const MAX_OVERTIME: u64 = 4;
 /// Less work than this is not worth waking a thread for.
 const WORK_PER_TASK: u64 = 20_000;
@@ -83,8 +85,13 @@ fn test_ordinary(compiled: &Compiled, trials: &Trials, options: &Options) -> Tal
         idle().push(bench);
         tally
     };
+    let enough = match options.work {
+        _ if compiled.pair.contract.descriptor.is_some() && compiled.pair.approximates() => ENOUGH_APPROXIMATIONS,
+        None => ENOUGH_TRIALS,
+        Some(_) => 0,
+    };
     let budget = |tally: &Tally| {
-        let is_short = tally.valid < ENOUGH_TRIALS && tally.finding.is_none() && options.work.is_none();
+        let is_short = tally.valid < enough && tally.finding.is_none();
         options.work.unwrap_or(DEFAULT_WORK) * if is_short { MAX_OVERTIME } else { 1 }
     };
 
