@@ -2,6 +2,7 @@
 
 use std::sync::Arc;
 
+use waveproof_ir::lift::Setting;
 use waveproof_sim::asm::Segment;
 use waveproof_sim::hazard::{self, Baseline, Cause, Comparison, Fault, Use, Watches};
 use waveproof_sim::lift;
@@ -9,6 +10,7 @@ use waveproof_sim::reg::Reg;
 use waveproof_sim::state::State;
 use waveproof_sim::uop::{Builder, Ending, Program, RegSet, Terminator};
 
+use self::Alteration::{Edit, Watch};
 use crate::contract::{Contract, Results};
 use crate::testing::{self, Finding, Replay};
 use crate::{Assembly, Counterexample, Difference, Options, Pair, Report, Subject, Verdict};
@@ -63,23 +65,21 @@ fn watch(
         return report;
     }
     let baseline = if subjects[0].as_assembly().is_some() { Baseline::Assembly } else { Baseline::Ir };
-    let watched = |side: usize| {
-        let watches =
-            subjects[side].as_assembly().map(|it| Watches::new(it.module, it.function, baseline, &faults[side]));
-        Watched(subjects[side], watches.filter(|it| !it.is_empty()).map(Arc::new))
+    let watches = |side: usize| {
+        let code = subjects[side].as_assembly()?;
+        Some(Watches::new(code.module, code.function, baseline, &faults[side]))
+            .filter(|it| !it.is_empty())
+            .map(Arc::new)
     };
-    let after = watched(1);
-    if after.1.is_none() {
-        return report;
-    }
+    let Some(own) = watches(1) else { return report };
+    let (before, after) = (Altered(subjects[0], Watch(watches(0))), Altered(subjects[1], Watch(Some(own.clone()))));
     let contract = Contract { results: Results::Listed(Vec::new()), ..contract.clone() };
     let proof = options.proof.filter(|_| report.verdict == Verdict::Proved);
-    let before = watched(0);
     let pair = Pair::new([&before, &after], &contract, options.folding);
     let mut second = crate::check::decide(&pair, &Options { proof, ..*options });
     match second.verdict {
         Verdict::Different => {
-            let stops = after.1.iter().flat_map(|watches| watches.stops());
+            let stops = own.stops();
             let mut faults = stops.map(|(instruction, reason)| format!("{}: {reason}", after.location(instruction)));
             if let Some((fault, found)) =
                 faults.find(|it| second.reason.contains(it)).zip(second.counterexample.as_mut())
@@ -113,7 +113,7 @@ fn input_reaching(subjects: [&dyn Subject; 2], contract: &Contract, options: &Op
         blocks.for_each(|block| block.terminator = Terminator::Exit(Ending::Unreachable));
         program
     };
-    let pair = [subjects[0], &Altered(subjects[1], &stop_there)];
+    let pair = [subjects[0], &Altered(subjects[1], Edit(&stop_there))];
     let with_lanes = if contract.descriptor.is_none() { contract.clone().with_active_lane() } else { contract.clone() };
     separating_input(pair, &with_lanes, options).or_else(|| separating_input(pair, contract, options))
 }
@@ -128,7 +128,7 @@ pub(crate) fn any_input(subjects: [&dyn Subject; 2], contract: &Contract, option
         }
     };
     let (ends, stops) = (ending_by(Ending::RanOffEnd), ending_by(Ending::Unreachable));
-    separating_input([&Altered(subjects[0], &ends), &Altered(subjects[1], &stops)], contract, options)
+    separating_input([&Altered(subjects[0], Edit(&ends)), &Altered(subjects[1], Edit(&stops))], contract, options)
 }
 
 fn separating_input(subjects: [&dyn Subject; 2], contract: &Contract, options: &Options) -> Option<State> {
@@ -139,33 +139,21 @@ fn separating_input(subjects: [&dyn Subject; 2], contract: &Contract, options: &
     Some(Replay::new(&pair).counterexample(&testing::shrink(&pair, input))?.state)
 }
 
-/// A subject whose micro-ops are edited.
-struct Altered<'a>(&'a dyn Subject, &'a (dyn Fn(Program) -> Program + Sync));
+/// A subject that is lifted in another way.
+struct Altered<'a>(&'a dyn Subject, Alteration<'a>);
+
+enum Alteration<'a> {
+    /// What results no longer stands for the subject's code.
+    Edit(&'a (dyn Fn(Program) -> Program + Sync)),
+    Watch(Option<Arc<Watches>>),
+}
 
 impl Subject for Altered<'_> {
     fn lift(&self, options: &lift::Options) -> Program {
-        self.1(self.0.lift(options))
-    }
-
-    fn mode(&self) -> u32 {
-        self.0.mode()
-    }
-
-    fn image(&self) -> Arc<[Segment]> {
-        self.0.image()
-    }
-
-    fn location(&self, instruction: usize) -> String {
-        self.0.location(instruction)
-    }
-}
-
-/// A subject that is lifted with watches.
-struct Watched<'a>(&'a dyn Subject, Option<Arc<Watches>>);
-
-impl Subject for Watched<'_> {
-    fn lift(&self, options: &lift::Options) -> Program {
-        self.0.lift(&lift::Options { watches: self.1.clone(), ..options.clone() })
+        match &self.1 {
+            Edit(edit) => edit(self.0.lift(options)),
+            Watch(watches) => self.0.lift(&lift::Options { watches: watches.clone(), ..options.clone() }),
+        }
     }
 
     fn mode(&self) -> u32 {
@@ -181,7 +169,11 @@ impl Subject for Watched<'_> {
     }
 
     fn as_assembly(&self) -> Option<Assembly<'_>> {
-        self.0.as_assembly()
+        self.0.as_assembly().filter(|_| matches!(self.1, Watch(_)))
+    }
+
+    fn as_ir(&self) -> Option<&Setting<'_>> {
+        self.0.as_ir().filter(|_| matches!(self.1, Watch(_)))
     }
 }
 
@@ -202,6 +194,6 @@ mod tests {
             account_for([before, &code], &Contract::snippet(module.target), &Options::default(), passed).verdict
         };
         assert_eq!(verdict(&code), Verdict::Tested);
-        assert_eq!(verdict(&Altered(&code, &|program| program)), Verdict::Different);
+        assert_eq!(verdict(&Altered(&code, Edit(&|program| program))), Verdict::Different);
     }
 }
