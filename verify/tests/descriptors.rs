@@ -115,7 +115,7 @@ const EDITS: &[Edit] = &[
     ("hidden_block_count_x", "hidden_none", Different, ""),
     ("hidden_global_offset_x", "hidden_none", Unknown, "hidden_global_offset_x"),
     (".name: k", ".name: other", Unknown, ".name"),
-    (".name: k", ".name: k\n    .uniform_work_group_size: 1", Unknown, "uniform_work_group_size"),
+    (".name: k", ".name: k\n    .uniform_work_group_size: 1", Different, "the dispatch is invalid"),
     (".name: k", ".name: k\n    .max_num_workgroups_x: 4", Unknown, "max_num_workgroups_x"),
     (".name: k", ".name: k\n    .reqd_workgroup_size: [64, 1, 1]", Different, "dispatch"),
     (".name: k", ".name: k\n    .newer_key: 1", Unknown, ".newer_key"),

@@ -122,6 +122,11 @@ impl<'b> Lifter<'b> {
         self.memory.is_loose.get() || route.space == Space::Scratch && self.has_allocas
     }
 
+    fn free_bits_at(&self, route: Route<'b>, bytes: u8) -> Int<'b> {
+        let slack = route.slack().add(Op::Load { space: Space::Slack, bytes }, &[]);
+        route.lanes.select(slack ^ self.slack_polarity(route, bytes), 0)
+    }
+
     pub(super) fn load_word(&self, mut route: Route<'b>, bytes: u8) -> Scalar<'b> {
         // Until something is stored, lanes that load one address can do so as one.
         let is_uniform = route.address.words().all(|word| self.builder.graph()[word.id()].uniform);
@@ -138,8 +143,7 @@ impl<'b> Lifter<'b> {
         if !self.tracks_slack(route) {
             return word;
         }
-        let slack = route.slack().add(Op::Load { space: Space::Slack, bytes }, &[]);
-        let free = route.lanes.select(slack ^ self.slack_polarity(route, bytes), 0);
+        let free = self.free_bits_at(route, bytes);
         if self.pairing().is_none() {
             self.doubt_if(free.ne(0), "memory that is loaded has free bits, which may be poison");
         }
@@ -286,8 +290,10 @@ impl<'b> Lifter<'b> {
         let commutes =
             !matches!(op, AtomicOp::Swap | AtomicOp::CompareSwap | AtomicOp::Increment | AtomicOp::Decrement);
         self.doubt_if(several & self.bit(is_used || !commutes), "lanes may take their turns at an atomic in any order");
-        let is_loose = routes.iter().any(|&route| self.tracks_slack(route));
-        self.doubt_if(new.poison | expected.poison | self.bit(is_loose), "an atomic may meet poison or free bits");
+        let tracked = routes.iter().filter(|&&route| self.tracks_slack(route));
+        let words = tracked.flat_map(|route| (0..new.width() / 32).map(|n| route.offset(4 * u64::from(n))));
+        let is_loose = words.fold(self.bit(false), |any, word| any | self.free_bits_at(word, 4).ne(0));
+        self.doubt_if(new.poison | expected.poison | is_loose, "an atomic may meet poison or free bits");
         self.memory.has_stored.set(true);
         let mut arguments = [self.exact(new), self.exact(expected)];
         if name.starts_with('f') {

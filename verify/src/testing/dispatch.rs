@@ -14,6 +14,7 @@ use super::scene::Scene;
 pub fn choose(
     scene: Scene,
     descriptor: Option<&Descriptor>,
+    least_group_size: u32,
     target: Target,
     notable: &[u32],
     mut set: impl FnMut(Dispatch, u32),
@@ -21,7 +22,9 @@ pub fn choose(
     Dispatch::APERTURES.into_iter().zip(scene.apertures()).for_each(|(field, value)| set(field, value));
     let Some(descriptor) = descriptor else { return };
     let (rng, lanes) = (&mut Rng::seed_from_u64(scene.0), target.wave().lanes() as u32);
-    let size = descriptor.required_group_size.unwrap_or_else(|| group_size(max_group_size(descriptor), lanes, rng));
+    let limit = max_group_size(descriptor);
+    let size = descriptor.required_group_size.unwrap_or_else(|| group_size(limit, lanes, rng));
+    let size = if size.into_iter().fold(1, u32::saturating_mul) < least_group_size { [limit, 1, 1] } else { size };
     let is_early = scene.is_realistic() && rng.random_ratio(7, 8);
     let (may_be_partial, mut work_items) = (allows_partial_groups(descriptor) && rng.random_ratio(1, 4), 1u32);
     for (axis, size) in (0..).zip(size) {

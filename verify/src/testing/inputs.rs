@@ -44,6 +44,7 @@ pub struct Generator<'a> {
     noise: Vec<Home>,
     /// Whether any register depends on the trial's [`Scene`].
     has_scenes: bool,
+    least_group_size: u32,
     pub contents: Arc<Contents>,
 }
 
@@ -88,7 +89,8 @@ impl<'a> Generator<'a> {
         let has_scenes =
             !hints.pointers.is_empty() || compiled.inputs.iter().any(|reg| is_chosen(reg) || *reg == STACK_POINTER);
         let contents = Arc::new(Contents::new(pair, hints, pool.clone(), themes, size_bits));
-        Generator { compiled, seed, pool, themes, exec, data, noise, has_scenes, contents }
+        let least_group_size = pair.subjects[0].as_ir().map_or(1, |ir| ir.function.group_sizes()[0]);
+        Generator { compiled, seed, pool, themes, exec, data, noise, has_scenes, least_group_size, contents }
     }
 
     pub fn scene(&self, batch: u64, wave: usize) -> Scene {
@@ -127,9 +129,14 @@ impl<'a> Generator<'a> {
             let known = contract.known_bits(reg);
             (0..column.0.len()).for_each(|lane| column.set(wave, lane, known.impose(value_in(lane as u64))));
         };
-        dispatch::choose(scene, contract.descriptor.as_ref(), contract.target, &self.pool.values, |field, value| {
-            set(Reg::Dispatch(field), &|_| value)
-        });
+        dispatch::choose(
+            scene,
+            contract.descriptor.as_ref(),
+            self.least_group_size,
+            contract.target,
+            &self.pool.values,
+            |field, value| set(Reg::Dispatch(field), &|_| value),
+        );
         for (index, pointer) in self.contents.pointers.iter().enumerate() {
             let (hints::Home::Registers(low, high), Some(aim)) = (pointer.home, self.contents.aim(scene, index)) else {
                 continue;

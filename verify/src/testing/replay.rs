@@ -5,6 +5,7 @@ use waveproof_sim::layout::PAGE_BYTES;
 use waveproof_sim::memory::{Bytes, WaveMemory};
 use waveproof_sim::reg::Reg;
 use waveproof_sim::state::State;
+use waveproof_sim::target::Wave;
 use waveproof_sim::uop::{BlockId, Ending, Space};
 
 use super::bench::Bench;
@@ -85,8 +86,9 @@ impl<'a> Replay<'a> {
         }
         let pair = self.0.pair;
         let mut state = input.clone();
-        // The dispatch makes a kernel's exec.
+        // The dispatch makes a kernel's exec, of which `exec_hi` is no part in wave32.
         let is_needed = |reg: Reg| match reg {
+            Reg::ExecHi if input.wave == Wave::W32 => self.0.inputs.contains(&reg),
             Reg::ExecLo | Reg::ExecHi => pair.contract.descriptor.is_none() && self.0.inputs.contains(&reg),
             _ => self.0.inputs.contains(&reg) && input.values(reg) != State::new(input.wave).values(reg),
         };
