@@ -152,6 +152,7 @@ READ = (
     ("divide-24-bits", "urem.i32", "v_urem_i32_24bit v_urem_v2i32_24bit", "CGP"),
     ("half-select-quiets", "v_cndmask", "v_cndmask_abs_neg_f16", "SI"),
     ("lds-before-m0", "gisel-load-unaligned.old", "load_lds_v3i32_align1 load_lds_v4i32_align1", "GFX7"),
+    ("scalar-parts-misaligned", "gfx12_scalar_subword_loads.new", "test_s_load_i16_sgpr test_s_load_u16_sgpr", "GCN"),
     ("d16-load-in-flight", "rotl", "test_rotl_i16", "GFX11-TRUE16"),
     ("d16-load-in-flight", "rotr", "test_rotr_i16", "GFX11-TRUE16"),
     ("mad-overlaps-source", "mul", "v_mul_i96 v_mul_i128 s_mul_u64_zext_with_vregs", "GFX11"),

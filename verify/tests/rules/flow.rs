@@ -67,7 +67,7 @@ fn only_code_that_becomes_dead_is_removed() {
 fn a_fresh_register_is_dead_and_within_the_count() {
     let kernel = |sgprs: u32, rest: &str| {
         format!(
-            "k:\nv_mul_lo_u32 v1, v0, v0\nv_mul_hi_u32 v0, v1, v1\n{PERM}\n{rest}\nv_mov_b32 v4, 0x10000000\nglobal_store_dword v4, v0, s[0:1]\ns_endpgm\n.amdhsa_kernel k
+            "k:\nv_mul_lo_u32 v1, v0, v0\nv_mul_hi_u32 v0, v1, v1\n{PERM}\n{rest}\nv_mov_b32 v4, 0\ns_load_dwordx2 s[0:1], s[0:1], 0\ns_waitcnt 0\nglobal_store_dword v4, v0, s[0:1]\ns_endpgm\n.amdhsa_kernel k
             .amdhsa_user_sgpr_kernarg_segment_ptr 1\n.amdhsa_next_free_vgpr 5\n.amdhsa_next_free_sgpr {sgprs}\n.end_amdhsa_kernel"
         )
     };
