@@ -9,8 +9,8 @@ pub const LATEST: u32 = u32::MAX;
 
 /// The releases of LLVM that may have written a file. `None` if it has none of their marks.
 pub fn releases(module: &Module) -> Option<RangeInclusive<u32>> {
-    let text = module.source.text();
     // Each function's resource usage follows its code, so that the first one settles this.
+    let [text, tail] = head_and_tail(module);
     let first = text.find("NumSgprs:").map(|end| &text[..end]);
     let has = |mark| first.unwrap_or(text).contains(mark);
     let by_format = match first {
@@ -21,12 +21,24 @@ pub fn releases(module: &Module) -> Option<RangeInclusive<u32>> {
         None => None,
     };
     // `.ident` names the front end, which may be older than llc.
-    let named = front_end(text).filter(|release| by_format.as_ref().is_none_or(|range| range.contains(release)));
+    let named = front_end(tail)
+        .or_else(|| front_end(text))
+        .filter(|release| by_format.as_ref().is_none_or(|range| range.contains(release)));
     named.map(|release| release..=release).or(by_format)
 }
 
+/// The text ahead of the second function's code, and that behind the last one's. Each function's check asks, and so
+/// must not search the whole file.
+fn head_and_tail(module: &Module) -> [&str; 2] {
+    let text = module.source.text();
+    let second = module.functions.get(1).and_then(|function| module.instructions.get(function.range.start));
+    let (end, start) =
+        (second.map_or(text.len(), |it| it.span.start), module.instructions.last().map_or(0, |it| it.span.end));
+    [text.get(..end), text.get(start..)].map(|part| part.unwrap_or(text))
+}
+
 fn front_end(text: &str) -> Option<u32> {
-    let line = text[text.rfind(".ident")?..].lines().next()?;
+    let line = text[text.find(".ident")?..].lines().next()?;
     let release = line.split_once("clang version ")?.1.split('.').next()?.parse().ok()?;
     // AMD's builds take changes from the release after the one that they name.
     (!line.contains("AMD clang") || release != 20).then_some(release)
@@ -34,7 +46,7 @@ fn front_end(text: &str) -> Option<u32> {
 
 /// The triple and processor that a file was compiled for, as in `amdgcn-amd-amdhsa--gfx900`.
 pub fn target_id(module: &Module) -> Option<&str> {
-    let text = module.source.text();
-    let start = text.find(".amdgcn_target").or_else(|| text.rfind(".amd_amdgpu_isa"))?;
-    text[start..].lines().next()?.split('"').nth(1)
+    let parts = head_and_tail(module);
+    let find = |directive| parts.into_iter().find_map(|text| Some(&text[text.find(directive)?..]));
+    find(".amdgcn_target").or_else(|| find(".amd_amdgpu_isa"))?.lines().next()?.split('"').nth(1)
 }

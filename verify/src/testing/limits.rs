@@ -7,8 +7,8 @@ const STEPS: u32 = 20_000;
 const LONG_STEPS: u32 = 1 << 22;
 /// AFTER gets this many times as many, since failing to end is held against it.
 const AFTER_ALLOWANCE: u32 = 32;
-/// How many stores a trial may make, which bounds a thread's memory to a few hundred megabytes.
-const RECORDS: usize = 1 << 17;
+/// Room for 2^17 stores and their footprint, which bounds a thread's memory to a few hundred megabytes.
+const RECORDS: usize = 5 << 15;
 /// The most work that BEFORE, and AFTER, may take in a batch of long trials.
 const LONG_WORK: [u64; 2] = [12_000_000, 48_000_000];
 
