@@ -13,7 +13,7 @@ use crate::{Counterexample, Pair, Report, Subject, Verdict, code_address, covera
 
 /// Most differences show within this many trials, and sooner than a solver would find them.
 const BRIEF_TRIALS: u64 = 128;
-/// Each bound of the approximations gets this share of the work.
+/// Each bound of the approximations gets this share of the work, or of the trials.
 const BOUND_SHARE: u64 = 8;
 /// What the solver gets to find an input, where no trial was valid.
 const INPUT_SEARCH: proof::Settings = proof::Settings::within(10_000_000);
@@ -178,9 +178,10 @@ fn conclude(pair: &Pair, finding: &Finding) -> Report {
 /// A pass has to hold however hardware's approximations err. That it does not is no proof that some hardware fails.
 fn fails_at_bound(pair: &Pair, options: &Options) -> Option<String> {
     let work = Some(options.work.unwrap_or(DEFAULT_WORK) / BOUND_SHARE);
+    let trials = options.trials.map(|count| (count / BOUND_SHARE).max(count.min(BRIEF_TRIALS)));
     Bound::ALL.into_iter().filter(|_| pair.approximates()).find_map(|bound| {
         let worse = pair.at_bound(bound, !pair.approximates_constant());
-        let detail = match testing::test(&worse, &Options { work, ..*options }).finding? {
+        let detail = match testing::test(&worse, &Options { work, trials, ..*options }).finding? {
             Finding::Different(input) | Finding::Fault(input) => Replay::new(&worse).counterexample(&input)?.summary(),
             Finding::Inconclusive(reason) => reason,
         };
