@@ -8,7 +8,7 @@ use waveproof_sim::lift;
 use waveproof_sim::reg::{Dispatch, Reg};
 use waveproof_sim::uop::{Bound, DECLARED, FloatOp, Folding, Halt, HaltKind, Op, Program, RegSet, Space, Type};
 
-use crate::contract::{Contract, Kind, ModeRule, Observed, Precondition, Preconditions};
+use crate::contract::{Contract, FRAME_BYTES, Kind, ModeRule, Observed, Precondition, Preconditions};
 use crate::memory_model::MemoryModel;
 use crate::{Subject, descriptor, endings};
 
@@ -35,7 +35,8 @@ impl<'a> Pair<'a> {
             let given = no_scratch.filter(|(reg, _)| !contract.preconditions.bits().contains_key(reg));
             let fixed = given.chain(contract.preconditions.constants()).chain(mode).collect();
             let aligned_scalar_bases = side == 0 && contract.kind != Kind::Snippet;
-            let environment = descriptor::environment(subjects, side);
+            let frame_bytes = (contract.kind == Kind::Function).then_some(FRAME_BYTES as u32);
+            let environment = lift::Environment { frame_bytes, ..descriptor::environment(subjects, side) };
             subjects[side].lift(&lift::Options {
                 folding,
                 fixed,
@@ -108,8 +109,10 @@ fn definedness(before: &dyn Subject, program: &Program) -> Vec<Precondition> {
     let halts = program
         .ops()
         .filter_map(|op| if let Op::Halt(index) = op { Some(&program.halts[index as usize]) } else { None });
-    let reasons: BTreeSet<&String> =
-        halts.filter(|halt| halt.kind == HaltKind::Undefined).map(|halt| &halt.reason).collect();
+    let reasons: BTreeSet<&String> = halts
+        .filter(|halt| halt.kind == HaltKind::Undefined && halt.reason != lift::Probe::MET)
+        .map(|halt| &halt.reason)
+        .collect();
     reasons.into_iter().map(|reason| Precondition::Defined(Some(reason.clone()))).collect()
 }
 

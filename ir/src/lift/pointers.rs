@@ -106,6 +106,8 @@ impl<'b> Lifter<'b> {
                         let is_stray = is_above & !self.is_in_own_object(route.address);
                         self.undefined_if(route.lanes & is_stray, "an address is in no object");
                     }
+                    let is_past_frame = route.address.ge(self.frame() + FRAME_BYTES);
+                    self.undefined_if(route.lanes & self.bit(is_called) & is_past_frame, "an address is in no object");
                     self.doubt_if(route.lanes & is_in_frame(), "a pointer may be outside its `alloca`");
                     continue;
                 }
@@ -162,6 +164,10 @@ impl<'b> Lifter<'b> {
     /// Touches each page that the attributes of these pointers say is mapped, so that the code may read it too.
     pub(super) fn declare_dereferenceable(&self, values: &[Scalar<'b>], extent: Option<(u64, bool)>) {
         let Some((bytes @ 1.., may_be_null)) = extent else { return };
+        for pointer in values.iter().filter(|it| it.prim == Prim::Pointer(PRIVATE) && self.is_called()) {
+            let is_past_frame = (pointer.bits.long() + bytes.min(FRAME_BYTES)).gt(self.frame() + FRAME_BYTES);
+            self.undefined_if(is_past_frame & self.bit(!may_be_null), "a `dereferenceable` object is beyond the stack");
+        }
         let origin = self.builder.origin();
         self.builder.set_origin(DECLARED);
         for pointer in

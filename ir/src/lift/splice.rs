@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 
 use waveproof_sim::asm::{self, Module, TargetRequest};
 use waveproof_sim::diagnostic::Source;
-use waveproof_sim::lift::{self, Options};
+use waveproof_sim::lift::{self, Environment, Options, Probe};
 use waveproof_sim::reg::{Dispatch, Reg};
 use waveproof_sim::uop::{Bit, Builder, Graph, Id, Int, Node, Op, Program};
 
@@ -64,6 +64,7 @@ impl<'b> Lifter<'b> {
         let is_exec = |id: Id| block.graph[id].op == Op::Read(Reg::ExecLo);
         let ids = copy(self.builder, &block.graph, |node, args| match node.op {
             Op::Read(reg @ Reg::Dispatch(_)) => Some(self.input(reg).id()),
+            Op::Read(reg) if Probe::INPUTS.contains(&reg) => None,
             Op::Read(reg) => Some(given.get(&reg).copied().unwrap_or(self.word(0).id())),
             Op::LaneBit if is_exec(node.args()[0]) => Some(lanes.id()),
             Op::Halt(index) => {
@@ -85,7 +86,9 @@ impl<'b> Lifter<'b> {
         edit(&mut module);
         let scratch = Dispatch::SCRATCH.map(|field| (Reg::Dispatch(field), 0));
         let fixed = scratch.into_iter().chain([(Reg::Mode, self.setting.function.mode(target))]).collect();
-        let options = Options { fixed, folding: self.options.folding, ..Options::default() };
+        let probe = if self.pairing().is_some() { Probe::Off } else { Probe::Before };
+        let environment = Environment { probe, ..Environment::default() };
+        let options = Options { fixed, environment, folding: self.options.folding, ..Options::default() };
         let program = lift::lift(&module, &module.functions[0], &options);
         program.unmodelled().map(|halt| halt.reason.clone()).map_or(Ok(program), Err)
     }

@@ -1,7 +1,7 @@
 //! Holding code to what its descriptor reserves. Beyond that lie other waves' registers and memory.
 
-use super::Inst;
 use super::context::Scope;
+use super::{Inst, Probe};
 use crate::asm::{Allocation, Encoding, Instruction, Resources};
 use crate::reg::Reg;
 use crate::target::Generation;
@@ -9,6 +9,7 @@ use crate::uop::{Bit, HaltKind, Int, Space};
 
 /// LDS is allocated in far larger blocks, so that a load may be widened to this much at the end.
 const WIDEST_LDS_LOAD: u64 = 16;
+const STACK_POINTER: Reg = Reg::S(32);
 
 /// What is known of a launch that the code's file does not say. The default knows nothing.
 #[derive(Clone, Copy, Debug, Default)]
@@ -28,6 +29,11 @@ pub struct Environment {
     pub requires_alignment: bool,
     /// Whether to refuse an access that LLVM forbids, though hardware seems to allow it.
     pub is_cautious: bool,
+    pub probe: Probe,
+    /// In a function: how far above the stack pointer its frame may reach.
+    pub frame_bytes: Option<u32>,
+    /// Whether the driver is asked to swizzle scratch in elements of more than a word.
+    pub has_wide_scratch_elements: bool,
 }
 
 /// The LDS that a launch adds after the kernel's own.
@@ -103,6 +109,13 @@ impl<'b> Inst<'b> {
             (Space::Scratch, Some(size), _) => {
                 let is_own = environment.foreign_scratch.map_or(lanes, |start| address.lt(u64::from(start)));
                 self.undefined_if(ends_past(size.next_multiple_of(4)) & is_own, &beyond(size, "scratch"));
+                if self.instruction.encoding == Encoding::Flat && self.generation() < Generation::Gfx9 {
+                    let is_cut_off = address.lt(size) & address.ge(self.scope.old(Reg::FlatScratchLo));
+                    self.undefined_if(lanes & is_cut_off, "FLAT_SCRATCH does not have the size of a lane's scratch");
+                }
+            }
+            (Space::Scratch, None, _) if is_load && self.instruction.encoding != Encoding::Flat => {
+                self.probe_stack(address, lanes)
             }
             (Space::Lds, _, Some(fixed)) => {
                 let exceeds =
@@ -122,5 +135,17 @@ impl<'b> Inst<'b> {
             }
             _ => {}
         }
+    }
+
+    /// Scratch has no bounds check, and above the frame there may be no memory.
+    fn probe_stack(&self, address: Int<'b>, lanes: Bit<'b>) {
+        let Some(frame_bytes) = self.environment().frame_bytes.map(u64::from) else { return };
+        let counts_lanes = self.instruction.encoding != Encoding::Scratch;
+        let shift = if counts_lanes { self.target().wave().lanes().ilog2() } else { 0 };
+        let top = self.scope.old(STACK_POINTER) >> u64::from(shift);
+        self.probe_lanes(
+            lanes & address.ge(frame_bytes) & (address - frame_bytes).ge(top),
+            "may read beyond the stack, which BEFORE does not on the same input",
+        );
     }
 }

@@ -64,7 +64,15 @@ impl<'b, R: Fn(Reg) -> Int<'b>> Driver<R> {
         let (base, is_wave64) = (self.scratch_base(), self.target.wave() == Wave::W64);
         let swizzle = if self.target.generation() >= Generation::Gfx11 { 1 << 30 } else { 1 << 31 };
         let (add_lane_id, index_stride) = (1 << 23, if is_wave64 { 3 } else { 2 });
-        let [records, format] = [u32::MAX, add_lane_id | index_stride << 21].map(|word| base.builder().word(word));
+        // The format, elements of a word, and the bounds check, as LLVM's getScratchRsrcWords23 has them.
+        let rest = match self.target.generation() {
+            Generation::Gfx6 | Generation::Gfx7 => 0x8_f000,
+            Generation::Gfx8 => 0x8_0000,
+            Generation::Gfx9 => 0,
+            _ => 0x3101_6000,
+        };
+        let [records, format] =
+            [u32::MAX, add_lane_id | index_stride << 21 | rest].map(|word| base.builder().word(word));
         base.word(0).join(base.word(1) | swizzle).join(records).join(format)
     }
 

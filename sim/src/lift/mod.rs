@@ -12,6 +12,7 @@ mod dpp;
 mod driver;
 mod flow;
 mod indexing;
+mod probe;
 mod registers;
 mod result;
 mod single;
@@ -25,6 +26,7 @@ pub use dispatch::{
 };
 pub use driver::{Driver, is_canonical, kernarg_from};
 pub(crate) use indexing::GPR_INDEX_ENABLE;
+pub use probe::Probe;
 pub use single::{Control, Single, single};
 pub(crate) use source::Source;
 pub use ty::{Kind, Ty};

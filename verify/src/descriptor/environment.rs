@@ -7,7 +7,7 @@ use waveproof_ir::address_space::{FLAT, LOCAL, PRIVATE};
 use waveproof_ir::lift::Setting;
 use waveproof_ir::{Prim, Root};
 use waveproof_sim::asm::Encoding;
-use waveproof_sim::lift::{DynamicLds, Environment};
+use waveproof_sim::lift::{DynamicLds, Environment, Probe};
 
 use super::Original;
 use crate::{Assembly, Subject};
@@ -23,7 +23,7 @@ pub fn environment(subjects: [&dyn Subject; 2], side: usize) -> Environment {
         (Some(Original::Ir(setting)), Some(after)) if side == 1 => of_ir(setting, after),
         _ => Environment::default(),
     };
-    Environment { is_cautious: true, ..known }
+    Environment { is_cautious: true, probe: [Probe::Before, Probe::After][side], ..known }
 }
 
 /// Nothing in a file shows whether its kernel counts on dynamic LDS, so AFTER is held only to what BEFORE reserves.
@@ -78,6 +78,9 @@ fn of_ir(setting: &Setting, after: Assembly) -> Environment {
         has_stray_stores: body.instructions.iter().any(|it| it.stores_nowhere(body).is_some()),
         is_cu_mode: function.has_feature("+cumode"),
         is_one_wave: function.is_one_wave(after.module.target.wave()),
+        has_wide_scratch_elements: ["+max-private-element-size-8", "+max-private-element-size-16"]
+            .iter()
+            .any(|it| function.has_feature(it)),
         requires_alignment: function.has_feature("-unaligned-access-mode"),
         ..Environment::default()
     }

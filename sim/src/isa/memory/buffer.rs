@@ -1,12 +1,13 @@
 //! Buffer instructions: addresses and bounds from a descriptor. Those that take its format are not modelled.
 
+use super::resource::Resource;
 use super::{
     ATOMICS, LOADS, Parts, Place, Route, STORES, atomic, load, load_to_lds, names, offset, returns_old, set_words,
     store,
 };
 use crate::asm::Modifier;
 use crate::isa::Table;
-use crate::lift::Inst;
+use crate::lift::{Inst, Probe};
 use crate::target::Generation;
 use crate::uop::{Bit, Int, Space};
 
@@ -27,28 +28,6 @@ pub(super) fn define(t: &mut Table) {
                 set_words(i, old.words());
             }
         });
-    }
-}
-
-/// The four words that describe a buffer.
-#[derive(Clone, Copy)]
-pub(super) struct Resource<'b>(pub Int<'b>);
-
-impl<'b> Resource<'b> {
-    pub fn base(self) -> Int<'b> {
-        self.0.word(0).join(self.0.word(1).half(0))
-    }
-
-    pub fn stride(self) -> Int<'b> {
-        self.0.word(1).field(16, 14)
-    }
-
-    pub fn records(self) -> Int<'b> {
-        self.0.word(2)
-    }
-
-    fn adds_lane_id(self) -> Bit<'b> {
-        self.0.word(3).bit(23)
     }
 }
 
@@ -89,17 +68,19 @@ impl<'b> Access<'b> {
             element: None,
         };
         i.undefined_if(access.active & access.is_scratch() & misses, "the access is outside this wave's scratch");
-        let shares_words = (resource.word(3).field(21, 2) + 3).lt(u64::from(access.lanes.ilog2()));
+        let shares_words = access.resource.index_stride_log().lt(u64::from(access.lanes.ilog2()));
         i.undefined_if(
             access.active & access.is_scratch() & shares_words,
             "scratch is swizzled for fewer lanes than the wave has",
         );
+        if i.environment().probe == Probe::Before && access.address.is_none() {
+            access.resource.probe_use(i, access.active & !access.is_scratch());
+        }
         access
     }
 
-    /// Swizzling by lane is how scratch is laid out.
     fn is_scratch(&self) -> Bit<'b> {
-        self.swizzle().0 & self.resource.adds_lane_id() & self.resource.stride().eq(0)
+        self.resource.is_scratch(self.generation)
     }
 
     pub fn all_or_nothing(self, bytes: u8) -> Self {
@@ -115,14 +96,8 @@ impl<'b> Access<'b> {
         self.index.unwrap_or(builder.word(0)) + self.resource.adds_lane_id().select(builder.lane_id(), 0)
     }
 
-    /// Whether elements of neighbouring indices are interleaved, and the log of their size if they are.
     fn swizzle(&self) -> (Bit<'b>, Int<'b>) {
-        let words = self.resource.0;
-        match self.generation {
-            Generation::Gfx11 | Generation::Gfx12 => (words.word(1).field(30, 2).ne(0), words.word(1).field(30, 2) + 1),
-            Generation::Gfx9 | Generation::Gfx10 => (words.word(1).bit(31), words.builder().word(2)),
-            _ => (words.word(1).bit(31), words.word(3).field(19, 2) + 1),
-        }
+        self.resource.swizzle(self.generation)
     }
 
     fn in_bounds(&self, index: Int<'b>, offset: Int<'b>, bytes: u8) -> Bit<'b> {
@@ -144,7 +119,7 @@ impl<'b> Access<'b> {
                 structured.select_bit(in_records & in_stride, linear)
             }
             _ => {
-                let select = resource.0.word(3).field(28, 2);
+                let select = resource.bounds_check();
                 let checks = [
                     in_records & in_stride,
                     in_records,
@@ -172,7 +147,7 @@ impl<'b> Place<'b> for Access<'b> {
                 self.active & !self.is_scratch() & any
             });
         let (vector, scalar) = (Some(self.vector_offset), Some(self.scalar_offset));
-        Parts { vector, scalar, immediate: self.immediate as i64, is_pushed_out }
+        Parts { vector, scalar, immediate: self.immediate as i64, is_pushed_out, resource: Some(self.resource) }
     }
 
     fn routes(&self, offset: u64, bytes: u8) -> Vec<Route<'b>> {
@@ -180,7 +155,7 @@ impl<'b> Place<'b> for Access<'b> {
         let (index, offset) = (self.index(), self.offset() + offset);
 
         let (swizzled, element_log) = self.swizzle();
-        let group_log = resource.0.word(3).field(21, 2) + 3;
+        let group_log = resource.index_stride_log();
         let low_bits = |value: Int<'b>, count| value & ((builder.word(1) << count) - 1);
         let group = ((index >> group_log) * resource.stride() + (offset - low_bits(offset, element_log))) << group_log;
         let interleaved = group + (low_bits(index, group_log) << element_log) + low_bits(offset, element_log);

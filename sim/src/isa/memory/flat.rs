@@ -78,7 +78,7 @@ fn place<'b>(i: &Inst<'b>, vector_operand: usize) -> impl Place<'b> {
     }
     let part = |operand| (i.operand(operand).kind != OperandKind::Off).then(|| i.plain(operand));
     let scalar = if encoding == Encoding::Flat { None } else { part(i.operand_count() - 1) };
-    let parts = Parts { vector: part(vector_operand), scalar, immediate: start as i64, is_pushed_out: None };
+    let parts = Parts { vector: part(vector_operand), scalar, immediate: start as i64, ..Parts::default() };
     let routes = move |offset: u64, _| {
         let address = base + start.wrapping_add(offset);
         let route = |space, lanes| Route {

@@ -5,6 +5,7 @@ pub(super) mod cache;
 mod flat;
 mod lds;
 mod place;
+mod resource;
 mod rules;
 mod scalar;
 mod typed;

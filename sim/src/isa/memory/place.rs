@@ -1,5 +1,6 @@
 //! Where an access goes.
 
+use super::resource::Resource;
 use crate::lift::Inst;
 use crate::uop::{AtomicOp, Bit, Int, Op, Space};
 
@@ -28,6 +29,8 @@ pub struct Parts<'b> {
     pub immediate: i64,
     /// The lanes in which only the scalar part takes an access beyond its buffer.
     pub is_pushed_out: Option<Bit<'b>>,
+    /// That of a vector access to a buffer.
+    pub resource: Option<Resource<'b>>,
 }
 
 pub trait Place<'b> {

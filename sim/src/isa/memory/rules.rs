@@ -217,6 +217,7 @@ pub fn admit<'b>(i: &Inst<'b>, place: &dyn Place<'b>, bytes: u64, usage: Use) {
         return;
     }
     let parts = place.parts(bytes as u8);
+    parts.resource.inspect(|resource| resource.probe_settings(i, bytes));
     for route in place.routes(0, bytes.min(4) as u8) {
         let access = Access { route, parts, bytes, usage };
         let covers = |rule: &&Rule| {

@@ -1,6 +1,6 @@
 //! Scalar loads, stores and atomics.
 
-use super::buffer::Resource;
+use super::resource::Resource;
 use super::{
     ATOMICS, Data, LOADS, Parts, Place, Route, STORES, atomic, load, names, offset, returns_old, set_words, store,
 };
@@ -40,6 +40,7 @@ pub(super) fn define(t: &mut Table) {
 fn place<'b>(i: &Inst<'b>, lanes: Bit<'b>) -> impl Place<'b> + use<'b> {
     let (operand, offsets) = (i.plain(1), [operand_offset(i), i.builder().long(offset(i, Modifier::Offset))]);
     let buffer = i.instruction().mnemonic.starts_with("s_buffer").then_some(Resource(operand));
+    buffer.inspect(|buffer| buffer.probe_use(i, i.builder().bit(true)));
     let immediate = offset(i, Modifier::Offset) as i64;
     let parts = match i.instruction().operands.get(2).map(|operand| &operand.kind) {
         Some(&OperandKind::Field(field)) => Parts { immediate: immediate + field, ..Parts::default() },
