@@ -215,6 +215,8 @@ impl Body {
                 Opcode::InsertValue(range) if range.contains(&element) => (&operands[1], element - range.start),
                 Opcode::InsertElement if index(&operands[2])? == element => (&operands[1], 0),
                 Opcode::InsertValue(_) | Opcode::InsertElement => (&operands[0], element),
+                Opcode::Select if operands[1].local() == operands[2].local() => (&operands[1], element),
+                Opcode::Phi(_) if operands.len() == 1 => (&operands[0], element),
                 Opcode::ExtractValue(range) => (&operands[0], range.start + element),
                 Opcode::ExtractElement => (&operands[0], index(&operands[1])?),
                 Opcode::Cast("bitcast") if operands[0].ty.element_count() == instruction.ty.element_count() => {

@@ -393,3 +393,34 @@ fn a_pointer_stays_noalias_through_a_variable() {
     let text = format!("i8 @f(ptr* noalias %p, ptr* %q); {{{spill}; |}}{rest}");
     assert(&[(&text, PASS), (&text.replace("noalias", ""), WRONG)]);
 }
+
+#[test]
+fn a_copy_moves_poison_byte_by_byte() {
+    let copy = |to: &str| format!("call void @llvm.memcpy.{to}, ptr* %q, i64 4, i1 false)");
+    let (out, own) = (copy("p1.p1.i64(ptr* %p"), copy("p5.p1.i64(ptr^ %s"));
+    let (header, end) = ("void @f(ptr* noalias %p, ptr* noalias %q)", "ptr* %p, align 1; ret void");
+    let load = |ty: &str| format!("%x = load {ty}, ptr* %q, align 1");
+    assert(&[
+        (&format!("{header}; {{{out}; ret void|{}; store i32 %x, {end}}}", load("i32")), OPEN),
+        (&format!("{header}; {{{out}; ret void|{}; store <4 x i8> %x, {end}}}", load("<4 x i8>")), PASS),
+        (&format!("{header}; {{{}; store i32 %x, {end}|{out}; ret void}}", load("i32")), PASS),
+        (
+            &format!(
+                "i32 @f(ptr* %q); {{%s = alloca i32,^; {own}; %x = load i32, ptr^ %s|{}}}; ret i32 %x",
+                load("i32")
+            ),
+            PASS,
+        ),
+        (
+            "i32 @f(i8 %v); {%s = alloca i32,^; store i8 %v, ptr^ %s; %x = load i32, ptr^ %s|%x = zext i8 %v to i32}; ret i32 %x",
+            PASS,
+        ),
+    ]);
+}
+
+#[test]
+fn an_argument_that_is_branched_on_is_not_undef() {
+    let branch = "br i1 %c, label %a, label %b; a:; ret i8 0; b:; %r = {shl i8 %x, 1|add i8 %x, %x}; ret i8 %r";
+    let with = |bound| format!("i8 @f(i8 %x); %c = icmp ult i8 %x, {bound}; {branch}");
+    assert(&[(&with(5), PASS), (&with(0), OPEN)]);
+}

@@ -263,7 +263,7 @@ impl<'b> Lifter<'b> {
             _ => {
                 let routes = self.routes(from, count, align(1))?;
                 self.keep_copyable(from, &routes, count)?;
-                self.load_bytes(&routes, 0, count)
+                self.copied([to, from], self.load_bytes(&routes, 0, count))
             }
         };
         if call.intrinsic().is_some_and(|name| name.starts_with("memcpy")) && to.ty == from.ty {

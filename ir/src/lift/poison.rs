@@ -28,6 +28,8 @@ pub struct Pairing {
     pub has_undef_arguments: bool,
     /// Whether either side may load what it has stored.
     pub reloads: bool,
+    /// Whether `llvm.memcpy` and `llvm.memmove` may meet poison that memory started with.
+    pub copies_poison: bool,
     /// Whether an input says what each multiply-add and `minnum` does. The sides' are matched in order.
     pub shares_choices: bool,
     /// Whether atomics, fences and their kind are compared, and other threads may use memory between them.
@@ -176,15 +178,19 @@ impl<'b> Lifter<'b> {
     pub(super) fn stored(&self, store: &Instruction) -> Result<Vec<Scalar<'b>>> {
         let value = self.escaping(&store.operands[1])?;
         let Some(pairing) = self.pairing() else { return Ok(value) };
-        let roots = self.body.roots(&store.operands[0]);
-        let may_be_own = |root: &Root| matches!(root, Root::Alloca(_)) || self.has_allocas && *root == Root::Unknown;
-        let is_shown = match pairing.is_after {
-            true => !roots.iter().any(may_be_own),
-            false => !roots.iter().all(|root| matches!(root, Root::Alloca(_))),
-        };
-        self.note_stored(&value, is_shown);
+        self.note_stored(&value, self.is_shown(pairing, &store.operands[0]));
         let tagged = |it: Scalar<'b>| Scalar { bits: it.poison.select(self.tag(it), it.bits), ..it };
         Ok(value.into_iter().map(tagged).collect())
+    }
+
+    /// Whether the caller can see what is stored there: perhaps for BEFORE, and surely for AFTER.
+    fn is_shown(&self, pairing: &Pairing, address: &Operand) -> bool {
+        let roots = self.body.roots(address);
+        let may_be_own = |root: &Root| matches!(root, Root::Alloca(_)) || self.has_allocas && *root == Root::Unknown;
+        match pairing.is_after {
+            true => !roots.iter().any(may_be_own),
+            false => !roots.iter().all(|root| matches!(root, Root::Alloca(_))),
+        }
     }
 
     pub(super) fn note_stored(&self, value: &[Scalar<'b>], is_shown: bool) {
@@ -200,6 +206,22 @@ impl<'b> Lifter<'b> {
             self.variables.set_where(self.active, SHOWED_POISON, self.variables.get(STORED_POISON));
         }
         Ok(())
+    }
+
+    /// Marks the bytes of a copy that are poison in its source, so that they still are where they go.
+    pub(super) fn copied(&self, [to, from]: [&Operand; 2], mut words: Vec<Scalar<'b>>) -> Vec<Scalar<'b>> {
+        let Some(pairing) = self.pairing().filter(|it| it.copies_poison && self.is_foreign(from)) else { return words };
+        let (is_open, mut has_poison) = (self.is_gate(Oracle::MEMORY, Oracle::POISON), self.bit(false));
+        for word in &mut words {
+            for n in 0..4 {
+                let is_poison = is_open & word.bits.byte(n).eq(TAG);
+                word.free = word.free | is_poison.select(0xff << (8 * n), 0);
+                has_poison = has_poison | is_poison;
+            }
+        }
+        let summary = Scalar::from_bit(has_poison).poison_if(has_poison);
+        self.note_stored(&[summary], self.is_shown(pairing, to));
+        words
     }
 
     fn tag(&self, like: Scalar<'b>) -> Int<'b> {
@@ -250,15 +272,20 @@ impl<'b> Lifter<'b> {
             & self.is_gate(Oracle::MEMORY, Oracle::UNDEF);
         let has_stored = self.variables.get(STORED_POISON).ne(0);
         for element in &mut value {
-            let bytes = (0..element.width() / 8).map(|n| element.bits.word(n as usize / 4).byte(n % 4));
-            let has_tag = bytes.fold(self.bit(false), |any, byte| any | byte.eq(TAG));
+            let byte = |value: Int<'b>, n: u32| value.word(n as usize / 4).byte(n % 4);
+            let any =
+                |test: &dyn Fn(u32) -> Bit<'b>| (0..element.width() / 8).fold(self.bit(false), |any, n| any | test(n));
+            let has_tag = any(&|n| byte(element.bits, n).eq(TAG));
             let is_whole = element.free.eq(element.all_ones()) & element.bits.eq(self.tag(*element));
-            if !element.prim.is_float() {
-                let is_partial = has_stored & has_tag & element.free.ne(0) & !is_whole;
-                self.doubt_if(is_partial, "part of what is loaded may be poison");
+            let is_partial = !is_whole & any(&|n| byte(element.bits, n).eq(TAG) & byte(element.free, n).eq(0xff));
+            // A byte that was never written may hold the tag by chance. For BEFORE, other inputs make up for that.
+            let is_sure = !pairing.is_after || pairing.copies_poison && !element.prim.is_float();
+            if !is_sure && !element.prim.is_float() {
+                self.doubt_if(has_stored & is_partial, "part of what is loaded may be poison");
             }
+            let is_stored = has_stored & (is_whole | is_partial & self.bit(is_sure));
             let free = (may_be_undef & has_tag).select(element.all_ones(), element.free);
-            *element = element.poison_if(is_open & has_tag | has_stored & is_whole).with_free(free);
+            *element = element.poison_if(is_open & has_tag | is_stored).with_free(free);
         }
         value
     }

@@ -9,7 +9,7 @@ use std::collections::BTreeSet;
 use std::ops::Range;
 
 use rustc_hash::FxHashMap;
-use waveproof_ir::{Aliasing, Flags, Opcode, Overlap};
+use waveproof_ir::{Aliasing, Flags, Opcode, Overlap, StoredCopy, stored_copies};
 use waveproof_prove::Site;
 use waveproof_sim::asm::{Argument, Encoding, Instruction};
 use waveproof_sim::layout::{self, PAGE_BYTES};
@@ -61,6 +61,8 @@ pub struct MemoryModel {
     pub constants: Vec<Range<u64>>,
     /// The global variables that either side names.
     pub variables: Vec<Range<u64>>,
+    /// The floats that BEFORE, if it is IR, stores more than once.
+    pub copies: Vec<StoredCopy>,
 }
 
 impl MemoryModel {
@@ -110,6 +112,7 @@ impl MemoryModel {
                 .map(|(before, after)| [Caches::of(before, &programs[0]), Caches::of(after, &programs[1])]),
             bounded_loads: bounded_loads.collect(),
             mapped: constants.iter().chain(&variables).map(pages).collect(),
+            copies: subjects[0].as_ir().and_then(|it| it.function.body.as_ref().ok()).map_or(Vec::new(), stored_copies),
             constants,
             variables,
         }

@@ -63,6 +63,9 @@ pub fn prove(pair: &Pair, folding: Folding, settings: &Settings) -> Proof {
         Proof::Proved if pair.memory.changes_cache_controls() => {
             Proof::Open("the sides' cache controls differ, and only trials compare those".into())
         }
+        Proof::Proved if !pair.memory.copies.is_empty() => {
+            Proof::Open("a float is stored twice, and only trials check that the copies of a NaN are alike".into())
+        }
         proof => proof,
     }
 }

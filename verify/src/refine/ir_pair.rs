@@ -65,11 +65,17 @@ fn check_in_one_mode(
     let bodies = inlined.map(|it| it.body.as_ref().unwrap_or(&empty));
     let pairing = pairing(functions[0], bodies);
     let compare = |pairing: &Pairing| compare(&originals[0], &settings, pairing, request, options);
-    let unordered = Pairing { compares_order: false, ..pairing.clone() };
+    let unordered = Pairing { compares_order: false, copies_poison: false, ..pairing.clone() };
     let refuting = Pairing { has_undef_arguments: true, shares_choices: false, ..unordered.clone() };
 
     let is_same = ir::are_identical(modules, inlined) && request.assumptions.is_empty();
     let mut report = if is_same { Report::new(Verdict::Proved, "the two are the same") } else { compare(&pairing)? };
+    if report.verdict == Verdict::Different && pairing.copies_poison {
+        let plain = compare(&Pairing { copies_poison: false, ..pairing.clone() })?;
+        let reason = "the sides differ only where a copy meets poison, as when LLVM makes `llvm.memcpy` a load and a \
+                      store of an integer, which spreads one byte's to the others";
+        report = if plain.verdict == Verdict::Different { plain } else { Report::new(Verdict::Unknown, reason) };
+    }
     if report.verdict == Verdict::Different && pairing.compares_order {
         report = Some(compare(&unordered)?).filter(|it| it.verdict == Verdict::Different).unwrap_or_else(|| {
             let reason = "AFTER changes an atomic, a fence or a call with side effects, or moves an access across one, \
@@ -175,6 +181,7 @@ fn pairing(before: &ir::Function, bodies: [&Body; 2]) -> Pairing {
     Pairing {
         open_arguments: before.parameters.iter().map(is_open).collect(),
         reloads: !bodies.into_iter().all(Body::loads_only_first_contents),
+        copies_poison: bodies.iter().flat_map(|body| &body.instructions).any(|it| it.addresses().len() == 2),
         shares_choices: bodies[1].instructions.iter().any(has_two_results),
         compares_order: bodies.iter().flat_map(|body| &body.instructions).any(Instruction::orders),
         freezes: bodies[1].instructions.iter().filter(|it| it.opcode == Opcode::Freeze).count(),
@@ -186,6 +193,7 @@ fn pairing(before: &ir::Function, bodies: [&Body; 2]) -> Pairing {
 fn repeated_uses<'f>(before: &'f ir::Function, bodies: [&Body; 2], pairing: &Pairing) -> Vec<(&'f str, u32, u32)> {
     let has_bodies = bodies.iter().all(|body| !body.blocks.is_empty());
     let open = before.parameters.iter().enumerate().filter(|&(index, _)| has_bodies && pairing.open_arguments[index]);
+    let open = open.filter(|&(index, _)| !ir::always_branches_on(bodies[0], index));
     let counts = open.flat_map(|(index, parameter)| {
         (0..parameter.ty.element_count().min(MAX_COUNTED_ELEMENTS)).map(move |element| {
             let [before, after] = bodies.map(|body| ir::most_uses(body, index, element.into()));

@@ -10,6 +10,7 @@ use waveproof_sim::uop::Space;
 use super::hints::{Hints, Home, Pointer};
 use super::inputs::{THEMES, Themes, mix, tame_floats, thresholds};
 use super::pool::{NOISE_MASKS, POOL, Pool};
+use super::quotients::Quotients;
 use super::scene::{Aim, Scene, Topic};
 use crate::Pair;
 use crate::contract::Kind;
@@ -18,6 +19,7 @@ pub struct Contents {
     pool: Arc<Pool>,
     themes: Themes,
     pub pointers: Vec<Pointer>,
+    pub quotients: Option<Quotients>,
     variables: Vec<Range<u64>>,
     frame_at_zero: bool,
     /// For a kernel: the themes of the floats in its buffers, and the offsets of its numbers' high words.
@@ -51,6 +53,7 @@ impl Contents {
             pool,
             themes,
             pointers: hints.pointers.clone(),
+            quotients: size_bits.is_none().then(|| Quotients::of(pair)).flatten(),
             variables: pair.memory.variables.clone(),
             frame_at_zero: contract.kind != Kind::Function,
             floats: formats.map(|&format| tame_floats(format)[0]).collect(),
@@ -129,7 +132,8 @@ impl Contents {
         let is_argument = at.space == Space::Global && (layout::KERNARG..layout::RUNTIME.end).contains(&at.address);
         let argument = is_argument.then(|| self.argument(Scene(seed), at.address - layout::KERNARG)).flatten();
         let in_run = || self.size_bits.and_then(|bits| word_of_run(Scene(seed), bits, at));
-        argument.or_else(in_run).unwrap_or_else(|| self.ordinary(seed, at, theme))
+        let operand = || self.quotients.as_ref()?.word(Scene(seed), at);
+        argument.or_else(in_run).or_else(operand).unwrap_or_else(|| self.ordinary(seed, at, theme))
     }
 }
 

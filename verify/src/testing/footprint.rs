@@ -8,10 +8,10 @@ use waveproof_sim::memory::{Action, Location, Logged, WaveMemory};
 use waveproof_sim::uop::Space;
 
 use super::memory::may_hold;
-use super::other_waves;
 use super::races::{self, ProgramOrder};
 use super::trial::{Fault, Suspicion};
 use super::validity::Admitted;
+use super::{nan_copies, other_waves};
 use crate::Pair;
 use crate::memory_model::MemoryModel;
 
@@ -119,6 +119,7 @@ pub fn suspicion(pair: &Pair, memories: [&WaveMemory; 2], admitted: &Admitted) -
         || Some(Suspicion::Overlap { side: 1, instructions: broken_promise(&pair.memory, 1, memories[1])?.1 });
     (new_race(&pair.memory, memories, admitted).or_else(|| other_waves::suspicion(pair, memories)))
         .or_else(|| super::volatile::lost_access(pair, memories).map(Suspicion::LostVolatile))
+        .or_else(|| nan_copies::unlike(&pair.memory.copies, memories, &admitted.races).map(Suspicion::UnlikeCopies))
         .or_else(|| reload(&pair.memory, 1, memories[1]).filter(|_| reload(&pair.memory, 0, memories[0]).is_none()))
         .or_else(|| overlap().filter(|_| admitted.overlap.is_none()))
 }

@@ -118,6 +118,9 @@ impl<'a> Generator<'a> {
                 }
             },
         );
+        if let Some(quotients) = &self.contents.quotients {
+            (0..WAVES).for_each(|wave| quotients.fill(self.scene(batch, wave), inputs, &self.data, wave));
+        }
         (0..WAVES).take_while(|_| self.has_scenes).for_each(|wave| self.stage(inputs, self.scene(batch, wave), wave));
     }
 

@@ -67,6 +67,8 @@ pub enum Suspicion {
     Discarded(usize),
     /// It lacks this volatile access of BEFORE's.
     LostVolatile(usize),
+    /// This store of BEFORE's writes a NaN that another does too, and AFTER's two differ.
+    UnlikeCopies(usize),
     /// Its lanes race, where BEFORE's do not.
     Race(usize),
     /// Two accesses meet that this side may have promised to keep apart.
@@ -158,6 +160,9 @@ impl Suspicion {
             }
             Suspicion::LostVolatile(instruction) => {
                 format!("{}: the code lacks this volatile access, or stores another value", place(0, instruction))
+            }
+            Suspicion::UnlikeCopies(instruction) => {
+                format!("{}: this NaN is stored twice, and the copies differ in AFTER", place(0, instruction))
             }
             Suspicion::Race(instruction) => format!(
                 "{}: lanes race here that do not in BEFORE, and hardware does not say which wins",
