@@ -270,6 +270,7 @@ impl<'b> Step<'_, '_, 'b> {
                     self.write(FENCES, self.read(FENCES) + 1);
                     continue;
                 }
+                Op::Emit(Event::BlockEnd) => continue,
                 Op::Emit(event) => {
                     self.emit(event, Int::new(builder, args[0]), Bit::new(builder, args[1]));
                     continue;

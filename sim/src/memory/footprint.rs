@@ -34,7 +34,7 @@ pub struct Fence {
     pub time: u32,
     pub phase: u32,
     pub lanes: u64,
-    /// What it does to the caches, as a set.
+    /// What it does to the caches, as a set. In IR, one more than the index of its instruction.
     pub effects: u32,
 }
 
@@ -43,6 +43,8 @@ pub struct Fence {
 pub struct Footprint {
     pub accesses: Vec<Logged>,
     pub fences: Vec<Fence>,
+    /// Each block that ran, if the program marks their ends, with how many accesses there had been by its end.
+    pub blocks: Vec<(u32, u32)>,
     addresses: Vec<u64>,
     visit: u64,
 }
@@ -51,6 +53,7 @@ impl Footprint {
     pub(super) fn clear(&mut self) {
         self.accesses.clear();
         self.fences.clear();
+        self.blocks.clear();
         self.addresses.clear();
     }
 
@@ -73,6 +76,15 @@ impl Footprint {
     /// One for each lane that took part.
     pub fn addresses(&self, access: &Logged) -> &[u64] {
         &self.addresses[access.first_address as usize..][..access.lanes.count_ones() as usize]
+    }
+
+    /// The aligned words that one lane touched, with the mask of the bits there. A uniform access is every lane's.
+    pub fn words_of(&self, access: &Logged, lane: usize) -> impl Iterator<Item = (Location, u32)> + use<> {
+        let lane = if access.uniform { 0 } else { lane };
+        let (rank, bytes) = ((access.lanes & ((1 << lane) - 1)).count_ones() as usize, access.bytes.into());
+        let first = (access.lanes >> lane & 1 == 1)
+            .then(|| Location::in_space(access.space, self.addresses(access)[rank], lane, access.phase));
+        first.into_iter().flat_map(move |first| first.pieces(bytes)).map(|(word, _, mask)| (word, mask))
     }
 
     /// Each lane that took part, with each aligned word that it touched and the mask of the bits there.

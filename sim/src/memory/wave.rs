@@ -264,6 +264,10 @@ impl WaveMemory {
                 let (time, effects) = (self.footprint.accesses.len() as u32, values.first().map_or(0, |it| it.1));
                 self.footprint.fences.push(Fence { time, phase: self.barriers, lanes, effects });
             }
+            Event::BlockEnd => {
+                let time = self.footprint.accesses.len() as u32;
+                self.footprint.blocks.extend(values.first().map(|&(_, block)| (block, time)));
+            }
             _ => self.events.push(Emitted { event, values }),
         }
     }

@@ -221,6 +221,8 @@ pub enum Event {
     Fence,
     /// Not hardware: a register that inline assembly reads.
     Use,
+    /// Not hardware: the wave has come to the end of the block whose number is the value.
+    BlockEnd,
 }
 
 impl FloatOp {
@@ -330,6 +332,7 @@ impl fmt::Display for Event {
             Event::BarrierWait => f.write_str("barrier wait"),
             Event::Fence => f.write_str("fence"),
             Event::Use => f.write_str("use"),
+            Event::BlockEnd => f.write_str("end of block"),
         }
     }
 }
