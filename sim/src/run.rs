@@ -35,6 +35,8 @@ pub struct Outcome {
     pub changed: RegSet,
     pub events: Vec<Emitted>,
     pub ending: Ending,
+    /// Whether it came to the place at which its state says that this code orders memory too little.
+    is_unordered: bool,
 }
 
 /// Why a run has no result.
@@ -107,8 +109,13 @@ pub fn run(module: &Module, function: &Function, state: &State, options: Options
     run_watched(module, function, state, options, None)
 }
 
-/// The missing wait that a wave meets because of its addresses or indices, if it meets one.
+/// The missing wait that a wave meets because of its addresses or indices, or that its state names, if it meets one.
 pub fn missing_wait(module: &Module, function: &Function, state: &State, options: Options) -> Option<Stopped> {
+    if let Some(witness) = &state.unordered
+        && run(module, function, state, options).is_ok_and(|outcome| outcome.is_unordered)
+    {
+        return Some(Stopped { reason: witness.reason.clone(), location: None, is_invalid: true });
+    }
     let watches = Some(Arc::new(Watches::for_run(module, function))).filter(|watches| !watches.is_empty())?;
     let stopped = run_watched(module, function, state, options, Some(watches.clone())).err()?;
     let is_watched = watches.stops().any(|(_, reason)| reason == stopped.reason);
@@ -147,5 +154,8 @@ fn run_watched(
     end.read_from(&machine, 0, written.iter().copied());
     end.memory = memory[0].written().clone();
     let changed = written.into_iter().filter(|&reg| end.values(reg) != start.values(reg)).collect();
-    Ok(Outcome { state: end, changed, events: memory[0].events().to_vec(), ending })
+    let named = end.unordered.take().and_then(|witness| witness.instruction_in(module, function));
+    let mut reached = program.blocks.iter().zip(machine.reached()).filter(|&(_, waves)| waves & 1 == 1);
+    let is_unordered = named.is_some_and(|at| reached.any(|(block, _)| block.instructions.contains(&at)));
+    Ok(Outcome { state: end, changed, events: memory[0].events().to_vec(), ending, is_unordered })
 }

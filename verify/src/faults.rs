@@ -2,18 +2,21 @@
 
 use std::sync::Arc;
 
+use waveproof_ir::Scope;
 use waveproof_ir::lift::Setting;
 use waveproof_sim::asm::Segment;
-use waveproof_sim::hazard::{self, Baseline, Cause, Comparison, Fault, Use, Watches};
+use waveproof_sim::hazard::{self, Baseline, Cause, Comparison, Fault, Use, Watches, Witness};
 use waveproof_sim::lift;
 use waveproof_sim::reg::Reg;
 use waveproof_sim::state::State;
+use waveproof_sim::target::{Feature, Generation};
 use waveproof_sim::uop::{Builder, Ending, Program, RegSet, Terminator};
 
 use self::Alteration::{Edit, Watch};
 use crate::contract::{Contract, Results};
+use crate::memory_model::Rules;
 use crate::testing::{self, Finding, Replay};
-use crate::{Assembly, Counterexample, Difference, Options, Pair, Report, Subject, Verdict};
+use crate::{Assembly, Counterexample, Difference, Options, Pair, Report, Subject, Verdict, order};
 
 /// How many inputs are tried in search of one that reaches a fault.
 const TRIALS: u64 = 4096;
@@ -29,20 +32,31 @@ pub fn account_for(subjects: [&dyn Subject; 2], contract: &Contract, options: &O
     if let Some(fault) = shared.first() {
         report.notes.push(format!("both sides lack waits, such as {}", fault.describe(after.module)));
     }
-    let Some(fault) = added.first() else { return watch(subjects, contract, options, &on_some_paths, report) };
+    let (doubtful, added): (Vec<Fault>, Vec<Fault>) = added.into_iter().partition(|it| may_be_needless(after, it));
+    let Some(fault) = added.first() else {
+        let report =
+            order::account_for(subjects, contract, options, watch(subjects, contract, options, &on_some_paths, report));
+        let Some(fault) = doubtful.first().filter(|_| report.verdict < Verdict::Unknown) else { return report };
+        let reason = format!("{}; {}", fault.describe(after.module), order::ONLY_IR_TELLS);
+        return Report { verdict: Verdict::Unknown, reason, lacks_order: true, ..report };
+    };
     let reason = fault.describe(after.module);
     if report.verdict == Verdict::Different {
         report.notes.push(format!("AFTER also lacks a wait: {reason}"));
         return report;
     }
     let others = added.chunk_by(|a, b| a.consumer == b.consumer).count() - 1;
-    report.notes.extend((others > 0).then(|| format!("AFTER lacks a wait at {others} more places, which `run` lists")));
+    report.notes.extend((others > 0).then(|| format!("AFTER lacks a wait at {others} more places")));
     let state = input_reaching(subjects, contract, options, fault).or_else(|| {
         report.notes.push("no trial reached the fault, so the input is merely a valid one".to_owned());
         any_input(subjects, contract, options)
     });
     match state {
-        Some(state) => {
+        Some(mut state) => {
+            // `run` finds the others by itself.
+            let place = fault.consumer - usize::from(matches!(fault.cause, Cause::InFlight(_, Use::End)));
+            state.unordered =
+                fault.is_relative().then(|| Witness::new(after.module, after.function, place, reason.clone()));
             let counterexample = Some(Counterexample { state, differences: vec![difference(fault)] });
             Report { verdict: Verdict::Different, reason, counterexample, ..report }
         }
@@ -50,6 +64,14 @@ pub fn account_for(subjects: [&dyn Subject; 2], contract: &Contract, options: &O
             Report { verdict: Verdict::Unknown, reason: format!("no valid input was found, but {reason}"), ..report }
         }
     }
+}
+
+/// Whether the wait that it lacks is one that only a fence or a volatile access would need.
+fn may_be_needless(code: Assembly, fault: &Fault) -> bool {
+    // Earlier targets need every access to be done at a barrier, whatever the fences.
+    let backs_off = code.module.target.has(Feature::Cdna2) || code.module.target.generation() >= Generation::Gfx10;
+    matches!(fault.cause, Cause::InFlight(_, Use::Overtake))
+        || backs_off && fault.is_global_at_barrier(code.module) && !Rules::of(code, None).row(Scope::Workgroup).waits
 }
 
 /// Checks a pair that has passed again, with each side stopped by the faults that depend on its input. So an input on

@@ -40,6 +40,7 @@ pub mod lit;
 pub mod markdown;
 mod memory_model;
 mod modules;
+mod order;
 mod pair;
 pub mod proof;
 pub mod refine;

@@ -12,7 +12,7 @@ use crate::contract::{Contract, Request, Results};
 use crate::diff::ordering;
 use crate::refine::{Origin, Original};
 use crate::testing::Replay;
-use crate::{Assembly, Options, Pair, Report, SIDES, Subject, Verdict, signature};
+use crate::{Assembly, Options, Pair, Report, SIDES, Subject, Verdict, order, signature};
 
 /// Checks each function of the first module against its namesake in the second, or only the one named.
 pub fn check_modules(
@@ -41,7 +41,11 @@ pub fn check_modules(
                     }
                     _ => report,
                 };
-                own_up_to_borrowing(sides, check_code(subjects, &contract, options, report))
+                let mut report = check_code(subjects, &contract, options, report);
+                if let Some(ir) = &request.ir {
+                    report = consult_ir_on_order(ir, sides, &contract, request, options, report)?;
+                }
+                own_up_to_borrowing(sides, report)
             }
             [before, _] => Report::new(
                 Verdict::Unknown,
@@ -112,15 +116,54 @@ fn consult_ir(
             report
         }
         (Verdict::Unknown, _) => Report::new(Verdict::Unknown, format!("the sides differ, but {}", worse.reason)),
-        _ if let Some(loss) = function.body.as_ref().ok().and_then(|body| ordering::lost(body, sides)) => Report {
-            notes: vec![loss],
-            ..Report::new(Verdict::Unknown, "the values are as the IR allows, but AFTER orders memory less than BEFORE")
-        },
+        _ if let Some(loss) = function.body.as_ref().ok().and_then(|body| ordering::lost(body, sides, true)) => {
+            Report {
+                notes: vec![loss],
+                ..Report::new(
+                    Verdict::Unknown,
+                    "the values are as the IR allows, but AFTER orders memory less than BEFORE",
+                )
+            }
+        }
         _ => Report {
             reason: format!("the sides differ only where the IR allows it; against the IR, {}", worse.reason),
             ..worse
         },
     })
+}
+
+/// The IR says which accesses are ordered, where assembly only hints at that or does not show it at all.
+fn consult_ir_on_order(
+    ir: &waveproof_ir::Module,
+    sides: [Assembly; 2],
+    contract: &Contract,
+    request: &Request,
+    options: &Options,
+    mut report: Report,
+) -> Result<Report, Diagnostic> {
+    let (function, origin) =
+        (signature::find(ir, sides.iter().find_map(|side| side.function.name.as_deref()))?, Origin::default());
+    let Ok(body) = &function.body else { return Ok(report) };
+    let orders = body.has_atomics() || body.has_volatile_accesses();
+    if !report.lacks_order && (!orders || report.verdict == Verdict::Different) {
+        return Ok(report);
+    }
+    let mut original = Original::new(ir, function, &origin);
+    original.keeps_scratch_descriptor = contract.keeps_scratch_descriptor;
+    let options =
+        if report.lacks_order { *options } else { Options { proof: None, trials: Some(order::TRIALS), ..*options } };
+    let after = original.check(sides[1], request, &options)?.report;
+    if after.lacks_order && after.verdict > report.verdict {
+        if !original.check(sides[0], request, &options)?.report.lacks_order {
+            return Ok(after);
+        }
+        report.notes.push(format!("both sides order memory less than the IR asks, as in {}", after.reason));
+    } else if report.lacks_order && after.verdict < Verdict::Unknown && ordering::lost(body, sides, true).is_none() {
+        let reason =
+            format!("AFTER orders memory less than BEFORE, but as the IR asks; against the IR, {}", after.reason);
+        return Ok(Report { reason, ..after });
+    }
+    Ok(report)
 }
 
 /// One NaN is as good as another only where arithmetic made it. `None` unless a result that was only moved differs.

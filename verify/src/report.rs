@@ -47,6 +47,8 @@ pub struct Report {
     /// What was taken for granted, in words.
     pub assumed: Vec<String>,
     pub notes: Vec<String>,
+    /// Whether all that stands in the way of a pass is the order in which other waves see AFTER's accesses.
+    pub lacks_order: bool,
     /// The question as SMT-LIB, if that was asked for.
     pub smt_lib: Option<String>,
     /// Whether AFTER ended on an input that was left out because BEFORE did not.
@@ -58,6 +60,7 @@ impl Report {
     pub fn new(verdict: Verdict, reason: impl Into<String>) -> Report {
         let (name, reason) = (String::new(), reason.into());
         Report {
+            lacks_order: false,
             name,
             verdict,
             reason,

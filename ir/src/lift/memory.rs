@@ -107,7 +107,7 @@ impl<'b> Lifter<'b> {
 
     /// Orders the active lanes' accesses before it with those after it.
     pub(super) fn fence(&self) {
-        self.builder.add(Op::Emit(Event::Fence), &[self.word(0).id(), self.active.id()]);
+        self.builder.add(Op::Emit(Event::Fence), &[self.word(self.at as u32 + 1).id(), self.active.id()]);
     }
 
     /// In an alloca, where nothing is defined at first, [`Space::Slack`] has the bits that are not free.

@@ -119,6 +119,9 @@ fn misuse(graph: &Graph, at: usize, pending: &Pending<Queue>, issued: &[(Queue, 
         Some(Use::Signal)
     } else if pending.place == Place::SCRATCH {
         None
+    } else if pending.place == Place::STORED && graph.flows[at] == Flow::Return {
+        // A caller takes every counter but that of stores to be zero, and drops the waits of its own fences.
+        (pending.kind.counter != Counter::Store).then_some(Use::Return)
     } else if matches!(pending.place, Place::LOADED | Place::STORED) {
         let is_ordered = is_barrier(step) && !(step.is_vmem() && pending.kind.counter == Counter::Store);
         is_ordered.then_some(Use::Barrier { store: pending.place == Place::STORED })

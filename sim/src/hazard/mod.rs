@@ -7,7 +7,7 @@
 //! and `order` and `flat_lds` which waits it lost that only the original shows to be needed.
 //!
 //! Some pairs of instructions are a fault only at the same address. `suspects` finds those, and `watch` lifts a test
-//! for each with the code.
+//! for each with the code. `completion` follows the counters along the path of one run, for the memory model.
 //!
 //! ```
 //! use waveproof_sim::{asm, diagnostic::Source, hazard};
@@ -22,6 +22,7 @@
 
 mod clauses;
 mod compare;
+mod completion;
 mod counters;
 mod flat_lds;
 mod flight;
@@ -39,19 +40,25 @@ mod suspects;
 #[cfg(test)]
 mod tests;
 mod watch;
+mod witness;
 
 use std::collections::BTreeSet;
 
 pub use compare::{Comparison, compare};
+pub use completion::{Completion, Done, NEVER, Position};
 pub use counters::Counter;
+pub use order::{deliberate_waits, ordering_waits};
 pub use suspects::Baseline;
 pub use watch::Watches;
+pub use witness::Witness;
 
 use self::graph::Graph;
 use crate::asm::{self, Function, Instruction, Module, OperandKind};
+use crate::memory::Action;
 use crate::reg::Reg;
 use crate::run::location;
 use crate::target::Target;
+use crate::uop::AtomicOp;
 
 #[derive(Clone, Debug, PartialEq)]
 pub struct Fault {
@@ -114,6 +121,16 @@ pub fn forbids(instruction: &Instruction, target: Target) -> Option<&'static str
     faults.first().and_then(|fault| if let Cause::Forbidden(name) = fault.cause { Some(name) } else { None })
 }
 
+/// What an instruction does in vector memory, even if it is not modelled. Every atomic counts as an exchange.
+pub fn action(module: &Module, instruction: usize) -> Option<Action> {
+    let step = Some(step::Step::new(module, instruction)).filter(step::Step::is_vmem)?;
+    Some(match step.writes_memory() && !step.loads_to_lds() {
+        true if step.is_atomic() => Action::Atomic(AtomicOp::Swap),
+        true => Action::Store,
+        false => Action::Load,
+    })
+}
+
 /// Relative faults too.
 fn findings(module: &Module, functions: &[&Function]) -> Vec<Fault> {
     let mut found = Vec::new();
@@ -155,10 +172,18 @@ impl Fault {
     }
 
     /// Correct code may do this too, so it is a fault only in a rewrite of code that did not.
-    fn is_relative(&self) -> bool {
+    pub fn is_relative(&self) -> bool {
         self.is_doubtful
             || self.is_disputed
             || matches!(self.cause, Cause::InFlight(_, Use::End | Use::Barrier { .. } | Use::Overtake))
+    }
+
+    /// Whether it is an access to global memory that is in flight at a barrier, and not at a cache instruction.
+    pub fn is_global_at_barrier(&self, module: &Module) -> bool {
+        let is_global = |step: step::Step| step.instruction.encoding != asm::Encoding::Flat && !step.loads_to_lds();
+        matches!(self.cause, Cause::InFlight(counter, Use::Barrier { .. }) if counter != Counter::Lds)
+            && module.instructions[self.consumer].cache_effects() == 0
+            && self.producer.is_some_and(|index| is_global(step::Step::new(module, index)))
     }
 
     /// The place, the register, the producer's place and the cure, in one line.
@@ -180,6 +205,9 @@ impl Fault {
             Cause::InFlight(_, Use::Read) => format!("{reg} is read while {producer} may still be in flight"),
             Cause::InFlight(_, Use::Overwrite) => {
                 format!("{reg} is overwritten while {producer} may still be in flight")
+            }
+            Cause::InFlight(_, Use::Return) if self.reg.is_none() && self.producer.is_some() => {
+                format!("the function returns while {producer} may still be in flight, and its caller will not wait")
             }
             Cause::InFlight(_, Use::Return) => format!("the function returns while {producer} may still use {reg}"),
             Cause::InFlight(_, Use::Barrier { .. } | Use::Signal) => {

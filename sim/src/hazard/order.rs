@@ -1,14 +1,14 @@
-//! Waits that keep a store ahead of later accesses, for a release or a volatile store, and that a rewrite lost.
+//! Waits that keep an access ahead of later ones, as for a release or a volatile access.
 //!
-//! Assembly does not say which accesses are ordered. But a wait that ends a store to shared memory, and frees no
-//! register, can have no other purpose. So the original's waits say what the rewrite must keep. Accesses are matched
-//! by their order, and so nothing is reported unless both sides have the same ones.
+//! Assembly does not say which accesses are ordered. But a wait that ends an access to shared memory, and that no
+//! register needs, is either for that or for nothing. [`lost`] matches accesses by their order, and so finds nothing
+//! unless both sides have the same ones.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 
-use super::counters::{Counter, Queue, traffic};
+use super::counters::{Counter, Order, Queue, traffic};
 use super::flight;
-use super::graph::{Graph, Pending};
+use super::graph::{Flow, Graph, Pending};
 use super::places::{Place, Places};
 use super::rules::RDNA1;
 use super::step::Step;
@@ -47,6 +47,24 @@ pub(super) fn lost(before: (&Module, &Function), after: (&Module, &Function)) ->
     fences.into_iter().filter_map(fault).collect()
 }
 
+/// The waits of a function and its callees that no register, barrier or calling convention accounts for.
+pub fn deliberate_waits(module: &Module, function: &Function) -> BTreeSet<usize> {
+    let of_function = |function| {
+        let side = Side::new((module, function));
+        let steps = side.graph.steps.iter().enumerate();
+        let waits = steps.filter(|&(at, step)| step.starts(&["s_wait"]) && side.is_deliberate(at));
+        waits.map(|(_, step)| step.index).collect::<Vec<_>>()
+    };
+    super::with_callees(module, function).into_iter().flat_map(of_function).collect()
+}
+
+/// How many times a function waits for a counter of memory to reach zero, where that may end an access.
+pub fn ordering_waits(module: &Module, function: &Function) -> usize {
+    let steps = function.range.clone().map(|index| Step::new(module, index));
+    let drained = |step: Step| [Counter::Load, Counter::Store, Counter::Lds].map(|it| flight::covers(&step, it, 0));
+    steps.filter(|step| step.starts(&["s_wait"])).flat_map(drained).filter(|&is_drained| is_drained).count()
+}
+
 fn is_access(step: &Step) -> bool {
     (step.is_vmem() || step.is_lds()) && !step.instruction.operands.is_empty() && traffic(step) != Places::NONE
 }
@@ -55,12 +73,53 @@ struct Side<'m> {
     graph: Graph<'m>,
     /// What may be in flight as each wait and each access is reached, by its instruction.
     pending: BTreeMap<usize, Vec<Pending<Queue>>>,
+    /// gfx10.1 also waits for stores between LDS and vector memory, on the two sides of a branch.
+    may_be_hazard: bool,
 }
 
 impl<'m> Side<'m> {
     fn new((module, function): (&'m Module, &'m Function)) -> Side<'m> {
         let graph = Graph::new(module, function);
-        Side { pending: flight::pending_at(&graph, |step| step.starts(&["s_wait"]) || is_access(step)), graph }
+        let pending = flight::pending_at(&graph, |step| step.starts(&["s_wait"]) || is_access(step));
+        let may_be_hazard = RDNA1(graph.target)
+            && graph.steps.iter().any(Step::is_lds)
+            && graph.steps.iter().any(|step| step.starts(&["s_cbranch", "s_branch"]));
+        Side { graph, pending, may_be_hazard }
+    }
+
+    fn is_deliberate(&self, at: usize) -> bool {
+        let step = &self.graph.steps[at];
+        if flight::covers(step, Counter::Store, 0) {
+            return !self.may_be_hazard;
+        }
+        let (Some(pending), Some(used)) = (self.pending.get(&step.index), self.used_by_next_access(at)) else {
+            return false;
+        };
+        let ended = || pending.iter().filter(|it| flight::covers(step, it.kind.counter, it.age));
+        ended().filter(|it| matches!(it.place, Place::LOADED | Place::STORED)).any(|access| {
+            let others = || ended().filter(|it| it.kind.counter == access.kind.counter);
+            // Otherwise only a count of zero would do for the register.
+            let is_in_order = access.kind.counter == Counter::Load && others().all(|it| it.kind.order != Order::Any);
+            let mut needed =
+                others().filter(|it| used.has(it.place) || matches!(it.place, Place::CALLERS | Place::FILLED));
+            needed.all(|it| is_in_order && it.age > access.age)
+        })
+    }
+
+    /// The registers that are touched from a wait up to the next shared access. `None` if a branch, a call or a barrier
+    /// comes first, for which compilers wait in any case.
+    fn used_by_next_access(&self, wait: usize) -> Option<Places> {
+        let mut used = Places::NONE;
+        for (step, &flow) in self.graph.steps.iter().zip(&self.graph.flows).skip(wait + 1) {
+            if flow != Flow::Next || step.is_call() || flight::is_barrier(step) {
+                break;
+            }
+            used = used | step.reads() | step.writes();
+            if is_access(step) {
+                return Some(used);
+            }
+        }
+        None
     }
 
     fn store_at(&self, index: usize, counter: Counter) -> Option<&Pending<Queue>> {
@@ -69,10 +128,6 @@ impl<'m> Side<'m> {
 
     /// Each wait that ends a store: the counter, the instruction, and whether it has no other purpose.
     fn store_waits(&self) -> impl Iterator<Item = (Counter, usize, bool)> {
-        // gfx10.1 also waits for stores between LDS and vector memory, on the two sides of a branch.
-        let may_be_hazard = RDNA1(self.graph.target)
-            && self.graph.steps.iter().any(Step::is_lds)
-            && self.graph.steps.iter().any(|step| step.starts(&["s_cbranch", "s_branch"]));
         // Before gfx10, a flat access in flight turns a wait for anything into one for everything.
         let is_coarse = self.graph.target.generation() < Generation::Gfx10
             && self.graph.steps.iter().any(|step| step.instruction.encoding == Encoding::Flat);
@@ -82,7 +137,7 @@ impl<'m> Side<'m> {
                 ended().filter(|it| it.place == Place::STORED).map(move |store| {
                     let counter = store.kind.counter;
                     let is_alone = ended().all(|it| it.kind.counter != counter || it.place == Place::STORED);
-                    (counter, step.index, is_alone && !is_coarse && !(may_be_hazard && counter == Counter::Store))
+                    (counter, step.index, is_alone && !is_coarse && !(self.may_be_hazard && counter == Counter::Store))
                 })
             },
         )

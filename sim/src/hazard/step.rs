@@ -75,9 +75,13 @@ impl<'m> Step<'m> {
         self.is_vmem() && (self.has(Modifier::Lds) || self.name().contains("_lds_"))
     }
 
+    pub fn is_atomic(&self) -> bool {
+        self.name().contains("_atomic")
+    }
+
     pub fn writes_memory(&self) -> bool {
         let is_memory = self.is_vmem() || self.is_smem();
-        is_memory && (self.name().contains("_store") || self.name().contains("_atomic")) || self.loads_to_lds()
+        is_memory && (self.name().contains("_store") || self.is_atomic()) || self.loads_to_lds()
     }
 
     /// One of the instructions that use GDS whatever their modifiers, and whose order matters.

@@ -19,6 +19,7 @@ mod vector;
 
 use std::sync::LazyLock;
 
+pub use memory::cache;
 pub(crate) use table::Definition;
 use table::Table;
 

@@ -8,6 +8,7 @@ use serde_json::{Map, Value, json};
 use super::names::{assign, parse_range};
 use super::{Named, State, parse_number};
 use crate::diagnostic::{Diagnostic, Source};
+use crate::hazard::Witness;
 use crate::layout::PAGE_BYTES;
 use crate::memory::{Emitted, Location};
 use crate::reg::{Dispatch, Reg};
@@ -47,6 +48,7 @@ impl State {
         if !self.unmapped.is_empty() {
             object.insert("unmapped".into(), self.unmapped.iter().map(|page| format!("{page:#x}")).collect());
         }
+        object.extend(self.unordered.as_ref().map(|witness| ("unordered".to_owned(), witness.to_json())));
         object.into()
     }
 
@@ -89,6 +91,12 @@ impl State {
             for address in value.as_array().ok_or(format!("`{key}` takes a list of addresses"))? {
                 self.unmapped.insert(parse_number(&number_text(address), 64)? as u64 & !(PAGE_BYTES - 1));
             }
+            return Ok(());
+        }
+        if name == "unordered" {
+            let witness =
+                Witness::from_json(value).ok_or(format!("`{key}` takes `code`, `instruction` and `reason`"))?;
+            self.unordered = Some(witness);
             return Ok(());
         }
         if name == "dispatch" {

@@ -9,6 +9,7 @@ pub use json::events_to_json;
 pub use names::{Named, parse_assignment, parse_number, parse_range, parse_registers};
 
 use crate::engine::Machine;
+use crate::hazard::Witness;
 use crate::layout;
 use crate::memory::Bytes;
 use crate::reg::{Dispatch, Reg};
@@ -26,12 +27,21 @@ pub struct State {
     pub dynamic_lds: Option<u32>,
     /// The first addresses of the global pages that it is a fault to touch.
     pub unmapped: BTreeSet<u64>,
+    /// In a counterexample: where AFTER orders memory too little.
+    pub unordered: Option<Witness>,
 }
 
 impl State {
     /// A state in which nothing is given.
     pub fn new(wave: Wave) -> State {
-        State { wave, regs: BTreeMap::new(), memory: Bytes::default(), dynamic_lds: None, unmapped: BTreeSet::new() }
+        State {
+            wave,
+            regs: BTreeMap::new(),
+            memory: Bytes::default(),
+            dynamic_lds: None,
+            unmapped: BTreeSet::new(),
+            unordered: None,
+        }
     }
 
     /// The registers that were given.

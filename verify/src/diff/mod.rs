@@ -120,8 +120,10 @@ impl Change {
         {
             new = check_new(&thorough);
         }
-        if let Some(loss) =
-            comparable.filter(|_| new.report.verdict < Verdict::Unknown).and_then(|old| self.lost_order(old, case))
+        let is_judged = new.compared_with.is_none();
+        if let Some(loss) = comparable
+            .filter(|_| new.report.verdict < Verdict::Unknown)
+            .and_then(|old| self.lost_order(old, case, is_judged))
         {
             let reason = "its values are right, but it orders memory less than the old body, which no run can judge";
             new.report = Report { name: new.report.name, notes: vec![loss], ..Report::new(Verdict::Unknown, reason) };
@@ -138,9 +140,10 @@ impl Change {
         Judged { effect, new, old }
     }
 
-    fn lost_order(&self, (test, old): (&Test, &Case), new: &Case) -> Option<String> {
+    fn lost_order(&self, (test, old): (&Test, &Case), new: &Case, is_judged: bool) -> Option<String> {
         let ir = self.new.ir.functions[new.function].body.as_ref().ok()?;
-        let lost = test.with_code(old, |old| Ok(self.new.with_code(new, |new| Ok(ordering::lost(ir, [old, new])))));
+        let lost =
+            test.with_code(old, |old| Ok(self.new.with_code(new, |new| Ok(ordering::lost(ir, [old, new], is_judged)))));
         lost.ok()?.ok()?
     }
 }

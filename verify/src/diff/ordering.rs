@@ -1,45 +1,47 @@
-//! What a change may break that no run of one wave shows: the order in which other waves see its memory accesses.
+//! What a change may break of the order of memory, where the check against IR does not look.
 //!
-//! Nothing here knows what the memory model asks for. It only notices that the new body has less than the old.
+//! That is all of it where the IR is beyond us, and otherwise the intrinsics, and volatile accesses that have no
+//! address on both sides. Nothing here knows what they ask for. It only notices that the new body has less than the old.
 
 use std::collections::BTreeMap;
 
-use waveproof_ir::{Body, Instruction, Opcode};
-use waveproof_sim::hazard;
+use waveproof_ir::address_space::PRIVATE;
+use waveproof_ir::{Body, Flags, Instruction, Opcode, Prim, Root};
+use waveproof_sim::hazard::{self, Cause, Use};
+use waveproof_sim::memory::Action;
 
 use crate::Assembly;
+use crate::memory_model::Rules;
 
-/// Something that orders memory in the old body, and that the new one lacks.
-pub fn lost(ir: &Body, [old, new]: [Assembly; 2]) -> Option<String> {
+/// Something that orders memory in the old body, and that the new one lacks. `is_judged` if the new one has passed
+/// against its IR.
+pub fn lost(ir: &Body, [old, new]: [Assembly; 2], is_judged: bool) -> Option<String> {
+    let is_left = if is_judged { has_unjudged_access(ir) } else { ir.has_atomics() || ir.has_volatile_accesses() };
+    let is_open = is_left || calls_for_memory(ir);
     let comparison = hazard::compare((old.module, old.function), (new.module, new.function), &|_| false);
-    if let Some(fault) = comparison.added.first() {
+    let counts =
+        |fault: &&hazard::Fault| is_open || !is_judged || !matches!(fault.cause, Cause::InFlight(_, Use::Overtake));
+    if let Some(fault) = comparison.added.iter().find(counts) {
         return Some(fault.describe(new.module));
     }
     if let Some(text) = lost_instruction(ir, [old, new]) {
         return Some(format!("the IR asks for `{text:.80}`, and the new body has fewer of it than the old"));
     }
+    is_open.then(|| lost_control([old, new]).or_else(|| lost_wait([old, new]))).flatten()
+}
+
+fn calls_for_memory(ir: &Body) -> bool {
     let is_for_memory = |name: &str| {
         name.starts_with("amdgcn.")
             && ["buffer", "cache", "image", "global", "load", "store"].iter().any(|it| name.contains(it))
     };
-    let calls_for_memory = ir.instructions.iter().filter_map(Instruction::intrinsic).any(is_for_memory);
-    if !ir.has_atomics() && !ir.has_volatile_accesses() && !calls_for_memory {
-        return None;
-    }
-    let [before, after] = [old, new].map(|code| controls(code, ir.has_atomics()));
-    let counts = [&before, &after].map(|controls| {
-        let mut counts = BTreeMap::new();
-        controls.iter().for_each(|word| *counts.entry(word).or_insert(0) += 1);
-        counts
-    });
-    let fewer = counts[0].iter().find_map(|(word, &count)| {
-        let left = counts[1].get(word).copied().unwrap_or(0);
-        (left < count).then(|| format!("the old body has {count} of `{word}`, and the new one {left}"))
-    });
-    fewer.or_else(|| {
-        let mut kept = after.iter();
-        let moved = before.iter().filter(|word| !is_wait(word)).find(|&word| !kept.any(|other| other == word))?;
-        Some(format!("`{moved}` has changed places with another cache bit or cache instruction"))
+    ir.instructions.iter().filter_map(Instruction::intrinsic).any(is_for_memory)
+}
+
+fn has_unjudged_access(ir: &Body) -> bool {
+    ir.instructions.iter().filter(|it| it.has(Flags::VOLATILE)).flat_map(Instruction::addresses).any(|address| {
+        address.ty.prim() == Some(Prim::Pointer(PRIVATE))
+            || ir.roots(address).iter().any(|root| matches!(root, Root::Alloca(_) | Root::Nowhere))
     })
 }
 
@@ -65,19 +67,30 @@ fn lost_instruction(ir: &Body, codes: [Assembly; 2]) -> Option<String> {
     asked.into_iter().find(is_lost).map(|(text, _)| text)
 }
 
-fn is_wait(word: &str) -> bool {
-    word.starts_with("s_wait") || word.ends_with("cnt(0)")
+/// The first of the old body's cache instructions, or accesses with cache bits, that the new one lacks in its turn.
+fn lost_control([old, new]: [Assembly; 2]) -> Option<String> {
+    let mut kept = controls(new);
+    let (lost, ..) =
+        controls(old).find(|&(_, action, wanted)| !kept.any(|(_, own, has)| own == action && wanted & !has == 0))?;
+    let text = old.module.instructions[lost].display(old.module.target);
+    Some(format!("the new body lacks `{text}` at that place among its cache instructions and cache bits"))
 }
 
-/// In order: the cache bits, the cache instructions, and the waits for stores or, with `all_waits`, for anything.
-fn controls(code: Assembly<'_>, all_waits: bool) -> Vec<&str> {
-    let is_control = |word: &&str| {
-        let starts = |starts: &[&str]| starts.iter().any(|start| word.starts_with(start));
-        ["glc", "slc", "dlc", "sc0", "sc1", "nt"].contains(word)
-            || starts(&["scope:", "th:", "s_waitcnt_vscnt", "s_wait_storecnt"])
-            || starts(&["buffer_", "global_", "s_dcache_"]) && (word.contains("_inv") || word.contains("_wb"))
-            || all_waits && starts(&["vmcnt(0)", "lgkmcnt(0)", "s_wait_loadcnt", "s_wait_dscnt"])
-    };
-    let text = code.module.source.text();
-    code.instructions().iter().flat_map(|it| text[it.span.clone()].split_whitespace()).filter(is_control).collect()
+/// Each with its instruction, what it does if it is an access, and its effects or bits.
+fn controls(code: Assembly<'_>) -> impl Iterator<Item = (usize, Option<Action>, u32)> {
+    let rules = Rules::of(code, None);
+    code.function.range.clone().filter_map(move |at| {
+        let instruction = &code.module.instructions[at];
+        if let effects @ 1.. = instruction.cache_effects() {
+            return Some((at, None, effects));
+        }
+        let action = hazard::action(code.module, at)?;
+        let bits = instruction.coherence(matches!(action, Action::Atomic(_))) & rules.bits(action);
+        (bits != 0).then_some((at, Some(action), bits))
+    })
+}
+
+fn lost_wait(codes: [Assembly; 2]) -> Option<String> {
+    let [old, new] = codes.map(|code| hazard::ordering_waits(code.module, code.function));
+    (new < old).then(|| format!("the old body has {old} waits that end accesses to memory, and the new one {new}"))
 }

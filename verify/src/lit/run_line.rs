@@ -5,6 +5,7 @@ use waveproof_ir::abi::System;
 use waveproof_sim::target::{Target, Wave};
 
 use super::Omission;
+use crate::memory_model::SKIPS_INVALIDATIONS;
 use crate::refine::Origin;
 
 /// The flags that are passed on to an llc. None of them names a file or a plugin, whatever its value.
@@ -201,6 +202,7 @@ impl Run {
         for name in ["denormal-fp-math", "denormal-fp-math-f32", "fp-contract"] {
             attributes.extend(value(name).map(|value| (name, value.into())));
         }
+        attributes.extend(is_on(SKIPS_INVALIDATIONS).then(|| (SKIPS_INVALIDATIONS, "true".into())));
         let abi_features: Vec<&str> = ["+enable-flat-scratch", "+cumode", "+tgsplit", "-unaligned-access-mode"]
             .into_iter()
             .filter(|it| features.contains(it))

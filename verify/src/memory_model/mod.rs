@@ -3,7 +3,9 @@
 //! Trials apply this to the accesses that they log, and the prover to its symbolic ones.
 
 mod caches;
+mod ordering;
 mod sources;
+mod table;
 
 use std::collections::BTreeSet;
 use std::ops::Range;
@@ -17,7 +19,9 @@ use waveproof_sim::reg::{Dispatch, Reg};
 use waveproof_sim::uop::{AtomicOp, DECLARED, Node, Op, Program, SET_UP, Space};
 
 use self::caches::Caches;
+pub use self::ordering::{Demands, Lapse};
 use self::sources::Sources;
+pub use self::table::{Rules, SKIPS_INVALIDATIONS};
 use crate::contract::{Contract, Kind, Precondition};
 use crate::{Assembly, Subject};
 
@@ -63,6 +67,9 @@ pub struct MemoryModel {
     pub variables: Vec<Range<u64>>,
     /// The floats that BEFORE, if it is IR, stores more than once.
     pub copies: Vec<StoredCopy>,
+    /// Whether trials are judged for what other waves see, which is a pass of its own.
+    pub checks_order: bool,
+    pub demands: Option<Demands>,
 }
 
 impl MemoryModel {
@@ -115,6 +122,8 @@ impl MemoryModel {
             copies: subjects[0].as_ir().and_then(|it| it.function.body.as_ref().ok()).map_or(Vec::new(), stored_copies),
             constants,
             variables,
+            checks_order: false,
+            demands: None,
         }
     }
 
@@ -199,6 +208,31 @@ impl MemoryModel {
             }
         };
         is_in_loop(&programs[0], |node| reads(node) && polls(node)) && !is_in_loop(&programs[1], reads)
+    }
+
+    /// Whether other waves may use the word that an instruction of BEFORE stores to, at the same time.
+    pub fn is_public(&self, instruction: usize) -> bool {
+        match &self.lanes {
+            Lanes::Threads(ordered) => ordered.contains(&instruction),
+            Lanes::Lockstep(sources) => {
+                let is_common = |it: &Sources| !it.has_lane_id && (self.kind == Kind::Kernel || !it.meet_by_chance());
+                self.kind != Kind::Snippet && sources.get(&instruction).is_some_and(is_common)
+                    || self.coherence(0, instruction) != 0
+            }
+        }
+    }
+
+    /// Whether BEFORE stores to such a word, and AFTER may store twice.
+    pub fn may_overwrite_public(&self, programs: &[Program; 2]) -> bool {
+        let is_store = |node: &Node| {
+            matches!(node.op, Op::Store { space: Space::Global | Space::Lds, .. }) && (node.origin as usize) < DECLARED
+        };
+        let stores = |side: usize| {
+            let nodes = programs[side].blocks.iter().flat_map(|block| block.graph.nodes());
+            nodes.filter(|(_, node)| is_store(node)).map(|(_, node)| node.origin as usize).collect::<BTreeSet<_>>()
+        };
+        stores(0).into_iter().any(|it| self.is_public(it))
+            && (stores(1).len() > 1 || is_in_loop(&programs[1], is_store))
     }
 
     pub fn compares_caches(&self) -> bool {

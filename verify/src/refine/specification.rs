@@ -10,6 +10,7 @@ use waveproof_sim::diagnostic::Diagnostic;
 use waveproof_sim::reg::Reg;
 use waveproof_sim::uop::{Builder, Ending, Folding, Halt, HaltKind, Op, Program, Terminator};
 
+use crate::memory_model::SKIPS_INVALIDATIONS;
 use crate::{Options, Report, Subject, Verdict};
 
 pub struct Specification<'m> {
@@ -131,7 +132,11 @@ impl<'m> Specification<'m> {
             (self.setting.choices.has_scalar_fields, "a bit field's width read as by the scalar instructions"),
             (
                 body.has_atomics() || body.has_volatile_accesses(),
-                "no other wave, so that the scopes and caches of fences, atomics and `volatile` are not checked",
+                "other waves as AMDGPUUsage's memory model has them, on the paths that trials took",
+            ),
+            (
+                self.setting.function.attribute(SKIPS_INVALIDATIONS).is_some(),
+                "no need to invalidate caches, as llc was told",
             ),
             (any(&|it| it.stores_nowhere(body).is_some()), "a store to poison as an event whose value is compared"),
             (

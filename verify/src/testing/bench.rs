@@ -184,6 +184,8 @@ impl<'a> Bench<'a> {
                     Trial::Different
                 } else if let Some(fault) = self.excess(wave) {
                     Trial::Fault(fault)
+                } else if let Some(trial) = self.memories_of(wave).and_then(|it| super::ordering::judge(pair, it)) {
+                    trial
                 } else if judged != 0 {
                     Trial::Doubtful(judged as usize - 1)
                 } else {
@@ -198,7 +200,7 @@ impl<'a> Bench<'a> {
 
     /// A difference settles nothing where BEFORE could have had another result.
     fn unless_doubted(&self, trial: Trial, wave: usize) -> Trial {
-        if trial.force() == 0 {
+        if trial.force() == 0 || matches!(trial, Trial::Fault(Fault::Order(_))) {
             return trial;
         }
         let doubt = self.sides[0].reg(DOUBT).and_then(|column| (column.get(wave, 0) as usize).checked_sub(1));

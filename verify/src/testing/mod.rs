@@ -16,6 +16,7 @@ mod judge;
 mod limits;
 mod memory;
 mod nan_copies;
+mod ordering;
 mod other_waves;
 mod pool;
 mod quotients;

@@ -14,6 +14,7 @@ use super::judge::Judge;
 use super::limits::Limits;
 use super::tally::{Finding, finding};
 use super::trial::{Fault, Skip, Trial};
+use crate::memory_model::Lapse;
 use crate::{Counterexample, Difference, Pair};
 
 const MAX_DIFFERENCES: usize = 256;
@@ -76,6 +77,11 @@ impl<'a> Replay<'a> {
             stores.for_each(|(at, value, mask)| seeded.memory.set_word(at, !value, mask & !other.word(at).1));
         }
         (bench.trial(&seeded) == Trial::Different).then_some(Finding::Different(seeded)).or(plain)
+    }
+
+    /// Where AFTER orders memory too little on an input, if it surely does.
+    pub(crate) fn lapse(&self, input: &State) -> Option<Lapse> {
+        if let Trial::Fault(Fault::Order(lapse)) = self.run(input, false).1 { Some(lapse) } else { None }
     }
 
     /// `None` unless the input is valid and the sides differ on it.

@@ -3,6 +3,7 @@
 use waveproof_sim::engine::set_bits;
 use waveproof_sim::memory::Location;
 
+use crate::memory_model::Lapse;
 use crate::{Difference, Pair};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -40,13 +41,20 @@ impl Trial {
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Fault {
     /// It reads a page that BEFORE does not touch, and that may not be mapped.
-    Page { address: u64, instruction: usize },
+    Page {
+        address: u64,
+        instruction: usize,
+    },
     /// It writes a byte that BEFORE does not, and that another wave may be using.
-    Store { at: Location, instruction: usize },
+    Store {
+        at: Location,
+        instruction: usize,
+    },
     /// Two accesses meet that it promises to keep apart.
     Overlap([usize; 2]),
     /// A loop comes back to the same state, at this instruction.
     Hang(usize),
+    Order(Lapse),
 }
 
 /// What may make AFTER wrong, for all that one wave's values can tell. The instructions are AFTER's unless a side is
@@ -54,7 +62,10 @@ pub enum Fault {
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Suspicion {
     /// The other side makes this access to global memory between other barriers or cache instructions.
-    Crossing { side: usize, instruction: usize },
+    Crossing {
+        side: usize,
+        instruction: usize,
+    },
     /// It lacks one of BEFORE's cache instructions.
     LostFence,
     /// This access of BEFORE goes past a cache, and AFTER has none like it.
@@ -72,7 +83,11 @@ pub enum Suspicion {
     /// Its lanes race, where BEFORE's do not.
     Race(usize),
     /// Two accesses meet that this side may have promised to keep apart.
-    Overlap { side: usize, instructions: [usize; 2] },
+    Overlap {
+        side: usize,
+        instructions: [usize; 2],
+    },
+    Order(Lapse),
 }
 
 /// Why an input does not count. Each is decided from BEFORE alone.
@@ -119,6 +134,7 @@ impl Fault {
             Fault::Overlap([first, second]) => {
                 (format!("the overlap of {} and {}", place(first), place(second)), "allowed", "undefined".to_owned())
             }
+            Fault::Order(_) => ("an earlier access".to_owned(), "settled", "unordered".to_owned()),
             Fault::Hang(instruction) => {
                 ("the end".to_owned(), "reached", format!("never reached from {}", place(instruction)))
             }
@@ -131,6 +147,7 @@ impl Suspicion {
     pub fn describe(self, pair: &Pair) -> String {
         let place = |side: usize, instruction| pair.subjects[side].location(instruction);
         match self {
+            Suspicion::Order(lapse) => lapse.describe(pair),
             Suspicion::LostFence => {
                 "AFTER lacks a cache instruction or a wait for an event, and what other waves then see is not modelled"
                     .into()

@@ -61,6 +61,6 @@ pub fn lost_access(pair: &Pair, [before, after]: [&WaveMemory; 2]) -> Option<usi
 }
 
 /// The mask of each byte in a word's.
-fn bytes(mask: u32) -> impl Iterator<Item = u32> {
+pub fn bytes(mask: u32) -> impl Iterator<Item = u32> {
     (0..4).map(|n| 0xff << (8 * n)).filter(move |byte| mask & byte != 0)
 }

@@ -1,7 +1,7 @@
 //! Loads, stores and atomics. Each kind of instruction works out a [`Place`]; the rest is common to all.
 
 mod buffer;
-pub(super) mod cache;
+pub mod cache;
 mod flat;
 mod lds;
 mod place;

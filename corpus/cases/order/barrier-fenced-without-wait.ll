@@ -1,0 +1,19 @@
+; Other waves may pass the barrier before the store is done.
+; expect: different
+; says: lgkmcnt(0)
+; command: check --trials 512
+; waveproof: --mcpu gfx90a
+define void @f(ptr addrspace(3) %p) {
+  store i32 1, ptr addrspace(3) %p
+  fence syncscope("workgroup") release
+  call void @llvm.amdgcn.s.barrier()
+  ret void
+}
+; after:
+f:
+    s_waitcnt vmcnt(0) expcnt(0) lgkmcnt(0)
+    v_mov_b32 v1, 1
+    ds_write_b32 v0, v1
+    s_barrier
+    s_waitcnt lgkmcnt(0)
+    s_setpc_b64 s[30:31]

@@ -1,0 +1,97 @@
+//! Whether AFTER orders memory as BEFORE asks, on one trial.
+//!
+//! Values cannot show this, but a run shows which access stands for which. AFTER's run becomes a `timeline` of accesses,
+//! waits and cache instructions. Then one lane's accesses in BEFORE are gone through in order, and each is matched with
+//! the earliest of AFTER's that would do. Whatever must come first only raises a *gate*, a position that the match must
+//! lie beyond. So the earliest match is the best, and if it fails, no other way to match them would do.
+//!
+//! `against_ir` and `ir_walk` take gates from the [`table`](super::table). `against_assembly` has to infer them.
+
+mod against_assembly;
+mod against_ir;
+mod ir_walk;
+mod lapse;
+mod matching;
+mod scalar_loads;
+mod timeline;
+
+use std::ops::Range;
+
+pub use lapse::Lapse;
+use waveproof_sim::memory::{Footprint, WaveMemory};
+use waveproof_sim::uop::{DECLARED, Event, Op, Program, Type};
+
+use self::against_assembly::Inferred;
+use self::against_ir::Stated;
+use self::timeline::{Code, Timeline};
+use super::table::Rules;
+use crate::Pair;
+
+/// Lanes that make different accesses are followed apart, up to so many in a trial.
+const LANES: usize = 3;
+
+/// What BEFORE asks of the order of AFTER's accesses.
+pub struct Demands {
+    before: Before,
+    after: Code,
+}
+
+enum Before {
+    Ir(Stated),
+    Assembly(Box<Inferred>),
+}
+
+impl Demands {
+    /// `None` if there is nothing to ask. Otherwise the pair's programs are made to log their paths.
+    pub fn of(pair: &mut Pair) -> Option<Demands> {
+        let code = pair.subjects[1].as_assembly()?;
+        let ir = pair.subjects[0].as_ir().map(|setting| setting.function);
+        let rules = Rules::of(code, ir);
+        let before = match pair.subjects[0].as_assembly() {
+            Some(before) => Before::Assembly(Box::new(Inferred::of(pair, before, rules)?)),
+            None => Before::Ir(Stated::of(pair, ir?, rules)?),
+        };
+        let traced = if ir.is_some() { 1..2 } else { 0..2 };
+        pair.programs[traced].iter_mut().for_each(mark_block_ends);
+        Some(Demands { before, after: Code::new(code, &pair.programs[1]) })
+    }
+
+    /// For a trial in which both sides ended. Nothing writes the `steady` addresses while they run.
+    pub fn lapse(&self, pair: &Pair, memories: [&WaveMemory; 2], steady: &[Range<u64>]) -> Option<Lapse> {
+        let (before, after) = (memories[0].footprint(), Timeline::new(&self.after, memories[1].footprint()));
+        let lanes = unlike_lanes(before, matches!(self.before, Before::Ir(_))).into_iter();
+        let lapses: Vec<Lapse> = match &self.before {
+            Before::Ir(stated) => lanes.filter_map(|lane| stated.lapse(pair, before, &after, lane, steady)).collect(),
+            Before::Assembly(inferred) => {
+                let before = inferred.timeline(before);
+                lanes.filter_map(|lane| inferred.lapse([&before, &after], lane, steady)).collect()
+            }
+        };
+        lapses.into_iter().min_by_key(|it| !it.is_certain)
+    }
+}
+
+fn mark_block_ends(program: &mut Program) {
+    for (id, block) in program.blocks.iter_mut().enumerate() {
+        block.graph.set_origin(DECLARED);
+        let args = [block.graph.add_constant(Type::Word, id as u64), block.graph.add_constant(Type::Bit, 1)];
+        block.graph.add(Op::Emit(Event::BlockEnd), &args);
+    }
+}
+
+/// One lane from each of the first few sets that differ in what they take part in.
+fn unlike_lanes(footprint: &Footprint, with_fences: bool) -> Vec<usize> {
+    let accesses = footprint.accesses.iter().filter(|it| !it.uniform).map(|it| it.lanes);
+    let masks = accesses.chain(footprint.fences.iter().filter(|_| with_fences).map(|it| it.lanes));
+    let mut sets = vec![masks.clone().fold(0, |all, mask| all | mask)];
+    for mask in masks {
+        if sets.len() < LANES
+            && let Some(set) = sets.iter_mut().find(|set| **set & mask != 0 && **set & !mask != 0)
+        {
+            let rest = *set & !mask;
+            *set &= mask;
+            sets.push(rest);
+        }
+    }
+    sets.into_iter().map(|set| set.trailing_zeros() as usize % 64).collect()
+}

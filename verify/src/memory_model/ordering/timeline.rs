@@ -1,0 +1,148 @@
+//! One run of assembly, as other waves would have it: what was issued in which order, and when each was done.
+
+use std::ops::Range;
+
+use rustc_hash::FxHashMap;
+use waveproof_sim::asm::Encoding;
+use waveproof_sim::hazard::{Completion, Done, NEVER, Position};
+use waveproof_sim::memory::{Footprint, Logged};
+use waveproof_sim::uop::{Event, Op, Program, Space};
+
+use super::lapse::{Gate, Problem};
+use crate::Assembly;
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Role {
+    Access { coherence: u32, is_scalar: bool },
+    Cache { effects: u32 },
+    Barrier,
+}
+
+/// What holds for every run.
+pub struct Code {
+    blocks: Vec<Range<usize>>,
+    pub roles: FxHashMap<usize, Role>,
+    pub completion: Completion,
+}
+
+impl Code {
+    pub fn new(code: Assembly, program: &Program) -> Code {
+        let blocks = program.blocks.iter().map(|block| block.instructions.clone()).collect();
+        Code { blocks, roles: roles(code, program), completion: Completion::new(code.module, code.function) }
+    }
+}
+
+pub fn roles(code: Assembly, program: &Program) -> FxHashMap<usize, Role> {
+    let nodes = program.blocks.iter().flat_map(|block| block.graph.nodes());
+    let role = |op: Op, at: usize| {
+        let instruction = code.module.instructions.get(at)?;
+        Some(match op {
+            Op::Emit(Event::Fence) => Role::Cache { effects: Some(instruction.cache_effects()).filter(|&it| it != 0)? },
+            Op::Emit(Event::Barrier | Event::BarrierSignal | Event::BarrierWait) => Role::Barrier,
+            _ if op.space().is_some_and(is_shared) => Role::Access {
+                coherence: instruction.coherence(matches!(op, Op::Atomic { .. })),
+                is_scalar: instruction.encoding == Encoding::Smem,
+            },
+            _ => return None,
+        })
+    };
+    nodes.filter_map(|(_, node)| Some((node.origin as usize, role(node.op, node.origin as usize)?))).collect()
+}
+
+pub fn is_shared(space: Space) -> bool {
+    matches!(space, Space::Global | Space::Lds)
+}
+
+/// A micro-op's access to shared memory.
+#[derive(Clone, Copy)]
+pub struct Made<'r> {
+    pub access: &'r Logged,
+    pub position: Position,
+    pub coherence: u32,
+    pub is_scalar: bool,
+}
+
+pub struct Timeline<'r> {
+    pub footprint: &'r Footprint,
+    path: Vec<usize>,
+    done: Vec<Done>,
+    pub accesses: Vec<Made<'r>>,
+    /// Each cache instruction, with its effects.
+    pub caches: Vec<(Position, u32)>,
+    pub barriers: Vec<Position>,
+}
+
+impl<'r> Timeline<'r> {
+    pub fn new(code: &Code, footprint: &'r Footprint) -> Timeline<'r> {
+        let (mut path, mut accesses, mut since) = (Vec::new(), Vec::new(), 0);
+        for &(block, until) in &footprint.blocks {
+            let block = &code.blocks[block as usize];
+            for access in footprint.accesses[since..until as usize].iter().filter(|it| is_shared(it.space)) {
+                let at = access.instruction as usize;
+                if let Some(&Role::Access { coherence, is_scalar }) =
+                    code.roles.get(&at).filter(|_| block.contains(&at))
+                {
+                    let position = (path.len() + 1 + at - block.start) as Position;
+                    accesses.push(Made { access, position, coherence, is_scalar });
+                }
+            }
+            path.extend(block.clone());
+            since = until as usize;
+        }
+        let (mut caches, mut barriers) = (Vec::new(), Vec::new());
+        for (instruction, position) in path.iter().zip(1..) {
+            match code.roles.get(instruction) {
+                Some(&Role::Cache { effects }) => caches.push((position, effects)),
+                Some(Role::Barrier) => barriers.push(position),
+                _ => {}
+            }
+        }
+        Timeline { footprint, done: code.completion.follow(&path), path, accesses, caches, barriers }
+    }
+
+    /// The position after the last instruction.
+    pub fn end(&self) -> Position {
+        self.path.len() as Position + 1
+    }
+
+    /// `None` for the caller. The end counts as the last instruction.
+    pub fn instruction(&self, position: Position) -> Option<usize> {
+        self.path.get((position as usize).min(self.path.len()).checked_sub(1)?).copied()
+    }
+
+    pub fn done_at(&self, position: Position, space: Space) -> Position {
+        let done = self.done[position as usize];
+        if space == Space::Lds { done.lds } else { done.global }
+    }
+
+    /// A gate for what must be issued after this.
+    pub fn issued(&self, position: Position) -> Gate {
+        self.instruction(position).map_or(Gate::OPEN, |it| Gate::new(position, Problem::Ahead(it)))
+    }
+
+    /// A gate for what must wait for this.
+    pub fn finished(&self, position: Position, space: Space) -> Gate {
+        let problem = Problem::InFlight { operation: self.instruction(position), in_lds: space == Space::Lds };
+        Gate::new(self.done_at(position, space), problem)
+    }
+
+    /// The first cache instruction beyond a position that does at least this.
+    pub fn cache_after(&self, position: Position, effects: u32) -> Option<Position> {
+        let later = &self.caches[self.caches.partition_point(|&(at, _)| at <= position)..];
+        later.iter().find(|&&(_, own)| effects & !own == 0).map(|&(at, _)| at)
+    }
+
+    /// A gate for what must follow a write-back of all that came up to `stored`, or wait for it.
+    pub fn written_back(&self, stored: Gate, effects: u32, is_awaited: bool) -> Gate {
+        let found = self.cache_after(stored.position, effects);
+        found.map_or(Gate::new(NEVER, Problem::NoWriteBack), |at| {
+            if is_awaited { self.finished(at, Space::Global) } else { self.issued(at) }
+        })
+    }
+
+    /// A gate for what must follow an invalidation that is itself beyond `ready`.
+    pub fn invalidated(&self, ready: Gate, effects: u32) -> Gate {
+        let found = self.cache_after(ready.position, effects);
+        found.map_or(Gate::new(NEVER, Problem::NoInvalidation), |at| self.issued(at))
+    }
+}
