@@ -239,8 +239,8 @@ fn diff_does_not_pass_a_body_that_orders_memory_less() {
         text.replace("sub i32 %a, %b", &format!("load {load}"))
     };
     let [atomic, plain] = ["atomic i32, ptr addrspace(1) %p monotonic, align 4", "i32, ptr addrspace(1) %p"];
-    assert_diff(&with(atomic, "glc"), &with(atomic, ""), 3, "the old body has 1 of `glc`, and the new one 0");
-    assert_diff(&with(atomic, ""), &with(atomic, "glc"), 0, "1 right");
+    assert_diff(&with(atomic, "glc"), &with(atomic, ""), 1, "lacks cache bits");
+    assert_diff(&with(atomic, ""), &with(atomic, "glc"), 0, "1 fix");
     assert_diff(&with(plain, "glc"), &with(plain, ""), 0, "1 right");
 }
 
@@ -417,7 +417,12 @@ fn diff_keeps_what_the_old_body_shows() {
     let load = "global_load_dword v0, v[0:1], off glc|s_waitcnt vmcnt(0)";
     let codes = [format!("{load}|buffer_wbinvl1_vol"), format!("buffer_wbinvl1_vol|{load}")];
     let body = "%r = load atomic i32, ptr addrspace(1) %p acquire, align 4\nret i32 %r";
-    diff("define i32 @f(ptr addrspace(1) %p)", [&codes[0], &codes[1]], body).assert(3, &["changed places"]);
+    diff("define i32 @f(ptr addrspace(1) %p)", [&codes[0], &codes[1]], body).assert(1, &["no invalidation"]);
+    // The check against IR does not place an access to scratch.
+    let codes = ["glc", ""].map(|bits| format!("buffer_load_dword v0, v0, s[0:3], 0 offen {bits}"));
+    let body = "%r = load volatile i32, ptr addrspace(5) %p\nret i32 %r";
+    diff("define i32 @f(ptr addrspace(5) %p)", [&codes[0], &codes[1]], body)
+        .assert(3, &["the new body lacks `buffer_load"]);
 }
 
 #[test]

@@ -1,6 +1,6 @@
 ; The load may then see what was there before the acquire.
-; expect: unknown
-; says: across a barrier, a message or a cache instruction
+; expect: different
+; says: comes before the buffer_wbinvl1_vol
 ; command: check --trials 1024
 ; waveproof: --mcpu gfx900
     buffer_wbinvl1_vol
