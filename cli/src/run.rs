@@ -67,7 +67,11 @@ pub fn main(args: Args) -> Result<Exit, Diagnostic> {
 
 /// Prints the first fault at each place, and returns the same lines.
 pub fn warn_of_missing_waits(module: &Module, function: &Function) -> Vec<String> {
-    let faults = hazard::faults(module, function);
+    let mut faults = hazard::faults(module, function);
+    // Only a shader has a driver's settings and may run off its end.
+    if !function.config.is_empty() {
+        faults.extend(hazard::unfinished_results(module, function, &|_| true));
+    }
     let warnings: Vec<_> = faults.chunk_by(|a, b| a.consumer == b.consumer).map(|at| at[0].describe(module)).collect();
     warnings.iter().for_each(|warning| output::complain(&format!("warning: {warning}")));
     warnings

@@ -56,6 +56,8 @@ pub fn report(report: &Report) -> String {
 fn counterexample(found: &Counterexample) -> Vec<String> {
     let state = &found.state;
     let mut inputs = registers(state, &Named::all(state.regs(), state.wave));
+    let symbols = state.symbols.0.iter().map(|(name, address)| vec![format!("&{name:.80}"), format!("{address:#x}")]);
+    inputs.extend(abridged(symbols.collect()));
     inputs.extend(abridged(memory(state)));
     let mut lines = vec![String::new(), format!("  {HEADING}input{HEADING:#} {DIM}(all else is zero){DIM:#}")];
     lines.extend(table(&inputs).into_iter().map(|line| format!("    {line}")));

@@ -375,17 +375,47 @@ impl Interface {
 }
 
 /// A pixel shader gets only those of its first 16 vector inputs that it uses, and always some interpolation weights.
+/// Each mask has a bit for each.
+#[derive(Clone, Copy, Debug)]
+pub struct PixelInputs {
+    pub used: u32,
+    /// Those that take up VGPRs.
+    pub allocated: u32,
+    /// Whether the driver has asked for some, and so may enable them itself.
+    pub is_preset: bool,
+    /// Whether v0 and v1 hold weights that are no parameter.
+    has_spare_weights: bool,
+}
+
+impl PixelInputs {
+    pub fn of(function: &Function) -> Option<PixelInputs> {
+        let (CallingConvention::PixelShader, Ok(body)) = (function.convention, &function.body) else { return None };
+        let preset: u32 = function.attribute("InitialPSInputAddr").and_then(|mask| mask.parse().ok()).unwrap_or(0);
+        let users = body.users();
+        let used = PixelInputs::slots(function).map(|(slot, index)| u32::from(!users[index].is_empty()) << slot).sum();
+        let has_spare_weights = !PixelInputs::has_weights(preset | used);
+        let allocated = preset | used | u32::from(has_spare_weights);
+        Some(PixelInputs { used, allocated, is_preset: preset != 0, has_spare_weights })
+    }
+
+    /// The position's w needs perspective ones.
+    pub fn has_weights(inputs: u32) -> bool {
+        inputs & 0x7f != 0 && inputs & 0x80f != 0x800
+    }
+
+    /// Each bit, with the index of its parameter.
+    fn slots(function: &Function) -> impl Iterator<Item = (usize, usize)> {
+        let in_vgprs = function.parameters.iter().enumerate().filter(|(_, it)| !it.facts.flags.has(Flags::INREG));
+        in_vgprs.map(|(index, _)| index).take(16).enumerate()
+    }
+}
+
 fn skipped_inputs(function: &Function, inputs: &mut Supply) -> Vec<bool> {
     let mut skipped = vec![false; function.parameters.len()];
-    let (CallingConvention::PixelShader, Ok(body)) = (function.convention, &function.body) else { return skipped };
-    let mut enabled: u32 = function.attribute("InitialPSInputAddr").and_then(|mask| mask.parse().ok()).unwrap_or(0);
-    let users = body.users();
-    let in_vgprs = function.parameters.iter().enumerate().filter(|(_, it)| !it.facts.flags.has(Flags::INREG));
-    for (slot, (index, _)) in in_vgprs.take(16).enumerate() {
-        enabled |= u32::from(!users[index].is_empty()) << slot;
-        skipped[index] = enabled >> slot & 1 == 0;
-    }
-    if enabled & 0x7f == 0 || enabled & 0x80f == 0x800 {
+    let Some(own) = PixelInputs::of(function) else { return skipped };
+    let of_parameters = own.allocated & !u32::from(own.has_spare_weights);
+    PixelInputs::slots(function).for_each(|(slot, index)| skipped[index] = of_parameters >> slot & 1 == 0);
+    if own.has_spare_weights {
         inputs.vgprs.start = 2;
     }
     skipped

@@ -104,6 +104,11 @@ impl Function {
         required.or(self.max_group_size()).is_some_and(|size| size as usize <= wave.lanes())
     }
 
+    /// Whether every group of its dispatch is whole.
+    pub fn has_uniform_groups(&self) -> bool {
+        matches!(self.attribute("uniform-work-group-size"), Some("true" | ""))
+    }
+
     pub fn max_group_size(&self) -> Option<u32> {
         self.bounds("amdgpu-flat-work-group-size")[1]
     }

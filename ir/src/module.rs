@@ -31,6 +31,8 @@ pub struct Global {
     pub bytes: Option<Vec<u8>>,
     /// The same for a variable, as it is loaded.
     pub first_bytes: Option<Vec<u8>>,
+    /// One that is not plain data.
+    pub initializer: Option<Operand>,
     pub align: u64,
     /// The addresses that `!absolute_symbol` allows it, as a half-open range.
     pub addresses: Option<(u128, u128)>,

@@ -14,7 +14,7 @@ const USUAL_LAYOUT: &str = "e m:e p:64:64 p1:64:64 p2:32:32 p3:32:32 p4:64:64 p5
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Linkage {
     keywords: BTreeSet<&'static str>,
-    is_declaration: bool,
+    pub is_declaration: bool,
 }
 
 /// A variable, a constant or an alias, as it is written.
@@ -38,7 +38,7 @@ impl Linkage {
         Linkage { keywords, is_declaration: has("external") || has("extern_weak") }
     }
 
-    fn has_any(&self, keywords: &[&str]) -> bool {
+    pub fn has_any(&self, keywords: &[&str]) -> bool {
         keywords.iter().any(|it| self.keywords.contains(it))
     }
 

@@ -14,7 +14,8 @@ fn program(text: &str) -> Result<Program, String> {
     let module = waveproof_ir::parse(&Source::new("test.ll", text)).map_err(|error| error.to_string())?;
     let (function, dialect) =
         (module.functions.first().ok_or("no function")?, Dialect::new(Target::new("gfx1100", None)?));
-    let (interface, objects) = (Interface::of(function, &dialect)?, Objects::new(&module, function, None));
+    let (interface, objects) =
+        (Interface::of(function, &dialect)?, Objects::new(&module, function, None, &Default::default()));
     let setting = Setting {
         module: &module,
         function,

@@ -73,7 +73,7 @@ impl<'m> Launch<'m> {
             start.set(Reg::Dispatch(Dispatch::Groups(axis)), grid.groups[usize::from(axis)]);
             start.set(Reg::Dispatch(Dispatch::GroupSize(axis)), grid.group_size[usize::from(axis)]);
         }
-        let addresses = [Dispatch::Kernarg].into_iter().chain(Dispatch::APERTURES).chain(Dispatch::SCRATCH);
+        let addresses = Dispatch::KERNARG.into_iter().chain(Dispatch::APERTURES).chain(Dispatch::SCRATCH);
         let fixed = start.regs().chain(addresses.map(Reg::Dispatch)).map(|reg| (reg, start.get(reg, 0))).collect();
         let program = lift(module, kernel, &lift::Options { folding: options.folding, fixed, ..Default::default() });
         let code = Arc::new(Code::compile(&program, &RegSet::new()));

@@ -48,6 +48,8 @@ pub enum Dispatch {
     Id(u8),
     /// The low word of the address of the kernel's arguments.
     Kernarg,
+    /// Its high word, of which the bits of [`KERNARG_WINDOWS`](crate::layout::KERNARG_WINDOWS) count.
+    KernargHigh,
     /// The high word of the flat addresses that reach LDS.
     SharedAperture,
     /// The same for scratch.
@@ -62,13 +64,14 @@ pub enum Dispatch {
 
 impl Dispatch {
     pub const APERTURES: [Dispatch; 2] = [Dispatch::SharedAperture, Dispatch::PrivateAperture];
+    pub const KERNARG: [Dispatch; 2] = [Dispatch::Kernarg, Dispatch::KernargHigh];
     pub const SCRATCH: [Dispatch; 3] = [Dispatch::ScratchBase(0), Dispatch::ScratchBase(1), Dispatch::ScratchOffset];
 
     pub fn all() -> impl Iterator<Item = Dispatch> {
         let per_axis = [Dispatch::Groups, Dispatch::GroupSize, Dispatch::Group, Dispatch::Remainder];
-        let others = [Dispatch::Wave, Dispatch::Id(0), Dispatch::Id(1), Dispatch::Kernarg, Dispatch::RunsPrologue];
+        let others = [Dispatch::Wave, Dispatch::Id(0), Dispatch::Id(1), Dispatch::RunsPrologue];
         let grid = per_axis.into_iter().flat_map(|field| (0..3).map(field));
-        grid.chain(others).chain(Dispatch::APERTURES).chain(Dispatch::SCRATCH)
+        grid.chain(others).chain(Dispatch::KERNARG).chain(Dispatch::APERTURES).chain(Dispatch::SCRATCH)
     }
 }
 
@@ -84,6 +87,7 @@ impl fmt::Display for Dispatch {
             Dispatch::Wave => ("wave", ""),
             Dispatch::Id(word) => ("id", words[usize::from(word)]),
             Dispatch::Kernarg => ("kernarg", words[0]),
+            Dispatch::KernargHigh => ("kernarg", words[1]),
             Dispatch::SharedAperture => ("shared_aperture", ""),
             Dispatch::PrivateAperture => ("private_aperture", ""),
             Dispatch::ScratchBase(word) => ("scratch_base", words[usize::from(word)]),

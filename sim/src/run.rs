@@ -129,6 +129,9 @@ fn run_watched(
     options: Options,
     watches: Option<Arc<Watches>>,
 ) -> Result<Outcome, Stopped> {
+    let placed = (!state.symbols.0.is_empty()).then(|| module.placed(&state.symbols)).transpose();
+    let placed = placed.map_err(|error| Stopped { reason: error.to_string(), location: None, is_invalid: true })?;
+    let module = placed.as_deref().unwrap_or(module);
     let mut start = state.clone();
     if !start.has(Reg::Mode) {
         start.set(Reg::Mode, entry_mode(module, function));

@@ -165,7 +165,7 @@ fn judge(pair: &Pair, mut tally: Tally, options: &Options) -> Report {
         let report = coverage.obstacle.or_else(|| fails_at_bound(pair, options)).map_or_else(passed, unknown);
         Report { notes: skipped.chain(coverage.notes).collect(), ..report }
     };
-    Report { trials: tally.valid, only_after_ends: tally.only_after_ends, ..report }
+    Report { trials: tally.valid.max(tally.finding.is_some().into()), only_after_ends: tally.only_after_ends, ..report }
 }
 
 fn conclude(pair: &Pair, finding: &Finding) -> Report {

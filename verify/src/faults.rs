@@ -13,7 +13,7 @@ use waveproof_sim::target::{Feature, Generation};
 use waveproof_sim::uop::{Builder, Ending, Program, RegSet, Terminator};
 
 use self::Alteration::{Edit, Watch};
-use crate::contract::{Contract, Results};
+use crate::contract::{Contract, Kind, Results};
 use crate::memory_model::Rules;
 use crate::testing::{self, Finding, Replay};
 use crate::{Assembly, Counterexample, Difference, Options, Pair, Report, Subject, Verdict, order};
@@ -24,10 +24,17 @@ const TRIALS: u64 = 4096;
 /// Makes a report `different` if AFTER has a fault of its own. A difference in values stays the reason.
 pub fn account_for(subjects: [&dyn Subject; 2], contract: &Contract, options: &Options, mut report: Report) -> Report {
     let Some(after) = subjects[1].as_assembly() else { return report };
-    let is_observed = |reg: Reg| contract.observations(&RegSet::from([reg])).iter().any(|it| !it.doubtful);
+    let is_shader = contract.kind == Kind::Shader;
+    let is_observed = |reg: Reg| contract.observations(&RegSet::from([reg])).iter().any(|it| !it.doubtful || is_shader);
     let Comparison { added, shared, on_some_paths } = match subjects[0].as_assembly() {
         Some(before) => hazard::compare((before.module, before.function), (after.module, after.function), &is_observed),
-        None => Comparison { added: hazard::faults(after.module, after.function), ..Comparison::default() },
+        None => {
+            let mut added = hazard::faults(after.module, after.function);
+            if is_shader {
+                added.extend(hazard::unfinished_results(after.module, after.function, &is_observed));
+            }
+            Comparison { added, ..Comparison::default() }
+        }
     };
     if let Some(fault) = shared.first() {
         report.notes.push(format!("both sides lack waits, such as {}", fault.describe(after.module)));

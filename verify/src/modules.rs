@@ -10,9 +10,10 @@ use waveproof_sim::uop::Folding;
 use crate::check::{check_code, check_runs};
 use crate::contract::{Contract, Request, Results};
 use crate::diff::ordering;
+use crate::placements::{self, Side};
 use crate::refine::{Origin, Original};
 use crate::testing::Replay;
-use crate::{Assembly, Options, Pair, Report, SIDES, Subject, Verdict, order, signature};
+use crate::{Assembly, Options, Pair, Report, SIDES, Verdict, linkage, order, signature};
 
 /// Checks each function of the first module against its namesake in the second, or only the one named.
 pub fn check_modules(
@@ -30,18 +31,15 @@ pub fn check_modules(
                     Assembly { module: &modules[1], function: after },
                 ];
                 let contract = Contract::infer(sides, request)?;
-                let subjects: [&dyn Subject; 2] = [&sides[0], &sides[1]];
-                let report = check_runs(subjects, &contract, options, None)?;
-                let report = match &request.ir {
-                    Some(ir) if report.verdict == Verdict::Different => {
-                        consult_ir(ir, sides, &contract, request, options, report)?
-                    }
-                    Some(ir) if report.verdict < Verdict::Unknown => {
-                        check_nans(ir, sides, &contract, request, options)?.unwrap_or(report)
-                    }
-                    _ => report,
-                };
-                let mut report = check_code(subjects, &contract, options, report);
+                let check = |sides: [Assembly; 2], options: &Options| check_values(sides, &contract, request, options);
+                let report = placements::sweep(
+                    sides.map(Side::Code),
+                    request.ir.as_ref(),
+                    options,
+                    check(sides, options)?,
+                    |placement, options| placements::with_placed(sides, placement, |sides| check(sides, options)),
+                )?;
+                let mut report = check_code([&sides[0], &sides[1]], &contract, options, report);
                 if let Some(ir) = &request.ir {
                     report = consult_ir_on_order(ir, sides, &contract, request, options, report)?;
                 }
@@ -54,10 +52,40 @@ pub fn check_modules(
         };
         Ok(Report { name: name.to_owned(), ..report })
     };
-    match &pair_functions(modules, only)?[..] {
+    let pairs = pair_functions(modules, only)?;
+    let mut reports = match &pairs[..] {
         // Starting threads would take longer than a small check.
-        [functions] => Ok(vec![check_one(functions)?]),
-        pairs => pairs.par_iter().map(check_one).collect::<Vec<_>>().into_iter().collect(),
+        [functions] => vec![check_one(functions)?],
+        pairs => pairs.par_iter().map(check_one).collect::<Vec<_>>().into_iter().collect::<Result<_, _>>()?,
+    };
+    // A snippet is no file.
+    if pairs.iter().flatten().flatten().all(|function| function.name.is_some())
+        || modules.iter().all(|it| !it.data.is_empty())
+    {
+        let chosen = modules
+            .iter()
+            .zip(pairs[0])
+            .filter_map(|(module, function)| Some(Assembly { module, function: function? }));
+        let names = only.map(|_| chosen.flat_map(linkage::needed_by).collect());
+        linkage::account_for(linkage::of_modules(modules, names.as_ref()), &modules[1], options, &mut reports);
+    }
+    Ok(reports)
+}
+
+/// What runs show, with the IR's word on any difference.
+fn check_values(
+    sides: [Assembly; 2],
+    contract: &Contract,
+    request: &Request,
+    options: &Options,
+) -> Result<Report, Diagnostic> {
+    let report = check_runs([&sides[0], &sides[1]], contract, options, None)?;
+    match &request.ir {
+        Some(ir) if report.verdict == Verdict::Different => consult_ir(ir, sides, contract, request, options, report),
+        Some(ir) if report.verdict < Verdict::Unknown => {
+            Ok(check_nans(ir, sides, contract, request, options)?.unwrap_or(report))
+        }
+        _ => Ok(report),
     }
 }
 
@@ -104,7 +132,9 @@ fn consult_ir(
         (Verdict::Different, Some(found)) => {
             // The IR is defined on this input, which the first one need not be.
             let pair = Pair::new([&sides[0], &sides[1]], contract, Folding::Off);
-            if let Some(found) = Replay::new(&pair).counterexample(&found.state) {
+            if let Some(found) =
+                Replay::new(&pair).counterexample(&found.state).filter(|_| found.state.symbols.0.is_empty())
+            {
                 report = Report {
                     reason: found.summary(),
                     counterexample: Some(found),

@@ -1,7 +1,7 @@
 //! Two subjects, lifted under a contract.
 
 use std::collections::BTreeSet;
-use std::sync::Arc;
+use std::sync::{Arc, OnceLock};
 
 use waveproof_sim::layout::PAGE_BYTES;
 use waveproof_sim::lift;
@@ -23,6 +23,8 @@ pub struct Pair<'a> {
     /// The contract's, and those that follow from what BEFORE does.
     pub preconditions: Preconditions,
     pub(crate) memory: Arc<MemoryModel>,
+    /// What [`descriptor::findings`] has found.
+    pub(crate) findings: OnceLock<Vec<descriptor::Finding>>,
 }
 
 impl<'a> Pair<'a> {
@@ -56,7 +58,15 @@ impl<'a> Pair<'a> {
             (MemoryModel::new(subjects, &programs, contract), contract.preconditions.clone());
         preconditions.extend(definedness(subjects[0], &programs[0]));
         preconditions.extend(memory.preconditions(subjects[0], &programs, contract));
-        Pair { subjects, contract, programs, observed, preconditions, memory: Arc::new(memory) }
+        Pair {
+            subjects,
+            contract,
+            programs,
+            observed,
+            preconditions,
+            memory: Arc::new(memory),
+            findings: OnceLock::new(),
+        }
     }
 
     /// The MODE that a side starts with, unless that is an input.

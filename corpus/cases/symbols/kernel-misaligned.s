@@ -1,6 +1,6 @@
 ; A kernel starts on a multiple of 256.
 ; expect: unknown
-; says: .p2align
+; says: the alignment of `k`
 ; command: check --trials 1024
 ; waveproof: --mcpu gfx900
     .p2align 8

@@ -3,7 +3,7 @@
 use std::collections::{BTreeMap, BTreeSet};
 use std::ops::Range;
 
-use waveproof_sim::asm::{self, IMAGE, Segment};
+use waveproof_sim::asm::{self, IMAGE, Placement, Segment, plain_name};
 use waveproof_sim::uop::{Bit, Int};
 
 use super::value::{Scalar, fit};
@@ -60,7 +60,7 @@ fn makes_flat_segment_pointer(instruction: &Instruction) -> bool {
 
 impl Objects {
     /// Variables are where the compiled code has them, if there is any. What gets no place is not modelled.
-    pub fn new(module: &Module, function: &Function, compiled: Option<&asm::Module>) -> Objects {
+    pub fn new(module: &Module, function: &Function, compiled: Option<&asm::Module>, placement: &Placement) -> Objects {
         let (mut objects, mut names) = (Objects::default(), Vec::new());
         let Ok(body) = &function.body else { return objects };
         objects.has_flat_segment_pointers = body.instructions.iter().any(makes_flat_segment_pointer);
@@ -81,7 +81,7 @@ impl Objects {
         let globals: Vec<_> = names.into_iter().filter_map(|name| Some((name, module.globals.get(name)?))).collect();
         let has_one_in_lds = globals.iter().filter(|(_, global)| global.space == LOCAL).count() == 1;
         for (n, (name, global)) in (1..1 << 8).zip(globals) {
-            let own = IMAGE.start + n * SLOT_BYTES;
+            let own = placement.address(name, global.align).unwrap_or(IMAGE.start + n * SLOT_BYTES);
             let address = match (&global.bytes, compiled) {
                 _ if let (LOCAL, Some((low, high))) = (global.space, global.addresses) => {
                     u32::try_from(low).ok().filter(|_| high == low + 1).map(u64::from)
@@ -99,7 +99,8 @@ impl Objects {
                     Some(own)
                 }
                 (None, Some(compiled)) => {
-                    let defined = compiled.data.iter().find(|segment| segment.name == name && segment.writable);
+                    let defined =
+                        compiled.data.iter().find(|segment| plain_name(&segment.name) == name && segment.writable);
                     defined.map(|segment| segment.address).or(compiled.externals.get(name).copied())
                 }
                 (None, None) => None,
@@ -113,7 +114,7 @@ impl Objects {
     }
 
     /// Gives one address to each variable that both modules have alike, and that either function names.
-    pub fn share_variables(&mut self, modules: [&Module; 2], functions: [&Function; 2]) {
+    pub fn share_variables(&mut self, modules: [&Module; 2], functions: [&Function; 2], placement: &Placement) {
         let names: BTreeSet<&str> = functions.into_iter().flat_map(Function::named_globals).collect();
         let size_in = |module: &Module, name: &str| {
             let global = module.globals.get(name).filter(|it| it.space != LOCAL && it.bytes.is_none())?;
@@ -124,7 +125,7 @@ impl Objects {
             if let [Some(size), other] = modules.map(|module| size_in(module, name))
                 && other == Some(size)
             {
-                let start = IMAGE.start + n * SLOT_BYTES + SLOT_BYTES / 2;
+                let start = placement.address(name, 1).unwrap_or(IMAGE.start + n * SLOT_BYTES + SLOT_BYTES / 2);
                 self.variables.push(start..start + size);
                 self.places.insert(Root::Global(name.to_owned()), (start, size));
             }

@@ -27,18 +27,18 @@ impl Parser<'_> {
         let ty = self.ty()?;
         self.names = Names::default();
         let (start, value) = (self.at, is_defined.then(|| self.value(ty.clone())));
-        let contents = match value {
-            Some(Ok(value)) => constant::bytes_of(&value),
+        let (contents, initializer) = match value {
+            Some(Ok(value)) => constant::bytes_of(&value).map_or((None, Some(value)), |bytes| (Some(bytes), None)),
             Some(Err(failure)) if is_fixed => return Err(failure),
             _ => {
                 self.at = start;
-                None
+                (None, None)
             }
         };
         let (bytes, first_bytes) = if is_fixed { (contents, None) } else { (None, contents) };
         let align = if is_defined && ty.size() > LARGE_ALIGN { ty.align().max(LARGE_ALIGN) } else { ty.align() };
         let addresses = self.absolute_addresses()?;
-        Ok(Global { ty, space, bytes, first_bytes, align, addresses })
+        Ok(Global { ty, space, bytes, first_bytes, initializer, align, addresses })
     }
 
     /// Looks ahead in the line.

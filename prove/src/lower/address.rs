@@ -72,7 +72,8 @@ impl<'t> Lowering<'_, 't> {
         if runtime.is_empty() || !is_hard_coded && !self.is_from_kernarg(words[0]) {
             return words;
         }
-        let start = kernarg_from(self.terms.apply(Symbol::Register(Reg::Dispatch(Dispatch::Kernarg)), &[]));
+        let start =
+            kernarg_from(Dispatch::KERNARG.map(|it| self.terms.apply(Symbol::Register(Reg::Dispatch(it)), &[])));
         let [whole, base] = [address, start].map(|value| self.polynomial(value));
         let offset = whole.zip(base).and_then(|(whole, base)| whole.plus(-1, &base)?.divide(64).1.as_constant());
         let home = offset.map_or_else(|| address - start, |offset| builder.long(offset as u64)) + KERNARG;
@@ -197,7 +198,9 @@ impl<'t> Lowering<'_, 't> {
             return leads;
         }
         let node = self.terms.builder.graph()[word];
-        let is_near = |value: u32, own: Range<u64>| (value & 0xffff).abs_diff((own.start >> 32) as u32) <= 2;
+        let is_near = |value: u32, own: Range<u64>| {
+            ((own.start >> 32) - 2..=(own.end >> 32) + 1).contains(&u64::from(value & 0xffff))
+        };
         let leads = match (self.terms.application(word), node.op) {
             (Some(Application { symbol, args }), _) => match *symbol {
                 Symbol::Register(reg) => {

@@ -128,6 +128,8 @@ impl Module {
             externals: BTreeMap::new(),
             linkage: Default::default(),
             flag_comments: Vec::new(),
+            placement: Default::default(),
+            placed_forms: Default::default(),
         }
     }
 }

@@ -63,6 +63,8 @@ pub(super) fn is_directive(name: &str) -> bool {
 pub(super) struct Object<'a> {
     pub name: &'a str,
     pub writable: bool,
+    /// The most that its start, or any place in it, is aligned to.
+    pub alignment: u64,
     /// For data among instructions: the function, and the offset in it.
     pub within: Option<(usize, u64)>,
     pub bytes: Vec<u8>,
@@ -78,11 +80,12 @@ fn spend(budget: &mut usize, bytes: usize, span: &Span) -> Result<()> {
 }
 
 impl<'a> Object<'a> {
-    pub fn new(name: &'a str, writable: bool) -> Object<'a> {
-        Object { name, writable, within: None, bytes: Vec::new(), fixups: Vec::new() }
+    pub fn new(name: &'a str, writable: bool, alignment: u64) -> Object<'a> {
+        Object { name, writable, alignment, within: None, bytes: Vec::new(), fixups: Vec::new() }
     }
 
     pub fn align(&mut self, alignment: usize, span: &Span, budget: &mut usize) -> Result<()> {
+        self.alignment = self.alignment.max(alignment as u64);
         self.repeat(&[0], self.bytes.len().next_multiple_of(alignment) - self.bytes.len(), span, budget)
     }
 

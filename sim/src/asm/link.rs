@@ -10,11 +10,17 @@ use super::field::Field;
 use super::file::{Contents, LdsVariable, RELOCATED};
 use super::forms::Slot;
 use super::symbols::{Place, Symbols};
-use super::{Encoding, IMAGE, Instruction, Module, Operand, OperandKind, Result, Segment, StackAccess};
+use super::{
+    Definition, Encoding, IMAGE, Instruction, Linkage, Module, Operand, OperandKind, Placement, Pointer, Result,
+    Segment, StackAccess,
+};
 use crate::diagnostic::{Diagnostic, Source, Span};
 use crate::target::Target;
 
 const PAGE: u64 = 4096;
+const INSTRUCTION_ALIGN: u64 = 4;
+/// Where symbols are unless they are placed.
+const USUAL_WINDOW: Range<u64> = IMAGE.start..IMAGE.start + (1 << 32);
 const LARGE_BYTES: u64 = 8 * PAGE;
 /// How much room a symbol of unknown size gets.
 const EXTERNAL_BYTES: u64 = PAGE;
@@ -69,7 +75,7 @@ struct Bases {
 }
 
 impl Bases {
-    fn new(contents: &Contents, image: &mut Image) -> Result<Bases> {
+    fn new(contents: &Contents, image: &mut Image, placement: &Placement) -> Result<Bases> {
         let end_of = |last: usize| contents.offsets[last] + u64::from(contents.instructions[last].size);
         let functions = contents
             .functions
@@ -84,10 +90,14 @@ impl Bases {
         let rank = |bytes: u64| Reverse((bytes / LARGE_BYTES).checked_ilog2());
         all.sort_unstable_by_key(|&(symbol, index)| (host(index).is_some(), rank(symbol.1), symbol, index));
         let mut addresses = vec![0; all.len()];
+        let alignment = |index: usize, name: &str| match index.checked_sub(count) {
+            Some(object) => contents.objects[object].alignment,
+            None => contents.linkage.symbols.get(name).map_or(1, |it| it.alignment).max(INSTRUCTION_ALIGN),
+        };
         for ((name, bytes), index) in all {
             addresses[index] = match host(index) {
                 Some((function, offset)) => addresses[function] + offset,
-                None => image.place(name, bytes)?,
+                None => placement.address(name, alignment(index, name)).unwrap_or(image.place(name, bytes)?),
             };
         }
         let objects = addresses.split_off(count);
@@ -122,6 +132,7 @@ struct Linker<'a> {
     symbols: Symbols<'a>,
     bases: Bases,
     image: Image,
+    placement: &'a Placement,
     labels: BTreeMap<String, usize>,
     externals: BTreeMap<String, u64>,
     /// The slots of the global offset table, by the symbol whose address each holds.
@@ -139,21 +150,37 @@ struct Site {
     address: u64,
 }
 
-pub(super) fn link(mut contents: Contents, source: &Source, target: Target, flag_comments: &[Span]) -> Result<Module> {
-    let mut image = Image::new(IMAGE);
-    let bases = Bases::new(&contents, &mut image)?;
+pub(super) fn link<'a>(
+    mut contents: Contents<'a>,
+    source: &Source,
+    target: Target,
+    flag_comments: &[Span],
+    placement: &'a Placement,
+) -> Result<Module> {
+    let mut image = Image::new(USUAL_WINDOW);
+    let bases = Bases::new(&contents, &mut image, placement)?;
     contents.symbols.settle(|place| bases.address(place))?;
     let Contents {
-        mut instructions, offsets: mut addresses, mut functions, objects, symbols, launches, linkage, ..
+        mut instructions,
+        offsets: mut addresses,
+        mut functions,
+        objects,
+        symbols,
+        launches,
+        mut linkage,
+        assignments,
+        ..
     } = contents;
     launches.apply(&mut functions, &symbols, target)?;
+    record_references(&mut linkage, &symbols, &assignments, &objects);
 
     let code_labels = symbols.labels().filter_map(|label| match label.place {
         Place::Code { instruction, .. } => Some((label.unique_name(), instruction)),
         _ => None,
     });
     let labels = code_labels.collect();
-    let mut linker = Linker { symbols, bases, image, labels, externals: BTreeMap::new(), got: BTreeMap::new() };
+    let mut linker =
+        Linker { symbols, bases, image, placement, labels, externals: BTreeMap::new(), got: BTreeMap::new() };
     for (index, function) in functions.iter().enumerate() {
         let own = function.range.clone();
         addresses[own.clone()].iter_mut().for_each(|offset| *offset += linker.bases.functions[index]);
@@ -181,7 +208,38 @@ pub(super) fn link(mut contents: Contents, source: &Source, target: Target, flag
         externals,
         linkage,
         flag_comments,
+        placement: placement.clone(),
+        placed_forms: Default::default(),
     })
+}
+
+/// Notes what each `.set` symbol stands for, and what each object points to.
+fn record_references(linkage: &mut Linkage, symbols: &Symbols, assignments: &[(&str, Span)], objects: &[Object]) {
+    let pointer = |expression: &Span| {
+        let mut named = Vec::new();
+        let value = expression::evaluate(&mut symbols.cursor(expression), &mut |name, _| match symbols.value(name) {
+            Some(number @ Value::Number(_)) => number,
+            _ => {
+                named.push(name);
+                Value::Address(0)
+            }
+        });
+        let (Ok(Value::Address(offset)), [symbol]) = (value, &named[..]) else { return None };
+        Some(Pointer { symbol: (*symbol).to_owned(), offset })
+    };
+    for (name, expression) in assignments {
+        let text = || Definition::Expression(symbols.cursor(expression).rest().to_owned());
+        linkage.symbol(name).definition = Some(match symbols.value(name) {
+            Some(Value::Number(number)) => Definition::Number(number),
+            _ => pointer(expression).map_or_else(text, Definition::Alias),
+        });
+    }
+    for object in objects.iter().filter(|it| it.within.is_none()) {
+        let addresses = object.fixups.iter().filter(|(place, _)| place.len() == 8);
+        let pointers = addresses.filter_map(|(place, expression)| Some((place.start, pointer(expression)?)));
+        let symbol = linkage.symbol(object.name);
+        (symbol.pointers, symbol.alignment) = (pointers.collect(), object.alignment);
+    }
 }
 
 fn is_branch(instruction: &Instruction, target: Target) -> bool {
@@ -284,7 +342,8 @@ impl<'a> Linker<'a> {
             None if relocation.is_none() && site.function.is_some() => Value::Unknown,
             None => {
                 if !self.externals.contains_key(name) {
-                    self.externals.insert(name.to_owned(), self.image.place(name, EXTERNAL_BYTES)?);
+                    let usual = self.image.place(name, EXTERNAL_BYTES)?;
+                    self.externals.insert(name.to_owned(), self.placement.address(name, 1).unwrap_or(usual));
                 }
                 Value::Address(self.externals[name] as i64)
             }

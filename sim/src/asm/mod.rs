@@ -23,6 +23,7 @@ mod metadata;
 mod modifier;
 mod module;
 mod operand;
+mod placement;
 mod print;
 mod reader;
 mod rules;
@@ -37,8 +38,9 @@ pub use descriptor::extra_sgprs;
 pub(crate) use forms::InstructionSet;
 pub use forms::mnemonics;
 pub use instruction::*;
-pub use linkage::Linkage;
+pub use linkage::*;
 pub use module::*;
+pub use placement::{PLACEABLE, PlacedForms, Placement};
 pub use samples::samples;
 pub use syntax::{EXAMPLE_LABEL, Syntax, syntax};
 
@@ -94,7 +96,9 @@ fn parse_all<const N: usize>(sources: [&Source; N], request: &TargetRequest) -> 
     let modules = claims.parse(sources[0].name(), |target| {
         let parse_one = |(index, (listing, source)): (usize, (&Listing, &Source))| {
             let contents = file::walk(listing, target);
-            let module = contents.and_then(|contents| link::link(contents, source, target, &listing.flag_comments));
+            let module = contents.and_then(|contents| {
+                link::link(contents, source, target, &listing.flag_comments, &Placement::default())
+            });
             let module = module.map(|module| Module { lacks_data: listing.lacks_data(), ..module });
             module.map_err(|error| (index, error.in_source(source)))
         };

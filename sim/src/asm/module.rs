@@ -6,14 +6,14 @@ use std::sync::Arc;
 
 use serde_json::Value;
 
-use super::{Encoding, Instruction, Linkage, OperandKind};
+use super::{Encoding, Instruction, Linkage, OperandKind, PlacedForms, Placement};
 use crate::diagnostic::{Source, Span};
 use crate::reg::{Reg, RegRange};
 use crate::target::Target;
 
-/// Code and data are laid out in this window, each symbol at an address that follows from its name, so that two
-/// versions of a file agree on them.
-pub const IMAGE: Range<u64> = 0x7e00_0000_0000..0x7e01_0000_0000;
+/// Code and data are in this window. Unless a [`Placement`] moves it, a symbol is in the first 4 GiB
+/// at an address that follows from its name, so that two versions of a file agree on it.
+pub const IMAGE: Range<u64> = 0x7e00_0000_0000..0x7e42_0000_0000;
 
 /// What [`parse`](super::parse) makes of a file.
 #[derive(Clone, Debug)]
@@ -40,6 +40,9 @@ pub struct Module {
     pub linkage: Linkage,
     /// The text after `waveproof:` in each comment that starts so.
     pub flag_comments: Vec<Span>,
+    /// That for which it is linked.
+    pub placement: Placement,
+    pub placed_forms: PlacedForms,
 }
 
 /// How a file's code reaches its stack. A function that does not show it goes with the others.
@@ -82,6 +85,14 @@ pub struct Function {
     pub features: FunctionFeatures,
 }
 
+impl Function {
+    /// Whether its own descriptor allows no group a second wave.
+    pub fn is_one_wave(&self, target: Target) -> bool {
+        let own = self.descriptor.as_ref().filter(|it| !it.is_borrowed);
+        own.and_then(|it| it.max_group_size).is_some_and(|size| size as usize <= target.wave().lanes())
+    }
+}
+
 /// What a function was compiled for beyond its file's target. Only its IR can say.
 #[derive(Clone, Copy, Debug, Default)]
 pub struct FunctionFeatures {
@@ -112,8 +123,6 @@ pub struct Resources {
     pub lds_bytes: Option<u64>,
     /// Whether a group stays in one compute unit, and does not spread over both of a work-group processor.
     pub is_cu_mode: bool,
-    /// Whether no group has a second wave for a barrier to wait for.
-    pub is_one_wave: bool,
     /// Why no assembler or runtime would accept the descriptor.
     pub defect: Option<String>,
 }

@@ -114,6 +114,15 @@ pub fn faults(module: &Module, function: &Function) -> Vec<Fault> {
     faults
 }
 
+/// The loads into `is_result` registers that are still in flight where a shader runs on into its epilog.
+pub fn unfinished_results(module: &Module, function: &Function, is_result: &dyn Fn(Reg) -> bool) -> Vec<Fault> {
+    let mut faults = flight::faults(&Graph::new(module, function));
+    faults.retain(|it| {
+        matches!(it.cause, Cause::InFlight(_, Use::End)) && !it.is_doubtful && it.reg.is_some_and(is_result)
+    });
+    faults
+}
+
 /// Why a target cannot be trusted with an instruction in code that names no other registers, if it cannot.
 pub fn forbids(instruction: &Instruction, target: Target) -> Option<&'static str> {
     let module = Module::of_instructions(target, vec![instruction.clone()]);

@@ -23,7 +23,7 @@ pub struct Environment {
     pub has_stray_stores: bool,
     /// As [`Resources::is_cu_mode`], for code without a descriptor.
     pub is_cu_mode: bool,
-    /// As [`Resources::is_one_wave`], whatever the descriptor allows.
+    /// Whether no group has a second wave for a barrier to wait for. The lifter adds what a descriptor says.
     pub is_one_wave: bool,
     /// Whether the driver has turned off unaligned access.
     pub requires_alignment: bool,
@@ -92,7 +92,7 @@ impl<'b> Inst<'b> {
     }
 
     pub fn is_only_wave(&self) -> bool {
-        self.scope.resources.is_one_wave || self.environment().is_one_wave
+        self.environment().is_one_wave
     }
 
     /// Rules out an access to LDS or scratch that is not reserved.

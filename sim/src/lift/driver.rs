@@ -22,7 +22,7 @@ impl<'b, R: Fn(Reg) -> Int<'b>> Driver<R> {
 
     /// The address of a kernel's arguments.
     pub fn kernarg(&self) -> Int<'b> {
-        kernarg_from(self.input(Dispatch::Kernarg))
+        kernarg_from(Dispatch::KERNARG.map(|word| self.input(word)))
     }
 
     /// The high words of the flat addresses that reach LDS and scratch. Since gfx9 their low halves are zero.
@@ -110,9 +110,9 @@ impl<'b, R: Fn(Reg) -> Int<'b>> Driver<R> {
     }
 }
 
-/// The address of a kernel's arguments, given [`Dispatch::Kernarg`].
-pub fn kernarg_from(low: Int) -> Int {
-    (low & !u64::from(KERNARG_ALIGN - 1)).join(low.builder().word((layout::KERNARG >> 32) as u32))
+/// The address of a kernel's arguments, given [`Dispatch::KERNARG`].
+pub fn kernarg_from([low, high]: [Int; 2]) -> Int {
+    (low & !u64::from(KERNARG_ALIGN - 1)).join(high & u64::from(layout::KERNARG_WINDOWS) | layout::KERNARG >> 32)
 }
 
 /// Whether an address with this high word can be mapped: its top 17 bits are alike.

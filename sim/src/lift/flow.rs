@@ -66,6 +66,9 @@ struct Lifter<'m> {
 }
 
 pub(super) fn lift(module: &Module, function: &Function, options: &Options) -> Program {
+    let mut options = options.clone();
+    options.environment.is_one_wave |= function.is_one_wave(module.target);
+    let options = &options;
     let leaders = branch_targets(module, function).collect();
     let mut lifter = Lifter {
         module,

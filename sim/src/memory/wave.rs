@@ -53,8 +53,8 @@ pub struct WaveMemory {
     pub image: Arc<[Segment]>,
     pub filler: Option<Filler>,
     pub seed: u64,
-    /// The low word of the address at which the kernel got its arguments, if not the usual one.
-    pub kernarg: Option<u32>,
+    /// The two words of the address at which the kernel got its arguments, if not the usual one.
+    pub kernarg: Option<[u32; 2]>,
     /// When present, collects the first values of the bytes that are read.
     pub reads: Option<Bytes>,
     /// With it, the memory serves a trial: it keeps a footprint, leaves spills out of that and of its stores, and
@@ -88,7 +88,7 @@ impl WaveMemory {
 
     /// The memory that a state gives a wave.
     pub fn of(state: &State, image: Arc<[Segment]>) -> WaveMemory {
-        let kernarg = Some(state.get(Reg::Dispatch(Dispatch::Kernarg), 0));
+        let kernarg = Some(Dispatch::KERNARG.map(|word| state.get(Reg::Dispatch(word), 0)));
         WaveMemory { kernarg, unmapped: state.unmapped.clone(), ..WaveMemory::new(state.memory.clone(), image) }
     }
 
@@ -180,8 +180,10 @@ impl WaveMemory {
 
     pub fn image_word(&self, at: Location) -> Option<u32> {
         self.image.iter().filter(|_| at.space == Space::Global).find_map(|segment| {
-            let rest = segment.bytes.get(usize::try_from(at.address.checked_sub(segment.address)?).ok()?..)?;
-            (!rest.is_empty()).then(|| rest.iter().take(4).rfold(0, |high, &byte| high << 8 | u32::from(byte)))
+            let skipped = Some(segment.address.saturating_sub(at.address)).filter(|&bytes| bytes < 4)?;
+            let rest = segment.bytes.get(usize::try_from(at.address + skipped - segment.address).ok()?..)?;
+            let word = rest.iter().take(4).rfold(0, |high, &byte| high << 8 | u32::from(byte));
+            (!rest.is_empty()).then_some(word << (8 * skipped))
         })
     }
 
@@ -195,8 +197,8 @@ impl WaveMemory {
     ) -> Result<&'a [u64], Fault> {
         let addresses = &mut room[..access.active[wave].count_ones() as usize];
         addresses.iter_mut().zip(set_bits(access.active[wave])).for_each(|(at, lane)| *at = access.address(wave, lane));
-        if let (Some(low), Space::Global | Space::Slack) = (self.kernarg, access.space) {
-            addresses.iter_mut().for_each(|address| *address = layout::home_of(*address, low));
+        if let (Some(start), Space::Global | Space::Slack) = (self.kernarg, access.space) {
+            addresses.iter_mut().for_each(|address| *address = layout::home_of(*address, start));
         }
         if self.capacity.is_some() && !self.is_full() && access.instruction as usize != SET_UP {
             self.footprint.push(action, access, wave, self.barriers, addresses);

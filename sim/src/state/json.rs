@@ -7,6 +7,7 @@ use serde_json::{Map, Value, json};
 
 use super::names::{assign, parse_range};
 use super::{Named, State, parse_number};
+use crate::asm::PLACEABLE;
 use crate::diagnostic::{Diagnostic, Source};
 use crate::hazard::Witness;
 use crate::layout::PAGE_BYTES;
@@ -49,6 +50,10 @@ impl State {
             object.insert("unmapped".into(), self.unmapped.iter().map(|page| format!("{page:#x}")).collect());
         }
         object.extend(self.unordered.as_ref().map(|witness| ("unordered".to_owned(), witness.to_json())));
+        if !self.symbols.0.is_empty() {
+            let addresses = self.symbols.0.iter().map(|(name, address)| (name.clone(), format!("{address:#x}")));
+            object.insert("symbols".into(), addresses.collect());
+        }
         object.into()
     }
 
@@ -97,6 +102,20 @@ impl State {
             let witness =
                 Witness::from_json(value).ok_or(format!("`{key}` takes `code`, `instruction` and `reason`"))?;
             self.unordered = Some(witness);
+            return Ok(());
+        }
+        if name == "symbols" {
+            for (symbol, address) in entries()? {
+                let address = parse_number(&number_text(address), 64)? as u64;
+                if !PLACEABLE.contains(&address) {
+                    return Err(format!(
+                        "`{symbol:.80}` needs an address from {:#x} to {:#x}",
+                        PLACEABLE.start,
+                        PLACEABLE.end - 1
+                    ));
+                }
+                self.symbols.0.insert(symbol.clone(), address);
+            }
             return Ok(());
         }
         if name == "dispatch" {

@@ -8,6 +8,7 @@ use std::collections::{BTreeMap, BTreeSet};
 pub use json::events_to_json;
 pub use names::{Named, parse_assignment, parse_number, parse_range, parse_registers};
 
+use crate::asm::Placement;
 use crate::engine::Machine;
 use crate::hazard::Witness;
 use crate::layout;
@@ -29,6 +30,7 @@ pub struct State {
     pub unmapped: BTreeSet<u64>,
     /// In a counterexample: where AFTER orders memory too little.
     pub unordered: Option<Witness>,
+    pub symbols: Placement,
 }
 
 impl State {
@@ -41,6 +43,7 @@ impl State {
             dynamic_lds: None,
             unmapped: BTreeSet::new(),
             unordered: None,
+            symbols: Placement::default(),
         }
     }
 
@@ -115,6 +118,7 @@ impl State {
             Reg::Dispatch(Dispatch::GroupSize(0)) => self.wave.lanes() as u32,
             Reg::Dispatch(Dispatch::GroupSize(_) | Dispatch::Groups(_)) => 1,
             Reg::Dispatch(Dispatch::Kernarg) => layout::KERNARG as u32,
+            Reg::Dispatch(Dispatch::KernargHigh) => (layout::KERNARG >> 32) as u32,
             Reg::Dispatch(Dispatch::SharedAperture) => layout::SHARED_APERTURE,
             Reg::Dispatch(Dispatch::PrivateAperture) => layout::PRIVATE_APERTURE,
             _ => 0,

@@ -51,12 +51,14 @@ impl Run<'_> {
             ..Default::default()
         };
         let registers = Registers::of(&state);
+        let placed = (!state.symbols.0.is_empty()).then(|| self.module.placed(&state.symbols).ok()).flatten();
+        let module = placed.as_deref().unwrap_or(self.module);
         let mut recorder = Recorder {
             run: self,
-            program: &lift(self.module, self.function, &options),
+            program: &lift(module, self.function, &options),
             compiled: FxHashMap::default(),
             routes: FxHashMap::default(),
-            memory: [WaveMemory::of(&state, self.module.data.as_slice().into())],
+            memory: [WaveMemory::of(&state, module.data.as_slice().into())],
             trace: Trace {
                 start: registers.clone(),
                 steps: Vec::new(),

@@ -10,6 +10,10 @@ use waveproof_sim::target::{Feature, Target};
 
 use crate::{Assembly, toolchain};
 
+/// How many VGPRs a result may take in C, and in `amdgpu_gfx`.
+pub const RESULT_VGPRS: u8 = 32;
+const GRAPHICS_RESULT_VGPRS: u8 = 136;
+
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct Convention {
     /// `amdgpu_gfx`, and not C.
@@ -93,6 +97,24 @@ impl Convention {
             ..self
         }
     }
+}
+
+/// How many VGPRs may hold the result of a function that comes without its IR. A value that it leaves unread in one
+/// beyond C's, and that is no caller's, shows that it may be `amdgpu_gfx`.
+pub fn possible_result_vgprs(before: Assembly) -> u8 {
+    let beyond = |reg: Reg| if let Reg::V(n @ RESULT_VGPRS..GRAPHICS_RESULT_VGPRS) = reg { Some(n) } else { None };
+    let mut is_unread = BTreeMap::new();
+    for at in before.function.range.clone() {
+        if before.module.instructions[at].named_ranges().flat_map(RegRange::regs).any(|reg| beyond(reg).is_some())
+            && let Ok(usage) = lift::usage(before.module, at)
+        {
+            usage.reads.into_iter().filter_map(beyond).for_each(|n| _ = is_unread.insert(n, false));
+            usage.writes.into_iter().filter_map(beyond).for_each(|n| _ = is_unread.insert(n, true));
+        }
+    }
+    let is_result =
+        |(&n, &is_unread): (&u8, &bool)| is_unread && !Convention::C.preserves(Reg::V(n), before.module.target);
+    is_unread.keys().next_back().filter(|_| is_unread.iter().any(is_result)).map_or(RESULT_VGPRS, |last| last + 1)
 }
 
 fn is_between_stripes(sgpr: u8) -> bool {

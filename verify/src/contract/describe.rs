@@ -26,7 +26,9 @@ impl Contract {
         };
         match self.kind {
             Kind::Snippet | Kind::Kernel => observed.push("memory".into()),
-            Kind::Shader => observed.extend(["memory".into(), "exports and messages".into()]),
+            Kind::Shader => {
+                observed.extend(["memory".into(), "exports and messages".into(), "exec and MODE at an epilog".into()])
+            }
             Kind::Function => observed.extend([
                 "callee-saved registers".into(),
                 format!("inactive lanes of every VGPR{}", except(&self.lane_written)),

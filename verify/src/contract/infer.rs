@@ -9,7 +9,8 @@ use waveproof_sim::state::parse_registers;
 use waveproof_sim::target::{Feature, Target};
 use waveproof_sim::uop::{Format, RegSet};
 
-use super::{Contract, Kind, ModeRule, Precondition, Request, Results, Returned};
+use super::convention::{RESULT_VGPRS, possible_result_vgprs};
+use super::{Contract, Kind, ModeRule, Precondition, Request, Results, Returned, restores};
 use crate::assume::Assumption;
 use crate::signature::{self, Signature};
 use crate::{Assembly, Subject};
@@ -32,10 +33,12 @@ impl Contract {
             let suffix = format!("_f{}", format.bits());
             sides.iter().flat_map(|&side| code(side)).any(|instruction| instruction.mnemonic.contains(&suffix))
         };
+        let result_vgprs = if kind == Kind::Function { possible_result_vgprs(before) } else { RESULT_VGPRS };
         let mut contract = Contract {
+            result_vgprs,
             kind,
             mode: request.mode,
-            results: results(kind, request, signature.as_ref(), target)?,
+            results: results(kind, request, signature.as_ref(), target, result_vgprs)?,
             descriptor: before.function.descriptor.clone(),
             active_lanes_only: request.active_lanes_only,
             nans_equal: request.nans_equal,
@@ -44,9 +47,6 @@ impl Contract {
         };
         if kind == Kind::Function {
             contract.add_stack(&sides, target.has(Feature::ArchitectedScratch));
-            // Code that is built to reach scratch directly need not show it, but then has these as temporaries.
-            contract.keeps_scratch_descriptor =
-                contract.stack_shift != 0 && !writes_any(before, StackAccess::DESCRIPTOR);
             let writes_lanes = written_by_lane(before).next().is_some();
             contract.follow(
                 &signature.unwrap_or(Signature {
@@ -57,6 +57,9 @@ impl Contract {
                 }),
                 &sides,
             );
+            // Code that is built to reach scratch directly need not show it, but then has these as temporaries.
+            contract.keeps_scratch_descriptor = contract.stack_shift != 0
+                && (!writes_any(before, StackAccess::DESCRIPTOR) || restores::scratch_descriptor(before, &contract));
         }
         if kind == Kind::Shader && contract.mode == ModeRule::Own && before.function.mode.is_none() {
             contract.mode = ModeRule::Given(before.mode() & !IEEE);
@@ -138,6 +141,9 @@ fn kind_of(side: Assembly) -> Kind {
         Kind::Kernel
     } else if (0..code.len()).any(returns) && !(runs_off_end && side.function.name.is_none()) {
         Kind::Function
+    } else if runs_off_end && !side.function.config.is_empty() {
+        // Only an entry point has a driver's settings, and this one goes on into its epilog.
+        Kind::Shader
     } else if runs_off_end || code.iter().all(|it| it.mnemonic != "s_endpgm") {
         Kind::Snippet
     } else if code.iter().any(|it| it.encoding == Encoding::Export) {
@@ -152,6 +158,7 @@ pub(super) fn results(
     request: &Request,
     signature: Option<&Signature>,
     target: Target,
+    result_vgprs: u8,
 ) -> Result<Results, Diagnostic> {
     let list = |sources: &[Source]| {
         let lists: Result<Vec<_>, _> = sources.iter().map(|source| parse_registers(source, target.wave())).collect();
@@ -176,7 +183,7 @@ pub(super) fn results(
         Kind::Kernel => Results::Listed(Vec::new()),
         // Once the user has named the temporaries, what is left are results.
         Kind::Function if !request.dead.is_empty() => {
-            Results::Listed((0..32).map(Reg::V).filter(|reg| !dead.contains(reg)).map(with_type).collect())
+            Results::Listed((0..result_vgprs).map(Reg::V).filter(|reg| !dead.contains(reg)).map(with_type).collect())
         }
         Kind::Function | Kind::Shader => Results::Unknown(dead),
     })

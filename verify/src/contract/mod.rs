@@ -6,6 +6,7 @@ mod infer;
 mod observed;
 mod preconditions;
 mod refinement;
+mod restores;
 mod stack;
 
 pub use convention::Convention;
@@ -101,6 +102,8 @@ pub struct Contract {
     pub stack_shift: u32,
     /// For a function: whether s0 to s3 are its caller's scratch descriptor, which it must preserve too.
     pub keeps_scratch_descriptor: bool,
+    /// For a function whose results are not known: how many VGPRs may hold them.
+    pub result_vgprs: u8,
     /// For a kernel that has one: its arguments, and the dispatches that it allows.
     pub descriptor: Option<Descriptor>,
     pub active_lanes_only: bool,
@@ -124,6 +127,7 @@ impl Contract {
             lane_written: RegSet::new(),
             stack_shift: 0,
             keeps_scratch_descriptor: false,
+            result_vgprs: convention::RESULT_VGPRS,
             descriptor: None,
             active_lanes_only: false,
             nans_equal: false,

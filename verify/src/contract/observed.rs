@@ -2,7 +2,7 @@
 
 use waveproof_ir::lift::slack_register;
 use waveproof_sim::asm::StackAccess;
-use waveproof_sim::reg::Reg;
+use waveproof_sim::reg::{Reg, RegRange};
 use waveproof_sim::target::Wave;
 use waveproof_sim::uop::{Bit, Float, Format, Int, Mode, RegSet};
 
@@ -47,6 +47,11 @@ impl Contract {
                 observed.push(whole(reg, lanes));
             } else if is_function && matches!(reg, Reg::V(_)) && !self.lane_written.contains(&reg) {
                 observed.push(whole(reg, Lanes::InactiveAtStart));
+            } else if self.kind == Kind::Shader
+                && (reg == Reg::Mode || RegRange::exec(self.target.wave()).contains(reg))
+            {
+                // Its epilog follows at once. Nothing is compared of a wave that has ended.
+                observed.push(whole(reg, Lanes::All));
             }
         }
         let results = written.iter().filter_map(|&reg| self.result_in(reg));
@@ -55,8 +60,11 @@ impl Contract {
 
     fn result_in(&self, reg: Reg) -> Option<(Returned, bool)> {
         let whole = Returned { reg, mask: !0, format: None, upper: false };
-        let may_return =
-            matches!((self.kind, reg), (Kind::Function, Reg::V(..32)) | (Kind::Shader, Reg::V(_) | Reg::S(_)));
+        let may_return = match (self.kind, reg) {
+            (Kind::Function, Reg::V(n)) => n < self.result_vgprs && !self.convention.preserves(reg, self.target),
+            (Kind::Shader, Reg::V(_) | Reg::S(_)) => true,
+            _ => false,
+        };
         match &self.results {
             _ if matches!(reg, Reg::PcLo | Reg::PcHi) => None,
             Results::AllBut(dead) => (!dead.contains(&reg)).then_some((whole, false)),

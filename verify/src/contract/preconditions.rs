@@ -40,7 +40,7 @@ pub enum Precondition {
     AliasPromises,
     /// No lane of BEFORE loads a byte whose value depends on a race.
     NoRaces,
-    /// Code and data are at the addresses that the linker gave them.
+    /// Code and data are at the addresses that they were linked for. A check of files goes on to try others.
     FixedImage,
 }
 

@@ -10,6 +10,7 @@ use waveproof_sim::diagnostic::{Diagnostic, Source};
 use waveproof_sim::reg::Reg;
 use waveproof_sim::uop::{Format, KnownBits, RegSet};
 
+use super::convention::RESULT_VGPRS;
 use super::{Contract, Kind, ModeRule, Precondition, Request};
 use crate::Assembly;
 use crate::assume::Assumption;
@@ -45,7 +46,7 @@ impl Contract {
             } else {
                 request.mode
             },
-            results: super::infer::results(signature.kind, request, Some(&signature), dialect.target)?,
+            results: super::infer::results(signature.kind, request, Some(&signature), dialect.target, RESULT_VGPRS)?,
             descriptor: setting.descriptor.clone(),
             formats: formats(function),
             nans_equal: request.nans_equal,
@@ -148,9 +149,8 @@ pub fn descriptor_of(function: &Function, interface: &Interface, compiled: Optio
         }
     }
     let max_group_size = function.max_group_size();
-    let is_uniform = matches!(function.attribute("uniform-work-group-size"), Some("true" | ""));
     Descriptor {
-        metadata: [(".uniform_work_group_size".to_owned(), u64::from(is_uniform).into())].into(),
+        metadata: [(".uniform_work_group_size".to_owned(), u64::from(function.has_uniform_groups()).into())].into(),
         arguments: Some(arguments),
         max_group_size,
         required_group_size: function.required_group_size,

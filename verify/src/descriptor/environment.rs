@@ -17,7 +17,7 @@ pub fn environment(subjects: [&dyn Subject; 2], side: usize) -> Environment {
     let known = match (Original::of(subjects[0]), subjects[1].as_assembly()) {
         (Some(Original::Code(before)), Some(after)) if side == 1 => Environment {
             dynamic_lds: dynamic_lds(before, after),
-            is_one_wave: before.function.resources.is_one_wave,
+            is_one_wave: before.function.is_one_wave(before.module.target),
             ..Environment::default()
         },
         (Some(Original::Ir(setting)), Some(after)) if side == 1 => of_ir(setting, after),

@@ -194,7 +194,7 @@ fn describe(value: Option<&Value>) -> String {
 fn limit_in_ir(ir: &Setting, field: &str) -> Option<u64> {
     match ["_x", "_y", "_z"].iter().position(|axis| field.ends_with(axis)) {
         Some(axis) => ir.function.attribute("amdgpu-max-num-workgroups")?.split(',').nth(axis)?.trim().parse().ok(),
-        None => matches!(ir.function.attribute("uniform-work-group-size"), Some("true" | "")).then_some(1),
+        None => ir.function.has_uniform_groups().then_some(1),
     }
 }
 

@@ -1,5 +1,6 @@
 //! The arguments that the runtime adds after a kernel's own. It fills in only those that the metadata lists.
 
+use std::cell::LazyCell;
 use std::collections::BTreeMap;
 use std::ops::Range;
 
@@ -87,8 +88,14 @@ pub fn aperture_arguments(interface: &Interface, system: System) -> Vec<Argument
     slots.map(|slot| Argument { offset: start + slot.1, ..placed(interface, slot) }).collect()
 }
 
+pub fn findings(before: Original, after: Assembly) -> impl Iterator<Item = Finding> {
+    let lifted = LazyCell::new(|| argument_loads(after));
+    let loads = || &lifted[..];
+    [unlisted(before, after, loads), overread(before, after, loads)].into_iter().flatten()
+}
+
 /// The first hidden argument that AFTER reads where BEFORE has it, and that its own metadata does not have there.
-pub fn unlisted(before: Original, after: Assembly) -> Option<Finding> {
+fn unlisted<'l>(before: Original, after: Assembly, loads: impl Fn() -> &'l [Range<u64>]) -> Option<Finding> {
     let own = own_descriptor(after).filter(|descriptor| descriptor.arguments.is_some())?;
     let expected: Vec<Argument> = match before {
         Original::Code(code) => listed(code.function.descriptor.as_ref()?).cloned().collect(),
@@ -113,20 +120,20 @@ pub fn unlisted(before: Original, after: Assembly) -> Option<Finding> {
     }
     // A load of the last explicit arguments may be widened into the hidden ones.
     let first_hidden = listed(own).chain(&lost).map(|it| u64::from(it.offset)).min()?;
-    let found = argument_loads(after).into_iter().filter(|load| load.start >= first_hidden).find_map(|load| {
+    let found = loads().iter().filter(|load| load.start >= first_hidden).find_map(|load| {
         lost.iter().find(|argument| u64::from(argument.offset) < load.end && load.start < argument.end())
     })?;
     Some(Finding::UnlistedArgument { kind: found.kind.clone(), offset: found.offset })
 }
 
 /// The segment may end a page, and so nothing is mapped past its last aligned piece.
-pub fn overread(before: Original, after: Assembly) -> Option<Finding> {
+fn overread<'l>(before: Original, after: Assembly, loads: impl Fn() -> &'l [Range<u64>]) -> Option<Finding> {
     let size = Some(lift::kernarg_size(own_descriptor(after)?)).filter(|&size| size > 0)?;
-    let furthest = |code| argument_loads(code).into_iter().map(|load| load.end).max().unwrap_or(0);
+    let furthest = |loads: &[Range<u64>]| loads.iter().map(|load| load.end).max().unwrap_or(0);
     let is_past = |end: u64, size: u64| end > size.next_multiple_of(KERNARG_ALIGN.into());
-    let end = Some(furthest(after)).filter(|&end| is_past(end, size))?;
+    let end = Some(furthest(loads())).filter(|&end| is_past(end, size))?;
     let is_new = match before {
-        Original::Code(code) => is_past(end, furthest(code)),
+        Original::Code(code) => is_past(end, furthest(&argument_loads(code))),
         Original::Ir(ir) => !ir.function.body.as_ref().ok()?.calls("amdgcn.kernarg.segment.ptr"),
     };
     is_new.then_some(Finding::PastArguments(end - 1))

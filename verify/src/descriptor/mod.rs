@@ -7,6 +7,7 @@ mod arguments;
 mod environment;
 mod fields;
 mod hidden;
+mod pixel_inputs;
 mod privileges;
 mod registers;
 mod symbols;
@@ -31,7 +32,7 @@ const REPLAY_STEPS: u32 = 10_000_000;
 /// What stands in the way of a pass, though no run of one wave shows it.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub enum Finding {
-    /// The host passes arguments by the metadata and loads variables from the file, so that any launch is affected.
+    /// The host passes arguments by the metadata, so that any launch is affected.
     Interface {
         what: String,
         values: [String; 2],
@@ -49,6 +50,12 @@ pub enum Finding {
     /// The code uses more registers than it declares, though no more than rounding up gives it.
     Undeclared {
         file: &'static str,
+        used: u64,
+        declared: u64,
+    },
+    /// A function tells its callers that it needs less than it does.
+    Understated {
+        field: &'static str,
         used: u64,
         declared: u64,
     },
@@ -87,6 +94,12 @@ impl fmt::Display for Finding {
                 write!(
                     f,
                     "AFTER uses {used} {file} and declares {declared}, so it relies on the count being rounded up"
+                )
+            }
+            Finding::Understated { field, used, declared } => {
+                write!(
+                    f,
+                    "AFTER sets its `{field}` to {declared} and needs {used}, so its callers may reserve too little"
                 )
             }
             Finding::UnlistedArgument { kind, offset } => {
@@ -139,17 +152,21 @@ fn own_descriptor(side: Assembly<'_>) -> Option<&Descriptor> {
 }
 
 /// The surest come first.
-pub fn findings(pair: &Pair) -> Vec<Finding> {
+pub fn findings<'p>(pair: &'p Pair) -> &'p [Finding] {
+    pair.findings.get_or_init(|| search(pair))
+}
+
+fn search(pair: &Pair) -> Vec<Finding> {
     let (Some(before), Some(after)) = (Original::of(pair.subjects[0]), pair.subjects[1].as_assembly()) else {
         return Vec::new();
     };
     let mut findings = arguments::compare(before, after);
-    findings.extend(symbols::compare(before, after));
+    findings.extend(symbols::findings(pair, after));
+    findings.extend(pixel_inputs::against_ir(before, after));
     findings.extend(undefined_original(pair));
     findings.extend(fields::compare(before, after));
     findings.extend(registers::shortfalls(pair));
-    findings.extend(hidden::unlisted(before, after));
-    findings.extend(hidden::overread(before, after));
+    findings.extend(hidden::findings(before, after));
     findings.extend(privileges::findings(pair, after));
     findings.sort_by_key(|finding| !matches!(finding, Finding::Interface { .. }));
     findings
@@ -167,13 +184,10 @@ pub fn account_for(subjects: [&dyn Subject; 2], contract: &Contract, options: &O
     if report.verdict != Verdict::Unknown {
         return report;
     }
-    let changes = [arguments::compare, symbols::compare]
-        .into_iter()
-        .flat_map(|compare| compare(before, after))
-        .filter_map(|finding| match finding {
-            Finding::Interface { what, values } => Some(Difference::new(what, values)),
-            _ => None,
-        });
+    let changes = arguments::compare(before, after).into_iter().filter_map(|finding| match finding {
+        Finding::Interface { what, values } => Some(Difference::new(what, values)),
+        _ => None,
+    });
     let differences: Vec<Difference> = changes.collect();
     match (!differences.is_empty()).then(|| crate::faults::any_input(subjects, contract, options)).flatten() {
         Some(state) => {

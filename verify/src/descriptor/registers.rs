@@ -6,6 +6,7 @@ use waveproof_sim::target::{Feature, Generation, Wave};
 use waveproof_sim::uop::Program;
 
 use super::Finding;
+use super::symbols::resource;
 use crate::{Assembly, Pair};
 
 /// AFTER's, less the kinds that BEFORE has too.
@@ -23,9 +24,9 @@ pub fn shortfalls(pair: &Pair) -> impl Iterator<Item = Finding> {
         .filter_map(move |(kind, own)| own.filter(|_| !matches!(before.get(kind), Some(Some(_)))))
 }
 
-fn undeclared(code: Assembly, program: &Program) -> [Option<Finding>; 4] {
+fn undeclared(code: Assembly, program: &Program) -> [Option<Finding>; 9] {
     let resources = &code.function.resources;
-    if resources.vgprs.is_none() && resources.sgprs.is_none() {
+    if resources.vgprs.is_none() && resources.sgprs.is_none() && resource(code, "num_vgpr").is_none() {
         return Default::default();
     }
     // The blocks include those of the functions that it calls.
@@ -41,7 +42,16 @@ fn undeclared(code: Assembly, program: &Program) -> [Option<Finding>; 4] {
     let sgprs = count(Reg::S, Reg::SGPRS - 1);
     let extra =
         extra_sgprs(code.module.target, names(Reg::VccLo, Reg::VccHi), names(Reg::FlatScratchLo, Reg::FlatScratchHi));
+    let told = |field, used: u64| {
+        let declared = resource(code, field).filter(|&declared| declared < used)?;
+        Some(Finding::Understated { field, used, declared })
+    };
     [
+        told("num_vgpr", count(Reg::V, u8::MAX)),
+        told("num_agpr", count(Reg::A, u8::MAX)),
+        told("numbered_sgpr", sgprs),
+        told("uses_vcc", names(Reg::VccLo, Reg::VccHi).into()),
+        told("uses_flat_scratch", names(Reg::FlatScratchLo, Reg::FlatScratchHi).into()),
         short("VGPRs", count(Reg::V, u8::MAX), declared(resources.vgprs)),
         short("AGPRs", count(Reg::A, u8::MAX), declared(resources.agprs)),
         short("SGPRs", sgprs, declared(resources.sgprs)),

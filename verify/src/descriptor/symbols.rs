@@ -1,109 +1,85 @@
-//! What the linker and the loader make of a file's symbols.
+//! The symbols that belong to one function: the weak ones that it names, and those that tell its callers what it uses.
 
-use std::collections::BTreeSet;
+use waveproof_ir::abi::{FRAME_BYTES, STACK_POINTER};
+use waveproof_sim::lift;
+use waveproof_sim::reg::{Dispatch, Reg};
+use waveproof_sim::uop::{Op, Space};
 
-use rustc_hash::FxHashMap;
+use super::Finding;
+use crate::contract::Kind;
+use crate::{Assembly, Pair, Subject};
 
-use super::{Finding, Original, own_descriptor};
-use crate::{Assembly, Subject};
+/// A caller that sees one of these set leaves room for a stack of unknown size.
+const STACK_FLAGS: [&str; 3] = ["has_dyn_sized_stack", "has_recursion", "has_indirect_call"];
+/// A scratch address for the frame that no code has as a constant.
+const FRAME_START: u64 = 0x1_2340;
 
-/// What hardware needs of a kernel's first instruction, and of its descriptor.
-const ALIGNMENTS: [(&str, u64); 2] = [("", 256), (".kd", 64)];
-
-/// A variable or a table of BEFORE's file.
-struct Object<'a> {
-    name: &'a str,
-    size: u64,
-    first_bytes: Option<&'a [u8]>,
-    is_writable: bool,
+pub fn findings(pair: &Pair, after: Assembly) -> impl Iterator<Item = Finding> {
+    let before = pair.subjects[0].as_assembly().filter(|_| !after.module.lacks_data);
+    let cleared = STACK_FLAGS.into_iter().find(|flag| {
+        resource(after, flag) == Some(0) && before.and_then(|it| resource(it, flag)).is_some_and(|it| it != 0)
+    });
+    let cleared = cleared.map(|flag| Finding::Narrowed { field: flag.into(), value: "0".into() });
+    [before.and_then(|before| bound_early(before, after)), cleared, frame(pair, before, after)].into_iter().flatten()
 }
 
-pub fn compare(before: Original, after: Assembly) -> Vec<Finding> {
-    let mut findings = changed_objects(&objects(before, after), after);
-    if let Original::Code(before) = before
-        && !after.module.lacks_data
-    {
-        findings.extend(placement(before, after));
-        findings.extend(bound_early(before, after));
-    }
-    findings
-}
-
-/// The file's first function answers for them all, as does each that may name one.
-fn objects<'a>(before: Original<'a>, after: Assembly) -> Vec<Object<'a>> {
-    let is_first = after.function.range.start == 0;
-    match before {
-        Original::Code(code) if is_first || (&code as &dyn Subject).reads_image() => (code.module.data.iter())
-            .map(|it| Object {
-                name: &it.name,
-                size: it.bytes.len() as u64,
-                first_bytes: Some(&it.bytes),
-                is_writable: it.writable,
-            })
-            .collect(),
-        Original::Ir(ir) if is_first || !ir.objects.variables.is_empty() || !ir.objects.image.is_empty() => {
-            (ir.module.globals.iter())
-                .map(|(name, it)| {
-                    let first_bytes = it.bytes.as_deref().or(it.first_bytes.as_deref());
-                    Object { name, size: it.ty.stored_size(), first_bytes, is_writable: it.bytes.is_none() }
-                })
-                .collect()
-        }
-        _ => Vec::new(),
-    }
-}
-
-/// A run takes a variable's contents as an input, but the first launch finds the file's. Others may read a table.
-fn changed_objects(objects: &[Object], after: Assembly) -> Vec<Finding> {
-    let own: FxHashMap<_, _> = after.module.data.iter().map(|it| (it.name.as_str(), &it.bytes)).collect();
-    let is_shared = |it: &&Object| it.is_writable || after.module.linkage.exported.contains(it.name);
-    let change = |&Object { name, size, first_bytes, .. }: &Object| {
-        let Some(own) = own.get(name) else {
-            let is_whole_file = after.module.linkage.code_object_version.is_some() && !after.module.lacks_data;
-            let is_lost = is_whole_file && first_bytes.is_some() && after.module.externals.contains_key(name);
-            return is_lost.then(|| Finding::Narrowed { field: name.to_owned(), value: "undefined".into() });
-        };
-        if (own.len() as u64) < size {
-            let values = [size, own.len() as u64].map(|size| format!("{size} bytes"));
-            return Some(Finding::Interface { what: format!("the size of `{name}`"), values });
-        }
-        let at = first_bytes?.iter().zip(own.iter()).position(|(old, new)| old != new)?;
-        let values = [first_bytes?[at], own[at]].map(|byte| format!("{byte:#04x}"));
-        Some(Finding::Interface { what: format!("the first value of byte {at} of `{name}`"), values })
-    };
-    objects.iter().filter(is_shared).filter_map(change).collect()
-}
-
-/// Only what BEFORE's file says is asked of AFTER's, since an excerpt says nothing of it.
-fn placement(before: Assembly, after: Assembly) -> Option<Finding> {
-    let (name, [old, new]) = (before.function.name.as_ref()?, [before, after].map(|it| &it.module.linkage));
-    let has_descriptors = own_descriptor(before).and(own_descriptor(after)).is_some();
-    if !has_descriptors && new.code_object_version.is_none() {
-        return None;
-    }
-    if old.exported.contains(name) && !new.exported.contains(name) {
-        return Some(Finding::Narrowed { field: ".globl".into(), value: "missing".into() });
-    }
-    // The hidden arguments moved in version 5.
-    if let Some((earlier, version)) = old.code_object_version.zip(new.code_object_version)
-        && (earlier < 5) != (version < 5)
-    {
-        return Some(Finding::Unmodelled { field: ".amdhsa_code_object_version".into(), value: version.to_string() });
-    }
-    ALIGNMENTS.into_iter().filter(|_| has_descriptors).find_map(|(suffix, needed)| {
-        let symbol = format!("{name}{suffix}");
-        let [old, new] = [old, new].map(|it| it.alignments.get(&symbol).copied());
-        let value = format!("{} bytes for `{symbol}`", new?);
-        (old? >= needed && new? < needed).then(|| Finding::Narrowed { field: ".p2align".into(), value })
-    })
+/// What a function that is no kernel tells those that call it, which compute their descriptors from that.
+pub fn resource(code: Assembly, name: &str) -> Option<u64> {
+    let is_entry = code.function.descriptor.is_some() || !code.function.config.is_empty();
+    code.module.linkage.resource(code.function.name.as_deref().filter(|_| !is_entry)?, name)
 }
 
 fn bound_early(before: Assembly, after: Assembly) -> Option<Finding> {
-    fn named(code: Assembly<'_>) -> BTreeSet<&str> {
-        let texts = code.module.instructions[code.function.range.clone()].iter().flat_map(|it| it.symbols());
-        texts.filter_map(|text| text.split(['@', '+', '-']).next()).collect()
+    fn named(code: Assembly<'_>) -> impl Iterator<Item = &str> {
+        code.instructions().iter().flat_map(|it| it.symbols()).filter_map(|text| text.split(['@', '+', '-']).next())
     }
-    let replaceable = &before.module.linkage.replaceable;
-    let lost = (!replaceable.is_empty()).then(|| &named(before) - &named(after))?;
-    lost.into_iter().find(|&symbol| replaceable.contains(symbol)).map(|symbol| Finding::BoundEarly(symbol.to_owned()))
+    let mut replaceable = named(before).filter(|symbol| before.module.linkage.is_replaceable(symbol));
+    replaceable.find(|&symbol| named(after).all(|it| it != symbol)).map(|symbol| Finding::BoundEarly(symbol.to_owned()))
+}
+
+fn frame(pair: &Pair, before: Option<Assembly>, after: Assembly) -> Option<Finding> {
+    let size = |code| resource(code, "private_seg_size");
+    let stores = pair.programs[1].ops().any(|op| matches!(op, Op::Store { space: Space::Scratch, .. }));
+    let is_fixed = resource(after, "has_dyn_sized_stack") == Some(0);
+    let declared = size(after).filter(|_| stores && is_fixed && pair.contract.kind == Kind::Function)?;
+    let (own, old) = (Stores::of(after, pair), before.and_then(|it| Some((size(it)?, Stores::of(it, pair)))));
+    if own.reach > declared && old.is_none_or(|(size, old)| old.reach <= size) {
+        return Some(Finding::Understated { field: "private_seg_size", used: own.reach, declared });
+    }
+    // How far an array reaches does not show, so the frame may shrink only by what the other stores give up.
+    let (old_size, old) = old.filter(|_| own.has_indexed)?;
+    let is_short = old.has_indexed && declared < old_size && own.count >= old.count;
+    is_short.then(|| Finding::Narrowed { field: "private_seg_size".into(), value: declared.to_string() })
+}
+
+/// What a function and those that it calls store to the stack.
+#[derive(Clone, Copy, Default)]
+struct Stores {
+    /// The end of the furthest one at a fixed place in the frame, and how many such there are.
+    reach: u64,
+    count: usize,
+    has_indexed: bool,
+}
+
+impl Stores {
+    fn of(code: Assembly, pair: &Pair) -> Stores {
+        let contract = pair.contract;
+        let unset = Dispatch::SCRATCH.map(|it| (Reg::Dispatch(it), 0));
+        let own = [(STACK_POINTER, (FRAME_START as u32) << contract.stack_shift), (Reg::Mode, code.mode())];
+        let fixed = unset.into_iter().chain(contract.preconditions.constants()).chain(own).collect();
+        let mut stores = Stores::default();
+        for block in code.lift(&lift::Options { fixed, ..Default::default() }).blocks {
+            for (_, node) in block.graph.nodes() {
+                let Op::Store { space: Space::Scratch, bytes } = node.op else { continue };
+                match block.graph.constant(node.args()[0]).map(|address| address.wrapping_sub(FRAME_START)) {
+                    Some(offset @ ..FRAME_BYTES) => {
+                        (stores.reach, stores.count) = (stores.reach.max(offset + u64::from(bytes)), stores.count + 1)
+                    }
+                    Some(_) => {}
+                    None => stores.has_indexed = true,
+                }
+            }
+        }
+        stores
+    }
 }

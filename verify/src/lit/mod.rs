@@ -25,6 +25,7 @@ use waveproof_sim::target::{Target, Wave};
 
 use self::checks::Checks;
 use crate::contract::Request;
+use crate::linkage;
 use crate::proof::Settings;
 use crate::refine::{Original, Refined, parse_compiled};
 use crate::{Assembly, Options, Report, Verdict};
@@ -190,6 +191,10 @@ impl Test {
         let mut compared_with = None;
         let report = self.with_code(case, |code| {
             let Refined { report, is_beyond_us, .. } = original.check(code, &Request::default(), options)?;
+            let report = match case.code {
+                Code::Compiled(..) => linkage::add_to(report, &self.ir, code, options),
+                _ => report,
+            };
             let Some((test, other, name)) = fallback.filter(|_| is_beyond_us) else { return Ok(report) };
             Ok(match test.with_code(other, |other| original.compare([other, code], options)) {
                 Ok(compared) if compared.verdict < Verdict::Unknown => {

@@ -7,7 +7,7 @@ use waveproof_sim::diagnostic::Diagnostic;
 
 use super::{Origin, Original};
 use crate::contract::Request;
-use crate::{Assembly, Options, Report, Verdict, signature};
+use crate::{Assembly, Options, Report, Verdict, linkage, signature};
 
 /// Checks each function that the IR defines against its namesake in the code, or only the one named.
 pub fn check_against_ir(
@@ -28,7 +28,11 @@ pub fn check_against_ir(
         return Ok(vec![check(signature::find(ir, only)?, snippet)?]);
     }
     let by_name = code.functions.iter().filter_map(|function| Some((function.name.as_deref()?, function))).collect();
-    check_namesakes(ir, (code.source.name(), by_name), only, check)
+    let mut reports = check_namesakes(ir, (code.source.name(), by_name), only, check)?;
+    let chosen = only.map(|name| code.choose_function(Some(name))).transpose()?;
+    let names = chosen.map(|function| linkage::needed_by(Assembly { module: code, function }));
+    linkage::account_for(linkage::against_ir(ir, code, names.as_ref()), code, options, &mut reports);
+    Ok(reports)
 }
 
 pub(super) fn check_namesakes<T: Sync>(

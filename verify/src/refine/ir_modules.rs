@@ -6,7 +6,7 @@ use waveproof_sim::diagnostic::Diagnostic;
 use waveproof_sim::target::{Target, Wave};
 
 use super::files::check_namesakes;
-use super::ir_pair;
+use super::ir_pair::{self, Terms};
 use crate::contract::Request;
 use crate::{Options, Report, Verdict};
 
@@ -23,8 +23,8 @@ pub fn check_ir_pair(
     options: &Options,
 ) -> Result<Vec<Report>, Diagnostic> {
     let check = |before: &Function, after: &Function| {
-        let target = target_of(modules[0], before, target)?;
-        let report = ir_pair::check(modules, [before, after], target, request, options)?;
+        let terms = Terms { modules, target: target_of(modules[0], before, target)?, request };
+        let report = ir_pair::check(terms, [before, after], options)?;
         if report.verdict < Verdict::Unknown && !before.linkage().may_become(&after.linkage()) {
             return Ok(unknown(&before.name, "the values agree, but AFTER changes its linkage"));
         }
@@ -33,8 +33,11 @@ pub fn check_ir_pair(
             return Ok(report);
         }
         // Its callers are checked with it inlined, which leaves what it promises them.
-        let promises =
-            ir_pair::check([modules[1]; 2], [&promising_less(after, before), after], target, request, options)?;
+        let promises = ir_pair::check(
+            Terms { modules: [modules[1]; 2], ..terms },
+            [&promising_less(after, before), after],
+            options,
+        )?;
         Ok(match promises.verdict < Verdict::Unknown {
             true => Report { reason: "it is local, and is checked as part of its callers".into(), ..promises },
             false => report,

@@ -6,43 +6,59 @@
 use waveproof_ir::abi::Dialect;
 use waveproof_ir::lift::{Choices, Pairing, Setting, SignallingNans};
 use waveproof_ir::{self as ir, Body, Flags, Instruction, Opcode, Parameter};
+use waveproof_sim::asm::Placement;
 use waveproof_sim::diagnostic::Diagnostic;
 use waveproof_sim::target::Target;
 
 use super::specification::Specification;
 use super::{Origin, Original};
 use crate::contract::Request;
+use crate::placements::{self, Side};
 use crate::{Options, Report, Verdict};
 
 /// Of a longer vector, only so many elements have their uses counted.
 const MAX_COUNTED_ELEMENTS: u64 = 32;
 
-pub fn check(
-    modules: [&ir::Module; 2],
-    functions: [&ir::Function; 2],
-    target: Target,
-    request: &Request,
-    options: &Options,
-) -> Result<Report, Diagnostic> {
-    let mut report = check_in_one_mode(modules, functions, target, request, options)?;
-    if let ([Some(before), Some(after)], true) =
-        (functions.map(ir::Function::flushing_where_dynamic), report.verdict < Verdict::Unknown)
-    {
-        let flushed = check_in_one_mode(modules, [&before, &after], target, request, options)?;
-        report = if flushed.verdict > report.verdict { flushed } else { report };
-    }
-    Ok(report)
+/// What stays the same through all the checks of one pair of functions.
+#[derive(Clone, Copy)]
+pub struct Terms<'a> {
+    pub modules: [&'a ir::Module; 2],
+    pub target: Target,
+    pub request: &'a Request,
+}
+
+pub fn check(terms: Terms, functions: [&ir::Function; 2], options: &Options) -> Result<Report, Diagnostic> {
+    let in_each_mode = |placement: &Placement, options: &Options| {
+        let report = check_in_one_mode(terms, functions, placement, options)?;
+        let ([Some(before), Some(after)], true) =
+            (functions.map(ir::Function::flushing_where_dynamic), report.verdict < Verdict::Unknown)
+        else {
+            return Ok(report);
+        };
+        let flushed = check_in_one_mode(terms, [&before, &after], placement, options)?;
+        Ok(if flushed.verdict > report.verdict { flushed } else { report })
+    };
+    let report = in_each_mode(&Placement::default(), options)?;
+    let inlined = [0, 1].map(|side| {
+        terms.modules[side]
+            .inlined(functions[side])
+            .map(|body| ir::Function { body: Ok(body), ..functions[side].clone() })
+    });
+    let sides = [0, 1].map(|side| Side::Ir(terms.modules[side], inlined[side].as_ref().unwrap_or(functions[side])));
+    placements::sweep(sides, None, options, report, in_each_mode)
 }
 
 fn check_in_one_mode(
-    modules: [&ir::Module; 2],
+    Terms { modules, target, request }: Terms,
     functions: [&ir::Function; 2],
-    target: Target,
-    request: &Request,
+    placement: &Placement,
     options: &Options,
 ) -> Result<Report, Diagnostic> {
     let origin = Origin::default();
-    let mut originals = [0, 1].map(|side| Original::new(modules[side], functions[side], &origin));
+    let mut originals = [0, 1].map(|side| Original {
+        placement: placement.clone(),
+        ..Original::new(modules[side], functions[side], &origin)
+    });
     // The types of a copy's fields are not read, and so nor are those of the accesses that it becomes.
     let mut instructions = originals[0].function.body.iter().flat_map(|body| &body.instructions);
     if instructions.any(|it| it.attributes.contains_key("!tbaa.struct")) {
@@ -60,7 +76,7 @@ fn check_in_one_mode(
         }
         [Ok(before), Ok(after)] => [before, after],
     };
-    settings.iter_mut().for_each(|it| it.objects.share_variables(modules, inlined));
+    settings.iter_mut().for_each(|it| it.objects.share_variables(modules, inlined, placement));
     let empty = Body::default();
     let bodies = inlined.map(|it| it.body.as_ref().unwrap_or(&empty));
     let pairing = pairing(functions[0], bodies);
@@ -91,9 +107,12 @@ fn check_in_one_mode(
     }
     if report.verdict == Verdict::Different {
         return Ok(match local_variable(modules[0], inlined[0]) {
-            Some(name) => unknown(format!(
-                "the sides differ if `@{name:.80}` may hold anything and be pointed to, but it is local"
-            )),
+            Some(name) => Report {
+                trials: report.trials,
+                ..unknown(format!(
+                    "the sides differ if `@{name:.80}` may hold anything and be pointed to, but it is local"
+                ))
+            },
             None => originals[0].named(report),
         });
     }

@@ -22,6 +22,7 @@ pub use ir_modules::check_ir_pair;
 use waveproof_ir::abi::{Dialect, Interface};
 use waveproof_ir::lift::{Choices, Objects, Setting};
 use waveproof_ir::{self as ir, CallingConvention};
+use waveproof_sim::asm::Placement;
 use waveproof_sim::diagnostic::Diagnostic;
 use waveproof_sim::state::State;
 
@@ -30,6 +31,7 @@ use self::readings::Reading;
 use self::specification::Specification;
 use crate::check::{check_code, check_runs};
 use crate::contract::{Contract, ModeRule, Refinement, Request, Results, descriptor_of};
+use crate::placements::{self, Side};
 use crate::{Assembly, Options, Report, Subject, Verdict, check};
 
 /// What is known of the way that code was compiled. What is not known is inferred from the code.
@@ -53,6 +55,8 @@ pub struct Original<'m> {
     function: Cow<'m, ir::Function>,
     origin: &'m Origin,
     suspect: Option<State>,
+    /// Where its globals are, if the other side is IR too.
+    placement: Placement,
     /// The reading of other code, whose callers this code must suit.
     peer: Option<Reading>,
     /// Whether other code shows that callers keep their scratch descriptor in s0 to s3.
@@ -81,7 +85,15 @@ impl<'m> Original<'m> {
                 .and_modify(|own| own.extend([",", value].into_iter().filter(|_| name == "target-features")))
                 .or_insert(value.clone());
         }
-        Original { module, function, origin, suspect: None, peer: None, keeps_scratch_descriptor: false }
+        Original {
+            module,
+            function,
+            origin,
+            suspect: None,
+            placement: Placement::default(),
+            peer: None,
+            keeps_scratch_descriptor: false,
+        }
     }
 
     /// The same, but its checks try this input first.
@@ -113,6 +125,21 @@ impl<'m> Original<'m> {
 
     /// Checks that `code` does only what the IR allows. It must come from [`parse_compiled`] if it has inline assembly.
     pub fn check(&self, code: Assembly, request: &Request, options: &Options) -> Result<Refined, Diagnostic> {
+        let refined = self.check_in_place(code, request, options)?;
+        if !code.module.placement.0.is_empty() {
+            return Ok(refined);
+        }
+        let sides = [Side::Ir(self.module, &self.function), Side::Code(code)];
+        let report = placements::sweep(sides, None, options, refined.report, |placement, options| {
+            let placed = Original { peer: refined.reading.clone(), ..self.clone() };
+            placements::with_placed([code], placement, |[code]| {
+                Ok(placed.check_in_place(code, request, options)?.report)
+            })
+        })?;
+        Ok(Refined { reading: refined.reading.filter(|_| report.verdict < Verdict::Unknown), report, ..refined })
+    }
+
+    fn check_in_place(&self, code: Assembly, request: &Request, options: &Options) -> Result<Refined, Diagnostic> {
         let refined = self.check_in_one_mode(code, request, options)?;
         let inherits_mode = code.function.mode.is_none() && request.mode == ModeRule::Own;
         let is_called = matches!(self.function.convention, CallingConvention::C | CallingConvention::Graphics);
@@ -144,7 +171,10 @@ impl<'m> Original<'m> {
             let mut report = specification.decide(options, |it| self.refine(it, &compiled, request, options))?;
             report.assumed.extend(reading.guesses.clone());
             if let (Verdict::Different, Some(doubt)) = (report.verdict, reading.doubt) {
-                report = Report::new(Verdict::Unknown, format!("the sides differ, but {doubt}"));
+                report = Report {
+                    trials: report.trials,
+                    ..Report::new(Verdict::Unknown, format!("the sides differ, but {doubt}"))
+                };
             }
             if report.verdict < Verdict::Unknown {
                 if let Some(store) = self.function.body.as_ref().ok().and_then(ir::Body::unseen_store) {
@@ -164,6 +194,13 @@ impl<'m> Original<'m> {
 
     /// Compares two compilations with each other, for IR that is beyond us. They may differ and both be right.
     pub fn compare(&self, codes: [Assembly; 2], options: &Options) -> Result<Report, Diagnostic> {
+        let report = self.compare_in_place(codes, options)?;
+        placements::sweep(codes.map(Side::Code), Some(self.module), options, report, |placement, options| {
+            placements::with_placed(codes, placement, |codes| self.compare_in_place(codes, options))
+        })
+    }
+
+    fn compare_in_place(&self, codes: [Assembly; 2], options: &Options) -> Result<Report, Diagnostic> {
         let readings = codes.map(|code| readings::of(self, code).swap_remove(0));
         let sides = [0, 1].map(|side| Compiled::new(self, codes[side], Some(&readings[side])));
         let report = match self.setting(readings[0].dialect, Some(codes[0])) {
@@ -187,7 +224,12 @@ impl<'m> Original<'m> {
         let own = code.and_then(|code| code.function.descriptor.as_ref());
         let descriptor =
             (function.convention == CallingConvention::Kernel).then(|| descriptor_of(function, &interface, own));
-        let objects = Objects::new(module, function, code.map(|code| code.module));
+        let objects = Objects::new(
+            module,
+            function,
+            code.map(|code| code.module),
+            code.map_or(&self.placement, |code| &code.module.placement),
+        );
         Ok(Setting {
             module,
             function,

@@ -146,10 +146,10 @@ impl<'a> Bench<'a> {
         if let Some((home, mode)) = compiled.modes[side] {
             machine.at(home).row(0).set([mode; WAVES]);
         }
-        let kernarg = compiled.has_effects.then(|| self.gate.reg(Reg::Dispatch(Dispatch::Kernarg))).flatten();
+        let kernarg = Dispatch::KERNARG.map(|word| compiled.has_effects.then(|| self.gate.reg(Reg::Dispatch(word)))?);
         for (wave, memory) in self.memories[side].iter_mut().enumerate().filter(|(wave, _)| waves >> wave & 1 == 1) {
             memory.reset();
-            memory.kernarg = kernarg.map(|column| column.get(wave, 0));
+            memory.kernarg = kernarg[0].map(|low| [low.get(wave, 0), kernarg[1].map_or(0, |high| high.get(wave, 0))]);
         }
         machine.start(waves, step_limit);
     }

@@ -3,7 +3,7 @@
 use rand::rngs::Xoshiro256PlusPlus as Rng;
 use rand::{RngExt, SeedableRng};
 use waveproof_sim::asm::Descriptor;
-use waveproof_sim::layout::KERNARG;
+use waveproof_sim::layout::{KERNARG, KERNARG_WINDOWS};
 use waveproof_sim::lift::{allows_partial_groups, max_group_size, max_groups};
 use waveproof_sim::reg::Dispatch;
 use waveproof_sim::target::Target;
@@ -56,6 +56,7 @@ pub fn choose(
     set(Dispatch::Id(1), [0, 1, rng.random()][rng.random_range(0..3)]);
     set(Dispatch::ScratchBase(1), rng.random_range(1..0x7fff));
     set(Dispatch::ScratchOffset, [0, 0x400, rng.random_range(0..1 << 30)][rng.random_range(0..3)]);
+    set(Dispatch::KernargHigh, (KERNARG >> 32) as u32 | rng.random_range(0..=KERNARG_WINDOWS));
 }
 
 fn group_size(limit: u32, lanes: u32, rng: &mut Rng) -> [u32; 3] {

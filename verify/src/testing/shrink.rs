@@ -105,7 +105,7 @@ impl Shrinker<'_> {
 
     fn usual_addresses(&mut self) {
         let scratch = Dispatch::SCRATCH.as_slice();
-        for fields in [&[Dispatch::Kernarg], &Dispatch::APERTURES[..], scratch, &[Dispatch::Id(0), Dispatch::Id(1)]] {
+        for fields in [&Dispatch::KERNARG, &Dispatch::APERTURES[..], scratch, &[Dispatch::Id(0), Dispatch::Id(1)]] {
             self.attempt(|state| fields.iter().for_each(|&field| state.remove(Reg::Dispatch(field))));
         }
     }

@@ -35,6 +35,21 @@ fn the_choices_of_the_driver_reach_a_kernel() {
 }
 
 #[test]
+fn a_symbol_is_at_its_address_as_far_as_its_alignment_allows() {
+    let code = "s_getpc_b64 s[0:1]\ns_add_u32 s0, s0, t@rel32@lo+4\ns_addc_u32 s1, s1, t@rel32@hi+12
+        s_load_dword s2, s[0:1], 4\ns_waitcnt lgkmcnt(0)\n.rodata\n.p2align 2\nt: .long 5, 6";
+    let folder = Folder::with(&[("t.s", code), ("state.json", &repository_file("corpus/states/symbols.json"))]);
+    let ran = folder.waveproof("run t.s --mcpu gfx900 --state state.json --json --print s0,s1,s2");
+    assert_eq!(ran.json()["state"], json!({ "s0": "0xfffffffc", "s1": "0x7e02", "s2": "0x6" }));
+}
+
+#[test]
+fn the_arguments_move_with_their_high_word() {
+    let ran = run("s_load_dword s12, s[0:1], 0\ns_waitcnt lgkmcnt(0)", "--print s1,s12");
+    assert_eq!(ran.json()["state"], json!({ "s1": "0x7d05", "s12": "0x12345678" }));
+}
+
+#[test]
 fn an_unmapped_address_stands_for_its_page() {
     let load = |address: u32| run(&format!("s_mov_b64 s[8:9], {address}\ns_load_dword s8, s[8:9], 0"), "");
     [0x4ffc, 0x6000].into_iter().for_each(|address| load(address).assert(0, &[]));

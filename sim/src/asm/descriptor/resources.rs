@@ -71,7 +71,6 @@ impl Resources {
             scratch_bytes,
             lds_bytes: field("group_segment_fixed_size"),
             is_cu_mode: field("workgroup_processor_mode") == Some(0),
-            is_one_wave: false,
             defect: None,
         }
     }
@@ -95,8 +94,7 @@ impl Resources {
         let defect = out_of_range(descriptor, target)
             .or_else(|| inconsistency(descriptor, target))
             .or_else(|| misplaced_argument(descriptor));
-        let is_one_wave = descriptor.max_group_size.is_some_and(|size| size as usize <= target.wave().lanes());
-        Resources { defect, is_one_wave, ..Resources::declared(field, target) }
+        Resources { defect, ..Resources::declared(field, target) }
     }
 }
 

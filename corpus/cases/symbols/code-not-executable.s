@@ -1,0 +1,18 @@
+; Its section lacks the flag `x`.
+; expect: unknown
+; says: the section of `f`
+; waveproof: --mcpu gfx900
+.globl f
+.type f,@function
+f:
+    s_waitcnt vmcnt(0) expcnt(0) lgkmcnt(0)
+    s_setpc_b64 s[30:31]
+.size f, .-f
+; after:
+.section .text.f,"a"
+.globl f
+.type f,@function
+f:
+    s_waitcnt vmcnt(0) expcnt(0) lgkmcnt(0)
+    s_setpc_b64 s[30:31]
+.size f, .-f

@@ -1,0 +1,17 @@
+; A section for each function changes nothing that is loaded.
+; expect: proved
+; waveproof: --mcpu gfx900
+.globl f
+.type f,@function
+f:
+    s_waitcnt vmcnt(0) expcnt(0) lgkmcnt(0)
+    s_setpc_b64 s[30:31]
+.size f, .-f
+; after:
+.section .text.f,"ax",@progbits
+.globl f
+.type f,@function
+f:
+    s_waitcnt vmcnt(0) expcnt(0) lgkmcnt(0)
+    s_setpc_b64 s[30:31]
+.size f, .-f
