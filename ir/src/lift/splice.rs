@@ -9,6 +9,7 @@ use waveproof_sim::reg::{Dispatch, Reg};
 use waveproof_sim::uop::{Bit, Builder, Graph, Id, Int, Node, Op, Program};
 
 use super::{Lifter, Result};
+use crate::abi::{FRAME_BYTES, STACK_POINTER};
 
 /// Copies a graph into a builder, and returns each node's new id. `replace` gets a node and its new operands.
 pub fn copy(builder: &Builder, graph: &Graph, mut replace: impl FnMut(&Node, &[Id]) -> Option<Id>) -> Vec<Id> {
@@ -65,6 +66,7 @@ impl<'b> Lifter<'b> {
         let ids = copy(self.builder, &block.graph, |node, args| match node.op {
             Op::Read(reg @ Reg::Dispatch(_)) => Some(self.input(reg).id()),
             Op::Read(reg) if Probe::INPUTS.contains(&reg) => None,
+            Op::Read(STACK_POINTER) if !given.contains_key(&STACK_POINTER) => Some(self.input(STACK_POINTER).id()),
             Op::Read(reg) => Some(given.get(&reg).copied().unwrap_or(self.word(0).id())),
             Op::LaneBit if is_exec(node.args()[0]) => Some(lanes.id()),
             Op::Halt(index) => {
@@ -85,9 +87,13 @@ impl<'b> Lifter<'b> {
             asm::parse(&Source::new("", code), &request).map_err(|_| format!("{target} has no such `{mnemonic}`"))?;
         edit(&mut module);
         let scratch = Dispatch::SCRATCH.map(|field| (Reg::Dispatch(field), 0));
-        let fixed = scratch.into_iter().chain([(Reg::Mode, self.setting.function.mode(target))]).collect();
+        // A function's compiled form has its caller's scratch, which a buffer may turn out to be.
+        let has_stack = self.is_called() && self.pairing().is_none();
+        let scratch = scratch.into_iter().filter(|_| !has_stack);
+        let fixed = scratch.chain([(Reg::Mode, self.setting.function.mode(target))]).collect();
         let probe = if self.pairing().is_some() { Probe::Off } else { Probe::Before };
-        let environment = Environment { probe, ..Environment::default() };
+        let environment =
+            Environment { probe, frame_bytes: has_stack.then_some(FRAME_BYTES as u32), ..Environment::default() };
         let options = Options { fixed, environment, folding: self.options.folding, ..Options::default() };
         let program = lift::lift(&module, &module.functions[0], &options);
         program.unmodelled().map(|halt| halt.reason.clone()).map_or(Ok(program), Err)
