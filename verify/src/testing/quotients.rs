@@ -21,7 +21,12 @@ const MAX_LANES: usize = 64;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 enum Operation {
-    Divide { bits: u32, is_signed: bool },
+    Divide {
+        bits: u32,
+        is_signed: bool,
+    },
+    /// Of two words each, of which the high ones are zero. The compiler gives those a shorter way.
+    DivideLowWords,
     DivideFloats(Format),
     SquareRoot(Format),
 }
@@ -102,6 +107,11 @@ impl Quotients {
                 signs.flat_map(|is_signed| widths.iter().map(move |&bits| Operation::Divide { bits, is_signed })),
             );
         }
+        let is_wide = |it: &Operation| it.words() == 2;
+        if has_reciprocal && operations.iter().any(is_wide) {
+            let share = operations.iter().filter(|it| is_wide(it)).count().div_ceil(2);
+            operations.extend(std::iter::repeat_n(Operation::DivideLowWords, share));
+        }
         for format in [Format::F32, Format::F64] {
             let has = |name| in_ir(name).any(|prim| prim.format() == Some(format));
             let is_refined = ops.contains(&Op::Float(FloatOp::Fma, format)) && (!truncates || format == Format::F64);
@@ -175,6 +185,7 @@ impl Quotients {
                 let magnitude = (magnitude & top).max(1);
                 if is_signed { dice.sign(magnitude) } else { magnitude }
             }
+            Operation::DivideLowWords => self.divisor(Operation::DIVIDE_WORDS, dice),
             Operation::DivideFloats(_) if !known.is_empty() && dice.below(8) == 0 => dice.pick(known),
             Operation::DivideFloats(format) => {
                 let near_end = dice.any_length(format.fraction_bits());
@@ -188,9 +199,12 @@ impl Quotients {
 }
 
 impl Operation {
+    const DIVIDE_WORDS: Operation = Operation::Divide { bits: 32, is_signed: false };
+
     fn words(self) -> usize {
         let bits = match self {
             Operation::Divide { bits, .. } => bits,
+            Operation::DivideLowWords => 64,
             Operation::DivideFloats(format) | Operation::SquareRoot(format) => format.bits(),
         };
         bits.div_ceil(32) as usize
@@ -222,6 +236,7 @@ impl Operation {
                 ]);
                 if is_signed { dice.sign(magnitude & top) } else { magnitude & top }
             }
+            Operation::DivideLowWords => Operation::DIVIDE_WORDS.dividend(divisor, dice),
             Operation::DivideFloats(format) => near_tie(format, divisor, dice),
             Operation::SquareRoot(_) => divisor,
         }
