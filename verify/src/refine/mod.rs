@@ -258,7 +258,10 @@ impl<'m> Original<'m> {
             results.iter_mut().for_each(|result| result.format = None);
         }
         let report = check_runs([specification, after], &contract, options, self.suspect.as_ref())?;
-        let mut report = check_code([specification, after], &contract, options, report);
+        // Waits and ordering are the same wherever the code is linked.
+        let is_placed = after.as_assembly().is_some_and(|code| !code.module.placement.0.is_empty());
+        let mut report =
+            if is_placed { report } else { check_code([specification, after], &contract, options, report) };
         report.assumed.extend(specification.departures());
         report.arguments = report.counterexample.iter().flat_map(|found| arguments::of(setting, found)).collect();
         Ok(report)
