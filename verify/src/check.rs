@@ -106,7 +106,12 @@ pub(crate) fn decide(pair: &Pair, options: &Options) -> Report {
             tested
         };
     }
-    prove(pair, options, settings, brief.valid.max(1), || test(pair, options, Some(brief)))
+    let rereads = brief.rereads;
+    let report = prove(pair, options, settings, brief.valid.max(1), || test(pair, options, Some(brief.clone())));
+    if report.verdict == Verdict::Proved && rereads {
+        return unproved(test(pair, options, Some(brief)), "only trials let other waves write what is read again");
+    }
+    report
 }
 
 /// `trials` were valid so far.
@@ -121,15 +126,16 @@ fn prove(
         Proof::Proved => Report::new(Verdict::Proved, "equal for every input"),
         Proof::Refuted(state) => refute(pair, &state),
         Proof::Doubtful(reason) => Report::new(Verdict::Unknown, reason),
-        Proof::Open(why) => {
-            let mut report = otherwise();
-            if report.verdict == Verdict::Tested {
-                report.reason += &format!("; not proved: {why}");
-            }
-            return report;
-        }
+        Proof::Open(why) => return unproved(otherwise(), &why),
     };
     Report { trials, ..report }
+}
+
+fn unproved(mut report: Report, why: &str) -> Report {
+    if report.verdict == Verdict::Tested {
+        report.reason += &format!("; not proved: {why}");
+    }
+    report
 }
 
 /// Where the number of trials is given, the `brief` ones were all of them.
@@ -150,6 +156,9 @@ fn judge(pair: &Pair, mut tally: Tally, options: &Options) -> Report {
     } else {
         Default::default()
     };
+    if is_open(&tally) && tally.valid > 0 {
+        tally.finding = testing::test_late_rounds(pair, options);
+    }
     let mut skipped = tally.skipped.iter().map(|(reason, count)| format!("{count} inputs were left out: {reason}"));
     let unknown = |reason| Report::new(Verdict::Unknown, reason);
     let report = if let Some(finding) = &tally.finding {

@@ -7,6 +7,7 @@ use waveproof_sim::asm::Instruction;
 use waveproof_sim::lift;
 use waveproof_sim::uop::{BlockId, RegSet};
 
+use crate::loops::havoc_loops;
 use crate::proof::{self, Reach};
 use crate::testing::{self, DEFAULT_WORK, Tally};
 use crate::{Assembly, Options, Pair, SIDES};
@@ -34,7 +35,8 @@ pub fn complete(pair: &Pair, tally: &mut Tally, options: &Options) -> Coverage {
         return Coverage::default();
     }
     let targets: Vec<_> = gaps.iter().map(|gap| (gap.side, gap.blocks.clone())).collect();
-    let answers = proof::reach(pair, &targets, 2 * options.work.unwrap_or(DEFAULT_WORK).max(DEFAULT_WORK / 4));
+    let work = 2 * options.work.unwrap_or(DEFAULT_WORK).max(DEFAULT_WORK / 4);
+    let answers = proof::reach(pair, &targets, work);
     let inputs: Vec<_> =
         answers.iter().filter_map(|it| if let Reach::By(input) = it { Some(input.clone()) } else { None }).collect();
     testing::test_around(pair, &inputs, options).into_iter().for_each(|more| tally.absorb(more));
@@ -42,7 +44,7 @@ pub fn complete(pair: &Pair, tally: &mut Tally, options: &Options) -> Coverage {
     let is_open = |(gap, answer): &(&Gap, &Reach)| {
         **answer != Reach::Never && !gap.blocks.iter().any(|&it| tally.reached[gap.side][it])
     };
-    let open: Vec<&Gap> = gaps.iter().zip(&answers).filter(is_open).map(|(gap, _)| gap).collect();
+    let open = without_dead(pair, gaps.iter().zip(&answers).filter(is_open).map(|(gap, _)| gap).collect(), work);
     let place = |gap: &&Gap| pair.subjects[gap.side].location(gap.instructions.start);
     let notes = SIDES.into_iter().enumerate().filter_map(|(side, name)| {
         let places: Vec<String> = open.iter().filter(|gap| gap.side == side).map(place).collect();
@@ -56,6 +58,19 @@ pub fn complete(pair: &Pair, tally: &mut Tally, options: &Options) -> Coverage {
         )
     });
     Coverage { obstacle, notes: notes.collect() }
+}
+
+/// Unrolling cannot show that a block in or after a loop is never run, as those that llc leaves for exec == 0 are not.
+fn without_dead<'g>(pair: &Pair, gaps: Vec<&'g Gap>, work: u64) -> Vec<&'g Gap> {
+    if gaps.is_empty() || pair.programs.iter().all(|program| program.loops().next().is_none()) {
+        return gaps;
+    }
+    let [(before, in_before), (after, in_after)] = [0, 1].map(|side| havoc_loops(&pair.programs[side], side));
+    let renumbered =
+        |gap: &&Gap| (gap.side, gap.blocks.iter().map(|&id| [&in_before, &in_after][gap.side][id]).collect());
+    let targets: Vec<_> = gaps.iter().map(renumbered).collect();
+    let answers = proof::reach(&Pair { programs: [before, after], ..pair.clone() }, &targets, work);
+    gaps.into_iter().zip(answers).filter(|(_, answer)| *answer != Reach::Never).map(|(gap, _)| gap).collect()
 }
 
 fn gaps(pair: &Pair, tally: &Tally) -> Vec<Gap> {

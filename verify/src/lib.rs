@@ -38,6 +38,7 @@ mod endings;
 mod faults;
 mod linkage;
 pub mod lit;
+mod loops;
 pub mod markdown;
 mod memory_model;
 mod modules;

@@ -22,6 +22,7 @@ pub enum Status {
     OutOfSteps,
 }
 
+#[derive(Clone)]
 pub struct Machine {
     code: Arc<Code>,
     simd: Simd,
@@ -90,6 +91,11 @@ impl Machine {
     #[inline]
     pub fn is_running(&self) -> bool {
         !self.ready.is_empty()
+    }
+
+    /// The block that runs next.
+    pub fn next_block(&self) -> Option<BlockId> {
+        self.ready.last().map(|&(block, _)| block)
     }
 
     pub fn statuses(&self) -> [Status; WAVES] {

@@ -7,13 +7,15 @@ use std::sync::Arc;
 
 use waveproof_ir::Overlap;
 use waveproof_ir::lift::DOUBT;
-use waveproof_sim::engine::{Code, Machine, Row, Simd, Status, WAVES, set_bits};
+use waveproof_sim::engine::{Code, Machine, Memory, Row, Simd, Status, WAVES, set_bits};
 use waveproof_sim::memory::{Bytes, Location, Separate, WaveMemory};
 use waveproof_sim::reg::{Dispatch, Reg};
 use waveproof_sim::uop::{Ending, HaltKind, Space};
 
 use super::compiled::Compiled;
+use super::contention::{Contended, Shared};
 use super::judge::{Judge, Moment};
+use super::leap::Leap;
 use super::limits::Limits;
 use super::trial::{Fault, Outcomes, Skip, Suspicion, Trial};
 use super::validity::{self, Admitted};
@@ -33,6 +35,10 @@ pub struct Bench<'a> {
     pub sides: [Machine; 2],
     pub judge: Machine,
     pub memories: [Vec<WaveMemory>; 2],
+    /// For a trial of one wave: the rounds that each side leaves out.
+    pub leaps: [Vec<Leap>; 2],
+    /// For each wave, or none: what other waves write.
+    pub contended: Vec<Contended>,
     admitted: [Admitted; WAVES],
 }
 
@@ -54,6 +60,8 @@ impl<'a> Bench<'a> {
                 memory.logs_spills = !compiled.pair.memory.last_uses[1].is_empty();
                 vec![memory; count]
             }),
+            leaps: Default::default(),
+            contended: Vec::new(),
             admitted: Default::default(),
         }
     }
@@ -68,13 +76,19 @@ impl<'a> Bench<'a> {
         self.gate.reg(reg).map(|column| column.get(wave, 0))
     }
 
+    /// Runs the gate, and returns the waves whose inputs it lets through.
+    #[inline(always)]
+    pub fn meet_assumptions(&mut self, waves: u16) -> u16 {
+        if !self.compiled.has_conditions {
+            return waves;
+        }
+        run_alone(&mut self.gate, waves);
+        waves & Row::to_mask(self.gate.at(self.compiled.valid).row(0).get())
+    }
+
     /// Runs the waves in the mask on the inputs that the gate holds.
     pub fn run(&mut self, waves: u16) -> Outcomes {
-        let (compiled, mut valid) = (self.compiled, waves);
-        if compiled.has_conditions {
-            run_alone(&mut self.gate, waves);
-            valid &= Row::to_mask(self.gate.at(compiled.valid).row(0).get());
-        }
+        let (compiled, valid) = (self.compiled, self.meet_assumptions(waves));
         let (mut admitted, mut early) = (self.run_side(0, valid, self.limits.steps), [None; WAVES]);
         for wave in set_bits(admitted.into()).take_while(|_| compiled.has_effects) {
             match validity::admit(self, wave) {
@@ -158,8 +172,15 @@ impl<'a> Bench<'a> {
     #[inline(always)]
     pub fn run_side(&mut self, side: usize, waves: u16, step_limit: u32) -> u16 {
         self.start_side(side, waves, step_limit);
-        let (machine, memory) = (&mut self.sides[side], &mut Separate(&mut self.memories[side]));
-        let stop_at = machine.work().saturating_add(self.limits.work[side]);
+        let (machine, mut own) = (&mut self.sides[side], Separate(&mut self.memories[side]));
+        let memory: &mut dyn Memory =
+            if self.contended.is_empty() { &mut own } else { &mut Shared::new(own, &self.contended) };
+        let (stop_at, mut blocks) = (machine.work().saturating_add(self.limits.work[side]), 0);
+        for leap in self.leaps[side].iter().filter(|_| waves != 0) {
+            machine.run_blocks(memory, leap.blocks - blocks).expect("a memory with a capacity does not fault");
+            leap.apply(machine, waves.trailing_zeros() as usize);
+            blocks = leap.blocks;
+        }
         while machine.is_running() && machine.work() < stop_at {
             machine.run_blocks(memory, BLOCKS_PER_LOOK).expect("a memory with a capacity does not fault");
         }
@@ -213,6 +234,11 @@ impl<'a> Bench<'a> {
 
     fn excess(&self, wave: usize) -> Option<Fault> {
         footprint::excess(self.compiled.pair, self.memories_of(wave)?)
+    }
+
+    /// Whether either side went past the limit on stores and events.
+    pub fn is_full(&self, wave: usize) -> bool {
+        self.memories_of(wave).is_some_and(|memories| memories.into_iter().any(WaveMemory::is_full))
     }
 
     pub fn memories_of(&self, wave: usize) -> Option<[&WaveMemory; 2]> {

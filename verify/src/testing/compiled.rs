@@ -8,6 +8,7 @@ use waveproof_sim::reg::{Dispatch, Reg};
 use waveproof_sim::target::Wave;
 use waveproof_sim::uop::{Builder, Folding, Program, RegSet};
 
+use super::contention;
 use super::hints::Hints;
 use super::judge::{Judge, Moment};
 use crate::Pair;
@@ -32,12 +33,16 @@ pub struct Compiled<'a> {
     pub valid: Home,
     pub outcome: Home,
     pub inputs: RegSet,
+    /// What the sides keep to their ends.
+    pub observed: RegSet,
     /// The gate's own random inputs.
     pub noise: Vec<Reg>,
     /// Whether the gate has anything to do.
     pub has_conditions: bool,
     /// Whether either side touches memory or emits anything.
     pub has_effects: bool,
+    /// Whether it may matter that other waves write memory.
+    pub may_contend: bool,
     /// Whether AFTER ends on the first input on which BEFORE does not, if that is among the first trials.
     pub only_before_is_endless: OnceLock<bool>,
 }
@@ -103,6 +108,8 @@ impl<'a> Compiled<'a> {
             side_copies,
             judge_copies,
             inputs,
+            observed,
+            may_contend: has_effects && contention::is_possible(pair),
             noise,
             has_conditions,
             has_effects,

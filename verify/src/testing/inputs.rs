@@ -294,7 +294,7 @@ pub fn thresholds(pair: &Pair, size_bits: Option<u32>) -> Vec<u32> {
 }
 
 /// The numbers that the programs and the assumptions mention.
-fn constants(pair: &Pair) -> Vec<u32> {
+pub fn constants(pair: &Pair) -> Vec<u32> {
     let ops = pair.programs.iter().flat_map(|program| program.ops());
     let mut constants: Vec<u32> =
         ops.filter_map(|op| if let Op::Const(value) = op { Some(value) } else { None }).collect();

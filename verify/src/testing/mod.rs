@@ -6,6 +6,7 @@
 
 mod bench;
 mod compiled;
+mod contention;
 mod contents;
 mod dispatch;
 mod footprint;
@@ -13,6 +14,7 @@ mod hang;
 mod hints;
 mod inputs;
 mod judge;
+mod leap;
 mod limits;
 mod memory;
 mod nan_copies;
@@ -32,6 +34,7 @@ mod volatile;
 use std::ops::Range;
 use std::sync::{Mutex, PoisonError};
 
+pub(crate) use leap::test as test_late_rounds;
 use rayon::prelude::*;
 pub use replay::Replay;
 pub(crate) use replay::forget_constants;
@@ -68,8 +71,8 @@ pub fn test(pair: &Pair, options: &Options) -> Tally {
     let hints = Hints::of(pair);
     let compiled = Compiled::new(pair, Some(&hints));
     let generator = Generator::new(&compiled, &hints, options.seed, None);
-    let trials =
-        Trials { generator: &generator, count: options.trials.unwrap_or(DEFAULT_TRIALS), waves: !0, given: None };
+    let count = options.trials.unwrap_or(DEFAULT_TRIALS);
+    let trials = Trials { count, with_other_waves: true, ..Trials::endless(&generator) };
     let mut tally = test_ordinary(&compiled, &trials, options);
     if options.trials.is_none() && tally.finding.is_none() && pair.programs[0].loops().next().is_some() {
         tally.absorb(test_long(&compiled, &hints, options));
@@ -129,10 +132,8 @@ fn test_long(compiled: &Compiled, hints: &Hints, options: &Options) -> Tally {
     let mut all: Option<Tally> = None;
     for bits in LONG_SIZE_BITS {
         let generator = Generator::new(compiled, hints, options.seed ^ u64::from(bits), Some(bits));
-        let (trials, mut bench) = (
-            Trials { generator: &generator, count: u64::MAX, waves: Limits::LONG_WAVES, given: None },
-            Bench::new(compiled, limits),
-        );
+        let (trials, mut bench) =
+            (Trials { waves: Limits::LONG_WAVES, ..Trials::endless(&generator) }, Bench::new(compiled, limits));
         let mut is_too_long = false;
         for batch in (0..8).map(|n| n + u64::from(bits)) {
             let mut tally = Tally::of_batches(&mut bench, &trials, batch..batch + 1);
@@ -163,7 +164,7 @@ pub(crate) fn test_around(pair: &Pair, inputs: &[State], options: &Options) -> V
     let (generator, mut bench) =
         (Generator::new(&compiled, &hints, options.seed, None), Bench::new(&compiled, Limits::ordinary(pair)));
     let around = |given| {
-        let trials = Trials { generator: &generator, count: u64::MAX, waves: !0, given: Some(given) };
+        let trials = Trials { given: Some(given), with_other_waves: true, ..Trials::endless(&generator) };
         Tally {
             skipped: Default::default(),
             ..Tally::of_batches(&mut bench, &trials, 1..1 + VARIATIONS / WAVES as u64)

@@ -7,7 +7,7 @@ use waveproof_prove::{MemoryModel as _, Site};
 use waveproof_sim::memory::{Action, Location, Logged, WaveMemory};
 use waveproof_sim::uop::{AtomicOp, DECLARED, Space};
 
-use super::footprint::site;
+use super::footprint::{global, site};
 use super::trial::Suspicion;
 use super::validity::buffers;
 use crate::Pair;
@@ -112,23 +112,7 @@ fn crossing(pair: &Pair, memories: [&WaveMemory; 2], fences: &[Vec<u32>; 2]) -> 
     let made: [FxHashSet<_>; 2] =
         [0, 1].map(|side| words(side).map(|(it, at, epoch)| (at, site(it).1, epoch)).collect());
 
-    let (model, buffers) = (&pair.memory, buffers(pair, memories[0]));
-    let sites: FxHashSet<Site> = own(0).map(|(it, _)| site(it)).collect();
-    let stores = || sites.iter().filter(|&&(_, writes)| writes);
-    let is_promised = |load: Site| {
-        model.aliasing(0).is_invariant(load.0)
-            || pair.contract.kind == Kind::Kernel
-                && stores().next().is_some()
-                && stores().all(|&store| model.keeps_apart(0, [store, load]))
-    };
-    let restricted = buffers.iter().filter(|it| it.argument.is_restrict).map(|it| it.reach());
-    let unwritten =
-        restricted.filter(|reach| !memories[0].stores().iter().any(|store| reach.contains(&store.at.address)));
-    let steady: Vec<_> = unwritten.chain(model.constants.iter().cloned()).collect();
-    let fickle: FxHashSet<Site> = sites.iter().copied().filter(|&it| !it.1 && !is_promised(it)).collect();
-    let changing: FxHashSet<Location> = (words(0).filter(|(it, ..)| fickle.contains(&site(it))).map(|(_, at, _)| at))
-        .filter(|at| !steady.iter().any(|it| it.contains(&at.address)))
-        .collect();
+    let changing = changing_words(pair, memories[0]);
     // If AFTER does not touch the word at all, the load was dead.
     let touched: FxHashSet<Location> = words(1).map(|(_, at, _)| at).collect();
     [1, 0].into_iter().find_map(|side| {
@@ -138,4 +122,24 @@ fn crossing(pair: &Pair, memories: [&WaveMemory; 2], fences: &[Vec<u32>; 2]) -> 
             words(side).filter(matters).find(|&(it, at, epoch)| !made[1 - side].contains(&(at, site(it).1, epoch)))?;
         Some(Suspicion::Crossing { side, instruction: access.instruction as usize })
     })
+}
+
+/// The global words that BEFORE loads, and that nothing keeps other waves from writing.
+pub fn changing_words(pair: &Pair, before: &WaveMemory) -> FxHashSet<Location> {
+    let (model, buffers) = (&pair.memory, buffers(pair, before));
+    let own = || global(before).filter(|it| it.instruction as usize != DECLARED);
+    let sites: FxHashSet<Site> = own().map(site).collect();
+    let stores = || sites.iter().filter(|&&(_, writes)| writes);
+    let is_promised = |load: Site| {
+        model.aliasing(0).is_invariant(load.0)
+            || pair.contract.kind == Kind::Kernel
+                && stores().next().is_some()
+                && stores().all(|&store| model.keeps_apart(0, [store, load]))
+    };
+    let restricted = buffers.iter().filter(|it| it.argument.is_restrict).map(|it| it.reach());
+    let unwritten = restricted.filter(|reach| !before.stores().iter().any(|store| reach.contains(&store.at.address)));
+    let steady: Vec<_> = unwritten.chain(model.constants.iter().cloned()).collect();
+    let fickle: FxHashSet<Site> = sites.iter().copied().filter(|&it| !it.1 && !is_promised(it)).collect();
+    let words = own().filter(|it| fickle.contains(&site(it))).flat_map(|it| before.footprint().words(it));
+    words.map(|(_, at, _)| at).filter(|at| !steady.iter().any(|it| it.contains(&at.address))).collect()
 }

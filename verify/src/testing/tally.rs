@@ -2,6 +2,7 @@
 
 use std::collections::BTreeMap;
 use std::ops::Range;
+use std::sync::Arc;
 
 use waveproof_sim::engine::{WAVES, set_bits};
 use waveproof_sim::memory::{Bytes, WaveMemory};
@@ -9,6 +10,7 @@ use waveproof_sim::state::State;
 use waveproof_sim::uop::{Format, Space};
 
 use super::bench::Bench;
+use super::contention::{self, Change};
 use super::inputs::Generator;
 use super::trial::{Outcomes, Skip, Trial};
 
@@ -47,11 +49,14 @@ pub struct Tally {
     pub(crate) endless: [bool; 2],
     /// Whether AFTER ended on the first input on which BEFORE did not.
     pub only_after_ends: bool,
+    /// Whether BEFORE read a word again that other waves may have written meanwhile.
+    pub(crate) rereads: bool,
     /// For each side and block, whether a valid trial ran it and could have shown a difference.
     pub(crate) reached: [Vec<bool>; 2],
 }
 
 /// Which trials to run.
+#[derive(Clone, Copy)]
 pub(super) struct Trials<'a> {
     pub generator: &'a Generator<'a>,
     /// Only so many exist in all, and each batch has only these waves.
@@ -59,6 +64,8 @@ pub(super) struct Trials<'a> {
     pub waves: u16,
     /// What every trial is given. The rest of its input is generated.
     pub given: Option<&'a State>,
+    /// Whether some are run again, with other waves writing what they read.
+    pub with_other_waves: bool,
 }
 
 impl Tally {
@@ -73,6 +80,9 @@ impl Tally {
             let Outcomes { equal, others } = trials.run(bench, batch, ((1u32 << count) - 1) as u16 & trials.waves);
             tally.valid += u64::from(equal.count_ones());
             tally.note_blocks(bench, equal);
+            if trials.with_other_waves && bench.compiled.may_contend && (batch < 8 || batch.is_multiple_of(4)) {
+                tally.contend(bench, trials, batch, equal);
+            }
             let endless = [Trial::Skipped(Skip::BeforeDidNotEnd), Trial::AfterDidNotEnd]
                 .map(|wanted| others.iter().find(|(_, outcome)| *outcome == wanted).map(|&(wave, _)| wave));
             if let Some(wave) = endless[0].filter(|_| is_first) {
@@ -101,6 +111,27 @@ impl Tally {
             *tally.skipped.entry(describe_skip(bench, why)).or_default() += count;
         }
         tally
+    }
+
+    /// Runs the trials of a batch that agreed again, with other waves writing what they may.
+    fn contend(&mut self, bench: &mut Bench, trials: &Trials, batch: u64, equal: u16) {
+        let pair = bench.compiled.pair;
+        let words = |wave: usize| bench.memories_of(wave).filter(|_| equal >> wave & 1 == 1);
+        let contended: Vec<_> =
+            (0..WAVES).map(|wave| words(wave).map(|it| contention::contended(pair, it)).unwrap_or_default()).collect();
+        let waves = (0..WAVES).filter(|&wave| !contended[wave].is_empty()).fold(0, |all, wave| all | 1 << wave);
+        if waves == 0 {
+            return;
+        }
+        self.rereads |= contended.iter().flat_map(|words| words.values()).any(|&it| it != Change::BeforeSwap);
+        bench.contended = contended;
+        let Outcomes { equal, others } = trials.run(bench, batch, waves);
+        self.note_blocks(bench, equal);
+        let contended = std::mem::take(&mut bench.contended);
+        if let Some(&(wave, _)) = others.iter().find(|&&(_, trial)| !trial.is_left_out() && self.finding.is_none()) {
+            let suspicion = bench.memories_of(wave).and_then(|it| contention::first_load(it, &contended[wave]));
+            self.finding = suspicion.map(|it| Finding::Inconclusive(it.describe(pair)));
+        }
     }
 
     /// Or says why the input does not count after all.
@@ -162,6 +193,7 @@ impl Tally {
         }
         self.valid += later.valid;
         self.only_after_ends |= later.only_after_ends;
+        self.rereads |= later.rereads;
         self.work += later.work;
         self.endless = [0, 1].map(|side| self.endless[side] || later.endless[side]);
         later.skipped.into_iter().for_each(|(why, count)| *self.skipped.entry(why).or_default() += count);
@@ -170,11 +202,23 @@ impl Tally {
     }
 }
 
-impl Trials<'_> {
-    fn run(&self, bench: &mut Bench, batch: u64, waves: u16) -> Outcomes {
+impl<'a> Trials<'a> {
+    pub fn endless(generator: &'a Generator<'a>) -> Trials<'a> {
+        Trials { generator, count: u64::MAX, waves: !0, given: None, with_other_waves: false }
+    }
+
+    pub fn run(&self, bench: &mut Bench, batch: u64, waves: u16) -> Outcomes {
+        self.fill(bench, batch);
+        bench.run(waves)
+    }
+
+    /// Gives the gate and the memories a batch's inputs.
+    pub fn fill(&self, bench: &mut Bench, batch: u64) {
         self.generator.fill(&bench.gate, batch, bench.simd);
         for (wave, memory) in bench.memories.iter_mut().flat_map(|memories| memories.iter_mut().enumerate()) {
-            memory.filler.get_or_insert_with(|| self.generator.contents.clone());
+            if !memory.filler.as_ref().is_some_and(|it| std::ptr::addr_eq(Arc::as_ptr(it), &*self.generator.contents)) {
+                memory.filler = Some(self.generator.contents.clone());
+            }
             memory.seed = self.generator.scene(batch, wave).0;
             memory.give(self.given.map_or(&Bytes::default(), |given| &given.memory));
         }
@@ -183,7 +227,6 @@ impl Trials<'_> {
                 given.values(reg).into_iter().enumerate().for_each(|(lane, value)| column.set(wave, lane, value));
             }
         }
-        bench.run(waves)
     }
 
     /// Runs a trial again to learn which bytes it reads, and returns its whole input.

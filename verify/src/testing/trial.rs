@@ -3,6 +3,7 @@
 use waveproof_sim::engine::set_bits;
 use waveproof_sim::memory::Location;
 
+use super::contention::Change;
 use crate::memory_model::Lapse;
 use crate::{Difference, Pair};
 
@@ -27,6 +28,11 @@ pub enum Trial {
 }
 
 impl Trial {
+    /// Whether it says nothing of AFTER.
+    pub fn is_left_out(self) -> bool {
+        matches!(self, Trial::Skipped(_) | Trial::Unmodelled { side: 0, .. })
+    }
+
     /// Above zero for a counterexample, and highest for the kind that is easiest to understand.
     pub fn force(self) -> u8 {
         match self {
@@ -82,6 +88,18 @@ pub enum Suspicion {
     UnlikeCopies(usize),
     /// Its lanes race, where BEFORE's do not.
     Race(usize),
+    /// The sides differ if other waves write what this side loads here.
+    Contention {
+        side: usize,
+        instruction: usize,
+        change: Change,
+    },
+    /// They differ after a leap over so many rounds of this side's loop.
+    LateRound {
+        side: usize,
+        instruction: usize,
+        rounds: u64,
+    },
     /// Two accesses meet that this side may have promised to keep apart.
     Overlap {
         side: usize,
@@ -184,6 +202,19 @@ impl Suspicion {
             Suspicion::Race(instruction) => format!(
                 "{}: lanes race here that do not in BEFORE, and hardware does not say which wins",
                 place(1, instruction)
+            ),
+            Suspicion::Contention { side, instruction, change } => {
+                let when = match change {
+                    Change::BeforeSwap => "ahead of the compare-and-swap",
+                    Change::AtEachBarrier => "between two barriers",
+                    Change::BetweenLoads => "before it is loaded again",
+                };
+                format!("{}: the sides differ if another wave writes this word {when}", place(side, instruction))
+            }
+            Suspicion::LateRound { side, instruction, rounds } => format!(
+                "{}: the sides differ once the counters of this loop have gone on by {rounds} rounds, and no whole run \
+                 got that far; --assume can bound the loop",
+                place(side, instruction)
             ),
             Suspicion::Overlap { side, instructions: [first, second] } => format!(
                 "{} and {} overlap, and whether the IR allows that is not modelled",

@@ -1,0 +1,20 @@
+; Another wave may write the word between the barriers.
+; expect: unknown
+; says: between two barriers
+; command: check --trials 256
+; waveproof: --mcpu gfx900 --live-out v4
+    global_load_dword v2, v[0:1], off
+    s_waitcnt vmcnt(0)
+    s_barrier
+    s_barrier
+    global_load_dword v3, v[0:1], off
+    s_waitcnt vmcnt(0)
+    v_sub_u32 v4, v2, v3
+; after:
+    global_load_dword v2, v[0:1], off
+    s_waitcnt vmcnt(0)
+    s_barrier
+    s_barrier
+    global_load_dword v3, v[0:1], off
+    s_waitcnt vmcnt(0)
+    v_sub_u32 v4, v3, v2

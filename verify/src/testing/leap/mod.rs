@@ -1,0 +1,219 @@
+//! Trials that leap over the middle of each loop, to reach rounds that no run has time for.
+//!
+//! A loop's *counters* change by the same step in each round, and so their values in any later round can be worked
+//! out. Both sides leave out the same iterations: their counters go on, and all else stays as it was. Right code then
+//! still agrees, but a counter, an index or a bound that has lost its high bits does not.
+//!
+//! Some pairs do not survive a leap, such as a loop and its closed form. So sizes start small and grow, and a
+//! difference counts only if a whole run shows it too, or else casts doubt only if shorter leaps made none.
+
+mod affine;
+mod loops;
+mod plan;
+mod walk;
+
+use std::cell::Cell;
+
+use waveproof_sim::engine::{Machine, set_bits};
+use waveproof_sim::reg::{Dispatch, Reg};
+use waveproof_sim::state::State;
+
+use self::loops::Probed;
+use self::plan::{Plan, Stride};
+pub use self::walk::Leap;
+use self::walk::Walk;
+use super::DEFAULT_WORK;
+use super::bench::Bench;
+use super::compiled::Compiled;
+use super::hints::Hints;
+use super::inputs::{Generator, constants};
+use super::limits::Limits;
+use super::tally::{Finding, Tally, Trials};
+use super::trial::{Fault, Suspicion, Trial};
+use crate::{Options, Pair};
+
+/// The sizes of the inputs' numbers in turn, each with that of the longest leap. Small high words make the last.
+const SIZE_BITS: [[u32; 2]; 14] = [
+    [4, 6],
+    [5, 7],
+    [6, 8],
+    [8, 10],
+    [9, 11],
+    [11, 13],
+    [13, 15],
+    [15, 17],
+    [18, 20],
+    [21, 23],
+    [26, 28],
+    [30, 32],
+    [31, 32],
+    [2, 35],
+];
+/// Where a loop is short, the sides may be paired wrongly now and then. Where it has this many rounds, not.
+const SURELY_PAIRED: u64 = 256;
+/// So many trials must agree to make up for a short leap that made a difference.
+const AMENDS: u32 = 4;
+/// The search ends once so many long leaps have made a difference that was none.
+const MAX_FALSE_LEADS: u32 = 3;
+/// A loop that its data ends can be tried again on the same input, with a leap that changes next to nothing.
+const SHORTEST_LEAP: u64 = 2;
+
+struct Search<'a> {
+    bench: Bench<'a>,
+    sides: [Probed; 2],
+    /// The work that is left for this size.
+    fuel: Cell<u64>,
+    /// The trials that have yet to agree before leaps are trusted again.
+    owed: u32,
+    false_leads: u32,
+    /// The programs' own numbers, for a loop that its data ends to leap to.
+    constants: Vec<u32>,
+}
+
+/// Why the search ends early.
+enum End {
+    Found(Finding),
+    Unreliable,
+}
+
+pub fn test(pair: &Pair, options: &Options) -> Option<Finding> {
+    pair.programs[0].loops().next()?;
+    let hints = Hints::of(pair);
+    let compiled = Compiled::new(pair, Some(&hints));
+    let [before, after] = pair.programs.each_ref().map(|program| Probed::new(program, &compiled.observed));
+    let bench = Bench::new(&compiled, Limits::ordinary(pair));
+    let (sides, constants) = ([before?, after?], constants(pair));
+    let mut search = Search { bench, sides, fuel: Cell::new(0), owed: 0, false_leads: 0, constants };
+    let share = options.work.unwrap_or(DEFAULT_WORK) / SIZE_BITS.len() as u64;
+    let (one_lane, ordinary) = (one_lane(pair), Generator::new(&compiled, &hints, options.seed, None));
+    let end = SIZE_BITS.into_iter().zip((0..).step_by(3)).try_for_each(|([bits, leap_bits], first_batch)| {
+        let sized = Generator::new(&compiled, &hints, options.seed, Some(bits));
+        search.fuel.set(share + search.fuel.get() / 2);
+        let kinds = [(&sized, Some(&one_lane)), (&ordinary, Some(&one_lane)), (&sized, None)];
+        kinds.into_iter().zip(first_batch..).try_for_each(|((generator, given), batch)| {
+            search.batch(&Trials { given, ..Trials::endless(generator) }, batch, 1 << leap_bits)
+        })
+    });
+    if let Err(End::Found(finding)) = end { Some(finding) } else { None }
+}
+
+/// Each lane has its own carries and may have its own bound, so one alone is the quickest to follow.
+fn one_lane(pair: &Pair) -> State {
+    let mut state = State::new(pair.contract.target.wave());
+    match &pair.contract.descriptor {
+        None => state.set_exec(1),
+        Some(descriptor) if descriptor.required_group_size.is_some() => {}
+        Some(_) => {
+            state.set(Reg::Dispatch(Dispatch::Wave), 0);
+            for axis in 0..3 {
+                state.set(Reg::Dispatch(Dispatch::GroupSize(axis)), 1);
+                state.set(Reg::Dispatch(Dispatch::Remainder(axis)), 0);
+            }
+        }
+    }
+    state
+}
+
+impl Search<'_> {
+    fn batch(&mut self, trials: &Trials, batch: u64, horizon: u64) -> Result<(), End> {
+        for wave in set_bits(trials.waves.into()) {
+            if self.fuel.get() == 0 {
+                break;
+            }
+            let stride = self.stride(horizon, batch, wave as u64);
+            match self.trial(trials, batch, wave, stride) {
+                None => {}
+                Some((_, Trial::Equal)) => self.owed = self.owed.saturating_sub(1),
+                Some((plan, outcome)) => self.explain((&plan, outcome), trials, batch, wave, stride)?,
+            }
+        }
+        Ok(())
+    }
+
+    fn stride(&self, horizon: u64, batch: u64, wave: u64) -> Stride {
+        let near: Vec<u64> =
+            self.constants.iter().map(|&it| it.into()).filter(|it| (16..horizon).contains(it)).collect();
+        let aim = (wave % 2 == 1 && !near.is_empty()).then(|| near[(batch + wave / 2) as usize % near.len()]);
+        Stride {
+            horizon,
+            open: aim.map_or(horizon.min(1 << 32) / 4 + 2 * wave, |round| round - 3),
+            is_aimed: aim.is_some(),
+        }
+    }
+
+    /// The leaps, and how the trial comes out with them. `None` if there are none, or the input does not count.
+    fn trial(&mut self, trials: &Trials, batch: u64, wave: usize, stride: Stride) -> Option<(Plan, Trial)> {
+        let work = self.bench.work();
+        trials.fill(&mut self.bench, batch);
+        (self.bench.meet_assumptions(1 << wave) != 0).then_some(())?;
+        (0..2).for_each(|side| self.bench.start_side(side, 1 << wave, 0));
+        let plan = Plan::of([0, 1].map(|side| self.walk(side, wave, stride.horizon)), stride);
+        plan.longest.filter(|&(rounds, ..)| rounds <= stride.horizon && self.fuel.get() > 0)?;
+
+        self.bench.leaps.clone_from(&plan.leaps);
+        let outcome = trials.run(&mut self.bench, batch, 1 << wave).others.first().map(|&(_, trial)| trial);
+        self.bench.leaps = Default::default();
+        self.fuel.set(self.fuel.get().saturating_sub(self.bench.work() - work));
+        let outcome = outcome.unwrap_or(Trial::Equal);
+        (!outcome.is_left_out()).then_some((plan, outcome))
+    }
+
+    fn walk(&self, side: usize, wave: usize, horizon: u64) -> Walk<'_> {
+        let (started, probed) = (&self.bench.sides[side], &self.sides[side]);
+        let mut machine = Machine::new(probed.code.clone(), self.bench.simd);
+        for (from, to) in probed.code.inputs().iter().filter_map(|&reg| started.reg(reg).zip(machine.reg(reg))) {
+            (0..to.0.len()).for_each(|lane| to.set(0, lane, from.get(wave, lane)));
+        }
+        machine.start(1, self.bench.limits.steps);
+        Walk::new(probed, machine, self.bench.memories[side].get(wave).cloned(), self.lanes(wave), horizon, &self.fuel)
+    }
+
+    /// All of them, in a kernel whose groups have several.
+    fn lanes(&self, wave: usize) -> u64 {
+        let input = |reg| self.bench.input(reg, wave);
+        if self.bench.compiled.pair.contract.descriptor.is_some() {
+            let is_alone = (0..3).all(|axis| input(Reg::Dispatch(Dispatch::GroupSize(axis))).is_none_or(|it| it == 1));
+            return if is_alone { 1 } else { !0 };
+        }
+        u64::from(input(Reg::ExecHi).unwrap_or(0)) << 32 | u64::from(input(Reg::ExecLo).unwrap_or(!0))
+    }
+
+    /// Finds out whether it is the leaps or the sides that are to blame for a difference.
+    fn explain(
+        &mut self,
+        (plan, outcome): (&Plan, Trial),
+        trials: &Trials,
+        batch: u64,
+        wave: usize,
+        stride: Stride,
+    ) -> Result<(), End> {
+        let (compiled, (rounds, side, head)) = (self.bench.compiled, plan.longest.unwrap_or_default());
+        let mut whole = Bench::new(compiled, Limits::LONG);
+        let tally = Tally::of_batches(&mut whole, &Trials { waves: 1 << wave, ..*trials }, batch..batch + 1);
+        if tally.is_refuted() {
+            return tally.finding.map_or(Ok(()), |finding| Err(End::Found(finding)));
+        }
+        let first_block = &compiled.pair.programs[side].blocks[head].instructions;
+        let steps = u64::from(Limits::LONG.steps - whole.sides[side].steps_left(wave));
+        let is_contradicted = tally.valid > 0 && steps / first_block.len().max(1) as u64 > rounds;
+        let is_invalid = tally.valid == 0 && tally.endless == [false; 2] && !whole.is_full(wave);
+        // The rounds that BEFORE left out may have touched the page.
+        if is_invalid || is_contradicted && matches!(outcome, Trial::Fault(Fault::Page { .. })) {
+            self.fuel.set(self.fuel.get().saturating_sub(tally.work));
+            return Ok(());
+        }
+
+        self.fuel.set(self.fuel.get().max(DEFAULT_WORK / 16));
+        let differs_sooner = |(short, outcome): (Plan, Trial)| outcome != Trial::Equal && short.longest < plan.longest;
+        let shortest = Stride { open: SHORTEST_LEAP, ..stride };
+        let is_spurious = is_contradicted || self.trial(trials, batch, wave, shortest).is_some_and(differs_sooner);
+        if !is_spurious && (self.owed, self.false_leads) == (0, 0) {
+            let suspicion = Suspicion::LateRound { side, instruction: first_block.start, rounds };
+            return Err(End::Found(Finding::Inconclusive(suspicion.describe(compiled.pair))));
+        }
+        self.fuel.set(self.fuel.get().saturating_sub(tally.work));
+        self.owed = AMENDS;
+        self.false_leads += u32::from(rounds >= SURELY_PAIRED);
+        if self.false_leads < MAX_FALSE_LEADS && tally.valid > 0 { Ok(()) } else { Err(End::Unreliable) }
+    }
+}
