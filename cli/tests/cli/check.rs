@@ -50,7 +50,7 @@ fn trials_are_counted_exactly_and_none_is_no_pass() {
 fn a_block_that_no_trial_reached_is_named() {
     let program = |last: &str| {
         format!(
-            ".Lloop: s_add_u32 s1, s1, 1\ns_mul_i32 s2, s2, s2\ns_sub_u32 s0, s0, 1\ns_cbranch_scc0 .Lloop\ns_cmp_eq_u32 s2, 2\ns_cbranch_scc0 .Lend\n{last}\n.Lend:\ns_nop 0"
+            "s_mov_b32 s2, 0\n.Lloop: s_add_u32 s2, s2, 4\ns_sub_u32 s0, s0, 1\ns_cbranch_scc0 .Lloop\ns_cmp_eq_u32 s2, 2\ns_cbranch_scc0 .Lend\n{last}\n.Lend:\ns_nop 0"
         )
     };
     let folder = Folder::with(&[("a.s", &program("s_not_b32 s1, s1")), ("b.s", &program("s_brev_b32 s1, s1"))]);

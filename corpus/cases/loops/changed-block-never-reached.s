@@ -1,12 +1,14 @@
-; The one block that changed takes 2^30 rounds to reach, so no trial tests it.
+; The one block that changed waits for a rare value of a hash, so no trial tests it.
 ; expect: unknown
 ; says: no trial ran this block
 ; command: check --trials 2048 --no-prove
 ; waveproof: --mcpu gfx900 --live-out s0
     s_mov_b32 s1, 0
+    s_mov_b32 s3, 1
 .Lnext:
     s_add_u32 s1, s1, 1
-    s_cmp_eq_u32 s1, 0x40000000
+    s_mul_i32 s3, s3, 0x10dcd
+    s_cmp_eq_u32 s3, 0x40000001
     s_cbranch_scc0 .Lusual
     s_mov_b32 s0, 1
 .Lusual:
@@ -14,9 +16,11 @@
     s_cbranch_scc1 .Lnext
 ; after:
     s_mov_b32 s1, 0
+    s_mov_b32 s3, 1
 .Lnext:
     s_add_u32 s1, s1, 1
-    s_cmp_eq_u32 s1, 0x40000000
+    s_mul_i32 s3, s3, 0x10dcd
+    s_cmp_eq_u32 s3, 0x40000001
     s_cbranch_scc0 .Lusual
     s_mov_b32 s0, 2
 .Lusual:

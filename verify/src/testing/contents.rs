@@ -15,6 +15,9 @@ use super::scene::{Aim, Scene, Topic};
 use crate::Pair;
 use crate::contract::Kind;
 
+/// The kind of run that never ends.
+const LEVEL: u64 = 4;
+
 pub struct Contents {
     pool: Arc<Pool>,
     themes: Themes,
@@ -60,6 +63,11 @@ impl Contents {
             high_words: arguments.filter(|it| it.size == 8).map(|it| u64::from(it.offset) + 4).collect(),
             size_bits,
         }
+    }
+
+    /// Whether memory holds one word all along, as in some long trials.
+    pub fn is_level(&self, scene: Scene) -> bool {
+        self.size_bits.is_some() && kind_of_run(scene) == LEVEL
     }
 
     pub fn aim(&self, scene: Scene, pointer: usize) -> Option<Aim> {
@@ -137,11 +145,16 @@ impl Contents {
     }
 }
 
+fn kind_of_run(scene: Scene) -> u64 {
+    scene.0 >> 40 & 7
+}
+
 /// In half of the long trials, memory holds long runs of equal or rising words, for loops that their data ends.
 fn word_of_run(scene: Scene, bits: u32, at: Location) -> Option<u32> {
     let place = (at.address >> 2) as u32 & ((1 << bits) - 1);
     let common = || 1 + scene.choices(Topic::Size).below(1 << bits) as u32;
-    match scene.0 >> 40 & 7 {
+    match kind_of_run(scene) {
+        LEVEL => Some(common()),
         4.. => None,
         _ if place + 1 == 1 << bits => Some(0),
         0 => Some(place + 1),

@@ -16,9 +16,10 @@ const MAX_COMPARISONS: usize = 4096;
 
 pub struct Loop {
     pub body: BTreeSet<BlockId>,
-    /// The registers that go from one round to the next, and depend on nothing that the loop loads.
+    /// The registers that go from one round to the next.
     pub counters: Vec<Reg>,
-    /// Those that depend on nothing that it loads.
+    /// Those of them that depend on what it loads or multiplies, such as a sum.
+    pub data: RegSet,
     pub comparisons: Vec<Comparison>,
     pub branches_on_data: bool,
     /// Whether exec holds anything at its head.
@@ -45,7 +46,7 @@ impl Probed {
     pub fn new(program: &Program, observed: &RegSet) -> Option<Probed> {
         let (liveness, bodies) = (Liveness::of(program, observed), loop_bodies(program));
         let control = Slice::of(program, |block| block.terminator.condition().into_iter().collect(), |_| true);
-        let (mut probed, mut comparisons) = (program.clone(), BTreeMap::new());
+        let (mut probed, mut comparisons) = (program.clone(), Vec::new());
         for &id in bodies.values().flatten().collect::<BTreeSet<_>>() {
             let block = &program.blocks[id];
             let (is_live, steers) = (block.live_nodes(&liveness.live_out[id]), steering(block, &control.live_out[id]));
@@ -56,7 +57,7 @@ impl Probed {
                     probed.blocks[id].writes.push((probe, operand));
                     probe
                 });
-                comparisons.insert((id, at), Comparison { op: node.op, probes, steers: steers[at.index()] });
+                comparisons.push((id, Comparison { op: node.op, probes, steers: steers[at.index()] }));
             }
         }
         (comparisons.len() <= MAX_COMPARISONS).then_some(())?;
@@ -65,12 +66,12 @@ impl Probed {
             let data = Data::of(program, head, &body);
             let written: RegSet = body.iter().flat_map(|&id| &program.blocks[id].writes).map(|&(reg, _)| reg).collect();
             let carried = liveness.live_in[head].intersection(&written).copied();
-            let is_own = |&(&(id, at), _): &(&(BlockId, Id), _)| data.nodes.get(&id).is_some_and(|it| !it[at.index()]);
             let branches_on_data =
                 |&id: &BlockId| program.blocks[id].terminator.condition().is_some_and(|it| data.nodes[&id][it.index()]);
             let described = Loop {
-                counters: carried.filter(|reg| !data.registers[&head].contains(reg)).collect(),
-                comparisons: comparisons.iter().filter(is_own).map(|(_, &it)| it).collect(),
+                counters: carried.collect(),
+                data: data.registers[&head].clone(),
+                comparisons: comparisons.iter().filter(|(id, _)| body.contains(id)).map(|&(_, it)| it).collect(),
                 branches_on_data: body.iter().any(branches_on_data),
                 has_exec: liveness.live_in[head].contains(&Reg::ExecLo),
                 body,
@@ -78,7 +79,7 @@ impl Probed {
             (head, described)
         };
         let loops = bodies.into_iter().map(describe).collect();
-        let kept = comparisons.values().flat_map(|it| it.probes).chain(observed.iter().copied()).collect();
+        let kept = comparisons.iter().flat_map(|(_, it)| it.probes).chain(observed.iter().copied()).collect();
         Some(Probed { code: Arc::new(Code::compile(&probed, &kept)), loops })
     }
 }
@@ -98,7 +99,7 @@ fn steering(block: &Block, registers: &RegSet) -> Vec<bool> {
     steers
 }
 
-/// What depends on a loop's own loads.
+/// What depends on a loop's own loads and products.
 struct Data {
     /// At the start of each of its blocks.
     registers: BTreeMap<BlockId, RegSet>,
@@ -137,11 +138,19 @@ fn dependent_nodes(block: &Block, registers: &RegSet) -> Vec<bool> {
             Op::Read(reg) => registers.contains(&reg),
             // What a loop reloads from scratch is mostly a spill.
             op if op.space().is_some_and(|space| space != Space::Scratch) => node.ty != Type::Nothing,
-            // A lane's counter stays one, whatever exec comes from.
+            // A product may look like a counter for a few rounds, as a remainder in Euclid's algorithm does.
+            Op::Mul | Op::MulHi { .. } | Op::Float(..) => true,
+            // A write under exec replaces what the register held, whatever exec comes from.
+            Op::Select if is_exec(block, node.args()[0]) => any(&node.args()[1..2]),
             Op::Select if !node.args()[1..].iter().all(is_constant) => any(&node.args()[1..]),
             _ => any(node.args()),
         };
         depends.push(is_dependent);
     }
     depends
+}
+
+fn is_exec(block: &Block, condition: Id) -> bool {
+    let node = &block.graph[condition];
+    node.op == Op::LaneBit && block.graph[node.args()[0]].op == Op::Read(Reg::ExecLo)
 }

@@ -72,7 +72,7 @@ struct Search<'a> {
 
 /// Why the search ends early.
 enum End {
-    Found(Finding),
+    Found(Box<Finding>),
     Unreliable,
 }
 
@@ -94,7 +94,7 @@ pub fn test(pair: &Pair, options: &Options) -> Option<Finding> {
             search.batch(&Trials { given, ..Trials::endless(generator) }, batch, 1 << leap_bits)
         })
     });
-    if let Err(End::Found(finding)) = end { Some(finding) } else { None }
+    if let Err(End::Found(finding)) = end { Some(*finding) } else { None }
 }
 
 /// Each lane has its own carries and may have its own bound, so one alone is the quickest to follow.
@@ -120,7 +120,8 @@ impl Search<'_> {
             if self.fuel.get() == 0 {
                 break;
             }
-            let stride = self.stride(horizon, batch, wave as u64);
+            let has_level_data = trials.generator.contents.is_level(trials.generator.scene(batch, wave));
+            let stride = Stride { has_level_data, ..self.stride(horizon, batch, wave as u64) };
             match self.trial(trials, batch, wave, stride) {
                 None => {}
                 Some((_, Trial::Equal)) => self.owed = self.owed.saturating_sub(1),
@@ -138,11 +139,27 @@ impl Search<'_> {
             horizon,
             open: aim.map_or(horizon.min(1 << 32) / 4 + 2 * wave, |round| round - 3),
             is_aimed: aim.is_some(),
+            from_end: false,
+            has_level_data: false,
         }
     }
 
-    /// The leaps, and how the trial comes out with them. `None` if there are none, or the input does not count.
+    /// Which rounds stand for each other is not known, and so the sides agree if they do counting from either end.
     fn trial(&mut self, trials: &Trials, batch: u64, wave: usize, stride: Stride) -> Option<(Plan, Trial)> {
+        let first = self.attempt(trials, batch, wave, stride)?;
+        if first.1 == Trial::Equal {
+            return Some(first);
+        }
+        self.fuel.set(self.fuel.get().max(DEFAULT_WORK / 16));
+        let second = self.attempt(trials, batch, wave, Stride { from_end: true, ..stride });
+        let rounds = |plan: &Plan| plan.longest.map_or(0, |(rounds, ..)| rounds);
+        let is_alike =
+            |plan: &Plan| plan.leaps[0].len() >= first.0.leaps[0].len() && rounds(plan) >= rounds(&first.0) / 2;
+        second.filter(|(plan, outcome)| *outcome == Trial::Equal && is_alike(plan)).or(Some(first))
+    }
+
+    /// The leaps, and how the trial comes out with them. `None` if there are none, or the input does not count.
+    fn attempt(&mut self, trials: &Trials, batch: u64, wave: usize, stride: Stride) -> Option<(Plan, Trial)> {
         let work = self.bench.work();
         trials.fill(&mut self.bench, batch);
         (self.bench.meet_assumptions(1 << wave) != 0).then_some(())?;
@@ -191,7 +208,7 @@ impl Search<'_> {
         let mut whole = Bench::new(compiled, Limits::LONG);
         let tally = Tally::of_batches(&mut whole, &Trials { waves: 1 << wave, ..*trials }, batch..batch + 1);
         if tally.is_refuted() {
-            return tally.finding.map_or(Ok(()), |finding| Err(End::Found(finding)));
+            return tally.finding.map_or(Ok(()), |finding| Err(End::Found(finding.into())));
         }
         let first_block = &compiled.pair.programs[side].blocks[head].instructions;
         let steps = u64::from(Limits::LONG.steps - whole.sides[side].steps_left(wave));
@@ -203,13 +220,19 @@ impl Search<'_> {
             return Ok(());
         }
 
+        // Lanes that end in different rounds are out of step where a loop is unrolled, or where data ends it.
+        if !self.lanes(wave).is_power_of_two() && (plan.is_uneven || tally.valid > 0 && !is_contradicted) {
+            self.fuel.set(self.fuel.get().saturating_sub(tally.work));
+            return Ok(());
+        }
+
         self.fuel.set(self.fuel.get().max(DEFAULT_WORK / 16));
         let differs_sooner = |(short, outcome): (Plan, Trial)| outcome != Trial::Equal && short.longest < plan.longest;
         let shortest = Stride { open: SHORTEST_LEAP, ..stride };
         let is_spurious = is_contradicted || self.trial(trials, batch, wave, shortest).is_some_and(differs_sooner);
         if !is_spurious && (self.owed, self.false_leads) == (0, 0) {
             let suspicion = Suspicion::LateRound { side, instruction: first_block.start, rounds };
-            return Err(End::Found(Finding::Inconclusive(suspicion.describe(compiled.pair))));
+            return Err(End::Found(Finding::Inconclusive(suspicion.describe(compiled.pair)).into()));
         }
         self.fuel.set(self.fuel.get().saturating_sub(tally.work));
         self.owed = AMENDS;

@@ -8,7 +8,7 @@ const UNROLL_FACTORS: [u64; 12] = [1, 2, 3, 4, 5, 6, 8, 10, 12, 16, 32, 64];
 /// A loop with fewer rounds may have been unrolled in full, and so have no partner.
 const MOST_UNROLLED: u64 = 512;
 /// The rounds that are still run before a loop ends.
-const LAST_ROUNDS: u64 = 1;
+const LAST_ROUNDS: u64 = 2;
 /// A forecast does not know the few rounds around a carry, and so this many are tried.
 const LANDINGS: usize = 64;
 /// An input is given up if its data does not end a loop within so many rounds of a leap.
@@ -19,6 +19,8 @@ pub struct Plan {
     pub leaps: [Vec<Leap>; 2],
     /// The longest of BEFORE's leaps, or of AFTER's: its rounds, its side, and the head of its loop.
     pub longest: Option<(u64, usize, usize)>,
+    /// Whether some loop has more rounds on one side than on the other.
+    pub is_uneven: bool,
 }
 
 /// The lengths of leaps.
@@ -30,6 +32,10 @@ pub struct Stride {
     pub open: u64,
     /// Whether that is short of a number in the programs, and so holds for any loop that is not counted.
     pub is_aimed: bool,
+    /// Whether the rounds that one side has over come first, as when a loop is peeled, and not last.
+    pub from_end: bool,
+    /// Whether memory holds the same word all along, so that sums of it are counters too.
+    pub has_level_data: bool,
 }
 
 impl Plan {
@@ -54,6 +60,7 @@ impl Plan {
         let least = if stride.is_aimed { stride.open } else { stride.horizon.min(PERIOD / 2) };
         let is_open = forecasts.iter().any(|it| !it.is_counted && it.reach > least);
         let shorter = usize::from(reaches[1] < reaches[0]);
+        self.is_uneven |= !is_open && reaches[0].abs_diff(reaches[1]) > 1;
         let factor = if is_open { Some(1) } else { unroll_factor(reaches[1 - shorter], reaches[shorter]) };
         match factor {
             None if reaches[shorter] < MOST_UNROLLED => return Some([shorter == 0, shorter == 1]),
@@ -64,7 +71,13 @@ impl Plan {
             _ => {
                 let rounds_each = [0, 1].map(|side| if side == shorter { 1 } else { factor.unwrap_or(1) });
                 let farthest = if is_open && reaches[shorter] > least { stride.open } else { u64::MAX };
-                self.together(walks, forecasts, rounds_each, farthest)?;
+                self.together(
+                    walks,
+                    forecasts,
+                    rounds_each,
+                    Stride { from_end: stride.from_end && !is_open, ..stride },
+                    farthest,
+                )?;
                 if is_open && walks[0].clone().run_to(walks[0].place()?.1 + PATIENCE).is_some() {
                     return None;
                 }
@@ -79,21 +92,24 @@ impl Plan {
         walks: &mut [Walk; 2],
         forecasts: [&Forecast; 2],
         rounds_each: [u64; 2],
+        Stride { from_end, has_level_data, .. }: Stride,
         most_units: u64,
     ) -> Option<()> {
-        let (mut from, mut to) = (0, u64::MAX);
-        for side in 0..2 {
-            from = from.max(walks[side].place()?.1.div_ceil(rounds_each[side]));
-            to = to.min((forecasts[side].reach / rounds_each[side]).saturating_sub(LAST_ROUNDS));
-        }
+        let units = (0..2).map(|side| (forecasts[side].reach + 1) / rounds_each[side]).min()?;
+        let leads = [0, 1].map(|side| if from_end { forecasts[side].reach + 1 - units * rounds_each[side] } else { 0 });
+        let round = |side: usize, unit: u64| leads[side] + unit * rounds_each[side];
+        let firsts =
+            [0, 1].map(|side| Some(walks[side].place()?.1.saturating_sub(leads[side]).div_ceil(rounds_each[side])));
+        let from = firsts[0]?.max(firsts[1]?);
         // An even number keeps in step whatever alternates, such as two buffers.
-        let longest = to.saturating_sub(from).min(most_units) / 2;
+        let longest = units.saturating_sub(from + LAST_ROUNDS).min(most_units) / 2;
         let mut landings = (1..=longest).rev().take(LANDINGS).map(|pairs| from + 2 * pairs);
-        let landing = landings.find(|unit| (0..2).all(|side| forecasts[side].knows(unit * rounds_each[side])));
+        let landing = landings.find(|&unit| (0..2).all(|side| forecasts[side].knows(round(side, unit))));
         if let Some(landing) = landing.filter(|_| forecasts.iter().any(|it| it.moves())) {
             for side in 0..2 {
-                walks[side].run_to(from * rounds_each[side])?;
-                self.leap(walks, side, forecasts[side], landing * rounds_each[side])?;
+                walks[side].run_to(round(side, from))?;
+                let with_data = has_level_data && forecasts.iter().all(|it| it.knows_all());
+                self.leap(walks, side, forecasts[side], round(side, landing), with_data)?;
             }
         }
         Some(())
@@ -103,14 +119,21 @@ impl Plan {
     fn alone(&mut self, walks: &mut [Walk; 2], side: usize, forecast: &Forecast) -> Option<()> {
         let landing = (MOST_UNROLLED..=forecast.reach).rev().take(LANDINGS).find(|&round| forecast.knows(round));
         if let Some(landing) = landing.filter(|_| forecast.is_counted) {
-            self.leap(walks, side, forecast, landing)?;
+            self.leap(walks, side, forecast, landing, false)?;
         }
         Some(())
     }
 
-    fn leap(&mut self, walks: &mut [Walk; 2], side: usize, forecast: &Forecast, landing: u64) -> Option<()> {
+    fn leap(
+        &mut self,
+        walks: &mut [Walk; 2],
+        side: usize,
+        forecast: &Forecast,
+        landing: u64,
+        with_data: bool,
+    ) -> Option<()> {
         let (head, round) = walks[side].place()?;
-        self.leaps[side].push(walks[side].leap(forecast, landing)?);
+        self.leaps[side].push(walks[side].leap(forecast, landing, with_data)?);
         if self.longest.is_none_or(|(rounds, ..)| rounds < landing - round) {
             self.longest = Some((landing - round, side, head));
         }

@@ -81,14 +81,21 @@ impl Forecast {
         self.stretch_of(round).is_some()
     }
 
+    /// Whether even its sums go up by the same step in each round.
+    pub fn knows_all(&self) -> bool {
+        self.counts.iter().all(|&counts| counts)
+    }
+
     pub fn moves(&self) -> bool {
         self.stretches.iter().any(|it| it.counters.iter().zip(&self.counts).any(|(it, &counts)| counts && it.step != 0))
     }
 
-    fn has_other_lanes_than(&self, other: &Forecast) -> bool {
+    /// `is_data` is for each lane of each counter.
+    fn has_other_lanes_than(&self, other: &Forecast, is_data: impl Iterator<Item = bool>) -> bool {
         self.stretches.first().zip(other.stretches.first()).is_some_and(|(first, later)| {
-            let mut counters = first.counters.iter().zip(&later.counters).zip(&other.counts);
-            first.lanes != later.lanes || counters.any(|((a, b), &counts)| counts && a.step != 0 && b.step == 0)
+            let mut counters = first.counters.iter().zip(&later.counters).zip(other.counts.iter().zip(is_data));
+            first.lanes != later.lanes
+                || counters.any(|((a, b), (&counts, is_data))| counts && !is_data && a.step != 0 && b.step == 0)
         })
     }
 
@@ -146,10 +153,11 @@ impl<'a> Walk<'a> {
         Some(())
     }
 
-    /// Leaves out the innermost loop's rounds up to one that the forecast knows.
-    pub fn leap(&mut self, forecast: &Forecast, round: u64) -> Option<Leap> {
-        let stretch = forecast.stretch_of(round)?;
-        let words = self.counter_lanes()?.zip(&stretch.counters).zip(&forecast.counts).filter(|&(_, &counts)| counts);
+    /// Leaves out the innermost loop's rounds up to one that the forecast knows. Sums go on only `with_data`.
+    pub fn leap(&mut self, forecast: &Forecast, round: u64, with_data: bool) -> Option<Leap> {
+        let (stretch, (_, own)) = (forecast.stretch_of(round)?, self.innermost()?);
+        let words = self.counter_lanes()?.zip(&stretch.counters).zip(&forecast.counts);
+        let words = words.filter(|&(((reg, _), _), &counts)| counts && (with_data || !own.data.contains(&reg)));
         let words = words.map(|(((reg, lane), it), _)| (reg, lane, it.at(round - stretch.first_round)));
         let leap = Leap { blocks: self.blocks, words: words.collect() };
         leap.apply(&self.machine, 0);
@@ -164,11 +172,11 @@ impl<'a> Walk<'a> {
         while self.visits.get(depth - 1).map(|visit| visit.head) == head && whole.stretches.len() < MAX_STRETCHES {
             if let Some(mut part) = self.stretch() {
                 // A lane that leaves in mid-leap would run its last iterations on one side only.
-                if self.visits.len() == depth && whole.has_other_lanes_than(&part) {
+                if self.visits.len() == depth && whole.has_other_lanes_than(&part, self.data_lanes()) {
                     whole.is_counted = false;
                     break;
                 }
-                self.leap(&part, part.reach);
+                self.leap(&part, part.reach, part.knows_all());
                 self.visits.last_mut().into_iter().for_each(|visit| visit.watched = Some(Vec::new()));
                 if self.visits.len() == depth {
                     whole.counts.resize(part.counts.len(), true);
@@ -261,6 +269,11 @@ impl<'a> Walk<'a> {
 
     fn counter_lanes(&self) -> Option<impl Iterator<Item = (Reg, usize)>> {
         Some(self.innermost()?.1.counters.iter().flat_map(|&reg| self.lanes_of(reg).map(move |lane| (reg, lane))))
+    }
+
+    fn data_lanes(&self) -> impl Iterator<Item = bool> {
+        let is_data = |(reg, _)| self.innermost().is_some_and(|(_, own)| own.data.contains(&reg));
+        self.counter_lanes().into_iter().flatten().map(is_data)
     }
 
     fn lanes_of(&self, reg: Reg) -> std::ops::Range<usize> {
