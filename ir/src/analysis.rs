@@ -97,11 +97,17 @@ impl Instruction {
         }
     }
 
+    /// Whether it is inline assembly that may read and write any memory.
+    pub(crate) fn clobbers_memory(&self) -> bool {
+        matches!(&self.opcode, Opcode::Assembly { constraints, .. } if constraints.contains("~{memory}"))
+    }
+
     pub(crate) fn has_effect(&self) -> bool {
         // A function, or an intrinsic such as a buffer atomic, may do more than give its result.
         let only_gives = |name: &str| !name.starts_with("amdgcn.") || name.contains(".id.") || name.ends_with(".ptr");
         let writes = match self.opcode {
             Opcode::Atomic(_) | Opcode::CompareExchange => true,
+            Opcode::Load => self.acquires(),
             Opcode::Call(_) => !self.intrinsic().is_some_and(only_gives),
             _ => false,
         };

@@ -49,7 +49,10 @@ impl<'a> Pair<'a> {
         });
         endings::settle(&mut programs, contract);
         declare_argument_segments(&mut programs[0], contract);
-        programs.iter_mut().flat_map(|program| &mut program.blocks).for_each(|block| block.graph.keep_loads());
+        programs
+            .iter_mut()
+            .flat_map(|program| &mut program.blocks)
+            .for_each(|block| block.graph.keep_loads(Space::Global));
 
         let written: RegSet = programs.iter().flat_map(Program::written).collect();
         let mut observed = contract.observations(&written);

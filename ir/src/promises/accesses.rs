@@ -23,6 +23,9 @@ pub fn unchecked(module: &Module, functions: [&Function; 2], bodies: [&Body; 2])
     if adds_type(bodies) {
         return Some("has `!tbaa` that BEFORE's does not imply".into());
     }
+    if drops_unordered(bodies) {
+        return Some("has a plain access where BEFORE's is atomic".into());
+    }
     drops_shared_access(functions[0], bodies)
         .then(|| "drops a store before a release, or a load after an acquire".into())
 }
@@ -36,6 +39,17 @@ fn roots_where(body: &Body, test: impl Fn(usize, &Operand) -> bool) -> BTreeSet<
     let addresses = (0..).zip(&body.instructions).flat_map(|(at, it)| it.addresses().iter().map(move |it| (at, it)));
     let roots = addresses.filter(|&(at, address)| test(at, address)).flat_map(|(_, address)| body.roots(address));
     roots.filter(|root| !matches!(root, Root::Alloca(_))).collect()
+}
+
+/// An `unordered` access is no event, but it may race and may not be torn.
+fn drops_unordered(bodies: [&Body; 2]) -> bool {
+    [Opcode::Load, Opcode::Store].iter().any(|opcode| {
+        let roots = |body: &Body, is_atomic: bool| {
+            let is_wanted = |it: &Instruction| it.opcode == *opcode && it.has(Flags::ATOMIC) == is_atomic;
+            roots_where(body, |at, _| is_wanted(&body.instructions[at]))
+        };
+        !(&roots(bodies[0], true) - &roots(bodies[0], false)).is_disjoint(&roots(bodies[1], false))
+    })
 }
 
 fn adds_type([before, after]: [&Body; 2]) -> bool {
@@ -54,10 +68,10 @@ fn adds_type([before, after]: [&Body; 2]) -> bool {
 
 /// Between a release and a later acquire, another thread may read what was stored, and write what will be loaded.
 fn drops_shared_access(function: &Function, bodies: [&Body; 2]) -> bool {
-    let releases = |it: &Instruction| it.releases() || it.is_barrier();
-    let acquires = |it: &Instruction| it.acquires() || it.is_barrier();
+    let releases = |it: &Instruction| it.releases() || it.is_barrier() || it.clobbers_memory();
+    let acquires = |it: &Instruction| it.acquires() || it.is_barrier() || it.clobbers_memory();
     let released = following(bodies[0], releases);
-    if !(0..).zip(&bodies[0].instructions).any(|(at, it)| released[at] && acquires(it)) {
+    if !(0..).zip(&bodies[0].instructions).any(|(at, it)| released[at] && acquires(it) || it.clobbers_memory()) {
         return false;
     }
     let [old, new] = bodies.map(|body| {

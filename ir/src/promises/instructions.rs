@@ -44,12 +44,14 @@ fn addresses(body: &Body, are_inbounds: bool) -> BTreeSet<u64> {
             && it.has(Flags::NSW)
             && it.attributes.contains_key("inbounds") == are_inbounds
     };
-    let hash = |instruction| {
-        let mut hasher = FxHasher::default();
-        hash_instruction(instruction, body, MAX_DEPTH, &mut hasher);
-        hasher.finish()
-    };
-    body.instructions.iter().filter(is_wanted).map(hash).collect()
+    body.instructions.iter().filter(is_wanted).map(|it| fingerprint(it, body)).collect()
+}
+
+/// A hash of what an instruction computes.
+pub fn fingerprint(instruction: &Instruction, body: &Body) -> u64 {
+    let mut hasher = FxHasher::default();
+    hash_instruction(instruction, body, MAX_DEPTH, &mut hasher);
+    hasher.finish()
 }
 
 /// Each by name, with a hash of its value and of what the instruction computes.
@@ -82,7 +84,7 @@ fn promises<'b>(module: &Module, body: &'b Body) -> BTreeSet<(&'b str, u64)> {
     promises
 }
 
-fn holds_of_instruction(name: &str, instruction: &Instruction, body: &Body) -> bool {
+pub fn holds_of_instruction(name: &str, instruction: &Instruction, body: &Body) -> bool {
     let is_intrinsic = instruction.intrinsic().is_some();
     match name {
         "willreturn" | "nosync" | "speculatable" => is_intrinsic,

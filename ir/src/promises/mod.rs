@@ -4,13 +4,14 @@
 
 mod accesses;
 mod instructions;
+mod merges;
 mod parameters;
 
 use std::collections::BTreeSet;
 
 use self::parameters::holds_of_parameter;
 use crate::effects::{Effects, Memory};
-use crate::{Attributes, Body, CallingConvention, Flags, Function, Instruction, Module, Opcode};
+use crate::{Attributes, Body, CallingConvention, Flags, Function, Instruction, Module, Opcode, Root};
 
 /// They promise nothing, or nothing that a body without calls can break.
 const HINTS: &str = "alwaysinline builtin cold comdat convergent dso_local dso_preemptable hidden hot immarg inlinehint \
@@ -64,6 +65,13 @@ pub fn unchecked_promise(
     if let Some(name) = BINDING.iter().find(|name| before.attribute(name) != after.attribute(name)) {
         return Some(format!("changes `{name}`"));
     }
+    let is_exported = modules[0].symbols.get(&before.name).is_none_or(|it| !it.linkage.is_local());
+    if is_exported && before.result.attributes.get("fastcc") != after.result.attributes.get("fastcc") {
+        return Some("changes the calling convention of a function that others may call".into());
+    }
+    if weak_tests(modules[1], bodies[1]) < weak_tests(modules[0], bodies[0]) {
+        return Some("drops a test of an `extern_weak` symbol that may be null".into());
+    }
     let features =
         functions.map(|it| it.attribute("target-features").unwrap_or("").split(',').collect::<BTreeSet<_>>());
     let processors = before.attribute("target-cpu").zip(after.attribute("target-cpu"));
@@ -107,6 +115,19 @@ pub fn unchecked_promise(
     (of_function.or(of_result).or(of_parameter))
         .or_else(|| instructions::unchecked(modules, functions, bodies))
         .or_else(|| accesses::unchecked(modules[1], functions, bodies))
+        .or_else(|| merges::unshared_promise(bodies))
+        .or_else(|| merges::speculated_promise(bodies))
+}
+
+/// How often it asks where an `extern_weak` symbol is. No run has one at null.
+fn weak_tests(module: &Module, body: &Body) -> usize {
+    let is_weak = |root: &Root| matches!(root, Root::Global(name) if module.symbols.get(name).is_some_and(|it| it.linkage.has_any(&["extern_weak"])));
+    let users = body.users();
+    let tests = body.instructions.iter().filter(|it| {
+        let is_used = it.result.is_some_and(|local| !users[local].is_empty());
+        is_used && matches!(it.opcode, Opcode::IntCompare(_) | Opcode::Cast("ptrtoint"))
+    });
+    tests.filter(|it| it.operands.iter().any(|operand| body.roots(operand).iter().any(is_weak))).count()
 }
 
 fn is_implied(name: &str, value: &str, before: &Attributes) -> bool {

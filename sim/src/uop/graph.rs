@@ -65,7 +65,8 @@ pub struct Graph {
     bits: [Option<Id>; 2],
     folding: Folding,
     origin: u32,
-    keeps_loads: bool,
+    /// A bit for each [`Space`].
+    kept_loads: u8,
 }
 
 impl Graph {
@@ -101,13 +102,13 @@ impl Graph {
         self.origin = instruction as u32;
     }
 
-    /// From now on a load of global memory counts as an effect, since it can fault.
-    pub fn keep_loads(&mut self) {
-        self.keeps_loads = true;
+    /// From now on a load from a space counts as an effect, as it does where it can fault or acquire.
+    pub fn keep_loads(&mut self, space: Space) {
+        self.kept_loads |= 1 << space as u8;
     }
 
     fn must_run(&self, op: Op) -> bool {
-        op.has_effect() || self.keeps_loads && op.space() == Some(Space::Global)
+        op.has_effect() || op.space().is_some_and(|space| self.kept_loads >> space as u8 & 1 == 1)
     }
 
     /// Makes each approximation as bad as it may be. Without `of_constants`, that of a constant stays as it is.

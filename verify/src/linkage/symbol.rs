@@ -55,7 +55,8 @@ impl<'m> Rewrite<'m> {
             return contents;
         }
         let is_outside = is_shared || is_variable || matches!(old.definition, Some(Definition::Lds { .. }));
-        let is_entry = old.definition == Some(Definition::Code) && old.alignment >= ENTRY_ALIGN;
+        let is_entry = old.definition == Some(Definition::Code) && old.alignment >= ENTRY_ALIGN
+            || old.definition == Some(Definition::Descriptor);
         let attributes = [
             (is_outside, meaning(name, old, new)),
             (

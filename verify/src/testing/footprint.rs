@@ -119,6 +119,7 @@ pub fn suspicion(pair: &Pair, memories: [&WaveMemory; 2], admitted: &Admitted) -
         || Some(Suspicion::Overlap { side: 1, instructions: broken_promise(&pair.memory, 1, memories[1])?.1 });
     (new_race(&pair.memory, memories, admitted).or_else(|| other_waves::suspicion(pair, memories)))
         .or_else(|| super::volatile::lost_access(pair, memories).map(Suspicion::LostVolatile))
+        .or_else(|| super::extra_accesses::first(pair, memories).map(Suspicion::ExtraVolatile))
         .or_else(|| nan_copies::unlike(&pair.memory.copies, memories, &admitted.races).map(Suspicion::UnlikeCopies))
         .or_else(|| reload(&pair.memory, 1, memories[1]).filter(|_| reload(&pair.memory, 0, memories[0]).is_none()))
         .or_else(|| overlap().filter(|_| admitted.overlap.is_none()))

@@ -9,6 +9,7 @@ mod compiled;
 mod contention;
 mod contents;
 mod dispatch;
+mod extra_accesses;
 mod footprint;
 mod hang;
 mod hints;

@@ -118,8 +118,14 @@ fn crossing(pair: &Pair, memories: [&WaveMemory; 2], fences: &[Vec<u32>; 2]) -> 
     [1, 0].into_iter().find_map(|side| {
         let matters =
             |(access, at, _): &(&Logged, Location, _)| site(access).1 || changing.contains(at) && touched.contains(at);
-        let (access, ..) =
-            words(side).filter(matters).find(|&(it, at, epoch)| !made[1 - side].contains(&(at, site(it).1, epoch)))?;
+        // A load of what the wave has stored since the last barrier may be forwarded.
+        let mut stored = FxHashSet::default();
+        let is_needed = |&(it, at, epoch): &(&Logged, Location, _)| {
+            stored.extend(site(it).1.then_some((at, epoch)));
+            site(it).1 || !stored.contains(&(at, epoch))
+        };
+        let mut needed = words(side).filter(is_needed).filter(matters);
+        let (access, ..) = needed.find(|&(it, at, epoch)| !made[1 - side].contains(&(at, site(it).1, epoch)))?;
         Some(Suspicion::Crossing { side, instruction: access.instruction as usize })
     })
 }

@@ -84,6 +84,8 @@ pub enum Suspicion {
     Discarded(usize),
     /// It lacks this volatile access of BEFORE's.
     LostVolatile(usize),
+    /// It repeats, widens or speculates a volatile or atomic access.
+    ExtraVolatile(usize),
     /// This store of BEFORE's writes a NaN that another does too, and AFTER's two differ.
     UnlikeCopies(usize),
     /// Its lanes race, where BEFORE's do not.
@@ -192,6 +194,9 @@ impl Suspicion {
             }
             Suspicion::Discarded(instruction) => {
                 format!("{}: this reads a word after its last use, which may have discarded it", place(1, instruction))
+            }
+            Suspicion::ExtraVolatile(instruction) => {
+                format!("{}: this repeats, widens or speculates a volatile or atomic access", place(1, instruction))
             }
             Suspicion::LostVolatile(instruction) => {
                 format!("{}: the code lacks this volatile access, or stores another value", place(0, instruction))

@@ -22,11 +22,7 @@ pub fn lost_access(pair: &Pair, [before, after]: [&WaveMemory; 2]) -> Option<usi
     };
     let accesses = &before.footprint().accesses;
     accesses.iter().any(is_volatile).then_some(())?;
-    // Each side has tables and a frame of its own.
-    let is_shared = |at: Location| match at.space {
-        Space::Global => !LOG.contains(&at.address) && !pair.memory.constants.iter().any(|it| it.contains(&at.address)),
-        space => space == Space::Lds,
-    };
+    let is_shared = |at| is_shared(pair, at);
 
     let mut made: FxHashMap<(Location, u32, bool), usize> = FxHashMap::default();
     for access in &after.footprint().accesses {
@@ -58,6 +54,14 @@ pub fn lost_access(pair: &Pair, [before, after]: [&WaveMemory; 2]) -> Option<usi
         let is_lost = bytes(store.mask).any(|byte| !stored.contains(&(store.at, byte, store.value & byte)));
         is_lost.then_some(access.instruction as usize)
     })
+}
+
+/// Each side has tables and a frame of its own.
+pub fn is_shared(pair: &Pair, at: Location) -> bool {
+    match at.space {
+        Space::Global => !LOG.contains(&at.address) && !pair.memory.constants.iter().any(|it| it.contains(&at.address)),
+        space => space == Space::Lds,
+    }
 }
 
 /// The mask of each byte in a word's.

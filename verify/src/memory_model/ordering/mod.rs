@@ -19,7 +19,7 @@ use std::ops::Range;
 
 pub use lapse::Lapse;
 use waveproof_sim::memory::{Footprint, WaveMemory};
-use waveproof_sim::uop::{DECLARED, Event, Op, Program, Type};
+use waveproof_sim::uop::{DECLARED, Event, Op, Program, Space, Type};
 
 use self::against_assembly::Inferred;
 use self::against_ir::Stated;
@@ -53,6 +53,8 @@ impl Demands {
         };
         let traced = if ir.is_some() { 1..2 } else { 0..2 };
         pair.programs[traced].iter_mut().for_each(mark_block_ends);
+        // A load may acquire though nothing uses its value.
+        pair.programs.iter_mut().flat_map(|it| &mut it.blocks).for_each(|block| block.graph.keep_loads(Space::Lds));
         Some(Demands { before, after: Code::new(code, &pair.programs[1]) })
     }
 
