@@ -7,12 +7,13 @@ use std::time::Duration;
 use clap::{Parser, ValueEnum};
 use indicatif::{ProgressBar, ProgressStyle};
 use serde_json::json;
+use waveproof_llvm::lit;
 use waveproof_sim::asm::{self, Module};
 use waveproof_sim::diagnostic::{Diagnostic, Source};
 use waveproof_sim::state::parse_number;
 use waveproof_verify::contract::{Kind, ModeRule, Request};
 use waveproof_verify::proof::{Limit, Settings, Solver};
-use waveproof_verify::{Options, Report, Verdict, check_modules, lit, refine};
+use waveproof_verify::{Options, Report, Verdict, check_modules, refine};
 
 use crate::common::{GeneralFlags, TargetFlags};
 use crate::input::{is_ir, read_program};

@@ -5,10 +5,10 @@ use std::io::Read;
 use std::path::{Path, PathBuf};
 
 use serde_json::json;
+use waveproof_llvm::diff::{Change, ChangedTests, Effect, Judged, Versions, git, patch};
+use waveproof_llvm::lit::{Outcome, Skipped};
 use waveproof_sim::diagnostic::{Diagnostic, Source};
 use waveproof_verify::Verdict;
-use waveproof_verify::diff::{Change, ChangedTests, Effect, Judged, Versions, git, patch};
-use waveproof_verify::lit::{Outcome, Skipped};
 use waveproof_verify::markdown::{cell, span};
 
 use crate::check::SearchFlags;

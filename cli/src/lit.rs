@@ -6,8 +6,8 @@ use std::path::{Path, PathBuf};
 use indicatif::{ProgressBar, ProgressStyle};
 use rayon::prelude::*;
 use serde_json::{Value, json};
+use waveproof_llvm::lit::{self, Omission, Outcome, Skipped, Test};
 use waveproof_sim::diagnostic::{Diagnostic, Source};
-use waveproof_verify::lit::{self, Omission, Outcome, Skipped, Test};
 use waveproof_verify::{Report, Verdict};
 
 use crate::check::SearchFlags;

@@ -1,10 +1,11 @@
 //! The program under test: timing its calls, and writing them down for a shell.
 
 use std::path::Path;
+use std::process::Command;
 use std::time::{Duration, Instant};
 
+pub use waveproof_process::{End, Ran};
 use waveproof_sim::diagnostic::Diagnostic;
-pub use waveproof_verify::tool::{End, Ran};
 
 use crate::Result;
 use crate::campaign::Work;
@@ -12,7 +13,7 @@ use crate::campaign::Work;
 /// Fails only if the program cannot be started.
 pub fn run(program: &str, arguments: &[String], input: &str, limit: Duration, work: &mut Work) -> Result<Ran> {
     let start = Instant::now();
-    let ran = waveproof_verify::tool::run(Path::new(program), arguments, input, limit);
+    let ran = waveproof_process::run(Command::new(program).args(arguments), input, limit);
     work.tool_seconds += start.elapsed().as_secs_f64();
     ran.map_err(|error| Diagnostic::new(format!("cannot run {program}: {error}")))
 }

@@ -2,7 +2,7 @@
 
 use std::collections::BTreeMap;
 
-use waveproof_sim::reg::Reg;
+use waveproof_sim::reg::{Reg, Temp};
 use waveproof_sim::target::{Feature, Generation, Target};
 
 use crate::types::address_space::PRIVATE;
@@ -143,14 +143,11 @@ impl Shadow {
 
     pub fn register(self) -> Reg {
         let number = |reg: Reg| reg.numbered().map_or(0, |(_, number)| number);
-        Reg::VectorTemp(
-            (1 << 23)
-                + match self {
-                    Shadow::StoredPoison => 0,
-                    Shadow::Poison(reg) => 256 * (1 + u32::from(reg.is_vector())) + number(reg),
-                    Shadow::Twins { regs: [_, second], .. } => 768 + number(second),
-                },
-        )
+        Temp::Shadow.vector(match self {
+            Shadow::StoredPoison => 0,
+            Shadow::Poison(reg) => 256 * (1 + u32::from(reg.is_vector())) + number(reg),
+            Shadow::Twins { regs: [_, second], .. } => 768 + number(second),
+        })
     }
 
     fn all(function: &Function, dialect: &Dialect, result: &[Piece]) -> Vec<Shadow> {

@@ -103,7 +103,7 @@ impl Work<'_> {
     }
 
     fn finish(self, module: &Module) -> FunctionReport {
-        let before = module.instructions[self.function.range.clone()].iter().map(Size::of).sum();
+        let before = module.instructions_of(self.function).iter().map(Size::of).sum();
         let after = self.code.map_or(before, |code| code.iter().map(|line| Size::of(&line.instruction)).sum());
         FunctionReport { name: self.function.name.clone(), sizes: [before, after], ..self.report }
     }
@@ -111,7 +111,7 @@ impl Work<'_> {
 
 /// Writes the text, reads it back, and adds the waits that it lacks, until it lacks none.
 fn settle(module: &Module, works: &mut [Work]) -> Result<(Vec<Edit>, String), Diagnostic> {
-    let request = TargetRequest { mcpu: Some(module.target.id()), wave: Some(module.target.wave()) };
+    let request = TargetRequest::from(module.target);
     let mut unsettled: Vec<bool> = works.iter().map(|work| work.code.is_some()).collect();
     let mut look = 0;
     loop {

@@ -18,7 +18,7 @@ impl References {
     pub fn of(module: &Module) -> References {
         let (mut entered, mut addressed) = (BTreeSet::new(), BTreeSet::new());
         for function in &module.functions {
-            for instruction in &module.instructions[function.range.clone()] {
+            for instruction in module.instructions_of(function) {
                 let names = instruction.symbols().filter_map(|text| text.split('@').next());
                 let places = names.filter_map(|name| module.labels.get(name).copied());
                 match instruction.encoding {

@@ -3,7 +3,7 @@
 use rand::rngs::Xoshiro256PlusPlus as Rng;
 use rand::{Rng as _, SeedableRng};
 use rustc_hash::FxHashMap;
-use waveproof_sim::uop::{FloatOp, Format, Id, Op, Type};
+use waveproof_uop::{FloatOp, Format, Id, Op, Type};
 
 use crate::budget::{Budget, GaveUp};
 use crate::circuit::{self, Bits, Circuit, Wire, constant, float_operands, resize};

@@ -1,34 +1,24 @@
 //! What is to be proved of two programs, and the order in which ways of proving it are tried.
 
 use std::cell::Cell;
-use std::ops::Range;
-use std::sync::Arc;
 
 use rustc_hash::FxHashSet;
-use waveproof_sim::asm::Segment;
-use waveproof_sim::memory::Location;
-use waveproof_sim::reg::Reg;
-use waveproof_sim::state::State;
-use waveproof_sim::target::Wave;
-use waveproof_sim::uop::{Bit, Builder, Folding, Id, Int, Program, Space};
+use waveproof_reg::{Reg, Wave};
+use waveproof_uop::{Bit, Builder, Folding, Id, Int, Program, Space};
 
-use crate::Settings;
 use crate::budget::{Budget, GaveUp};
 use crate::execute::{Accesses, Executor, Made, Run};
+use crate::guess::Guess;
 use crate::lower::{Detail, Lowering, Question};
 use crate::memory_rules::MemoryRules;
-use crate::smt;
 use crate::solve::{Answer, solve};
-use crate::terms::{Application, Model, Symbol, Terms};
+use crate::terms::{Model, Terms};
+use crate::{Settings, smt};
 
 pub struct Side<'a> {
     pub program: &'a Program,
     /// Each register at the start, in terms of the inputs, which are the builder's own registers.
     pub start: &'a dyn Fn(Reg) -> Id,
-    /// Its constant data.
-    pub image: Arc<[Segment]>,
-    /// Where the runtime keeps what it hands a kernel, which only the set-up writes.
-    pub runtime: Range<u64>,
 }
 
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -60,7 +50,8 @@ impl<'a, 'b> Claim<'a, 'b> {
         iterations: u32,
         budget: &Budget,
     ) -> Result<Self, GaveUp> {
-        let mut executor = Executor { builder, accesses: Accesses::default(), budget, iterations };
+        let has_same_constants = memory.layout.has_same_constants();
+        let mut executor = Executor { builder, accesses: Accesses::default(), budget, iterations, has_same_constants };
         let runs = [executor.run(sides, 0)?, executor.run(sides, 1)?];
         let accesses = executor.accesses;
         let (hypotheses, failures, detail) = (Vec::new(), Vec::new(), Cell::new(Detail::OneLane));
@@ -90,7 +81,7 @@ impl<'a, 'b> Claim<'a, 'b> {
         &self,
         settings: &Settings,
         budget: &Budget,
-        confirm: &mut dyn FnMut(State) -> bool,
+        confirm: &mut dyn FnMut(&Guess) -> bool,
     ) -> Result<Outcome, GaveUp> {
         let question = self.question();
         if question.failures.is_empty() && self.accesses_alike() {
@@ -111,7 +102,7 @@ impl<'a, 'b> Claim<'a, 'b> {
         condition: Bit<'b>,
         settings: &Settings,
         budget: &Budget,
-        confirm: &mut dyn FnMut(State) -> bool,
+        confirm: &mut dyn FnMut(&Guess) -> bool,
     ) -> Result<Outcome, GaveUp> {
         let question = Question { failures: vec![(condition.id(), String::new())], compares_memory: false };
         self.ask(&question, &Detail::ALL, settings, budget, confirm)
@@ -167,7 +158,7 @@ impl<'a, 'b> Claim<'a, 'b> {
         details: &[Detail],
         settings: &Settings,
         budget: &Budget,
-        confirm: &mut dyn FnMut(State) -> bool,
+        confirm: &mut dyn FnMut(&Guess) -> bool,
     ) -> Result<Outcome, GaveUp> {
         let (mut obstacle, mut wanted) = (GaveUp::OutOfBudget, Detail::OneLane);
         for &detail in details {
@@ -175,27 +166,9 @@ impl<'a, 'b> Claim<'a, 'b> {
                 continue;
             }
             self.detail.set(self.detail.get().max(detail));
-            let mut better = None;
-            let mut case = |active: Option<bool>| {
-                let builder = Builder::new(Folding::On);
-                let mut lowering = Lowering::new(self, Terms::new(&builder, true), detail, budget);
-                let formula = lowering.formula(question, active);
-                better = better.into_iter().chain(lowering.better).min();
-                let (formula, Lowering { mut terms, labels, .. }) = (formula?, lowering);
-                let mut confirm = |model: &Model| guesses(model, self.wave()).into_iter().any(&mut *confirm);
-                match solve(&mut terms, formula, settings, budget, &mut confirm)? {
-                    Answer::Impossible => Ok((Outcome::Proved, terms.used_assumption)),
-                    Answer::Confirmed => Ok((Outcome::Refuted, false)),
-                    Answer::Unconfirmed(label) => Err(GaveUp::Unconfirmed(labels[label].clone())),
-                }
-            };
-            // Most code does nothing in an inactive lane, and is plain arithmetic in an active one.
-            let outcome = match case((detail != Detail::EveryLane).then_some(false)) {
-                Ok((Outcome::Proved, true)) => case(Some(true)),
-                settled => settled,
-            };
+            let (outcome, better) = self.ask_in(detail, question, settings, budget, confirm);
             match (outcome, better) {
-                (Ok((outcome, _)), _) => return Ok(outcome),
+                (Ok(outcome), _) => return Ok(outcome),
                 (Err(why @ (GaveUp::Unconfirmed(_) | GaveUp::Unsupported(_))), Some(next)) => {
                     (obstacle, wanted) = (why, next)
                 }
@@ -209,51 +182,36 @@ impl<'a, 'b> Claim<'a, 'b> {
         }
         Err(obstacle)
     }
-}
 
-/// A model speaks of few lanes. The others get the failing lane's values, and may have to be switched off.
-fn guesses(model: &Model, wave: Wave) -> Vec<State> {
-    let lane_of = |(application, value): &(Application<u32>, u32)| match application.symbol {
-        Symbol::Lane(_) => Some(value % wave.lanes() as u32),
-        Symbol::Register(_) => application.args.first().copied(),
-        _ => None,
-    };
-    let failing = model.iter().find(|(it, _)| it.symbol == Symbol::Lane(0)).and_then(lane_of);
-    let in_play = model.iter().filter_map(lane_of).fold(0, |mask, lane| mask | 1u64.wrapping_shl(lane));
-    let state = state(model, wave, failing);
-    let mut masks = [!0, in_play, failing.map_or(0, |lane| 1 << lane)].map(|kept| state.exec() & kept).to_vec();
-    masks.dedup();
-    let with_exec = |mask| {
-        let mut state = state.clone();
-        state.set_exec(mask);
-        state
-    };
-    masks.into_iter().map(with_exec).collect()
-}
-
-fn state(model: &Model, wave: Wave, failing: Option<u32>) -> State {
-    let mut state = State::new(wave);
-    for (application, value) in model {
-        if let Symbol::Register(reg) = application.symbol
-            && (!state.has(reg) || application.args.first().copied() == failing)
-        {
-            state.set(reg, *value);
-        }
-    }
-    for (application, value) in model {
-        match (application.symbol, &application.args[..]) {
-            (Symbol::Register(reg), &[lane]) => state.set_lane(reg, lane as usize, *value),
-            (Symbol::Memory { space, stores }, &[low, high]) => {
-                let at = match space {
-                    Space::Global => Location::global(u64::from(high) << 32 | u64::from(low)),
-                    _ => Location { space, bank: high, address: low.into() },
-                };
-                if stores == 0 || state.memory.word(at.word()).1 >> at.shift() & 1 == 0 {
-                    state.memory.write(at, &[*value as u8]);
-                }
+    /// Also gives the least detail that would have known more, if any would.
+    fn ask_in(
+        &self,
+        detail: Detail,
+        question: &Question,
+        settings: &Settings,
+        budget: &Budget,
+        confirm: &mut dyn FnMut(&Guess) -> bool,
+    ) -> (Result<Outcome, GaveUp>, Option<Detail>) {
+        let mut better = None;
+        // With the outcome, whether it rests on the failing lane's being active, or inactive.
+        let mut case = |is_active: Option<bool>| {
+            let builder = Builder::new(Folding::On);
+            let mut lowering = Lowering::new(self, Terms::new(&builder, true), detail, budget);
+            let formula = lowering.formula(question, is_active);
+            better = better.into_iter().chain(lowering.better).min();
+            let Lowering { mut terms, labels, .. } = lowering;
+            let mut confirm = |model: &Model| confirm(&Guess::of(model, self.wave()));
+            match solve(&mut terms, formula?, settings, budget, &mut confirm)? {
+                Answer::Impossible => Ok((Outcome::Proved, terms.used_assumption)),
+                Answer::Confirmed => Ok((Outcome::Refuted, false)),
+                Answer::Unconfirmed(label) => Err(GaveUp::Unconfirmed(labels[label].clone())),
             }
-            _ => {}
-        }
+        };
+        // Most code does nothing in an inactive lane, and is plain arithmetic in an active one.
+        let outcome = match case((detail != Detail::EveryLane).then_some(false)) {
+            Ok((Outcome::Proved, true)) => case(Some(true)),
+            settled => settled,
+        };
+        (outcome.map(|(outcome, _)| outcome), better)
     }
-    state
 }

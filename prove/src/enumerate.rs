@@ -9,11 +9,9 @@ use std::sync::Arc;
 
 use rayon::prelude::*;
 use rustc_hash::FxHashMap;
-use waveproof_sim::engine::{Code, Machine, Row, Simd, WAVES};
-use waveproof_sim::memory::Separate;
-use waveproof_sim::reg::Reg;
-use waveproof_sim::target::Wave;
-use waveproof_sim::uop::{Bit, Builder, FloatOp, Folding, Graph, Id, Int, MAX_ARGS, Op, Program, eval};
+use waveproof_engine::{Code, Machine, NoMemory, Row, Simd, WAVES};
+use waveproof_reg::{Reg, Wave};
+use waveproof_uop::{Bit, Builder, FloatOp, Folding, Graph, Id, Int, MAX_ARGS, Op, Program, eval};
 
 use crate::Progress;
 use crate::budget::{Budget, GaveUp};
@@ -116,12 +114,9 @@ impl<'a, 't> Enumeration<'a, 't> {
     fn compile(&self) -> Code {
         let (graph, builder) = (self.terms.builder.graph(), Builder::new(Folding::On));
         let inputs = self.deal(builder.read(FIRST) | builder.lane_id());
-        let mut copies: FxHashMap<Id, Id> = FxHashMap::default();
-        for &(id, _) in &self.needed {
-            let operands = || graph[id].args().iter().map(|arg| copies[arg]).collect::<Vec<_>>();
-            copies.insert(id, inputs.get(&id).map_or_else(|| builder.add(graph[id].op, &operands()), |it| it.packed()));
-        }
-        let met = self.conditions.iter().fold(builder.bit(true), |all, id| all & Bit::new(&builder, copies[id]));
+        let needed = self.needed.iter().map(|&(id, _)| id);
+        let copies = builder.splice_part(&graph, needed, |id, _| inputs.get(&id).map(|input| input.packed()));
+        let met = self.conditions.iter().fold(builder.bit(true), |all, &id| all & Bit::new(&builder, copies[id]));
         let writes = FOUND.into_iter().zip(met.ballot(Wave::W64).words().map(Int::id)).collect();
         Code::compile(&Program::straight(Wave::W64, builder.take(), writes), &FOUND.into_iter().collect())
     }
@@ -162,7 +157,7 @@ fn search(code: &Arc<Code>, mut runs: Range<u64>) -> Option<u32> {
         let first = |wave: usize| (run * INPUTS_PER_RUN + wave as u64 * LANES) as u32;
         start.into_iter().for_each(|home| machine.at(home).row(0).set(Row::each(first)));
         machine.start(u16::MAX, u32::MAX);
-        machine.run(&mut Separate(&mut [])).expect("a program without memory cannot fault");
+        machine.run(&mut NoMemory).expect("a program without memory cannot fault");
         let [low, high] = homes.map(|home| machine.at(home).row(0).get());
         let waves = Row::to_mask(Row::each(|wave| low[wave] | high[wave]));
         let wave = (waves != 0).then(|| waves.trailing_zeros() as usize)?;

@@ -8,8 +8,8 @@ use std::collections::BTreeMap;
 use std::rc::Rc;
 
 use rustc_hash::FxHashMap;
-use waveproof_sim::reg::Reg;
-use waveproof_sim::uop::{
+use waveproof_reg::{Reg, Temp};
+use waveproof_uop::{
     Bit, Block, BlockId, Builder, Ending, Event, Id, Int, MAX_ARGS, Node, Op, SET_UP, Space, Terminator, Type,
 };
 
@@ -19,9 +19,9 @@ use crate::memory_rules::Site;
 
 const MAX_NODES: usize = 1_000_000;
 /// Not hardware: how many barriers, events and fences the wave has passed.
-const BARRIERS: Reg = Reg::ScalarTemp(u32::MAX);
-const EVENTS: Reg = Reg::ScalarTemp(u32::MAX - 1);
-const FENCES: Reg = Reg::ScalarTemp(u32::MAX - 2);
+const BARRIERS: Reg = Temp::Count.scalar(2);
+const EVENTS: Reg = Temp::Count.scalar(1);
+const FENCES: Reg = Temp::Count.scalar(0);
 
 /// The latest store to a space, as an index into [`Accesses::stores`].
 pub type History = Option<usize>;
@@ -136,6 +136,7 @@ pub struct Executor<'a, 'b> {
     pub budget: &'a Budget,
     /// How often a loop may go round where that depends on the input.
     pub iterations: u32,
+    pub has_same_constants: bool,
 }
 
 impl<'b> Executor<'_, 'b> {
@@ -254,51 +255,42 @@ impl<'b> Step<'_, '_, 'b> {
         let builder = self.executor.builder;
         let roots = block.writes.iter().map(|&(_, id)| id).chain(block.terminator.condition());
         let live = block.graph.reachable_from(roots);
-        let mut values = vec![Id::default(); block.graph.len()];
-        for (id, node) in block.graph.nodes().filter(|(id, _)| live[id.index()]) {
-            let mut args = [Id::default(); MAX_ARGS];
-            args.iter_mut().zip(node.args()).for_each(|(arg, own)| *arg = values[own.index()]);
-            values[id.index()] = match node.op {
-                Op::Read(reg) => self.read(reg).id(),
-                Op::Halt(halt) => {
-                    let halts = self.reached & Bit::new(builder, args[0]);
-                    self.run.halts.push((halt as usize, halts & !self.halted));
-                    self.halted = self.halted | halts;
-                    continue;
-                }
-                Op::Emit(Event::Fence) => {
-                    self.write(FENCES, self.read(FENCES) + 1);
-                    continue;
-                }
-                Op::Emit(Event::BlockEnd) => continue,
-                Op::Emit(event) => {
-                    self.emit(event, Int::new(builder, args[0]), Bit::new(builder, args[1]));
-                    continue;
-                }
-                Op::Store { bytes, .. } if node.origin as usize == SET_UP => {
-                    self.executor.accesses.presets[self.index].push(([args[0], args[1]], bytes, args[3]));
-                    continue;
-                }
-                op => match op.space() {
-                    Some(space) => self.access(node, space, args),
-                    None => self.compute(op, &args[..op.arity()]),
-                },
-            };
-        }
-        Rc::make_mut(&mut self.path.registers).extend(block.writes.iter().map(|&(reg, id)| (reg, values[id.index()])));
+        let live_nodes = block.graph.nodes().map(|(id, _)| id).filter(|id| live[id.index()]);
+        let values = builder.splice_part(&block.graph, live_nodes, |id, args| self.node(&block.graph[id], args));
+        Rc::make_mut(&mut self.path.registers).extend(block.writes.iter().map(|&(reg, id)| (reg, values[id])));
         if matches!(block.terminator, Terminator::Barrier(_)) {
             self.write(BARRIERS, self.read(BARRIERS) + 1);
         }
-        block.terminator.condition().map_or(builder.bit(true), |id| Bit::new(builder, values[id.index()]))
+        block.terminator.condition().map_or(builder.bit(true), |id| Bit::new(builder, values[id]))
     }
 
-    fn compute(&self, op: Op, args: &[Id]) -> Id {
+    /// What takes the place of a node that is more than a function of its operands.
+    fn node(&mut self, node: &Node, args: &[Id]) -> Option<Id> {
         let builder = self.executor.builder;
-        match op {
+        match node.op {
+            Op::Read(reg) => return Some(self.read(reg).id()),
             // Folding sees through a wave32 ballot only when it is told the wave size.
-            Op::LaneBit if self.sides[0].program.wave.mask_words() == 1 => Int::new(builder, args[0]).lane_bit().id(),
-            _ => builder.add(op, args),
+            Op::LaneBit if self.sides[0].program.wave.mask_words() == 1 => {
+                return Some(Int::new(builder, args[0]).lane_bit().id());
+            }
+            Op::Halt(halt) => {
+                let halts = self.reached & Bit::new(builder, args[0]);
+                self.run.halts.push((halt as usize, halts & !self.halted));
+                self.halted = self.halted | halts;
+            }
+            Op::Emit(Event::Fence) => self.write(FENCES, self.read(FENCES) + 1),
+            Op::Emit(Event::BlockEnd) => {}
+            Op::Emit(event) => self.emit(event, Int::new(builder, args[0]), Bit::new(builder, args[1])),
+            Op::Store { bytes, .. } if node.origin as usize == SET_UP => {
+                self.executor.accesses.presets[self.index].push(([args[0], args[1]], bytes, args[3]));
+            }
+            op => {
+                let padded = std::array::from_fn(|n| args.get(n).copied().unwrap_or_default());
+                return op.space().map(|space| self.access(node, space, padded));
+            }
         }
+        // An effect has no value.
+        Some(Id::default())
     }
 
     fn read(&self, reg: Reg) -> Int<'b> {
@@ -335,12 +327,12 @@ impl<'b> Step<'_, '_, 'b> {
         }
         args[2] = active.id();
 
-        let accesses = &mut self.executor.accesses;
+        let (has_same_constants, accesses) = (self.executor.has_same_constants, &mut self.executor.accesses);
         let previous = self.run.histories.get(&space).copied();
         let last = previous.map(|index| accesses.stores[index]);
         let stores = last.map_or(0, |last| last.stores) + u32::from(op.has_effect());
         let after_atomic = matches!(op, Op::Atomic { .. }) || last.is_some_and(|last| last.after_atomic);
-        let sees_the_same = space != Space::Global || self.sides[0].sees_the_same(&self.sides[1], &accesses.presets);
+        let sees_the_same = space != Space::Global || has_same_constants && accesses.presets[0] == accesses.presets[1];
         let side = if sees_the_same || op.has_effect() { 0 } else { self.index };
         let mut access = Access { op, args, previous, stores, after_atomic, per_lane, side };
         self.record(access, node.origin as usize);
@@ -361,11 +353,5 @@ impl<'b> Step<'_, '_, 'b> {
             accesses.results.insert(id, access);
             id
         })
-    }
-}
-
-impl Side<'_> {
-    fn sees_the_same(&self, other: &Side, presets: &[Vec<([Id; 2], u8, Id)>; 2]) -> bool {
-        self.image == other.image && presets[0] == presets[1]
     }
 }

@@ -1,4 +1,5 @@
-//! Proves that two programs of micro-ops agree on every input. It knows no instruction and no calling convention.
+//! Proves that two programs of micro-ops agree on every input. It knows no instruction, calling convention or
+//! address layout.
 //!
 //! | Step | Module | From | To |
 //! |---|---|---|---|
@@ -18,6 +19,8 @@ mod circuit;
 mod claim;
 mod enumerate;
 mod execute;
+mod guess;
+mod layout;
 mod lower;
 mod memory_rules;
 #[cfg(test)]
@@ -31,6 +34,8 @@ mod terms;
 pub use budget::{Budget, GaveUp, Limit};
 pub use claim::{Claim, Outcome, Side};
 pub use execute::{Emitted, Run};
+pub use guess::{Guess, GuessedByte};
+pub use layout::{Layout, Runtime};
 pub use memory_rules::{Frame, MemoryModel, MemoryRules, Site};
 pub use smt::Solver;
 

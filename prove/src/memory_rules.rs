@@ -2,8 +2,10 @@
 
 use std::ops::Range;
 
-use waveproof_sim::reg::Reg;
-use waveproof_sim::uop::{Id, Space};
+use waveproof_reg::Reg;
+use waveproof_uop::{Id, Space};
+
+use crate::layout::Layout;
 
 /// An instruction's index, and whether its access writes.
 pub type Site = (usize, bool);
@@ -43,6 +45,7 @@ pub struct Frame {
 #[derive(Clone, Copy)]
 pub struct MemoryRules<'a> {
     pub model: &'a dyn MemoryModel,
+    pub layout: &'a dyn Layout,
     /// Stores to it are not compared.
     pub frame: Option<Frame>,
     /// Whether the hypotheses say that the wave starts with an active lane.

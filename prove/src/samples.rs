@@ -2,7 +2,7 @@
 
 use rand::RngExt;
 use rand::rngs::Xoshiro256PlusPlus as Rng;
-use waveproof_sim::uop::{FloatOp, Format, Op, Rounding, Type};
+use waveproof_uop::{FloatOp, Format, Op, Rounding, Type};
 
 pub fn integer_ops() -> Vec<Op> {
     use Op::*;

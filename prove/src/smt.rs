@@ -4,12 +4,13 @@
 
 use std::collections::BTreeSet;
 use std::fmt::{self, Write as _};
-use std::io::{self, Read, Seek, Write as _};
-use std::process::{Command, Stdio};
+use std::io::{self, Write as _};
+use std::process::Command;
 use std::time::{Duration, Instant};
 
 use rustc_hash::FxHashMap;
-use waveproof_sim::uop::{FloatOp, Format, Id, Op, Type};
+use waveproof_process::{self as process, End};
+use waveproof_uop::{FloatOp, Format, Id, Op, Type};
 
 use crate::budget::{Budget, GaveUp};
 use crate::circuit::{float_operands, width};
@@ -35,7 +36,7 @@ impl fmt::Display for Solver {
 impl Solver {
     /// Fails unless the program is on the search path and starts.
     pub fn find(self) -> io::Result<()> {
-        Command::new(self.to_string()).arg("--version").stdin(Stdio::null()).output().map(drop)
+        process::run(Command::new(self.to_string()).arg("--version"), "", DEFAULT_TIME).map(drop)
     }
 
     pub(crate) fn solve(
@@ -74,21 +75,11 @@ impl Solver {
 
     /// What it printed, or `None` if it was still running at the deadline.
     fn run(self, script: &str, deadline: Instant) -> io::Result<Option<String>> {
-        let (mut input, mut output) = (tempfile::Builder::new().suffix(".smt2").tempfile()?, tempfile::tempfile()?);
-        input.write_all(script.as_bytes())?;
-        let mut command = Command::new(self.to_string());
-        command.arg(input.path()).stdin(Stdio::null()).stdout(output.try_clone()?).stderr(output.try_clone()?);
-        let mut child = command.spawn()?;
-        while child.try_wait()?.is_none() {
-            if Instant::now() >= deadline {
-                child.kill()?;
-                return child.wait().map(|_| None);
-            }
-            std::thread::sleep(Duration::from_millis(2));
-        }
-        let mut text = String::new();
-        output.rewind()?;
-        output.read_to_string(&mut text).map(|_| Some(text))
+        let mut file = tempfile::Builder::new().suffix(".smt2").tempfile()?;
+        file.write_all(script.as_bytes())?;
+        let limit = deadline.saturating_duration_since(Instant::now());
+        let ran = process::run(Command::new(self.to_string()).arg(file.path()), "", limit)?;
+        Ok((ran.end != End::TimedOut).then(|| ran.output + &ran.errors))
     }
 }
 

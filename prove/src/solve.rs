@@ -1,6 +1,6 @@
 //! Deciding a formula: the cheap ways first, and each dearer one only on the goals that are left.
 
-use waveproof_sim::uop::Id;
+use waveproof_uop::Id;
 
 use crate::Settings;
 use crate::blast::{Arithmetic, Blaster, Search};

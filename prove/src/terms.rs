@@ -3,8 +3,8 @@
 use std::rc::Rc;
 
 use rustc_hash::FxHashMap;
-use waveproof_sim::reg::Reg;
-use waveproof_sim::uop::{Builder, Id, Int, Op, Space, Type};
+use waveproof_reg::{Reg, Temp};
+use waveproof_uop::{Builder, Id, Int, Op, Space, Type};
 
 use crate::algebra::{Algebra, Equal, Polynomial};
 
@@ -48,7 +48,7 @@ pub struct Formula {
     pub goals: Vec<(Id, usize)>,
 }
 
-/// A graph in which `Read(ScalarTemp(n))` is application n. Its arguments come before it, as operands do.
+/// A graph in which a read of temporary n is application n. Its arguments come before it, as operands do.
 pub struct Terms<'t> {
     pub builder: &'t Builder,
     applications: Vec<Application<Id>>,
@@ -74,13 +74,13 @@ impl<'t> Terms<'t> {
     pub fn apply(&mut self, symbol: Symbol, args: &[Id]) -> Int<'t> {
         let read = *self.shared.entry(Application { symbol, args: args.to_vec() }).or_insert_with_key(|application| {
             self.applications.push(application.clone());
-            self.builder.read(Reg::ScalarTemp(self.applications.len() as u32 - 1)).id()
+            self.builder.read(Temp::Local.scalar(self.applications.len() as u32 - 1)).id()
         });
         Int::new(self.builder, read) & ((1 << symbol.width()) - 1)
     }
 
     pub fn application(&self, id: Id) -> Option<&Application<Id>> {
-        let Op::Read(Reg::ScalarTemp(n)) = self.builder.graph()[id].op else { return None };
+        let Op::Read(Reg::ScalarTemp(Temp::Local, n)) = self.builder.graph()[id].op else { return None };
         self.applications.get(n as usize)
     }
 

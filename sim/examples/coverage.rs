@@ -35,7 +35,7 @@ fn main() -> Result<(), Box<dyn Error>> {
 
 /// An instruction gets the grade of its best form.
 fn print_grades(target: Target) -> Result<(), Box<dyn Error>> {
-    let request = TargetRequest { mcpu: Some(target.name().into()), wave: Some(target.wave()) };
+    let request = TargetRequest::from(target);
     let mut grades = BTreeMap::new();
     for sample in asm::samples(target) {
         let module = asm::parse(&Source::new("sample", &format!("{sample}\ns_endpgm")), &request)?;

@@ -26,20 +26,15 @@
 //! | Show an error in a file | [`diagnostic`] |
 //! | Write an analysis that knows no opcode | [`lift::single`], [`uop`], [`expr`] |
 
-pub mod asm;
-pub mod bit_set;
-pub mod diagnostic;
-pub mod engine;
 pub mod expr;
-mod functions;
-pub mod hazard;
-pub mod isa;
 pub mod launch;
-pub mod layout;
-pub mod lift;
 pub mod memory;
-pub mod reg;
 pub mod run;
 pub mod state;
-pub mod target;
-pub mod uop;
+
+pub use waveproof_asm::{self as asm, diagnostic, target};
+pub use waveproof_engine as engine;
+pub use waveproof_hazard as hazard;
+pub use waveproof_isa::{isa, layout, lift};
+pub use waveproof_reg::{self as reg, bit_set};
+pub use waveproof_uop as uop;

@@ -4,9 +4,10 @@ use std::fmt;
 use std::sync::Arc;
 
 use crate::asm::{Function, Module};
+use crate::diagnostic::SourceLocation;
 use crate::engine::{Code, Fault, Machine, Simd, Status};
 use crate::hazard::Watches;
-use crate::lift::{self, lift};
+use crate::lift::{self, Instrumentation, lift};
 use crate::memory::{Emitted, Separate, WaveMemory};
 use crate::reg::Reg;
 use crate::state::State;
@@ -43,8 +44,8 @@ pub struct Outcome {
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Stopped {
     pub reason: String,
-    /// `file:line:column` of the instruction, if one is to blame.
-    pub location: Option<String>,
+    /// That of the instruction, if one is to blame.
+    pub location: Option<SourceLocation>,
     /// Whether the program or its input is at fault, and not the simulator's reach.
     pub is_invalid: bool,
 }
@@ -56,7 +57,7 @@ impl Stopped {
             Status::Ended(ending) => Ok(ending),
             Status::Halted(index) => {
                 let halt = &program.halts[index];
-                let (reason, location) = (halt.reason.clone(), location(module, halt.instruction));
+                let (reason, location) = (halt.reason.clone(), module.location(halt.instruction));
                 Err(Stopped { reason, location, is_invalid: halt.kind == HaltKind::Undefined })
             }
             _ => {
@@ -68,7 +69,7 @@ impl Stopped {
     }
 
     pub fn by_fault(fault: Fault, module: &Module) -> Stopped {
-        Stopped { reason: fault.reason, location: location(module, fault.instruction), is_invalid: true }
+        Stopped { reason: fault.reason, location: module.location(fault.instruction), is_invalid: true }
     }
 }
 
@@ -80,11 +81,6 @@ impl fmt::Display for Stopped {
 }
 
 impl std::error::Error for Stopped {}
-
-/// `file:line:column` of an instruction.
-pub fn location(module: &Module, instruction: usize) -> Option<String> {
-    Some(module.source.location(module.instructions.get(instruction)?.span.start))
-}
 
 /// The MODE that a function starts with: its descriptor's, or else LLVM's default.
 pub fn entry_mode(module: &Module, function: &Function) -> u32 {
@@ -127,7 +123,7 @@ fn run_watched(
     function: &Function,
     state: &State,
     options: Options,
-    watches: Option<Arc<Watches>>,
+    instrumentation: Option<Arc<dyn Instrumentation>>,
 ) -> Result<Outcome, Stopped> {
     let placed = (!state.symbols.0.is_empty()).then(|| module.placed(&state.symbols)).transpose();
     let placed = placed.map_err(|error| Stopped { reason: error.to_string(), location: None, is_invalid: true })?;
@@ -142,7 +138,7 @@ fn run_watched(
     let program = lift(
         module,
         function,
-        &lift::Options { folding: options.folding, fixed, watches, environment, ..Default::default() },
+        &lift::Options { folding: options.folding, fixed, instrumentation, environment, ..Default::default() },
     );
     let written = program.written();
 

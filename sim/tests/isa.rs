@@ -20,7 +20,7 @@ use waveproof_sim::target::{Target, Wave};
 use waveproof_sim::uop::{Folding, Space};
 
 fn parse(target: Target, code: &str) -> Result<Module, String> {
-    let request = TargetRequest { mcpu: Some(target.id()), wave: Some(target.wave()) };
+    let request = TargetRequest::from(target);
     asm::parse(&Source::new("case", code), &request).map_err(|error| error.message().to_owned())
 }
 

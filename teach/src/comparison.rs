@@ -1,14 +1,14 @@
 //! Two programs on one input: their steps in line with each other, and where the observed values part.
 
+use waveproof_checker::contract::{Contract, Request};
+use waveproof_checker::testing::Replay;
+use waveproof_checker::{Assembly, Difference, Pair, Report, Verdict};
 use waveproof_sim::asm::Module;
 use waveproof_sim::diagnostic::Diagnostic;
 use waveproof_sim::memory::Touch;
 use waveproof_sim::state::{State, parse_number, parse_range};
 use waveproof_sim::target::Wave;
 use waveproof_sim::uop::Folding;
-use waveproof_verify::contract::{Contract, Request};
-use waveproof_verify::testing::Replay;
-use waveproof_verify::{Assembly, Difference, Pair, Report, Verdict};
 
 use crate::listing::Recording;
 use crate::trace::{Run, Step};

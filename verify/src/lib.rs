@@ -23,41 +23,9 @@
 //! # Ok::<(), waveproof_sim::diagnostic::Diagnostic>(())
 //! ```
 //!
-//! The same check stands behind [`refine`] for LLVM IR, [`lit`] and [`diff`] for LLVM's tests and patches, and
-//! [`rules`] for the optimizer.
+//! The same check stands behind [`refine`] for LLVM IR, and [`rules`] for the optimizer.
 
-pub mod assume;
-mod check;
-mod code_address;
-pub mod contract;
-mod counterexample;
-mod coverage;
-mod descriptor;
-pub mod diff;
-mod endings;
-mod faults;
-mod linkage;
-pub mod lit;
-mod loops;
 pub mod markdown;
-mod memory_model;
-mod modules;
-mod order;
-mod pair;
-mod placements;
-pub mod proof;
-pub mod refine;
-mod report;
-pub mod rules;
-mod signature;
-mod subject;
-pub mod testing;
-pub mod tool;
-mod toolchain;
 
-pub use check::{Options, check};
-pub use counterexample::{Counterexample, Difference};
-pub use modules::check_modules;
-pub use pair::Pair;
-pub use report::{Report, Verdict};
-pub use subject::{Assembly, SIDES, Subject};
+pub use waveproof_checker::*;
+pub use waveproof_rule_proofs as rules;

@@ -4,11 +4,11 @@ use std::collections::{BTreeMap, BTreeSet};
 use std::rc::Rc;
 use std::time::Duration;
 
+use waveproof_llvm::lit::Run;
 use waveproof_sim::asm::{self, Instruction, TargetRequest};
 use waveproof_sim::diagnostic::{Diagnostic, Source};
 use waveproof_sim::target::{Target, Wave};
 use waveproof_verify::contract::Request;
-use waveproof_verify::lit::Run;
 use waveproof_verify::refine::{Origin, Original};
 use waveproof_verify::{Assembly, Options, Report, Verdict};
 
@@ -100,7 +100,7 @@ impl Compiler {
     }
 
     pub fn request(&self) -> TargetRequest {
-        TargetRequest { mcpu: Some(self.target.id()), wave: Some(self.target.wave()) }
+        TargetRequest::from(self.target)
     }
 
     /// A file with one function.
@@ -221,7 +221,7 @@ fn function_named_in(message: &str) -> Option<usize> {
 impl Compiled {
     pub fn instructions(&self) -> impl Iterator<Item = &Instruction> {
         let code = &self.modules.1;
-        let instructions = code.instructions[code.functions[self.indices[1]].range.clone()].iter();
+        let instructions = code.instructions_of(&code.functions[self.indices[1]]).iter();
         instructions.flat_map(|it| [Some(it), it.dual.as_deref()]).flatten()
     }
 

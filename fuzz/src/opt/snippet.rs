@@ -44,7 +44,7 @@ impl Snippet {
 
     /// Reads this snippet, or what became of it.
     pub fn parse(&self, name: &str, text: &str) -> Result<Module> {
-        let request = TargetRequest { mcpu: Some(self.target.id()), wave: Some(self.target.wave()) };
+        let request = TargetRequest::from(self.target);
         asm::parse(&Source::new(name, text), &request)
     }
 

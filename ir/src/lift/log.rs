@@ -8,11 +8,10 @@ use std::ops::Range;
 
 use waveproof_sim::asm::{Encoding, Module};
 use waveproof_sim::lift::StandIn;
-use waveproof_sim::reg::Reg;
+use waveproof_sim::reg::{Reg, Temp};
 use waveproof_sim::uop::{Bit, Builder, Event, Folding, HaltKind, Id, Int, Op, Program, Space};
 
 use super::memory::Route;
-use super::splice::copy;
 use super::value::{Scalar, regroup};
 use super::variables::{Known, Variable, Variables};
 use super::{ILL_TYPED, Lifter, Result};
@@ -39,8 +38,7 @@ pub fn stream_of(address_space: u32) -> u8 {
 
 /// The input that stands for one word of what a `; def` defines.
 pub fn definition_register(definition: usize, word: usize, is_vector: bool) -> Reg {
-    let number = (1 << 26) + 100 * definition as u32 + word as u32;
-    if is_vector { Reg::VectorTemp(number) } else { Reg::ScalarTemp(number) }
+    Temp::AsmResult.reg(100 * definition as u32 + word as u32, is_vector)
 }
 
 /// For each stream, the lanes that wrote last and how much. Keeping that apart keeps straight code's offsets constant.
@@ -115,7 +113,7 @@ pub fn redirect_to_log(program: &mut Program, module: &Module, address_spaces: &
             .collect();
         // The pieces of a routed store wait for its mark. It has each once for every memory that it may reach.
         let (mut pieces, mut in_scratch) = (Vec::<(Space, u8, Id)>::new(), builder.bit(false));
-        let ids = copy(&builder, graph, |node, args| {
+        let ids = builder.splice(graph, |node, args| {
             let origin = node.origin as usize;
             builder.set_origin(origin);
             let lanes = |index: usize| Bit::new(&builder, args[index]);
@@ -150,10 +148,10 @@ pub fn redirect_to_log(program: &mut Program, module: &Module, address_spaces: &
             }
         });
         log.flush(&variables);
-        block.writes.iter_mut().for_each(|(_, id)| *id = ids[id.index()]);
+        block.writes.iter_mut().for_each(|(_, id)| *id = ids[*id]);
         block.writes.extend(variables.flush(false));
         if let waveproof_sim::uop::Terminator::Branch { condition, .. } = &mut block.terminator {
-            *condition = ids[condition.index()];
+            *condition = ids[*condition];
         }
         block.graph = builder.take();
     }

@@ -47,7 +47,7 @@ pub use poison::{Oracle, Pairing};
 use rustc_hash::FxHashMap;
 use waveproof_sim::asm::Descriptor;
 use waveproof_sim::lift::Options;
-use waveproof_sim::reg::Reg;
+use waveproof_sim::reg::{Reg, Temp};
 use waveproof_sim::target::Wave;
 use waveproof_sim::uop::{Bit, Block, Builder, Halt, HaltKind, Int, Mode, Op, Program};
 
@@ -57,12 +57,12 @@ use crate::abi::{Dialect, Interface};
 use crate::{Body, Flags, Function, Instruction, Module, Opcode, Unsupported};
 
 /// At the end: zero, or one more than the index in [`Program::halts`] of a reason to doubt any difference.
-pub const DOUBT: Reg = Reg::ScalarTemp(1 << 24);
+pub const DOUBT: Reg = Temp::Nondeterminism.scalar(0);
 
 /// Where the free bits of the result in a register are at the end.
 pub fn slack_register(result: Reg) -> Reg {
     let number = result.numbered().map_or(0, |(_, number)| number);
-    if result.is_vector() { Reg::VectorTemp((1 << 25) + number) } else { Reg::ScalarTemp((1 << 25) + number) }
+    Temp::UndefBits.reg(number, result.is_vector())
 }
 
 /// Which of the allowed results to compute, where that is not a matter of free bits.

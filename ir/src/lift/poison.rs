@@ -3,7 +3,7 @@
 //! Arguments and loaded memory are poison as some extra inputs say, which both sides share. Whether a result is poison
 //! ends in a [`Shadow`], whose bits are as free as they are set: AFTER may thus set only those that BEFORE does.
 
-use waveproof_sim::reg::Reg;
+use waveproof_sim::reg::{Reg, Temp};
 use waveproof_sim::uop::{Bit, Int};
 
 use super::value::{Scalar, number};
@@ -54,18 +54,17 @@ impl Oracle {
     pub const UNDEF: u32 = 2;
     /// The bits of a gate that count.
     pub const GATE_MASK: u32 = 7;
-    const FIRST: u32 = 1 << 27;
     const MEMORY: usize = 4095;
     const CHOICE: usize = 4094;
     pub(super) const HOLE: usize = 4093;
 
     pub fn register(self, owner: usize, word: usize, is_vector: bool) -> Reg {
-        let number = Oracle::FIRST + ((self as u32) << 26 | (owner as u32 % 4096) << 14 | (word as u32 % (1 << 14)));
-        if is_vector { Reg::VectorTemp(number) } else { Reg::ScalarTemp(number) }
+        let number = (self as u32) << 26 | (owner as u32 % 4096) << 14 | (word as u32 % (1 << 14));
+        Temp::Oracle.reg(number, is_vector)
     }
 
     pub fn owns(reg: Reg) -> bool {
-        matches!(reg, Reg::VectorTemp(n) | Reg::ScalarTemp(n) if n.wrapping_sub(Oracle::FIRST) < 1 << 28)
+        reg.temp() == Some(Temp::Oracle)
     }
 }
 

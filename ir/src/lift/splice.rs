@@ -6,20 +6,10 @@ use waveproof_sim::asm::{self, Module, TargetRequest};
 use waveproof_sim::diagnostic::Source;
 use waveproof_sim::lift::{self, Environment, Options, Probe};
 use waveproof_sim::reg::{Dispatch, Reg};
-use waveproof_sim::uop::{Bit, Builder, Graph, Id, Int, Node, Op, Program};
+use waveproof_sim::uop::{Bit, Builder, Id, Int, Op, Program};
 
 use super::{Lifter, Result};
 use crate::abi::{FRAME_BYTES, STACK_POINTER};
-
-/// Copies a graph into a builder, and returns each node's new id. `replace` gets a node and its new operands.
-pub fn copy(builder: &Builder, graph: &Graph, mut replace: impl FnMut(&Node, &[Id]) -> Option<Id>) -> Vec<Id> {
-    let mut ids: Vec<Id> = Vec::with_capacity(graph.len());
-    for (_, node) in graph.nodes() {
-        let args: Vec<Id> = node.args().iter().map(|arg| ids[arg.index()]).collect();
-        ids.push(replace(node, &args).unwrap_or_else(|| builder.add(node.op, &args)));
-    }
-    ids
-}
 
 /// The registers that some code wrote.
 pub struct Written<'b>(&'b Builder, BTreeMap<Reg, Id>);
@@ -63,7 +53,7 @@ impl<'b> Lifter<'b> {
         let given: BTreeMap<Reg, Id> = words.filter_map(|(reg, word)| Some((reg?, word.id()))).collect();
         let block = &program.blocks[0];
         let is_exec = |id: Id| block.graph[id].op == Op::Read(Reg::ExecLo);
-        let ids = copy(self.builder, &block.graph, |node, args| match node.op {
+        let ids = self.builder.splice(&block.graph, |node, args| match node.op {
             Op::Read(reg @ Reg::Dispatch(_)) => Some(self.input(reg).id()),
             Op::Read(reg) if Probe::INPUTS.contains(&reg) => None,
             Op::Read(STACK_POINTER) if !given.contains_key(&STACK_POINTER) => Some(self.input(STACK_POINTER).id()),
@@ -76,12 +66,12 @@ impl<'b> Lifter<'b> {
             }
             _ => None,
         });
-        Ok(Written(self.builder, block.writes.iter().map(|&(reg, id)| (reg, ids[id.index()])).collect()))
+        Ok(Written(self.builder, block.writes.iter().map(|&(reg, id)| (reg, ids[id])).collect()))
     }
 
     fn assemble(&self, code: &str, edit: impl FnOnce(&mut Module)) -> Result<Program> {
         let target = self.setting.dialect.target;
-        let request = TargetRequest { mcpu: Some(target.name().to_owned()), wave: Some(target.wave()) };
+        let request = TargetRequest::from(target);
         let mnemonic = code.split(' ').next().unwrap_or(code);
         let mut module =
             asm::parse(&Source::new("", code), &request).map_err(|_| format!("{target} has no such `{mnemonic}`"))?;

@@ -6,7 +6,7 @@
 use std::cell::RefCell;
 use std::collections::{BTreeMap, BTreeSet};
 
-use waveproof_sim::reg::Reg;
+use waveproof_sim::reg::{Reg, Temp};
 use waveproof_sim::uop::{Bit, Block, Builder, Id, Int, IntoInt, Op, Type};
 
 use super::value::Scalar;
@@ -66,7 +66,7 @@ impl Known {
     }
 
     fn register(&mut self, variable: Variable) -> Reg {
-        let next = Reg::VectorTemp(self.registers.len() as u32);
+        let next = Temp::Variable.vector(self.registers.len() as u32);
         *self.registers.entry(variable).or_insert(next)
     }
 }

@@ -18,7 +18,7 @@ use std::rc::Rc;
 use polynomial::Atom;
 pub use polynomial::Polynomial;
 use rustc_hash::FxHashMap;
-use waveproof_sim::uop::{Graph, Id, Op, Type};
+use waveproof_uop::{Graph, Id, Op, Type};
 
 const WORD: i128 = 1 << 32;
 const WORK_PER_MONOMIAL: u64 = 15;

@@ -1,8 +1,8 @@
 use rand::rngs::Xoshiro256PlusPlus as Rng;
 use rand::seq::IndexedRandom;
 use rand::{RngExt, SeedableRng};
-use waveproof_sim::reg::Reg;
-use waveproof_sim::uop::{Bit, Builder, Folding, Graph, Id, Int, MAX_ARGS, Op, Type, eval};
+use waveproof_reg::Reg;
+use waveproof_uop::{Bit, Builder, Folding, Graph, Id, Int, MAX_ARGS, Op, Type, eval};
 
 use super::{Algebra, Equal};
 use crate::samples;

@@ -3,7 +3,7 @@
 //! Each operation unpacks its operands, computes a [`Number`] that is exact or ends in a sticky bit, and rounds once.
 //! NaN operands are left to [`Circuit::propagate_nans`], so that the rest can be commutative.
 
-use waveproof_sim::uop::{Format, Rounding};
+use waveproof_uop::{Format, Rounding};
 
 use super::integer::{Bits, constant, resize, top};
 use super::{Circuit, Wire};

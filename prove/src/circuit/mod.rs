@@ -1,4 +1,4 @@
-//! Micro-ops as gates. Each circuit is tested against [`eval`](waveproof_sim::uop::eval).
+//! Micro-ops as gates. Each circuit is tested against [`eval`](waveproof_uop::eval).
 
 mod float;
 mod gates;
@@ -9,7 +9,7 @@ mod tests;
 pub use gates::{Circuit, Gate, Wire};
 pub use integer::{Bits, constant, resize};
 use integer::{invert, reverse, top};
-use waveproof_sim::uop::{FloatOp, Format, Op, Type};
+use waveproof_uop::{FloatOp, Format, Op, Type};
 
 /// The number of wires for a value.
 pub fn width(ty: Type) -> usize {

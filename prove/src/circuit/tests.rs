@@ -1,6 +1,6 @@
 use rand::SeedableRng;
 use rand::rngs::Xoshiro256PlusPlus as Rng;
-use waveproof_sim::uop::{MAX_ARGS, Op, eval};
+use waveproof_uop::{MAX_ARGS, Op, eval};
 
 use super::{Bits, Circuit, constant, width};
 use crate::samples;

@@ -7,11 +7,8 @@
 use std::ops::Range;
 
 use rustc_hash::{FxHashMap, FxHashSet};
-use waveproof_sim::asm::IMAGE;
-use waveproof_sim::layout::{KERNARG, RUNTIME};
-use waveproof_sim::lift::kernarg_from;
-use waveproof_sim::reg::{Dispatch, Reg};
-use waveproof_sim::uop::{Bit, Id, Int, Op, Space, Type};
+use waveproof_reg::Reg;
+use waveproof_uop::{Bit, Id, Int, Op, Space, Type};
 
 use super::{Lowered, Lowering};
 use crate::algebra::Polynomial;
@@ -64,19 +61,19 @@ impl<'t> Lowering<'_, 't> {
         self.locate(space, [low, high])
     }
 
-    /// Where memory keeps the byte at a global address: see [`home_of`](waveproof_sim::layout::home_of).
+    /// Where memory keeps the byte at a global address, which is elsewhere for a kernel's arguments.
     fn home_of(&mut self, words: [Id; 2]) -> [Id; 2] {
-        let (builder, runtime) = (self.terms.builder, &self.claim.sides[0].runtime);
+        let Some(runtime) = self.claim.memory.layout.runtime() else { return words };
+        let builder = self.terms.builder;
         let address = Int::from_words(builder, words);
-        let is_hard_coded = address.constant().is_some_and(|address| (KERNARG..runtime.end).contains(&address));
-        if runtime.is_empty() || !is_hard_coded && !self.is_from_kernarg(words[0]) {
+        let is_hard_coded = address.constant().is_some_and(|it| (runtime.arguments..runtime.range.end).contains(&it));
+        if !is_hard_coded && !self.is_from_kernarg(words[0], runtime.pointer[0]) {
             return words;
         }
-        let start =
-            kernarg_from(Dispatch::KERNARG.map(|it| self.terms.apply(Symbol::Register(Reg::Dispatch(it)), &[])));
+        let start = (runtime.address)(runtime.pointer.map(|reg| self.terms.apply(Symbol::Register(reg), &[])));
         let [whole, base] = [address, start].map(|value| self.polynomial(value));
         let offset = whole.zip(base).and_then(|(whole, base)| whole.plus(-1, &base)?.divide(64).1.as_constant());
-        let home = offset.map_or_else(|| address - start, |offset| builder.long(offset as u64)) + KERNARG;
+        let home = offset.map_or_else(|| address - start, |offset| builder.long(offset as u64)) + runtime.arguments;
         [0, 1].map(|n| self.terms.canonical(home.word(n).id()))
     }
 
@@ -86,14 +83,16 @@ impl<'t> Lowering<'_, 't> {
     }
 
     /// Whether a word is computed from the address of the kernel's arguments, and not from what is there.
-    fn is_from_kernarg(&mut self, word: Id) -> bool {
+    fn is_from_kernarg(&mut self, word: Id, pointer: Reg) -> bool {
         if let Some(&is_from) = self.addresses.from_kernarg.get(&word) {
             return is_from;
         }
         let node = self.terms.builder.graph()[word];
         let is_from = match self.terms.application(word) {
-            Some(application) => application.symbol == Symbol::Register(Reg::Dispatch(Dispatch::Kernarg)),
-            None => node.ty != Type::Bit && deeper(|| node.args().iter().any(|&arg| self.is_from_kernarg(arg))),
+            Some(application) => application.symbol == Symbol::Register(pointer),
+            None => {
+                node.ty != Type::Bit && deeper(|| node.args().iter().any(|&arg| self.is_from_kernarg(arg, pointer)))
+            }
         };
         self.addresses.from_kernarg.insert(word, is_from);
         is_from
@@ -198,7 +197,7 @@ impl<'t> Lowering<'_, 't> {
             return leads;
         }
         let node = self.terms.builder.graph()[word];
-        let is_near = |value: u32, own: Range<u64>| {
+        let is_near = |value: u32, own: &Range<u64>| {
             ((own.start >> 32) - 2..=(own.end >> 32) + 1).contains(&u64::from(value & 0xffff))
         };
         let leads = match (self.terms.application(word), node.op) {
@@ -211,7 +210,10 @@ impl<'t> Lowering<'_, 't> {
                 Symbol::Summary(_) => !args.is_empty(),
                 Symbol::Image(_) | Symbol::Returned { .. } => true,
             },
-            (None, Op::Const(value)) => space == Space::Global && (is_near(value, IMAGE) || is_near(value, RUNTIME)),
+            (None, Op::Const(value)) => {
+                space == Space::Global
+                    && self.claim.memory.layout.private_windows().iter().any(|own| is_near(value, own))
+            }
             _ => node.ty != Type::Bit && deeper(|| node.args().iter().any(|&arg| self.may_lead_to_own(space, arg))),
         };
         self.addresses.leads.insert((space, word), leads);

@@ -1,6 +1,6 @@
 //! Promises that two accesses of a lane do not meet.
 
-use waveproof_sim::uop::{Bit, Id, Space};
+use waveproof_uop::{Bit, Id, Space};
 
 use super::address::Address;
 use super::stores::bytes;

@@ -4,8 +4,7 @@
 //! other waves may use memory between them, so that each access must be one that the first side makes there too.
 
 use rustc_hash::FxHashMap;
-use waveproof_sim::layout::PAGE_BYTES;
-use waveproof_sim::uop::{Bit, DECLARED, Id, Op, Space};
+use waveproof_uop::{Bit, DECLARED, Id, Op, Space};
 
 use super::address::Address;
 use super::stores::bytes;
@@ -97,8 +96,9 @@ impl<'a, 't> Lowering<'a, 't> {
                 }
                 false if is_covered => self.terms.builder.bit(true),
                 false => {
+                    let page_bytes = self.claim.memory.layout.page_bytes();
                     let [page, first, last] =
-                        [byte, start, start.plus(size - 1)].map(|at| self.number(at) & !(PAGE_BYTES - 1));
+                        [byte, start, start.plus(size - 1)].map(|at| self.number(at) & !(page_bytes - 1));
                     page.eq(first) | page.eq(last)
                 }
             };

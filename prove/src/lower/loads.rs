@@ -8,8 +8,7 @@ use std::collections::BTreeMap;
 use std::ops::Range;
 
 use rustc_hash::FxHashSet;
-use waveproof_sim::memory::{Bytes, Location, WaveMemory};
-use waveproof_sim::uop::{Bit, Id, Int, Op, Space};
+use waveproof_uop::{Bit, Id, Int, Op, Space};
 
 use super::address::Address;
 use super::{Detail, Lowered, Lowering};
@@ -18,7 +17,7 @@ use crate::execute::{Access, History};
 use crate::terms::Symbol;
 
 /// Constant data up to this size is looked up exactly, where the two sides' differ.
-const MAX_TABLE_BYTES: usize = 1024;
+const MAX_TABLE_BYTES: u64 = 1024;
 
 #[derive(Default)]
 pub struct Memory {
@@ -90,12 +89,11 @@ impl<'t> Lowering<'_, 't> {
 
     /// The ranges that a side only reads.
     pub(super) fn reserved(&self, side: usize) -> Vec<Range<u64>> {
-        self.constant_data(side).chain([self.claim.sides[side].runtime.clone()]).collect()
+        self.constant_data(side).chain(self.claim.memory.layout.runtime().map(|runtime| runtime.range)).collect()
     }
 
     fn constant_data(&self, side: usize) -> impl Iterator<Item = Range<u64>> {
-        let segments = self.claim.sides[side].image.iter();
-        segments.map(|segment| segment.address..(segment.address + segment.bytes.len() as u64).next_multiple_of(4))
+        self.claim.memory.layout.constants(side).into_iter().map(|range| range.start..range.end.next_multiple_of(4))
     }
 
     fn byte(&mut self, load: &Access, address: Address, lane: Id) -> Lowered<Int<'t>> {
@@ -164,14 +162,13 @@ impl<'t> Lowering<'_, 't> {
     }
 
     fn constant_byte(&mut self, side: usize, address: Int<'t>) -> Int<'t> {
-        let (builder, [before, after]) = (self.terms.builder, self.claim.sides.each_ref().map(|side| &side.image));
-        let memory = WaveMemory::new(Bytes::default(), self.claim.sides[side].image.clone());
-        let word_at = |address: u64| builder.word(memory.image_word(Location::global(address & !3)).unwrap_or(0));
-        let is_small =
-            [before, after].iter().all(|image| image.iter().map(|it| it.bytes.len()).sum::<usize>() <= MAX_TABLE_BYTES);
+        let (builder, layout) = (self.terms.builder, self.claim.memory.layout);
+        let word_at = |address: u64| builder.word(layout.constant_word(side, address & !3));
+        let bytes = |side| layout.constants(side).iter().map(|range| range.end - range.start).sum::<u64>();
+        let is_small = (0..2).all(|side| bytes(side) <= MAX_TABLE_BYTES);
         let word = match address.constant() {
             Some(address) => word_at(address),
-            None if is_small && (before != after || self.detail == Detail::EveryLane) => {
+            None if is_small && (!layout.has_same_constants() || self.detail == Detail::EveryLane) => {
                 let places = self.constant_data(side).flat_map(|range| (range.start & !3..range.end).step_by(4));
                 places.fold(builder.word(0), |others, at| (address & !3).eq(at).select(word_at(at), others))
             }
@@ -179,7 +176,7 @@ impl<'t> Lowering<'_, 't> {
                 if is_small {
                     self.loses(Detail::EveryLane);
                 }
-                let symbol = Symbol::Image(if before == after { 0 } else { side });
+                let symbol = Symbol::Image(if layout.has_same_constants() { 0 } else { side });
                 return self.terms.apply(symbol, &[address.id(), address.word(1).id()]);
             }
         };

@@ -4,7 +4,7 @@
 //! whether some lane's bits differ. Only other uses, such as counting, need a ballot as a word.
 
 use rustc_hash::{FxHashMap, FxHashSet};
-use waveproof_sim::uop::{Bit, Id, Int, Op};
+use waveproof_uop::{Bit, Id, Int, Op};
 
 use super::{Detail, Lowered, Lowering};
 use crate::terms::{Symbol, deeper};

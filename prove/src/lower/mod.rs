@@ -16,8 +16,8 @@ mod order;
 mod stores;
 
 use rustc_hash::FxHashMap;
-use waveproof_sim::reg::Reg;
-use waveproof_sim::uop::{Bit, Id, Int, MAX_ARGS, Node, Op};
+use waveproof_reg::Reg;
+use waveproof_uop::{Bit, Id, Int, MAX_ARGS, Node, Op};
 
 use crate::budget::{Budget, GaveUp};
 use crate::claim::Claim;

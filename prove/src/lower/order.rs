@@ -6,7 +6,7 @@
 use std::collections::BTreeSet;
 
 use rustc_hash::FxHashSet;
-use waveproof_sim::uop::{Bit, DECLARED, Id, Int, Space};
+use waveproof_uop::{Bit, DECLARED, Id, Int, Space};
 
 use super::address::Address;
 use super::stores::bytes;

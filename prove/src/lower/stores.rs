@@ -7,7 +7,7 @@
 use std::collections::BTreeSet;
 
 use rustc_hash::FxHashSet;
-use waveproof_sim::uop::{Id, Op, Space};
+use waveproof_uop::{Id, Op, Space};
 
 use super::{Lowered, Lowering};
 use crate::budget::GaveUp;

@@ -4,7 +4,8 @@
 //! indices, which leaves a bounds check and a move for each lane. A wave that does anything else goes the long way.
 
 use std::sync::PoisonError;
-use std::sync::atomic::{AtomicU32, Ordering::Relaxed};
+use std::sync::atomic::AtomicU32;
+use std::sync::atomic::Ordering::Relaxed;
 
 use super::Buffers;
 use crate::engine::{Access, Column, Fault, Memory, Row, Update, WAVES, Words, set_bits};

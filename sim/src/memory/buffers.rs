@@ -4,7 +4,8 @@
 //! a fault, as on hardware. Words are relaxed atomics, which cost nothing and keep a racy kernel defined.
 
 use std::sync::Mutex;
-use std::sync::atomic::{AtomicU32, Ordering::Relaxed};
+use std::sync::atomic::AtomicU32;
+use std::sync::atomic::Ordering::Relaxed;
 
 use crate::diagnostic::Diagnostic;
 

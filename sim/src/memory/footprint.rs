@@ -2,14 +2,7 @@
 
 use super::Location;
 use crate::engine::{Access, set_bits};
-use crate::uop::{AtomicOp, Space};
-
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Action {
-    Load,
-    Store,
-    Atomic(AtomicOp),
-}
+use crate::uop::{Action, Space};
 
 /// One micro-op, for all the lanes that took part.
 #[derive(Clone, Copy, Debug)]

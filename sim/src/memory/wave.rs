@@ -179,12 +179,7 @@ impl WaveMemory {
     }
 
     pub fn image_word(&self, at: Location) -> Option<u32> {
-        self.image.iter().filter(|_| at.space == Space::Global).find_map(|segment| {
-            let skipped = Some(segment.address.saturating_sub(at.address)).filter(|&bytes| bytes < 4)?;
-            let rest = segment.bytes.get(usize::try_from(at.address + skipped - segment.address).ok()?..)?;
-            let word = rest.iter().take(4).rfold(0, |high, &byte| high << 8 | u32::from(byte));
-            (!rest.is_empty()).then_some(word << (8 * skipped))
-        })
+        (at.space == Space::Global).then(|| image_word(&self.image, at.address)).flatten()
     }
 
     /// The addresses of a wave's lanes in an access, which go into the footprint.
@@ -289,6 +284,16 @@ impl WaveMemory {
         }
         Ok(())
     }
+}
+
+/// The aligned word at an address, if a segment has any of it.
+pub fn image_word(image: &[Segment], address: u64) -> Option<u32> {
+    image.iter().find_map(|segment| {
+        let skipped = Some(segment.address.saturating_sub(address)).filter(|&bytes| bytes < 4)?;
+        let rest = segment.bytes.get(usize::try_from(address + skipped - segment.address).ok()?..)?;
+        let word = rest.iter().take(4).rfold(0, |high, &byte| high << 8 | u32::from(byte));
+        (!rest.is_empty()).then_some(word << (8 * skipped))
+    })
 }
 
 #[inline]

@@ -210,7 +210,7 @@ fn snippet(text: &str, target: Target) -> Result<Module, Diagnostic> {
         false => format!("s_nop 0\n{label}:"),
     };
     let source = Source::new("<instruction>", &format!("{text}\n{rest}"));
-    asm::parse(&source, &TargetRequest { mcpu: Some(target.name().into()), wave: Some(target.wave()) })
+    asm::parse(&source, &TargetRequest::from(target))
 }
 
 fn in_text(error: Diagnostic, text: &str) -> Diagnostic {

@@ -6,9 +6,9 @@
 mod steps;
 
 use serde_json::{Value, json};
+use waveproof_checker::Verdict;
 use waveproof_sim::reg::Reg;
 use waveproof_sim::uop::Format;
-use waveproof_verify::Verdict;
 
 use self::steps::Layout;
 use crate::comparison::Comparison;

@@ -3,8 +3,8 @@
 use std::fmt::Write;
 
 use anstyle::Style;
+use waveproof_checker::Verdict;
 use waveproof_sim::reg::Reg;
-use waveproof_verify::Verdict;
 
 use super::values::Marks;
 use super::{ALARM, BOLD, Look, effects};

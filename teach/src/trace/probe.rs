@@ -6,16 +6,16 @@
 use std::sync::Arc;
 
 use waveproof_sim::engine::{Code, Machine, Simd};
-use waveproof_sim::reg::Reg;
+use waveproof_sim::reg::{Reg, Temp};
 use waveproof_sim::target::Wave;
 use waveproof_sim::uop::{Block, Graph, Id, Op, Program, Type};
 
 use super::Route;
 
-const CONDITION: Reg = Reg::ScalarTemp(0);
-const ONE_SOURCE: Reg = Reg::ScalarTemp(1);
-const SOURCES: Reg = Reg::VectorTemp(0);
-const DESTINATIONS: Reg = Reg::VectorTemp(1);
+const CONDITION: Reg = Temp::Local.scalar(0);
+const ONE_SOURCE: Reg = Temp::Local.scalar(1);
+const SOURCES: Reg = Temp::Local.vector(0);
+const DESTINATIONS: Reg = Temp::Local.vector(1);
 const NO_LANE: u32 = u32::MAX;
 
 pub(super) struct Probed(pub Machine);

@@ -6,9 +6,9 @@ mod states;
 use std::path::{Path, PathBuf};
 
 use rayon::prelude::*;
+use replay::Replay;
 
 use crate::{Folder, in_repository};
-use replay::Replay;
 
 fn cases() -> Vec<PathBuf> {
     let entries = |folder: PathBuf| folder.read_dir().unwrap().map(|entry| entry.unwrap().path());

@@ -1,0 +1,159 @@
+//! The loop of each lanewise micro-op that is not part of a [chain](super::chain).
+
+use std::convert::identity;
+
+use waveproof_uop::{FloatOp, Format, Function, MAX_ARGS, Op, Rounding, Type, eval};
+
+use super::code::{Operation, Slot};
+use super::{Row, Simd, WAVES};
+
+/// A kernel covers this many lanes. A wave64 takes two steps.
+pub(super) const KERNEL_LANES: usize = 32;
+
+pub(super) type Kernel = fn(Simd, &[Row], &Operation);
+
+/// What a loop computes. As constants of a type, these fold most of [`column`] away before the optimiser sees it.
+trait Shape {
+    /// `None` takes the operation's own micro-op and rounding mode. A fixed one rounds to nearest.
+    const OP: Option<Op>;
+}
+
+fn instance<S: Shape>(simd: Simd, rows: &[Row], operation: &Operation) {
+    simd.run(
+        #[inline(always)]
+        || column::<S>(rows, operation),
+    );
+}
+
+macro_rules! return_if_one_of {
+    ($wanted:expr; $($op:expr),* $(,)?) => {$(
+        if $wanted == $op {
+            struct Fixed;
+            impl Shape for Fixed {
+                const OP: Option<Op> = Some($op);
+            }
+            return instance::<Fixed>;
+        }
+    )*};
+}
+
+macro_rules! return_if_float {
+    ($wanted:expr; $($op:expr),* $(,)?) => {$(
+        return_if_one_of!($wanted; Op::Float($op, Format::F16), Op::Float($op, Format::F32), Op::Float($op, Format::F64));
+    )*};
+}
+
+/// The vector loop for `op`. Where `op` rounds, it rounds to nearest.
+pub(super) fn vectorised(op: Op) -> Kernel {
+    return_if_one_of!(op;
+        Op::MulHi { signed: false }, Op::MulHi { signed: true },
+        Op::CountOnes, Op::LeadingZeros, Op::TrailingZeros, Op::Reverse,
+        Op::Equal, Op::Less { signed: false }, Op::Less { signed: true },
+    );
+    return_if_float!(op;
+        FloatOp::Add, FloatOp::Mul, FloatOp::Fma, FloatOp::FmaScaled, FloatOp::Scale,
+        FloatOp::Less, FloatOp::Equal, FloatOp::Flush,
+        FloatOp::FromInt { signed: false }, FloatOp::FromInt { signed: true },
+        FloatOp::ToInt { signed: false }, FloatOp::ToInt { signed: true },
+        FloatOp::Convert { from: Format::F16 }, FloatOp::Convert { from: Format::F32 },
+        FloatOp::Convert { from: Format::F64 },
+        FloatOp::RoundToIntegral(Rounding::NearestEven), FloatOp::RoundToIntegral(Rounding::Up),
+        FloatOp::RoundToIntegral(Rounding::Down), FloatOp::RoundToIntegral(Rounding::TowardZero),
+        FloatOp::Approximate(Function::Reciprocal), FloatOp::Approximate(Function::ReciprocalSqrt),
+        FloatOp::Approximate(Function::Sqrt), FloatOp::Approximate(Function::DotProduct),
+    );
+    one_by_one
+}
+
+/// For the elementary functions, and for rounding other than to nearest.
+pub(super) fn one_by_one(simd: Simd, rows: &[Row], operation: &Operation) {
+    struct Any;
+    impl Shape for Any {
+        const OP: Option<Op> = None;
+    }
+    instance::<Any>(simd, rows, operation);
+}
+
+/// The micro-op, and how many operands the loop reads.
+#[inline(always)]
+fn describe<S: Shape>(operation: &Operation) -> (Op, usize) {
+    let fixed = const {
+        match S::OP {
+            Some(op @ Op::Float(float, _)) if float.rounds() => Some((op, op.arity() - 1)),
+            Some(op) => Some((op, op.arity())),
+            None => None,
+        }
+    };
+    fixed.unwrap_or((operation.op, operation.op.arity()))
+}
+
+#[inline(always)]
+fn column<S: Shape>(rows: &[Row], operation: &Operation) {
+    let (op, operands) = describe::<S>(operation);
+    // Windows of a fixed size keep bounds checks out of the loop. The arena is padded for them.
+    let window = |slot: Slot| -> &[Row; KERNEL_LANES] { rows[slot.first()..].first_chunk().expect("padding") };
+    let (out_low, out_high) =
+        (window(operation.out[0]), window(operation.out[usize::from(op.result_type() == Type::Double)]));
+    let mut sources = [[(out_low, 0); 2]; MAX_ARGS];
+    for (n, source) in sources.iter_mut().enumerate().take(operands) {
+        let [low, high] = [operation.args[n][0], operation.args[n][usize::from(op.arg_type(n) == Type::Double)]];
+        *source = [(window(low), low.lane_mask()), (window(high), high.lane_mask())];
+    }
+
+    let mut mask = [0; WAVES];
+    // The lane is `group + offset`, and `lane_bit` picks its bit of a mask.
+    let mut compute_row = identity(
+        #[inline(always)]
+        |group: usize, offset: usize, lane_bit: u32| {
+            // Named again, since a captured value would not be a constant in here.
+            let (op, operands) = describe::<S>(operation);
+            let mut inputs = [[[0; WAVES]; 2]; MAX_ARGS];
+            for (input, [low, high]) in inputs.iter_mut().zip(sources).take(operands) {
+                *input = [
+                    low.0[(group & low.1) + (offset & low.1)].get(),
+                    high.0[(group & high.1) + (offset & high.1)].get(),
+                ];
+            }
+            let (mut low, mut high) = ([0; WAVES], [0; WAVES]);
+            for wave in 0..WAVES {
+                let mut args = [0; MAX_ARGS];
+                for (n, arg) in args.iter_mut().enumerate().take(operands) {
+                    *arg = match op.arg_type(n) {
+                        Type::Double => u64::from(inputs[n][1][wave]) << 32 | u64::from(inputs[n][0][wave]),
+                        _ => inputs[n][0][wave].into(),
+                    };
+                }
+                let result = eval(op, args);
+                (low[wave], high[wave]) = (result as u32, (result >> 32) as u32);
+                mask[wave] |= if result as u32 != 0 { lane_bit } else { 0 };
+            }
+            if op.result_type() != Type::Bit {
+                out_low[group + offset].set(low);
+            }
+            if op.result_type() == Type::Double {
+                out_high[group + offset].set(high);
+            }
+        },
+    );
+    if operation.uniform {
+        // A uniform bit is set or clear in every lane.
+        compute_row(0, 0, u32::MAX);
+    } else if const { matches!(S::OP, None | Some(Op::Float(..))) } {
+        for lane in 0..KERNEL_LANES {
+            compute_row(lane, 0, 1 << lane);
+            Row::end_of_row();
+        }
+    } else {
+        // These are so short that counting rows one at a time would take as long.
+        for group in (0..KERNEL_LANES / 4).map(|n| 4 * n) {
+            compute_row(group, 0, 1 << group);
+            compute_row(group, 1, 2 << group);
+            compute_row(group, 2, 4 << group);
+            compute_row(group, 3, 8 << group);
+            Row::end_of_row();
+        }
+    }
+    if op.result_type() == Type::Bit {
+        out_low[0].set(mask);
+    }
+}

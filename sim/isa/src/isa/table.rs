@@ -1,0 +1,82 @@
+//! The map from mnemonics to meanings.
+
+use std::sync::Arc;
+
+use rustc_hash::FxHashMap;
+use waveproof_asm::target::Target;
+use waveproof_uop::{Float, Int};
+
+use crate::lift::{Inst, Ty};
+
+pub struct Definition {
+    pub meaning: Arc<dyn Fn(&Inst) + Send + Sync>,
+    pub result_type: Ty,
+    pub source_type: Ty,
+    /// The meaning runs once for each of two elements.
+    pub is_packed: bool,
+    applies: fn(Target) -> bool,
+}
+
+#[derive(Default)]
+pub(super) struct Table(FxHashMap<String, Vec<Definition>>);
+
+impl Table {
+    pub fn find(&self, mnemonic: &str, target: Target) -> Option<&Definition> {
+        self.0.get(mnemonic)?.iter().find(|definition| (definition.applies)(target))
+    }
+
+    pub fn define(&mut self, names: &str, meaning: impl Fn(&Inst) + Send + Sync + 'static) {
+        self.define_on(|_| true, names, meaning);
+    }
+
+    /// For a name whose meaning depends on the target. The first definition that applies wins.
+    pub fn define_on(
+        &mut self,
+        applies: fn(Target) -> bool,
+        names: &str,
+        meaning: impl Fn(&Inst) + Send + Sync + 'static,
+    ) {
+        let meaning: Arc<dyn Fn(&Inst) + Send + Sync> = Arc::new(meaning);
+        for name in names.split_whitespace().flat_map(expand) {
+            let (result_type, source_type) = Ty::of_mnemonic(&name);
+            let is_packed = name.starts_with("v_pk_") && name != "v_pk_mov_b32";
+            let definition = Definition { meaning: meaning.clone(), result_type, source_type, is_packed, applies };
+            self.0.entry(name).or_default().push(definition);
+        }
+    }
+
+    /// The destination is a function of the sources.
+    pub fn ints<const N: usize>(&mut self, names: &str, f: for<'b> fn([Int<'b>; N]) -> Int<'b>) {
+        self.define(names, move |i| i.set(f(i.ints())));
+    }
+
+    /// The same, and SCC says whether the result is not zero.
+    pub fn ints_tested<const N: usize>(&mut self, names: &str, f: for<'b> fn([Int<'b>; N]) -> Int<'b>) {
+        self.define(names, move |i| i.set_and_test(f(i.ints())));
+    }
+
+    /// The same, and `clamp` saturates the exact result.
+    pub fn ints_clamped<const N: usize>(&mut self, names: &str, f: for<'b> fn([Int<'b>; N]) -> Int<'b>) {
+        self.define(names, move |i| i.set_clamped(f(i.ints().map(|value| i.widen_for_clamp(value)))));
+    }
+
+    pub fn floats<const N: usize>(&mut self, names: &str, f: for<'b> fn([Float<'b>; N]) -> Float<'b>) {
+        self.define(names, move |i| i.set_float(f(i.floats())));
+    }
+
+    /// Instructions that change no value.
+    pub fn hints(&mut self, names: &str) {
+        self.define(names, |i| i.accept_everything());
+    }
+}
+
+/// `a{b,c}d` is `abd` and `acd`.
+fn expand(pattern: &str) -> Vec<String> {
+    let Some((before, (choices, after))) =
+        pattern.split_once('{').and_then(|(a, rest)| Some((a, rest.split_once('}')?)))
+    else {
+        return vec![pattern.to_owned()];
+    };
+    let endings = expand(after);
+    choices.split(',').flat_map(|choice| endings.iter().map(move |ending| [before, choice, ending].concat())).collect()
+}

@@ -1,0 +1,397 @@
+//! What an instruction's definition sees: its operands, its modifiers and the wave's registers.
+
+use std::cell::{Cell, RefCell};
+
+use waveproof_asm::target::{Generation, Target};
+use waveproof_asm::{Instruction, Modifier, Module, Operand, OperandKind, Resources};
+use waveproof_reg::{Reg, RegRange};
+use waveproof_uop::{Bit, Builder, Event, Float, Format, Function, Halt, HaltKind, Id, Int, Mode, Op};
+
+use super::registers::Registers;
+use super::{Driver, Options, Source, StandIn, Ty};
+use crate::isa;
+
+/// Where control goes after an instruction.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Flow {
+    Next,
+    /// To this instruction, if the uniform bit is set.
+    Branch(Id, usize),
+    Barrier,
+    EndProgram,
+    /// To the address in PC: a return, a long branch or a tail call.
+    Jump,
+    /// To the address in PC, which the calling convention reserves for returns.
+    Return,
+    /// To the address in PC, and back.
+    Call,
+}
+
+/// What all the instructions of a block share.
+#[derive(Clone, Copy)]
+pub struct Scope<'b> {
+    pub module: &'b Module,
+    pub options: &'b Options,
+    pub resources: &'b Resources,
+    pub(super) registers: &'b Registers<'b>,
+    pub halts: &'b RefCell<Vec<Halt>>,
+}
+
+impl<'b> Scope<'b> {
+    /// Adds an instruction's micro-ops to the block, or says why it is not modelled.
+    pub(crate) fn lift(self, index: usize) -> Result<Flow, String> {
+        self.registers.builder.set_origin(index);
+        let instruction = &self.module.instructions[index];
+        self.require_registers(instruction, index);
+        let first = self.builder().graph().len();
+        let flow = Inst::lift(self, index, instruction)?;
+        if let Some(second) = &instruction.dual {
+            Inst::lift(self, index, second)?;
+        }
+        if let Some(stand_in) = self.options.stand_ins.get(&index) {
+            self.stand_in(stand_in);
+        }
+        if let Some(instrumentation) = &self.options.instrumentation {
+            instrumentation.follow(self, index, first);
+        }
+        self.registers.commit();
+        Ok(flow)
+    }
+
+    pub fn builder(self) -> &'b Builder {
+        self.registers.builder
+    }
+
+    /// A register as the current instruction found it.
+    pub fn old(self, reg: Reg) -> Int<'b> {
+        self.registers.peek(reg)
+    }
+
+    /// A register that no instruction can name.
+    pub fn hidden(self, reg: Reg) -> Int<'b> {
+        self.registers.latest(reg)
+    }
+
+    pub fn set_hidden(self, reg: Reg, value: Int<'b>) {
+        self.registers.poke(reg, value);
+    }
+
+    fn stand_in(self, stand_in: &StandIn) {
+        let registers = self.registers;
+        let exec = registers.peek(Reg::ExecLo).join(registers.peek(Reg::ExecHi));
+        let active = exec.resize(self.module.target.wave().mask_words()).lane_bit();
+        match stand_in {
+            StandIn::Define(moves) => moves.iter().for_each(|&(to, from)| {
+                let value = registers.read(from);
+                registers.write(to, if to.is_vector() { active.select(value, registers.peek(to)) } else { value });
+            }),
+            StandIn::Use(regs) => regs.iter().for_each(|&reg| {
+                registers.builder.add(Op::Emit(Event::Use), &[registers.read(reg).id(), active.id()]);
+            }),
+        }
+    }
+
+    pub fn driver(self) -> Driver<impl Fn(Reg) -> Int<'b> + Copy> {
+        Driver { target: self.module.target, registers: move |reg| self.registers.peek(reg) }
+    }
+
+    /// Stops the wave if `condition` holds in any lane.
+    pub fn halt_if(self, condition: Bit<'b>, kind: HaltKind, reason: &str, instruction: usize) {
+        if condition.constant() == Some(false) {
+            return;
+        }
+        let mut halts = self.halts.borrow_mut();
+        let condition = condition.any(self.module.target.wave());
+        self.registers.builder.add(Op::Halt(halts.len() as u32), &[condition.id()]);
+        halts.push(Halt { kind, reason: reason.to_owned(), instruction });
+    }
+}
+
+pub struct Inst<'b> {
+    pub(super) scope: Scope<'b>,
+    pub(super) instruction: &'b Instruction,
+    pub(super) index: usize,
+    pub result_type: Ty,
+    pub source_type: Ty,
+    /// Which element a packed instruction is computing, and the lower one once it has.
+    pub(super) element: Cell<Option<u32>>,
+    pub(super) lower_element: Cell<Option<Int<'b>>>,
+    /// Where the destination's element is in `op_sel`: after those of the sources.
+    pub(super) result_select: Cell<usize>,
+    /// The lanes that DPP lets write.
+    pub(super) dpp_enabled: Cell<Option<Bit<'b>>>,
+    /// A bit for each operand, and the bits of each modifier, that nothing has asked for yet.
+    unread_operands: Cell<u32>,
+    unread_modifiers: RefCell<Vec<(Modifier, i64)>>,
+    refusal: RefCell<Option<String>>,
+    flow: Cell<Flow>,
+}
+
+impl<'b> Inst<'b> {
+    fn lift(scope: Scope<'b>, index: usize, instruction: &'b Instruction) -> Result<Flow, String> {
+        let mnemonic = instruction.mnemonic;
+        let Some(definition) = isa::definition(mnemonic, scope.module.target) else {
+            return Err(format!("`{mnemonic}` is not modelled"));
+        };
+        let unread =
+            |&(modifier, value): &(Modifier, i64)| (modifier, if is_off_at_zero(modifier) { value } else { !0 });
+        let inst = Inst {
+            scope,
+            instruction,
+            index,
+            result_type: definition.result_type,
+            source_type: definition.source_type,
+            element: Cell::new(None),
+            lower_element: Cell::new(None),
+            result_select: Cell::new(instruction.operands.len().saturating_sub(1)),
+            dpp_enabled: Cell::new(None),
+            unread_operands: Cell::new(!u32::MAX.unbounded_shl(instruction.operands.len() as u32)),
+            unread_modifiers: RefCell::new(instruction.modifiers.iter().map(unread).collect()),
+            refusal: RefCell::new(None),
+            flow: Cell::new(Flow::Next),
+        };
+        let elements: &[_] = if definition.is_packed { &[Some(0), Some(1)] } else { &[None] };
+        for &element in elements {
+            inst.element.set(element);
+            (definition.meaning)(&inst);
+        }
+        if let Some((modifier, _)) = inst.unread_modifiers.borrow().iter().find(|(_, bits)| *bits != 0) {
+            inst.refuse(&format!("this {modifier:?} modifier"));
+        }
+        if inst.unread_operands.get() != 0 {
+            inst.refuse(&format!("operand {}", inst.unread_operands.get().trailing_zeros() + 1));
+        }
+        inst.refusal.take().map_or(Ok(inst.flow.get()), Err)
+    }
+
+    pub fn target(&self) -> Target {
+        self.scope.module.target
+    }
+
+    pub fn generation(&self) -> Generation {
+        self.target().generation()
+    }
+
+    pub fn module(&self) -> &'b Module {
+        self.scope.module
+    }
+
+    pub fn instruction(&self) -> &'b Instruction {
+        self.instruction
+    }
+
+    pub fn builder(&self) -> &'b Builder {
+        self.scope.registers.builder
+    }
+
+    pub fn word(&self, value: u32) -> Int<'b> {
+        self.builder().word(value)
+    }
+
+    pub fn lane_id(&self) -> Int<'b> {
+        self.builder().lane_id()
+    }
+
+    pub fn driver(&self) -> Driver<impl Fn(Reg) -> Int<'b> + Copy + use<'b>> {
+        self.scope.driver()
+    }
+
+    /// The address of the next instruction.
+    pub fn next_address(&self) -> u64 {
+        self.module().addresses[self.index] + u64::from(self.instruction.size)
+    }
+
+    pub fn operand_count(&self) -> usize {
+        self.instruction.operands.len()
+    }
+
+    pub fn operand(&self, index: usize) -> &'b Operand {
+        self.unread_operands.update(|unread| unread & !(1 << index));
+        &self.instruction.operands[index]
+    }
+
+    /// An operand that is a field of the instruction word.
+    pub fn field(&self, index: usize) -> i64 {
+        match self.operand(index).kind {
+            OperandKind::Field(value) => value,
+            OperandKind::InlineInt(value) => value.into(),
+            _ => self.refuse_with("this operand", 0),
+        }
+    }
+
+    /// An operand that is a tuple of registers.
+    pub fn tuple(&self, index: usize) -> RegRange {
+        match *self.operand(index) {
+            Operand { kind: OperandKind::Regs(range), neg: false, abs: false, sext: false, .. } => range,
+            _ => self.refuse_with("this operand", Reg::S(0).into()),
+        }
+    }
+
+    /// The last `N` operands.
+    pub fn sources<const N: usize>(&self) -> [Source<'_, 'b>; N] {
+        let first = self.operand_count() - N;
+        std::array::from_fn(|position| Source::new(self, first + position, position))
+    }
+
+    /// An operand that takes no modifiers, such as an address.
+    pub fn plain(&self, index: usize) -> Int<'b> {
+        Source::new(self, index, 0).unmodified(Ty::B32)
+    }
+
+    pub fn ints<const N: usize>(&self) -> [Int<'b>; N] {
+        self.sources().map(Source::int)
+    }
+
+    pub fn floats<const N: usize>(&self) -> [Float<'b>; N] {
+        self.sources().map(Source::float)
+    }
+
+    pub fn modifier(&self, modifier: Modifier) -> Option<i64> {
+        self.mark_read(modifier, !0);
+        self.instruction.modifier(modifier)
+    }
+
+    pub fn flag(&self, modifier: Modifier) -> bool {
+        self.modifier(modifier).is_some_and(|value| value != 0)
+    }
+
+    /// One element of a list such as `op_sel`.
+    pub fn modifier_bit(&self, modifier: Modifier, element: usize) -> bool {
+        self.mark_read(modifier, 1 << element);
+        self.instruction.modifier(modifier).is_some_and(|list| list >> element & 1 == 1)
+    }
+
+    /// For what changes no value: a wait, a scheduling hint, a cache operation.
+    pub fn accept_everything(&self) {
+        self.unread_operands.set(0);
+        self.unread_modifiers.take();
+    }
+
+    fn mark_read(&self, modifier: Modifier, bits: i64) {
+        let mut unread = self.unread_modifiers.borrow_mut();
+        unread.iter_mut().filter(|(other, _)| *other == modifier).for_each(|(_, unread)| *unread &= !bits);
+    }
+
+    pub fn reg(&self, reg: Reg) -> Int<'b> {
+        self.scope.registers.read(reg)
+    }
+
+    /// Up to four registers, in every lane.
+    pub fn regs(&self, range: RegRange) -> Int<'b> {
+        Int::from_words(self.builder(), range.regs().map(|reg| self.reg(reg).id()))
+    }
+
+    /// Writes every lane, whatever exec is.
+    pub fn set_reg(&self, reg: Reg, value: Int<'b>) {
+        self.scope.registers.write(reg, value);
+    }
+
+    pub fn set_regs(&self, range: RegRange, value: Int<'b>) {
+        range.regs().enumerate().for_each(|(n, reg)| self.set_reg(reg, value.word(n)));
+    }
+
+    /// EXEC or VCC, as wide as the wave.
+    pub fn lane_mask(&self, low: Reg) -> RegRange {
+        RegRange { first: low, count: self.target().wave().mask_words() as u8 }
+    }
+
+    pub fn exec(&self) -> Int<'b> {
+        self.regs(self.lane_mask(Reg::ExecLo))
+    }
+
+    pub fn vcc(&self) -> Int<'b> {
+        self.regs(self.lane_mask(Reg::VccLo))
+    }
+
+    /// Whether this lane's bit of exec is set.
+    pub fn active(&self) -> Bit<'b> {
+        self.exec().lane_bit()
+    }
+
+    pub fn scc(&self) -> Bit<'b> {
+        self.reg(Reg::Scc).ne(0)
+    }
+
+    pub fn set_scc(&self, value: Bit<'b>) {
+        self.set_reg(Reg::Scc, value.int());
+    }
+
+    pub fn mode(&self) -> Mode<'b> {
+        let mode = self.reg(Reg::Mode);
+        // gfx12 dropped two bits, and behaves as if DX10_CLAMP were set and IEEE clear.
+        Mode(if self.generation() >= Generation::Gfx12 { mode.with_field(8, 2, 0b01) } else { mode })
+    }
+
+    /// A result that hardware gets only to within an error bound.
+    pub fn approximate(&self, function: Function, operand: Float<'b>) -> Float<'b> {
+        if operand.format() == Format::F16 {
+            self.refuse_if(self.mode().saturates_f16(), "FP16_OVFL");
+        }
+        operand.approximate(function)
+    }
+
+    pub fn emit(&self, event: Event, value: Int<'b>, lanes: Bit<'b>) {
+        self.builder().add(Op::Emit(event), &[value.id(), lanes.id()]);
+    }
+
+    pub fn go(&self, flow: Flow) {
+        self.flow.set(flow);
+    }
+
+    /// Branches to the label in the last operand.
+    pub fn branch_if(&self, condition: Bit<'b>) {
+        self.go(Flow::Branch(condition.id(), self.label()));
+    }
+
+    /// The instruction that the last operand names.
+    pub fn label(&self) -> usize {
+        let module = self.module();
+        let target = match &self.operand(self.operand_count() - 1).kind {
+            OperandKind::Symbolic { text, .. } => module.labels.get(text).copied(),
+            OperandKind::Field(words) => {
+                module.instruction_at(self.next_address().wrapping_add_signed(4 * i64::from(*words as i16)), self.index)
+            }
+            _ => None,
+        };
+        target.unwrap_or_else(|| self.refuse_with("a target that is no instruction", self.index))
+    }
+
+    /// Declares the instruction unmodelled because of `what`.
+    pub fn refuse(&self, what: &str) {
+        self.refusal.borrow_mut().get_or_insert_with(|| self.unmodelled_with(what));
+    }
+
+    /// Refuses, and gives the caller something to finish with.
+    pub fn refuse_with<T>(&self, what: &str, placeholder: T) -> T {
+        self.refuse(what);
+        placeholder
+    }
+
+    /// Declares the instruction unmodelled for the inputs that meet `condition`.
+    pub fn refuse_if(&self, condition: Bit<'b>, what: &str) {
+        match condition.constant() {
+            Some(false) => {}
+            Some(true) => self.refuse(what),
+            None => self.scope.halt_if(condition, HaltKind::Unmodelled, &self.unmodelled_with(what), self.index),
+        }
+    }
+
+    pub fn options(&self) -> &'b Options {
+        self.scope.options
+    }
+
+    /// Rules out the inputs that meet `condition`.
+    pub fn undefined_if(&self, condition: Bit<'b>, reason: &str) {
+        self.scope.halt_if(condition, HaltKind::Undefined, reason, self.index);
+    }
+
+    fn unmodelled_with(&self, what: &str) -> String {
+        format!("`{}` is not modelled with {what}", self.instruction.mnemonic)
+    }
+}
+
+/// Whether writing the modifier with the value 0 is the same as leaving it out.
+fn is_off_at_zero(modifier: Modifier) -> bool {
+    use Modifier::*;
+    !matches!(modifier, OpSelHi | DstSel | Src0Sel | Src1Sel | DppCtrl | Dpp8 | RowMask | BankMask)
+}

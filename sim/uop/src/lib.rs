@@ -1,0 +1,46 @@
+//! Micro-ops: the one language in which every instruction is described.
+//!
+//! Integers are 32-bit words, and anything wider is spelled out word by word. A 64-bit add and a carry chain are
+//! therefore the same graph, and an unused half is dead code. A value is *uniform* (one per wave) or per-lane (one
+//! node for all lanes); only [`Op::LaneId`], `LaneBit`, `Ballot`, `ReadLane`, `Scatter` and memory know of lanes.
+//!
+//! [`Builder`] and its handles [`Int`], [`Bit`] and [`Float`] write graphs as ordinary expressions:
+//!
+//! ```
+//! use waveproof_uop::{Builder, Folding};
+//!
+//! let builder = Builder::new(Folding::On);
+//! let sum = builder.long(0xffff_ffff) + 1;
+//! assert_eq!(sum.constant(), Some(1 << 32));
+//! ```
+
+mod approximate;
+mod bit;
+mod dominators;
+mod eval;
+mod float;
+mod fold;
+mod format;
+mod graph;
+mod ieee;
+mod int;
+mod known;
+mod liveness;
+mod op;
+mod program;
+mod slice;
+mod splice;
+
+pub use bit::Bit;
+pub use dominators::Dominators;
+pub use eval::eval;
+pub use float::{Float, Mode};
+pub use format::{Format, Rounding};
+pub use graph::{Builder, DECLARED, Folding, Graph, Id, Node, SET_UP};
+pub use int::{Int, IntoInt};
+pub use known::KnownBits;
+pub use liveness::{Liveness, RegSet};
+pub use op::{Action, AtomicOp, Bound, Event, FloatOp, Function, MAX_ARGS, Op, Space, Type};
+pub use program::{Block, BlockId, Ending, Halt, HaltKind, Program, Terminator};
+pub use slice::Slice;
+pub use splice::Copies;

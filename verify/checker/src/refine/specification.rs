@@ -1,0 +1,192 @@
+//! A function of LLVM IR as one side of a comparison.
+
+use std::sync::{Arc, Mutex};
+
+use waveproof_ir::abi::Shadow;
+use waveproof_ir::lift::{self, Choices, Lifted, OpenChoices, Oracle, Setting, SignallingNans};
+use waveproof_ir::{Comment, Instruction};
+use waveproof_sim::asm::Segment;
+use waveproof_sim::diagnostic::Diagnostic;
+use waveproof_sim::reg::Reg;
+use waveproof_sim::uop::{Builder, Ending, Folding, Halt, HaltKind, Op, Program, Terminator};
+
+use crate::memory_model::SKIPS_INVALIDATIONS;
+use crate::{Options, Report, Subject, Verdict};
+
+pub struct Specification<'m> {
+    pub setting: Setting<'m>,
+    open_choices: OpenChoices,
+    /// What [`Specification::new`] lifted, until it is asked for.
+    lifted: Mutex<Option<(Folding, Program)>>,
+}
+
+impl<'m> Specification<'m> {
+    /// Fails with the place and the reason if the body is beyond us.
+    pub fn new(setting: Setting<'m>, options: &Options) -> Result<Specification<'m>, String> {
+        match lift::lift(&setting, &waveproof_sim::lift::Options { folding: options.folding, ..Default::default() }) {
+            Ok(Lifted { open_choices, program }) => {
+                Ok(Specification { setting, open_choices, lifted: Mutex::new(Some((options.folding, program))) })
+            }
+            Err(beyond) => Err(format!("{}: {}", setting.module.source.location(beyond.offset), beyond.reason)),
+        }
+    }
+
+    /// The best report that `check` gives on it under any of the [`Choices`] that it leaves open.
+    pub fn decide(
+        &self,
+        options: &Options,
+        check: impl Fn(&Specification) -> Result<Report, Diagnostic>,
+    ) -> Result<Report, Diagnostic> {
+        let under = |choices: &Choices| match Specification::new(
+            Setting { choices: choices.clone(), ..self.setting.clone() },
+            options,
+        ) {
+            Ok(other) => check(&other),
+            Err(reason) => Ok(Report::new(Verdict::Unknown, reason)),
+        };
+        let with_any_nans = |first: Report, choices: &Choices| {
+            let is_lenient = choices.signalling_nans == SignallingNans::Free;
+            if first.verdict < Verdict::Unknown || !self.open_choices.signalling_nans || is_lenient {
+                return Ok(first);
+            }
+            let with = |signalling_nans| under(&Choices { signalling_nans, ..choices.clone() });
+            let lenient = with(SignallingNans::Free)?;
+            if lenient.verdict >= Verdict::Unknown {
+                return Ok(lenient);
+            }
+            let propagated = with(SignallingNans::Propagated)?;
+            Ok::<_, Diagnostic>(match propagated.verdict {
+                Verdict::Different => Report::new(
+                    Verdict::Unknown,
+                    format!("{}, and a signalling NaN allows several results, but no infinity", propagated.reason),
+                ),
+                _ => propagated,
+            })
+        };
+        let own = &self.setting.choices;
+        let mut report = with_any_nans(check(self)?, own)?;
+        let others = [
+            (self.open_choices.fusion, Verdict::Unknown, Choices { fuses: !own.fuses, ..own.clone() }),
+            (self.open_choices.field_widths, Verdict::Different, Choices { has_scalar_fields: true, ..own.clone() }),
+        ];
+        for (is_open, verdict, choices) in others {
+            if is_open && report.verdict == verdict {
+                let other = with_any_nans(under(&choices)?, &choices)?;
+                let is_better = other.verdict < verdict || verdict == Verdict::Unknown && other.verdict > verdict;
+                report = if is_better { other } else { report };
+            }
+        }
+        Ok(self.in_terms_of_the_ir(report))
+    }
+
+    /// Names the registers of a counterexample that stand for no machine's.
+    fn in_terms_of_the_ir(&self, mut report: Report) -> Report {
+        let Some(found) = &mut report.counterexample else { return report };
+        let is_summary = report.reason == found.summary();
+        // Equal bits differ where AFTER leaves them open, and a shadow says better why.
+        found.differences.sort_by_key(|it| it.values[0] == it.values[1]);
+        for difference in &mut found.differences {
+            if self.setting.dialect.is_abstract && difference.values[0] == difference.values[1] {
+                difference.values[1] = "partly unspecified".into();
+            }
+            let address = difference
+                .what
+                .strip_prefix("memory[0x")
+                .and_then(|it| u64::from_str_radix(it.trim_end_matches(']'), 16).ok());
+            if address.is_some_and(|it| lift::EVENT_LOG.contains(&it)) {
+                difference.what = "a word in the list of volatile accesses, with their addresses and values,".into();
+            }
+            let mut shadows = self.setting.interface.shadows.iter();
+            let Some(shadow) = shadows.find(|it| it.register().to_string() == difference.what) else { continue };
+            let (what, values) = match shadow {
+                Shadow::Poison(reg) => (format!("the result in {reg}"), ["a value", "poison or undef"]),
+                Shadow::StoredPoison => ("what is stored".to_owned(), ["a value", "poison"]),
+                Shadow::Twins { regs: [first, second], .. } => {
+                    (format!("the pair of {first} and {second}"), ["equal", "unequal"])
+                }
+            };
+            (difference.what, difference.values) = (what, values.map(str::to_owned));
+        }
+        found
+            .state
+            .regs()
+            .filter(|&reg| Oracle::owns(reg))
+            .collect::<Vec<_>>()
+            .into_iter()
+            .for_each(|reg| found.state.remove(reg));
+        if is_summary {
+            report.reason = found.summary();
+        }
+        report
+    }
+
+    /// What a verdict has to say of the way that the IR was read.
+    pub fn departures(&self) -> Vec<String> {
+        let Ok(body) = &self.setting.function.body else { return Vec::new() };
+        let any = |test: &dyn Fn(&Instruction) -> bool| body.instructions.iter().any(test);
+        let departures = [
+            (
+                self.setting.choices.indexed_registers.is_some(),
+                "no harm from indexing registers to insert an element past the end of its vector",
+            ),
+            (self.setting.choices.has_scalar_fields, "a bit field's width read as by the scalar instructions"),
+            (
+                body.has_atomics() || body.has_volatile_accesses(),
+                "other waves as AMDGPUUsage's memory model has them, on the paths that trials took",
+            ),
+            (
+                self.setting.function.attribute(SKIPS_INVALIDATIONS).is_some(),
+                "no need to invalidate caches, as llc was told",
+            ),
+            (any(&|it| it.stores_nowhere(body).is_some()), "a store to poison as an event whose value is compared"),
+            (
+                any(&|it| matches!(it.comment(), Some(Comment::Define { .. } | Comment::Use { .. }))),
+                "`; def` as an input and `; use` as an output",
+            ),
+        ];
+        departures.into_iter().filter(|&(applies, _)| applies).map(|(_, text)| text.to_owned()).collect()
+    }
+}
+
+impl Subject for Specification<'_> {
+    fn lift(&self, options: &waveproof_sim::lift::Options) -> Program {
+        // The float modes are those of the attributes.
+        let fixed: Vec<_> = options.fixed.iter().copied().filter(|&(reg, _)| reg != Reg::Mode).collect();
+        let is_fixed = |op| matches!(op, Op::Read(reg) if fixed.iter().any(|&(other, _)| other == reg));
+        let is_same =
+            |(folding, program): &mut (Folding, Program)| *folding == options.folding && !program.ops().any(is_fixed);
+        if let Some((_, program)) = self.lifted.lock().ok().and_then(|mut lifted| lifted.take_if(is_same)) {
+            return program;
+        }
+        match lift::lift(&self.setting, &waveproof_sim::lift::Options { fixed, ..options.clone() }) {
+            Ok(lifted) => lifted.program,
+            Err(beyond) => {
+                let builder = Builder::new(Folding::Off);
+                builder.add(Op::Halt(0), &[builder.bit(true).id()]);
+                let mut program = Program::straight(self.setting.dialect.target.wave(), builder.take(), Vec::new());
+                program.blocks[0].terminator = Terminator::Exit(Ending::Unreachable);
+                program.halts.push(Halt { kind: HaltKind::Unmodelled, reason: beyond.reason, instruction: 0 });
+                program
+            }
+        }
+    }
+
+    fn mode(&self) -> u32 {
+        self.setting.function.mode(self.setting.dialect.target)
+    }
+
+    fn as_ir(&self) -> Option<&Setting<'_>> {
+        Some(&self.setting)
+    }
+
+    fn image(&self) -> Arc<[Segment]> {
+        self.setting.objects.image.as_slice().into()
+    }
+
+    fn location(&self, instruction: usize) -> String {
+        let function = self.setting.function;
+        let offset =
+            function.body.as_ref().ok().and_then(|body| body.instructions.get(instruction)).map(|it| it.offset);
+        self.setting.module.source.location(offset.unwrap_or(function.span.start)).to_string()
+    }
+}
