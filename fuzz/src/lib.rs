@@ -4,14 +4,14 @@
 //! folder. [`llc`] is the fuzzer for LLVM's code generator, and [`opt`] the one for optimizers of assembly.
 
 pub mod campaign;
-mod dice;
 pub mod llc;
 pub mod opt;
+mod rng;
 mod targets;
 mod tool;
 mod verdict;
 
-pub use dice::Dice;
+pub use rng::Rng;
 pub use targets::Targets;
 
 type Result<T, E = waveproof_sim::diagnostic::Diagnostic> = std::result::Result<T, E>;

@@ -7,7 +7,7 @@ use std::sync::atomic::{AtomicU64, Ordering};
 
 use serde_json::{Value, json};
 use tempfile::TempDir;
-use waveproof_fuzz::Dice;
+use waveproof_fuzz::Rng;
 use waveproof_fuzz::campaign::{self, Case, Extent, Folder, Fuzzer, Kind, Manifest, OPCODES, Suspect, Work};
 use waveproof_sim::diagnostic::Diagnostic;
 
@@ -24,8 +24,8 @@ impl Fuzzer for Numbers {
         [("fuzzer".into(), "<numbers>".into())].into()
     }
 
-    fn explore(&self, dice: &mut Dice, programs: u32, work: &mut Work) -> Result<Vec<Suspect<'_>>, Diagnostic> {
-        let numbers: Vec<u32> = (0..programs).map(|_| dice.below(100_000)).collect();
+    fn explore(&self, rng: &mut Rng, programs: u32, work: &mut Work) -> Result<Vec<Suspect<'_>>, Diagnostic> {
+        let numbers: Vec<u32> = (0..programs).map(|_| rng.below(100_000)).collect();
         work.programs += u64::from(programs);
         work.cover(OPCODES, numbers.iter().map(|number| (number % 97).to_string()));
         let suspect = |number: u32| {

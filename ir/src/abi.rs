@@ -35,7 +35,7 @@ pub fn implicit_pointer(function: &Function, intrinsic: &str) -> Option<u8> {
 
 /// What the convention depends on, besides the function.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub struct Dialect {
+pub struct Abi {
     pub target: Target,
     pub system: System,
     /// Whether scratch is reached directly, and not through a descriptor in `s[0:3]`.
@@ -150,10 +150,10 @@ impl Shadow {
         })
     }
 
-    fn all(function: &Function, dialect: &Dialect, result: &[Piece]) -> Vec<Shadow> {
+    fn all(function: &Function, abi: &Abi, result: &[Piece]) -> Vec<Shadow> {
         let in_registers =
             result.iter().filter_map(|it| if let Place::Reg(reg) = it.place { Some((it, reg)) } else { None });
-        if dialect.is_abstract {
+        if abi.is_abstract {
             let mut shadows: Vec<_> =
                 in_registers.map(|(_, reg)| Shadow::Poison(reg)).chain([Shadow::StoredPoison]).collect();
             shadows.dedup();
@@ -173,11 +173,11 @@ impl Shadow {
     }
 }
 
-impl Dialect {
-    pub fn new(target: Target) -> Dialect {
+impl Abi {
+    pub fn new(target: Target) -> Abi {
         let (flat_scratch, widens_halves) =
             (target.has(Feature::ArchitectedScratch), target.generation() < Generation::Gfx8);
-        Dialect {
+        Abi {
             target,
             system: System::Amd,
             flat_scratch,
@@ -260,7 +260,7 @@ impl Supply {
     fn assign(
         &mut self,
         value: &Parameter,
-        dialect: &Dialect,
+        abi: &Abi,
         is_argument: bool,
         is_scalar: impl Fn(Prim) -> bool,
     ) -> Result<Vec<Piece>, String> {
@@ -271,7 +271,7 @@ impl Supply {
             if is_vector && prim.bits() > 32 && !prim.bits().is_power_of_two() {
                 return Err("passing a vector of wide elements whose size is no power of two is not modelled".into());
             }
-            let packs = prim.bits() == 16 && dialect.target.generation() >= Generation::Gfx8;
+            let packs = prim.bits() == 16 && abi.target.generation() >= Generation::Gfx8;
             // `amdgpu_gfx` has no register for a lone i1, and only C widens an argument that fills a 16-bit register.
             let is_on_stack =
                 is_argument && self.convention == CallingConvention::Graphics && !is_vector && prim == Prim::BOOL;
@@ -281,7 +281,7 @@ impl Supply {
                 (0..leaf.element_count() as usize).flat_map(|index| (0..prim.words()).map(move |word| (index, word)))
             {
                 let form = match prim {
-                    Prim::Half | Prim::BFloat if dialect.widens_halves => Form::Widened,
+                    Prim::Half | Prim::BFloat if abi.widens_halves => Form::Widened,
                     Prim::Int(_) if !is_as_it_is && flags.has(Flags::ZEROEXT | Flags::SIGNEXT) => {
                         Form::Extended { signed: flags.has(Flags::SIGNEXT) }
                     }
@@ -302,31 +302,31 @@ impl Supply {
 }
 
 impl Interface {
-    pub fn of(function: &Function, dialect: &Dialect) -> Result<Interface, String> {
-        let (is_shader, limit) = (function.convention.is_shader(), function.max_vgprs(dialect.target));
+    pub fn of(function: &Function, abi: &Abi) -> Result<Interface, String> {
+        let (is_shader, limit) = (function.convention.is_shader(), function.max_vgprs(abi.target));
         let supply = |sgprs, vgprs| Supply::new(function.convention, sgprs, vgprs);
         let (mut inputs, mut outputs) = match function.convention {
-            CallingConvention::Kernel => return Ok(Interface::of_kernel(function, dialect)),
+            CallingConvention::Kernel => return Ok(Interface::of_kernel(function, abi)),
             CallingConvention::Other => return Err("this calling convention is not modelled".into()),
             CallingConvention::Graphics => (supply(4..30, 32), supply(0..0, limit.min(136) as u8)),
             CallingConvention::C => {
                 let needed = IMPLICIT_INPUTS.iter().filter(|(attribute, _)| function.attribute(attribute).is_none());
-                let implicit = dialect.implicit_inputs.unwrap_or_else(|| needed.map(|(_, sgprs)| sgprs).sum());
-                let taken = implicit | if dialect.flat_scratch { 0 } else { 0xf };
+                let implicit = abi.implicit_inputs.unwrap_or_else(|| needed.map(|(_, sgprs)| sgprs).sum());
+                let taken = implicit | if abi.flat_scratch { 0 } else { 0xf };
                 // v31 holds the work-item's ids.
-                let sgprs = (0..30).filter(|n| taken >> n & 1 == 0 && !dialect.ignores_inreg);
+                let sgprs = (0..30).filter(|n| taken >> n & 1 == 0 && !abi.ignores_inreg);
                 (Supply::new(function.convention, sgprs, 31), supply(0..0, limit.min(32) as u8))
             }
-            _ => (supply(dialect.first_shader_sgpr()..44, 136), supply(0..44, 136)),
+            _ => (supply(abi.first_shader_sgpr()..44, 136), supply(0..44, 136)),
         };
         // A shader returns doubles and integers in SGPRs.
         let mut result = outputs
-            .assign(&function.result, dialect, false, |prim| is_shader && (!prim.is_float() || prim == Prim::Double))?;
+            .assign(&function.result, abi, false, |prim| is_shader && (!prim.is_float() || prim == Prim::Double))?;
         let mut result_pointer = None;
         if outputs.stack > 0 && !is_shader {
             (result, result_pointer) = (Vec::new(), inputs.vgprs.next().map(Reg::V));
         }
-        let skipped = match dialect.is_abstract {
+        let skipped = match abi.is_abstract {
             true => vec![false; function.parameters.len()],
             false => skipped_inputs(function, &mut inputs),
         };
@@ -337,19 +337,17 @@ impl Interface {
                 Some(ty) if parameter.ty.prim() == Some(Prim::Pointer(PRIVATE)) => {
                     Passing::OnStack(inputs.take_stack(ty.size(), parameter.facts.align.unwrap_or(ty.align())))
                 }
-                _ => Passing::Pieces(
-                    inputs.assign(parameter, dialect, true, |_| parameter.facts.flags.has(Flags::INREG))?,
-                ),
+                _ => Passing::Pieces(inputs.assign(parameter, abi, true, |_| parameter.facts.flags.has(Flags::INREG))?),
             });
         }
         if is_shader && inputs.stack.max(outputs.stack) > 0 || u64::from(inputs.stack) > FRAME_BYTES / 4 {
             return Err("so many arguments or results are not modelled".into());
         }
-        let shadows = Shadow::all(function, dialect, &result);
+        let shadows = Shadow::all(function, abi, &result);
         Ok(Interface { arguments, result, result_pointer, kernarg_size: 0, shadows })
     }
 
-    fn of_kernel(function: &Function, dialect: &Dialect) -> Interface {
+    fn of_kernel(function: &Function, abi: &Abi) -> Interface {
         let mut end: u64 = 0;
         let mut place = |parameter: &Parameter| {
             let (ty, align) = match &parameter.facts.pointee {
@@ -358,15 +356,15 @@ impl Interface {
             };
             let start = end.next_multiple_of(align);
             end = start.saturating_add(ty.size()).min(1 << 30);
-            Passing::Kernarg((start as u32).wrapping_add(dialect.system.kernarg_offset()))
+            Passing::Kernarg((start as u32).wrapping_add(abi.system.kernarg_offset()))
         };
         let arguments = function.parameters.iter().map(&mut place).collect();
         Interface {
             arguments,
             result: Vec::new(),
             result_pointer: None,
-            kernarg_size: end as u32 + dialect.system.kernarg_offset(),
-            shadows: Shadow::all(function, dialect, &[]),
+            kernarg_size: end as u32 + abi.system.kernarg_offset(),
+            shadows: Shadow::all(function, abi, &[]),
         }
     }
 }

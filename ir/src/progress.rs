@@ -1,6 +1,6 @@
 //! Whether a loop may rightly run for ever.
 
-use crate::lift::order::{self, Step};
+use crate::lift::order::{self, BlockStep};
 use crate::{Body, Function, Instruction, Opcode, Operand, Root};
 
 impl Function {
@@ -19,10 +19,10 @@ fn must_progress(branch: &Instruction) -> bool {
     branch.attributes.get("!llvm.loop").is_some_and(|it| it == "mustprogress")
 }
 
-fn blocks_of(steps: &[Step]) -> Vec<usize> {
-    let blocks = |step: &Step| match step {
-        Step::Block(block) => vec![*block],
-        Step::Loop(inner) => blocks_of(inner),
+fn blocks_of(steps: &[BlockStep]) -> Vec<usize> {
+    let blocks = |step: &BlockStep| match step {
+        BlockStep::Block(block) => vec![*block],
+        BlockStep::Loop(inner) => blocks_of(inner),
     };
     steps.iter().flat_map(blocks).collect()
 }
@@ -32,9 +32,9 @@ impl Body {
         self.instructions.iter().any(must_progress)
     }
 
-    fn any_spins(&self, steps: &[Step]) -> bool {
+    fn any_spins(&self, steps: &[BlockStep]) -> bool {
         steps.iter().any(|step| {
-            let Step::Loop(inner) = step else { return false };
+            let BlockStep::Loop(inner) = step else { return false };
             let blocks = blocks_of(inner);
             let ends = |branch: &Instruction| {
                 let exits = branch.successors().iter().any(|next| !blocks.contains(next));

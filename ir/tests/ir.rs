@@ -2,8 +2,8 @@
 
 use proptest::prelude::*;
 use proptest::test_runner::RngSeed;
-use waveproof_ir::abi::{Dialect, Interface};
-use waveproof_ir::lift::{Choices, Objects, Setting, lift, slack_register};
+use waveproof_ir::abi::{Abi, Interface};
+use waveproof_ir::lift::{Choices, LiftConfig, Objects, lift, undef_bits_register};
 use waveproof_sim::diagnostic::Source;
 use waveproof_sim::lift::Options;
 use waveproof_sim::reg::Reg;
@@ -12,14 +12,13 @@ use waveproof_sim::uop::{Op, Program};
 
 fn program(text: &str) -> Result<Program, String> {
     let module = waveproof_ir::parse(&Source::new("test.ll", text)).map_err(|error| error.to_string())?;
-    let (function, dialect) =
-        (module.functions.first().ok_or("no function")?, Dialect::new(Target::new("gfx1100", None)?));
+    let (function, abi) = (module.functions.first().ok_or("no function")?, Abi::new(Target::new("gfx1100", None)?));
     let (interface, objects) =
-        (Interface::of(function, &dialect)?, Objects::new(&module, function, None, &Default::default()));
-    let setting = Setting {
+        (Interface::of(function, &abi)?, Objects::new(&module, function, None, &Default::default()));
+    let config = LiftConfig {
         module: &module,
         function,
-        dialect,
+        abi,
         interface,
         objects,
         descriptor: None,
@@ -27,7 +26,7 @@ fn program(text: &str) -> Result<Program, String> {
         is_exhaustive: false,
     };
     let options = Options { fixed: vec![(Reg::ExecLo, !0)], ..Options::default() };
-    lift(&setting, &options).map(|lifted| lifted.program).map_err(|beyond| beyond.reason)
+    lift(&config, &options).map(|lifted| lifted.program).map_err(|beyond| beyond.reason)
 }
 
 /// The result's bits with the free ones set, and the free ones. `None` if it is undefined.
@@ -37,7 +36,7 @@ fn evaluate(ty: &str, instruction: &str) -> Option<(u128, u128)> {
     let word = |reg| {
         block.writes.iter().find(|(written, _)| *written == reg).map_or(0, |&(_, id)| block.graph.constant(id).unwrap())
     };
-    let [bits, free] = [|reg| reg, slack_register]
+    let [bits, free] = [|reg| reg, undef_bits_register]
         .map(|place| (0..4).rfold(0, |high, n| high << 32 | u128::from(word(place(Reg::V(n))))));
     program.ops().all(|op| !matches!(op, Op::Halt(_))).then_some((bits | free, free))
 }

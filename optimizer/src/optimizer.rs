@@ -18,7 +18,7 @@ use crate::{Boundary, Checker, FunctionReport, Outcome, Size, function, waits};
 /// How often a file is searched for missing waits. A function that still lacks one is left as it was.
 const MAX_LOOKS: usize = 8;
 /// From this look on, every fault gets its own cure.
-const IMPATIENT_LOOK: usize = 3;
+const CURE_ALL_FROM_PASS: usize = 3;
 
 /// The default checks nothing.
 #[derive(Clone, Copy, Default)]
@@ -72,7 +72,7 @@ impl Optimizer {
             [only] => vec![start(only)],
             _ => chosen.into_par_iter().map(start).collect(),
         };
-        let (edits, text) = settle(module, &mut works)?;
+        let (edits, text) = restore_waits(module, &mut works)?;
         Ok(Outcome { text, edits, functions: works.into_iter().map(|work| work.finish(module)).collect() })
     }
 
@@ -110,7 +110,7 @@ impl Work<'_> {
 }
 
 /// Writes the text, reads it back, and adds the waits that it lacks, until it lacks none.
-fn settle(module: &Module, works: &mut [Work]) -> Result<(Vec<Edit>, String), Diagnostic> {
+fn restore_waits(module: &Module, works: &mut [Work]) -> Result<(Vec<Edit>, String), Diagnostic> {
     let request = TargetRequest::from(module.target);
     let mut unsettled: Vec<bool> = works.iter().map(|work| work.code.is_some()).collect();
     let mut look = 0;
@@ -134,7 +134,7 @@ fn settle(module: &Module, works: &mut [Work]) -> Result<(Vec<Edit>, String), Di
                 .filter(|it| (function.range.start..=function.range.end).contains(&it.consumer))
                 .collect();
             let Some(first) = faults.first() else { continue };
-            match waits::cure(code, function.range.start, &faults, look >= IMPATIENT_LOOK) {
+            match waits::cure(code, function.range.start, &faults, look >= CURE_ALL_FROM_PASS) {
                 added @ 1.. if look < MAX_LOOKS => {
                     (work.report.waits_added, *unsettled) = (work.report.waits_added + added, true)
                 }

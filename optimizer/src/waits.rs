@@ -2,14 +2,14 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
-use waveproof_sim::hazard::Fault;
+use waveproof_sim::hazard::Hazard;
 
 use crate::line::Placed;
 
 /// Inserts cures for the faults of some code, whose first instruction is `start` in its module, and counts them.
 ///
 /// One cure often serves a producer's later consumers too, so unless `all` is set, those wait for the next look.
-pub(crate) fn cure(code: &mut Vec<Placed>, start: usize, faults: &[Fault], all: bool) -> usize {
+pub(crate) fn cure(code: &mut Vec<Placed>, start: usize, faults: &[Hazard], all: bool) -> usize {
     let (mut cures, mut producers) = (BTreeMap::new(), BTreeSet::new());
     let own = faults
         .iter()

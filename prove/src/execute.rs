@@ -159,7 +159,7 @@ impl<'b> Executor<'_, 'b> {
                 return Err(GaveUp::Unsupported(format!("it unrolls to over {MAX_NODES} micro-ops")));
             }
             run.visits.push((id, reached));
-            let mut step = Step {
+            let mut step = BlockRun {
                 executor: self,
                 sides,
                 index,
@@ -237,7 +237,7 @@ impl Side<'_> {
 }
 
 /// One block, on one path.
-struct Step<'s, 'a, 'b> {
+struct BlockRun<'s, 'a, 'b> {
     executor: &'s mut Executor<'a, 'b>,
     sides: &'s [Side<'s>; 2],
     index: usize,
@@ -249,7 +249,7 @@ struct Step<'s, 'a, 'b> {
     last_origin: Option<usize>,
 }
 
-impl<'b> Step<'_, '_, 'b> {
+impl<'b> BlockRun<'_, '_, 'b> {
     /// Returns the condition of its branch.
     fn block(&mut self, block: &Block) -> Bit<'b> {
         let builder = self.executor.builder;
@@ -319,7 +319,7 @@ impl<'b> Step<'_, '_, 'b> {
         match space {
             Space::Lds => args[1] = self.read(BARRIERS).id(),
             Space::Scratch => args[1] = builder.word(0).id(),
-            Space::Global | Space::Attribute | Space::Slack => {}
+            Space::Global | Space::Attribute | Space::UndefBits => {}
         }
         let active = Bit::new(builder, args[2]) & self.reached;
         if active.constant() == Some(false) {

@@ -10,7 +10,7 @@ use serde::Deserialize;
 use serde_json::{Value, json};
 use waveproof_sim::asm::{self, Module, TargetRequest};
 use waveproof_sim::diagnostic::{Diagnostic, Source};
-use waveproof_sim::hazard::{self, Fault};
+use waveproof_sim::hazard::{self, Hazard};
 use waveproof_sim::target::Wave;
 
 #[derive(Deserialize)]
@@ -48,6 +48,6 @@ fn answer(request: &Request) -> Result<Value, Diagnostic> {
     }))
 }
 
-fn described(faults: impl Iterator<Item = Fault>, module: &Module) -> Vec<String> {
+fn described(faults: impl Iterator<Item = Hazard>, module: &Module) -> Vec<String> {
     faults.map(|fault| fault.describe(module)).collect()
 }

@@ -13,7 +13,7 @@ use crate::diagnostic::Diagnostic;
 use crate::engine::{Code, Machine, Simd, Status, WAVES};
 use crate::layout;
 use crate::lift::{self, lift};
-use crate::memory::{Batch, Buffers, Private};
+use crate::memory::{Buffers, GridMemory, Private};
 use crate::reg::{Dispatch, Reg};
 use crate::run::{self, Stopped};
 use crate::state::{State, parse_number};
@@ -133,7 +133,7 @@ impl<'m> Launch<'m> {
         loop {
             for (index, (machine, scratch)) in worker.machines.iter_mut().enumerate() {
                 let lds_of_wave = std::array::from_fn(|wave| (index * WAVES + wave) / per_group);
-                let mut memory = Batch::new(&self.buffers, &mut worker.lds, lds_of_wave, scratch);
+                let mut memory = GridMemory::new(&self.buffers, &mut worker.lds, lds_of_wave, scratch);
                 machine.run(&mut memory).map_err(|fault| Stopped::by_fault(fault, self.module))?;
             }
             // Every wave has now ended or is at a barrier.

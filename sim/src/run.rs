@@ -5,10 +5,10 @@ use std::sync::Arc;
 
 use crate::asm::{Function, Module};
 use crate::diagnostic::SourceLocation;
-use crate::engine::{Code, Fault, Machine, Simd, Status};
+use crate::engine::{Code, Machine, MemoryError, Simd, Status};
 use crate::hazard::Watches;
 use crate::lift::{self, Instrumentation, lift};
-use crate::memory::{Emitted, Separate, WaveMemory};
+use crate::memory::{Emitted, PerWaveMemory, WaveMemory};
 use crate::reg::Reg;
 use crate::state::State;
 use crate::uop::{Ending, Folding, HaltKind, Program, RegSet};
@@ -68,7 +68,7 @@ impl Stopped {
         }
     }
 
-    pub fn by_fault(fault: Fault, module: &Module) -> Stopped {
+    pub fn by_fault(fault: MemoryError, module: &Module) -> Stopped {
         Stopped { reason: fault.reason, location: module.location(fault.instruction), is_invalid: true }
     }
 }
@@ -146,7 +146,7 @@ fn run_watched(
     let mut memory = [WaveMemory::of(state, module.data.as_slice().into())];
     start.load_into(&machine, 0);
     machine.start(1, options.step_limit);
-    machine.run(&mut Separate(&mut memory)).map_err(|fault| Stopped::by_fault(fault, module))?;
+    machine.run(&mut PerWaveMemory(&mut memory)).map_err(|fault| Stopped::by_fault(fault, module))?;
     let ending = Stopped::check(machine.status(0), &program, module, options.step_limit)?;
 
     let mut end = start.clone();

@@ -8,8 +8,8 @@ use std::collections::{BTreeMap, BTreeSet};
 use std::sync::Arc;
 
 use super::{Case, Work};
-use crate::dice::digest;
-use crate::{Dice, Result};
+use crate::rng::digest;
+use crate::{Result, Rng};
 
 /// Of the first N failures that look like a cause, about this many times ln N are shrunk.
 const PATIENCE: u64 = 3;
@@ -81,9 +81,9 @@ pub(super) struct Sorted {
 
 impl Causes {
     pub fn triage(&mut self, unit: u64, suspects: &mut [Suspect], work: &mut Work) -> Result<Sorted> {
-        let (mut sorted, mut dice) = (Sorted::default(), Dice::new(unit, 0));
+        let (mut sorted, mut rng) = (Sorted::default(), Rng::new(unit, 0));
         for suspect in suspects {
-            let draw = dice.bits();
+            let draw = rng.bits();
             let cause = match self.likeliest(&suspect.features) {
                 Some(cause) if draw % self.seen(cause).max(1) >= PATIENCE => cause.to_owned(),
                 _ => {

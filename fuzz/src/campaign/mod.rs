@@ -24,7 +24,7 @@ use waveproof_sim::diagnostic::Diagnostic;
 
 use self::causes::Causes;
 use self::record::Record;
-use crate::{Dice, Result};
+use crate::{Result, Rng};
 
 /// How far the threads may run ahead of a slow unit, in units for each thread.
 const LEAD: usize = 8;
@@ -34,7 +34,7 @@ pub trait Fuzzer: Sync {
     fn settings(&self) -> BTreeMap<String, String>;
 
     /// Makes and checks `programs` programs, and returns those that fail.
-    fn explore(&self, dice: &mut Dice, programs: u32, work: &mut Work) -> Result<Vec<Suspect<'_>>>;
+    fn explore(&self, rng: &mut Rng, programs: u32, work: &mut Work) -> Result<Vec<Suspect<'_>>>;
 }
 
 /// The units whose numbers leave one remainder.
@@ -124,7 +124,7 @@ pub fn run(
     };
     let explore = |unit| {
         let (start, mut work) = (Instant::now(), Work::default());
-        let mut suspects = fuzzer.explore(&mut Dice::new(seed, unit), size, &mut work)?;
+        let mut suspects = fuzzer.explore(&mut Rng::new(seed, unit), size, &mut work)?;
         if !extent.is_interrupted() {
             // A rehearsal, which does nearly all the shrinking before it is this unit's turn.
             let mut causes: Causes = lock().folder.summary().causes.clone();

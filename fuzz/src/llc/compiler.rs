@@ -9,7 +9,7 @@ use waveproof_sim::asm::{self, Instruction, TargetRequest};
 use waveproof_sim::diagnostic::{Diagnostic, Source};
 use waveproof_sim::target::{Target, Wave};
 use waveproof_verify::contract::Request;
-use waveproof_verify::refine::{Origin, Original};
+use waveproof_verify::refine::{IrFunction, Origin};
 use waveproof_verify::{Assembly, Options, Report, Verdict};
 
 use super::cause;
@@ -230,7 +230,7 @@ impl Compiled {
         let origin = Origin { global_isel: Some(self.uses_global_isel), ..Origin::default() };
         let code = Assembly { module, function: &module.functions[self.indices[1]] };
         let refined =
-            Original::new(ir, &ir.functions[self.indices[0]], &origin).check(code, &Request::default(), options);
+            IrFunction::new(ir, &ir.functions[self.indices[0]], &origin).check(code, &Request::default(), options);
         refined.map_or_else(|error| Report::new(Verdict::Unknown, error.message()), |refined| refined.report)
     }
 }

@@ -10,14 +10,14 @@ use waveproof_sim::target::Target;
 use super::print::format_of;
 use super::program::{Class, Id, Node, Op, Passing, Program, Ty};
 use super::vocabulary::{self, Production, THEMES};
-use crate::Dice;
+use crate::Rng;
 
 const MAX_ARGUMENTS: usize = 5;
 /// A larger program is not built upon.
 pub const MAX_PARENT: usize = 40;
 
 pub struct Generator<'d> {
-    pub(super) dice: &'d mut Dice,
+    pub(super) rng: &'d mut Rng,
     pub(super) target: Target,
     program: Program,
     productions: Vec<Production>,
@@ -35,40 +35,40 @@ pub struct Generator<'d> {
 }
 
 impl<'d> Generator<'d> {
-    pub fn new(dice: &'d mut Dice, target: Target) -> Generator<'d> {
-        let themes = dice.pick(&[1, 1, 2, 2, 2, 3, 5]);
-        let productions = (0..themes).flat_map(|_| dice.pick(THEMES)).copied().collect();
-        let elements = dice.pick(&[1, 1, 1, 1, 1, 1, 1, 1, 1, 1, 1, 1, 2, 2, 2, 3, 4]);
+    pub fn new(rng: &'d mut Rng, target: Target) -> Generator<'d> {
+        let themes = rng.pick(&[1, 1, 2, 2, 2, 3, 5]);
+        let productions = (0..themes).flat_map(|_| rng.pick(THEMES)).copied().collect();
+        let elements = rng.pick(&[1, 1, 1, 1, 1, 1, 1, 1, 1, 1, 1, 1, 2, 2, 2, 3, 4]);
         let widths: &[u32] =
             if elements > 1 { &[8, 16, 16, 16, 32, 32, 64] } else { &[8, 16, 16, 32, 32, 32, 32, 32, 32, 64, 64, 64] };
-        let odd = [dice.between(2, 63), 24, 48, 128];
+        let odd = [rng.between(2, 63), 24, 48, 128];
         let integers =
-            [0, 1].map(|_| Ty::int(if elements == 1 && dice.percent(4) { dice.pick(&odd) } else { dice.pick(widths) }));
-        let floats = [0, 1].map(|_| Ty::float(dice.pick(&[16, 16, 32, 32, 32, 64])));
+            [0, 1].map(|_| Ty::int(if elements == 1 && rng.percent(4) { rng.pick(&odd) } else { rng.pick(widths) }));
+        let floats = [0, 1].map(|_| Ty::float(rng.pick(&[16, 16, 32, 32, 32, 64])));
         Generator {
             target,
-            program: Program { nodes: Vec::new(), is_kernel: dice.percent(4) },
+            program: Program { nodes: Vec::new(), is_kernel: rng.percent(4) },
             productions,
             integers: integers.map(|ty| ty.times(elements)),
             floats: floats.map(|ty| ty.times(elements)),
-            fuel: dice.between(2, 9),
-            depth: dice.between(2, 5),
-            sharing: dice.pick(&[10, 25, 50]),
-            uniformity: dice.pick(&[0, 0, 0, 30, 50, 100]),
+            fuel: rng.between(2, 9),
+            depth: rng.between(2, 5),
+            sharing: rng.pick(&[10, 25, 50]),
+            uniformity: rng.pick(&[0, 0, 0, 30, 50, 100]),
             pending: None,
-            dice,
+            rng,
         }
     }
 
     pub fn fresh(mut self) -> Program {
         let attempt = |_| {
-            let (production, ty) = (self.dice.pick(&self.productions), self.any_type());
+            let (production, ty) = (self.rng.pick(&self.productions), self.any_type());
             production(&mut self, ty)
         };
         match (0..16).find_map(attempt) {
             Some(result) => self.finish(result),
             // Its themes have nothing for its types or the target.
-            None => Generator::new(self.dice, self.target).fresh(),
+            None => Generator::new(self.rng, self.target).fresh(),
         }
     }
 
@@ -76,8 +76,8 @@ impl<'d> Generator<'d> {
     pub fn around(mut self, parent: &Program) -> Program {
         let arguments: Vec<Id> =
             (0..parent.nodes.len()).filter(|&id| matches!(parent.nodes[id].op, Op::Argument(..))).collect();
-        let replaced = self.dice.choose(&arguments).copied().filter(|_| self.dice.percent(50));
-        self.fuel = self.dice.between(1, 3);
+        let replaced = self.rng.choose(&arguments).copied().filter(|_| self.rng.percent(50));
+        self.fuel = self.rng.between(1, 3);
         let mut moved = Vec::new();
         for (id, node) in parent.nodes.iter().enumerate() {
             let operands: Vec<Id> = node.operands.iter().map(|&it| moved[it]).collect();
@@ -97,16 +97,16 @@ impl<'d> Generator<'d> {
 
     fn finish(mut self, mut result: Id) -> Program {
         // Now and then the same step is taken again and again, since some analyses give up at a depth.
-        if self.dice.percent(4) {
-            let (steps, seed) = ([0, 1].map(|_| self.dice.pick(&self.productions)), self.dice.bits());
-            for _ in 0..self.dice.between(2, 6) {
-                let outer = std::mem::replace(self.dice, Dice::new(seed, 0));
+        if self.rng.percent(4) {
+            let (steps, seed) = ([0, 1].map(|_| self.rng.pick(&self.productions)), self.rng.bits());
+            for _ in 0..self.rng.between(2, 6) {
+                let outer = std::mem::replace(self.rng, Rng::new(seed, 0));
                 for step in steps {
                     (self.pending, self.fuel) = (Some(result), 0);
                     let ty = self.ty(result);
                     result = step(&mut self, ty).unwrap_or(result);
                 }
-                *self.dice = outer;
+                *self.rng = outer;
             }
         }
         self.program.computing(result)
@@ -117,28 +117,28 @@ impl<'d> Generator<'d> {
         if let Some(pending) = self.pending.take_if(|&mut id| self.program.nodes[id].ty == ty) {
             return pending;
         }
-        if self.dice.percent(self.sharing)
+        if self.rng.percent(self.sharing)
             && let Some(earlier) = self.earlier(ty, |op| op.name().is_some())
         {
             return earlier;
         }
-        if self.fuel > 0 && self.depth > 0 && self.dice.percent(75) || ty.bits == 1 && self.dice.percent(90) {
+        if self.fuel > 0 && self.depth > 0 && self.rng.percent(75) || ty.bits == 1 && self.rng.percent(90) {
             return self.computed(ty);
         }
-        if self.dice.percent(3) { self.constant(ty) } else { self.argument(ty) }
+        if self.rng.percent(3) { self.constant(ty) } else { self.argument(ty) }
     }
 
     /// An operand that is a constant in `percent` of all cases.
     pub(super) fn value_or_constant(&mut self, ty: Ty, percent: u32) -> Id {
-        if self.dice.percent(percent) { self.constant(ty) } else { self.value(ty) }
+        if self.rng.percent(percent) { self.constant(ty) } else { self.value(ty) }
     }
 
     fn computed(&mut self, ty: Ty) -> Id {
         let outer = self.depth;
         (self.fuel, self.depth) = (self.fuel.saturating_sub(1), outer.saturating_sub(1));
-        let themed = (0..6).filter(|_| outer > 0).find_map(|_| self.dice.pick(&self.productions)(self, ty));
+        let themed = (0..6).filter(|_| outer > 0).find_map(|_| self.rng.pick(&self.productions)(self, ty));
         let id = themed.or_else(|| vocabulary::comparison(self, ty));
-        let id = id.or_else(|| self.dice.percent(25).then(|| vocabulary::conversion(self, ty)).flatten());
+        let id = id.or_else(|| self.rng.percent(25).then(|| vocabulary::conversion(self, ty)).flatten());
         self.depth = outer;
         id.unwrap_or_else(|| self.argument(ty))
     }
@@ -146,7 +146,7 @@ impl<'d> Generator<'d> {
     fn earlier(&mut self, ty: Ty, is_wanted: impl Fn(&Op) -> bool) -> Option<Id> {
         let nodes = self.program.nodes.iter().enumerate();
         let ids: Vec<Id> = nodes.filter(|(_, node)| node.ty == ty && is_wanted(&node.op)).map(|(id, _)| id).collect();
-        self.dice.choose(&ids).copied()
+        self.rng.choose(&ids).copied()
     }
 
     fn argument(&mut self, ty: Ty) -> Id {
@@ -157,36 +157,35 @@ impl<'d> Generator<'d> {
         }
         let is_argument = |op: &Op| matches!(op, Op::Argument(..));
         let count = self.program.nodes.iter().filter(|node| is_argument(&node.op)).count();
-        if (count >= MAX_ARGUMENTS || self.dice.percent(self.sharing))
+        if (count >= MAX_ARGUMENTS || self.rng.percent(self.sharing))
             && let Some(earlier) = self.earlier(ty, is_argument)
         {
             return earlier;
         }
-        let passing = match self.dice.percent(self.uniformity) {
+        let passing = match self.rng.percent(self.uniformity) {
             true => Passing::Uniform,
-            false if ty.bits.is_multiple_of(8) && self.dice.percent(4) => Passing::Memory,
+            false if ty.bits.is_multiple_of(8) && self.rng.percent(4) => Passing::Memory,
             false => Passing::Divergent,
         };
         self.add(Op::Argument(self.program.nodes.len(), passing), ty, &[])
     }
 
     pub(super) fn constant(&mut self, ty: Ty) -> Id {
-        if self.dice.percent(20)
+        if self.rng.percent(20)
             && let Some(earlier) = self.earlier(ty, |op| matches!(op, Op::Constant(_)))
         {
             return earlier;
         }
-        self.constant_by(ty, |dice| match ty.class {
-            Class::Float => format_of(ty).encode(float(dice)).into(),
-            _ => dice.integer(ty.bits),
+        self.constant_by(ty, |rng| match ty.class {
+            Class::Float => format_of(ty).encode(float(rng)).into(),
+            _ => rng.integer(ty.bits),
         })
     }
 
     /// A constant whose elements are mostly all alike.
-    pub(super) fn constant_by(&mut self, ty: Ty, mut element: impl FnMut(&mut Dice) -> u128) -> Id {
-        let (first, is_splat) = (element(self.dice), self.dice.percent(70));
-        let elements =
-            (0..ty.elements).map(|n| if is_splat || n == 0 { first } else { element(self.dice) } & ty.ones());
+    pub(super) fn constant_by(&mut self, ty: Ty, mut element: impl FnMut(&mut Rng) -> u128) -> Id {
+        let (first, is_splat) = (element(self.rng), self.rng.percent(70));
+        let elements = (0..ty.elements).map(|n| if is_splat || n == 0 { first } else { element(self.rng) } & ty.ones());
         let op = Op::Constant(elements.collect());
         self.add(op, ty, &[])
     }
@@ -236,26 +235,26 @@ impl<'d> Generator<'d> {
     }
 
     pub(super) fn integer_type(&mut self) -> Ty {
-        self.dice.pick(&self.integers)
+        self.rng.pick(&self.integers)
     }
 
     pub(super) fn float_type(&mut self) -> Ty {
-        self.dice.pick(&self.floats)
+        self.rng.pick(&self.floats)
     }
 
     pub(super) fn any_type(&mut self) -> Ty {
-        if self.dice.percent(65) { self.integer_type() } else { self.float_type() }
+        if self.rng.percent(65) { self.integer_type() } else { self.float_type() }
     }
 }
 
-fn float(dice: &mut Dice) -> f64 {
-    let magnitude = match dice.below(10) {
+fn float(rng: &mut Rng) -> f64 {
+    let magnitude = match rng.below(10) {
         0 | 1 => 0.0,
-        2..=4 => dice.pick(&[0.5, 1.0, 1.0, 2.0, 4.0]),
-        5 | 6 => f64::from(dice.between(1, 200)) / 8.0,
-        7 => f64::from_bits(u64::from(1023 - 140 + dice.below(270)) << 52),
-        8 => dice.pick(&[f64::INFINITY, 255.0, 65504.0, 0.5 * std::f64::consts::FRAC_1_PI]),
-        _ => f64::from(dice.below(1 << 24)) / f64::from(1 << dice.below(24)),
+        2..=4 => rng.pick(&[0.5, 1.0, 1.0, 2.0, 4.0]),
+        5 | 6 => f64::from(rng.between(1, 200)) / 8.0,
+        7 => f64::from_bits(u64::from(1023 - 140 + rng.below(270)) << 52),
+        8 => rng.pick(&[f64::INFINITY, 255.0, 65504.0, 0.5 * std::f64::consts::FRAC_1_PI]),
+        _ => f64::from(rng.below(1 << 24)) / f64::from(1 << rng.below(24)),
     };
-    if dice.percent(30) { -magnitude } else { magnitude }
+    if rng.percent(30) { -magnitude } else { magnitude }
 }

@@ -25,7 +25,7 @@ use self::generate::{Generator, MAX_PARENT};
 use self::program::Program;
 use self::shrink::Shrinker;
 use crate::campaign::{Fuzzer, OPCODES, PAIRS, Suspect, Work};
-use crate::{Dice, Result, Targets, tool, verdict};
+use crate::{Result, Rng, Targets, tool, verdict};
 
 /// The flags that are tried if the user gives none. What most people use is there twice.
 const DEFAULT_FLAGS: [&[&str]; 5] = [&[], &[], &["-O1"], &["-O0"], &["-global-isel"]];
@@ -111,13 +111,13 @@ impl Fuzzer for LlcFuzzer {
         own.into_iter().map(|(name, value)| (name.to_owned(), value)).collect()
     }
 
-    fn explore(&self, dice: &mut Dice, programs: u32, work: &mut Work) -> Result<Vec<Suspect<'_>>> {
-        let compiler = dice.choose(&self.compilers).expect("there is a compiler");
+    fn explore(&self, rng: &mut Rng, programs: u32, work: &mut Work) -> Result<Vec<Suspect<'_>>> {
+        let compiler = rng.choose(&self.compilers).expect("there is a compiler");
         let (mut seen, mut parents, mut suspects) = (Coverage::default(), Vec::new(), Vec::new());
         for call in 0..CALLS_PER_UNIT {
-            let generate = |_| match dice.choose(&parents).filter(|_| dice.percent(BUILT_UPON)) {
-                Some(parent) => Generator::new(dice, compiler.target).around(parent),
-                None => Generator::new(dice, compiler.target).fresh(),
+            let generate = |_| match rng.choose(&parents).filter(|_| rng.percent(BUILT_UPON)) {
+                Some(parent) => Generator::new(rng, compiler.target).around(parent),
+                None => Generator::new(rng, compiler.target).fresh(),
             };
             let batch: Vec<Program> = (call..programs).step_by(CALLS_PER_UNIT as usize).map(generate).collect();
             parents.clear();

@@ -4,9 +4,9 @@
 //! it was given, so a fault in a rule, in an analysis or in the printer all show alike.
 
 mod generate;
-mod kit;
 mod rewriter;
 mod snippet;
+mod vocabulary;
 
 use std::collections::{BTreeMap, BTreeSet};
 use std::sync::OnceLock;
@@ -20,12 +20,12 @@ use waveproof_sim::diagnostic::{Diagnostic, Source};
 use waveproof_sim::target::Target;
 use waveproof_verify::{Options, Report, check_modules};
 
-use self::kit::Kit;
 use self::rewriter::Rewritten;
 use self::snippet::Snippet;
+use self::vocabulary::Vocabulary;
 use crate::campaign::{Case, Fuzzer, Kind, OPCODES, RULES, Suspect, Work};
-use crate::dice::digest;
-use crate::{Dice, Result, Targets, tool, verdict};
+use crate::rng::digest;
+use crate::{Result, Rng, Targets, tool, verdict};
 
 /// Each program that hangs costs the whole time limit.
 const MAX_HANGS: usize = 6;
@@ -43,12 +43,12 @@ pub struct Settings {
 pub struct OptFuzzer {
     settings: Settings,
     own: RuleSet,
-    benches: Vec<(Target, OnceLock<Bench>)>,
+    benches: Vec<(Target, OnceLock<Harness>)>,
 }
 
 /// What one target needs.
-struct Bench {
-    kit: Kit,
+struct Harness {
+    vocabulary: Vocabulary,
     optimizer: Optimizer,
 }
 
@@ -76,15 +76,15 @@ impl OptFuzzer {
         Ok(OptFuzzer { settings, own, benches: targets.into_iter().map(|target| (target, OnceLock::new())).collect() })
     }
 
-    fn bench(&self, target: Target) -> Bench {
+    fn harness(&self, target: Target) -> Harness {
         let mut rules = self.own.clone();
         rules.extend(if self.settings.with_shipped_rules { RuleSet::shipped() } else { RuleSet::default() });
-        Bench { kit: Kit::new(&self.own, target), optimizer: Optimizer::new(&rules, target) }
+        Harness { vocabulary: Vocabulary::new(&self.own, target), optimizer: Optimizer::new(&rules, target) }
     }
 
     fn try_out(
         &self,
-        bench: &Bench,
+        harness: &Harness,
         snippet: &Snippet,
         before: Module,
         options: &Options,
@@ -93,7 +93,7 @@ impl OptFuzzer {
         let request = snippet.request();
         let rewritten = match &self.settings.external {
             Some(external) => external.rewrite(&before, work)?,
-            None => rewriter::by_optimizer(&bench.optimizer, &before, &request),
+            None => rewriter::by_optimizer(&harness.optimizer, &before, &request),
         };
         let failed = |kind, message: &str, output| {
             let message = verdict::generalized(message);
@@ -127,7 +127,7 @@ impl OptFuzzer {
 
     fn shrink(
         &self,
-        bench: &Bench,
+        harness: &Harness,
         snippet: &Snippet,
         failure: &(Kind, String),
         work: &mut Work,
@@ -136,10 +136,11 @@ impl OptFuzzer {
         let mut attempt = |mut snippet: Snippet| -> Result<Option<(Snippet, Module, Trial)>> {
             let length = snippet.lines.len();
             let is_valid = |module: &Module| !module.instructions.is_empty();
-            let Some(module) = snippet.settle().ok().filter(is_valid).filter(|_| snippet.lines.len() == length) else {
+            let Some(module) = snippet.restore_waits().ok().filter(is_valid).filter(|_| snippet.lines.len() == length)
+            else {
                 return Ok(None);
             };
-            let trial = self.try_out(bench, &snippet, module.clone(), &options, work)?;
+            let trial = self.try_out(harness, &snippet, module.clone(), &options, work)?;
             Ok((trial.failure.as_ref() == Some(failure)).then_some((snippet, module, trial)))
         };
         let Some(mut smallest) = attempt(snippet.clone())? else { return Ok(None) };
@@ -200,15 +201,15 @@ impl Fuzzer for OptFuzzer {
         own.into_iter().map(|(name, value)| (name.to_owned(), value)).collect()
     }
 
-    fn explore(&self, dice: &mut Dice, programs: u32, work: &mut Work) -> Result<Vec<Suspect<'_>>> {
-        let (target, bench) = dice.choose(&self.benches).expect("there is a target");
-        let bench = bench.get_or_init(|| self.bench(*target));
+    fn explore(&self, rng: &mut Rng, programs: u32, work: &mut Work) -> Result<Vec<Suspect<'_>>> {
+        let (target, harness) = rng.choose(&self.benches).expect("there is a target");
+        let harness = harness.get_or_init(|| self.harness(*target));
         let (mut opcodes, mut rules, mut suspects) = (FxHashSet::default(), BTreeSet::new(), Vec::new());
         for _ in 0..programs {
-            let mut snippet = generate::snippet(dice, &bench.kit);
-            let module = snippet.settle()?;
+            let mut snippet = generate::snippet(rng, &harness.vocabulary);
+            let module = snippet.restore_waits()?;
             opcodes.extend(module.instructions.iter().map(|instruction| instruction.mnemonic));
-            let trial = self.try_out(bench, &snippet, module, &verdict::testing(self.settings.trials), work)?;
+            let trial = self.try_out(harness, &snippet, module, &verdict::testing(self.settings.trials), work)?;
             work.programs += 1;
             work.unchanged += u64::from(trial.output.is_empty());
             trial.left_out.into_iter().for_each(|reason| work.leave_out(reason));
@@ -216,7 +217,7 @@ impl Fuzzer for OptFuzzer {
                 rules.extend(trial.changes.iter().cloned());
             }
             if let Some(failure) = trial.failure {
-                suspects.push(Suspect::new(trial.changes, move |work| self.shrink(bench, &snippet, &failure, work)));
+                suspects.push(Suspect::new(trial.changes, move |work| self.shrink(harness, &snippet, &failure, work)));
             }
         }
         work.cover(OPCODES, opcodes);

@@ -49,7 +49,7 @@ impl Snippet {
     }
 
     /// Adds the waits and wait states that hardware needs, and parses the result.
-    pub fn settle(&mut self) -> Result<Module> {
+    pub fn restore_waits(&mut self) -> Result<Module> {
         loop {
             let module = self.parse("before.s", &self.text())?;
             let faults = module.functions.first().map_or(Vec::new(), |function| hazard::faults(&module, function));

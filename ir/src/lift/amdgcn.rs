@@ -87,11 +87,11 @@ impl<'b> Lifter<'b> {
         let (all, flags) = (call.operands.len(), call.facts.flags);
         let constant = |value: u64| Ok(vec![Scalar::constant(self.builder, prim, value.into())]);
         let in_kernarg = |offset: u64| Ok(vec![Scalar::new(prim, self.driver().kernarg() + offset)]);
-        let is_kernel = self.setting.function.convention == CallingConvention::Kernel;
+        let is_kernel = self.config.function.convention == CallingConvention::Kernel;
         let disowned = format!("amdgpu-no-{}", name.replace('.', "-"));
         // A kernel always gets the ids of the first axis, so that LLVM gives it their attributes even if it uses them.
         let is_disowned =
-            self.setting.function.attribute(&disowned).is_some() && !(is_kernel && name.ends_with(".id.x"));
+            self.config.function.attribute(&disowned).is_some() && !(is_kernel && name.ends_with(".id.x"));
         self.undefined_if(self.bit(is_disowned), "it uses an input that its attributes say it does not");
         if matches!(name, "is.shared" | "is.private") {
             self.require_apertures();
@@ -104,7 +104,7 @@ impl<'b> Lifter<'b> {
             _ if let Some(mnemonic) = find(&DOT_PRODUCTS) => {
                 // Since gfx11 one instruction does for both signs, and `neg_lo` says which operands are signed.
                 let has_signs =
-                    matches!(name, "sdot4" | "sdot8") && self.setting.dialect.target.generation() >= Generation::Gfx11;
+                    matches!(name, "sdot4" | "sdot8") && self.config.abi.target.generation() >= Generation::Gfx11;
                 let modifiers = [(has_signs, "neg_lo:[1,1,0] "), (immediate(call, 3)? == 1, "clamp")];
                 self.borrow(mnemonic, &modifiers.map(|(is_on, text)| if is_on { text } else { "" }).concat(), call, 3)
             }
@@ -129,17 +129,17 @@ impl<'b> Lifter<'b> {
                 self.float_result(prim, self.view(result)?, operands, flags)
             }),
             "wavefrontsize" => constant(self.wave().lanes() as u64),
-            "kernarg.segment.ptr" if is_kernel && !self.setting.function.has_argument_segment() => constant(0),
+            "kernarg.segment.ptr" if is_kernel && !self.config.function.has_argument_segment() => constant(0),
             "kernarg.segment.ptr" if is_kernel => in_kernarg(0),
             "implicitarg.ptr" if is_kernel && self.has_hidden_arguments() => {
-                in_kernarg(self.setting.interface.kernarg_size.next_multiple_of(8).into())
+                in_kernarg(self.config.interface.kernarg_size.next_multiple_of(8).into())
             }
             "dispatch.id" if is_kernel => {
                 let [low, high] = [0, 1].map(|word| self.input(Reg::Dispatch(Dispatch::Id(word))));
                 Ok(vec![Scalar::new(prim, low.join(high))])
             }
             "dispatch.ptr" if is_kernel => constant(layout::DISPATCH_PACKET),
-            _ if let Some(first) = implicit_pointer(self.setting.function, full_name) => {
+            _ if let Some(first) = implicit_pointer(self.config.function, full_name) => {
                 let pointer = vec![Scalar::new(prim, self.input(Reg::S(first)).join(self.input(Reg::S(first + 1))))];
                 self.declare_dereferenceable(&pointer, Some((if name == "dispatch.ptr" { 64 } else { 256 }, false)));
                 Ok(pointer)
@@ -159,13 +159,13 @@ impl<'b> Lifter<'b> {
 
     /// Before gfx9 they come from the hidden arguments or, in code objects before version 5, from the queue.
     pub(super) fn require_apertures(&self) {
-        let disowns = |attribute| self.setting.function.attribute(attribute).is_some();
-        let is_missing = match self.setting.module.code_object_version {
+        let disowns = |attribute| self.config.function.attribute(attribute).is_some();
+        let is_missing = match self.config.module.code_object_version {
             Some(..500) => disowns("amdgpu-no-queue-ptr"),
             Some(_) => disowns("amdgpu-no-implicitarg-ptr"),
             None => disowns("amdgpu-no-queue-ptr") && disowns("amdgpu-no-implicitarg-ptr"),
         };
-        let has_registers = self.setting.dialect.target.generation() >= Generation::Gfx9;
+        let has_registers = self.config.abi.target.generation() >= Generation::Gfx9;
         self.undefined_if(
             self.bit(is_missing && !has_registers),
             "it needs the apertures, from an input that its attributes say it does not use",
@@ -173,7 +173,7 @@ impl<'b> Lifter<'b> {
     }
 
     fn has_hidden_arguments(&self) -> bool {
-        let mut arguments = self.setting.descriptor.iter().flat_map(|descriptor| descriptor.arguments.iter().flatten());
+        let mut arguments = self.config.descriptor.iter().flat_map(|descriptor| descriptor.arguments.iter().flatten());
         arguments.any(|argument| argument.kind.starts_with("hidden_"))
     }
 
@@ -181,14 +181,14 @@ impl<'b> Lifter<'b> {
     fn id(&self, name: &str) -> Option<Int<'b>> {
         let (kind, axis) = name.rsplit_once(".id.")?;
         let axis = ["x", "y", "z"].iter().position(|&it| it == axis)?;
-        let has_own_sgprs = self.setting.dialect.target.generation() >= Generation::Gfx12
-            || self.setting.function.has_feature("+architected-sgprs");
-        match (kind, self.setting.function.convention) {
+        let has_own_sgprs = self.config.abi.target.generation() >= Generation::Gfx12
+            || self.config.function.has_feature("+architected-sgprs");
+        match (kind, self.config.function.convention) {
             ("workitem", CallingConvention::Kernel) => Some(self.entry_word(axis)),
             ("workgroup", CallingConvention::Kernel) => Some(self.input(Reg::Dispatch(Dispatch::Group(axis as u8)))),
             ("workitem", CallingConvention::C) => {
                 let id = self.input(Reg::V(31)).field(10 * axis as u32, 10);
-                let function = self.setting.function;
+                let function = self.config.function;
                 let limit = function.required_group_size.map(|sizes| sizes[axis]).or(function.max_group_size());
                 self.undefined_if(id.ge(limit.unwrap_or(1024) as u64), "a work-item's id is outside its group");
                 Some(id)
@@ -250,7 +250,7 @@ impl<'b> Lifter<'b> {
             if is_wide.constant() != Some(false) {
                 self.open_choices.update(|open| OpenChoices { field_widths: true, ..open });
             }
-            if self.setting.choices.has_scalar_fields {
+            if self.config.choices.has_scalar_fields {
                 let rest = value.bits.with_sign(call.calls("amdgcn.sbfe")) >> (offset.bits & 31);
                 result.bits = is_wide.select(rest.unsigned(), result.bits);
             }
@@ -301,7 +301,7 @@ impl<'b> Lifter<'b> {
         if self.body.blocks.len() > 1 {
             return Err("an export in a function with branches is not modelled".into());
         }
-        let has_valid_mask = self.setting.dialect.target.generation() < Generation::Gfx11;
+        let has_valid_mask = self.config.abi.target.generation() < Generation::Gfx11;
         let flags = immediate(call, 6)? | (immediate(call, 7)? & u32::from(has_valid_mask)) << 1;
         emit(Event::Export { target: immediate(call, 0)? as u8 }, self.word(flags));
         for channel in (0..4).filter(|channel| immediate(call, 1).is_ok_and(|enabled| enabled >> channel & 1 == 1)) {

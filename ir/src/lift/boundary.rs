@@ -11,7 +11,7 @@ use super::instruction::prims;
 use super::memory::Route;
 use super::value::{Scalar, sign_extended};
 use super::variables::{Holder, Variable};
-use super::{DOUBT, Lifter, Result, slack_register};
+use super::{Lifter, NONDET_REASON, Result, undef_bits_register};
 use crate::abi::{Form, Passing, Piece, Place};
 use crate::address_space::PRIVATE;
 use crate::{CallingConvention, Flags, Parameter, Prim, Type};
@@ -22,17 +22,17 @@ const WAS_ACTIVE: usize = 3;
 impl<'b> Lifter<'b> {
     /// Sets the active lanes and the arguments.
     pub(super) fn enter(&mut self) -> Result<()> {
-        let exec = match &self.setting.descriptor {
+        let exec = match &self.config.descriptor {
             Some(_) => self.launch()?,
             None => Int::from_words(self.builder, [Reg::ExecLo, Reg::ExecHi].map(|reg| self.input(reg).id()))
                 .resize(self.wave().mask_words()),
         };
         self.active = exec.lane_bit();
-        if self.setting.descriptor.is_none() && self.setting.function.group_sizes()[1] == 1 {
+        if self.config.descriptor.is_none() && self.config.function.group_sizes()[1] == 1 {
             self.undefined_if(exec.count_ones().gt(1), "several lanes are active in a group of one work-item");
         }
         self.variables.set(Variable::Part(Holder::Entry, 0, WAS_ACTIVE), self.active.int());
-        let parameters = self.setting.function.parameters.iter().zip(&self.setting.interface.arguments);
+        let parameters = self.config.function.parameters.iter().zip(&self.config.interface.arguments);
         self.keep_entry_promises();
         for (local, (parameter, passing)) in parameters.enumerate() {
             if self.users[local].is_empty() && (self.pairing().is_none() || parameter.attributes.is_empty()) {
@@ -56,7 +56,7 @@ impl<'b> Lifter<'b> {
     }
 
     fn require_stack_object(&self, address: Int<'b>) {
-        let bits = self.setting.dialect.scratch_address_bits();
+        let bits = self.config.abi.scratch_address_bits();
         self.undefined_if((address >> u64::from(bits)).ne(0), "the result's address is beyond any stack");
         self.undefined_if(
             self.bit(self.is_called()) & address.ge(self.frame()),
@@ -71,7 +71,7 @@ impl<'b> Lifter<'b> {
     /// Does what the hardware does for a kernel that asks for every id, and returns exec.
     fn launch(&self) -> Result<Int<'b>> {
         let describe = |module: &mut Module| {
-            let mut descriptor = self.setting.descriptor.clone().unwrap_or_default();
+            let mut descriptor = self.config.descriptor.clone().unwrap_or_default();
             descriptor.fields = [
                 ("system_vgpr_workitem_id", 2),
                 ("user_sgpr_dispatch_ptr", self.body.calls("amdgcn.dispatch.ptr").into()),
@@ -83,7 +83,7 @@ impl<'b> Lifter<'b> {
         };
         let written = self.execute_edited("s_endpgm", describe, &[], self.bit(true))?;
         for axis in 0..3 {
-            let id = match self.setting.dialect.target.has(Feature::PackedWorkItemIds) {
+            let id = match self.config.abi.target.has(Feature::PackedWorkItemIds) {
                 true => written.get(Reg::V(0), 1).field(10 * u32::from(axis), 10),
                 false => written.get(Reg::V(axis), 1),
             };
@@ -151,15 +151,15 @@ impl<'b> Lifter<'b> {
         if !matches!(piece.form, Form::Bits { .. }) {
             // Only C widens an argument past a 16-bit register, where there are any.
             let is_short = (2..16).contains(&piece.prim.bits())
-                && self.setting.function.convention != CallingConvention::C
-                && self.setting.dialect.target.generation() >= Generation::Gfx8;
+                && self.config.function.convention != CallingConvention::C
+                && self.config.abi.target.generation() >= Generation::Gfx8;
             self.undefined_if(
                 ((word ^ self.place_piece(piece, own).bits) & if is_short { 0xffff } else { 0xffff_ffff }).ne(0),
                 "an argument is not extended as the calling convention says",
             );
         }
         // On `amdgpu_gfx`'s stack an i1 is as it was stored, with the rest of its byte clear.
-        let is_stored = self.setting.function.convention == CallingConvention::Graphics
+        let is_stored = self.config.function.convention == CallingConvention::Graphics
             && matches!(piece.place, Place::Stack(_))
             && is_lone_bit;
         self.loose_if_widened(piece, own).poison_if(self.bit(is_stored) & (word & 0xfe).ne(0))
@@ -198,7 +198,7 @@ impl<'b> Lifter<'b> {
 
     /// The last block's writes, and how it ends.
     pub(super) fn leave(&mut self) -> Result<(Vec<(Reg, Id)>, Ending)> {
-        let (function, interface) = (self.setting.function, &self.setting.interface);
+        let (function, interface) = (self.config.function, &self.config.interface);
         self.active = self.entry_word(WAS_ACTIVE).ne(0);
         let result = self.variables.load(Holder::Result, &prims(&function.result.ty)?);
         if let Some(pointer) = interface.result_pointer {
@@ -231,18 +231,18 @@ impl<'b> Lifter<'b> {
         let mut writes = Vec::new();
         for (reg, (bits, free)) in words {
             if reg.is_vector() {
-                writes.extend([(reg, self.active.select(bits, self.input(reg))), (slack_register(reg), free)]);
+                writes.extend([(reg, self.active.select(bits, self.input(reg))), (undef_bits_register(reg), free)]);
             } else {
                 self.doubt_divergence(Scalar::new(Prim::WORD, bits));
-                writes.extend([(reg, self.first_lane(bits)), (slack_register(reg), self.first_lane(free))]);
+                writes.extend([(reg, self.first_lane(bits)), (undef_bits_register(reg), self.first_lane(free))]);
             }
         }
         for &shadow in &interface.shadows {
-            let regs = [shadow.register(), slack_register(shadow.register())];
+            let regs = [shadow.register(), undef_bits_register(shadow.register())];
             writes.extend(regs.into_iter().zip(self.shadow(shadow, &result)));
         }
         let doubt = self.variables.get(Variable::Doubt);
-        writes.push((DOUBT, doubt.read_lane(doubt.ne(0).ballot(self.wave()).trailing_zeros())));
+        writes.push((NONDET_REASON, doubt.read_lane(doubt.ne(0).ballot(self.wave()).trailing_zeros())));
         let ending = match function.convention {
             CallingConvention::C | CallingConvention::Graphics => {
                 writes.extend([(Reg::PcLo, self.input(Reg::S(30))), (Reg::PcHi, self.input(Reg::S(31)))]);

@@ -163,7 +163,7 @@ impl<'b> Lifter<'b> {
 
     /// Whether an access meets the hole. Each is a start and a length, and the hole's counts from the base.
     fn meets(&self, bases: impl Iterator<Item = Base<'b>>, access: (Int<'b>, u64), hole: (Int<'b>, u64)) -> Bit<'b> {
-        let count = self.parameter_number(self.setting.function.parameters.len());
+        let count = self.parameter_number(self.config.function.parameters.len());
         let chosen = self.hole(Input::Base) & (count.next_power_of_two() as u64 - 1);
         bases.fold(self.bit(false), |any, base| {
             let overlaps = |start| (access.0 - start + (access.1 - 1) - hole.0).lt(hole.1 + access.1 - 1);
@@ -172,7 +172,7 @@ impl<'b> Lifter<'b> {
     }
 
     fn parameter_number(&self, index: usize) -> usize {
-        VARIABLE + 1 + self.setting.function.parameters[..index].iter().filter(|it| is_unbounded(it)).count()
+        VARIABLE + 1 + self.config.function.parameters[..index].iter().filter(|it| is_unbounded(it)).count()
     }
 
     fn bases(&self, pointer: &Operand) -> Result<Vec<Base<'b>>> {
@@ -211,7 +211,7 @@ impl<'b> Lifter<'b> {
         if (is_unknown || roots.len() > 1) && self.pairing().is_some_and(|it| it.is_after) {
             return Vec::new();
         }
-        let parameters = self.setting.function.parameters.iter().enumerate();
+        let parameters = self.config.function.parameters.iter().enumerate();
         let possible = parameters
             .filter(|&(index, it)| is_unbounded(it) && (is_unknown || roots.contains(&Root::Parameter(index))));
         let of_parameters = possible.map(|(index, it)| Base {
@@ -222,8 +222,8 @@ impl<'b> Lifter<'b> {
         });
         let of_variables = roots.iter().filter_map(|root| {
             let Root::Global(name) = root else { return None };
-            let start = Some(self.word(self.setting.objects.places.get(root)?.0 as u32));
-            Some(Base { number: VARIABLE, start, lanes, is_shared: self.setting.module.globals[name].bytes.is_none() })
+            let start = Some(self.word(self.config.objects.places.get(root)?.0 as u32));
+            Some(Base { number: VARIABLE, start, lanes, is_shared: self.config.module.globals[name].bytes.is_none() })
         });
         let anywhere = [LOADED, VARIABLE].map(|number| Base { number, start: None, lanes, is_shared: true });
         of_parameters.chain(of_variables).chain(anywhere.into_iter().filter(|_| is_unknown)).collect()

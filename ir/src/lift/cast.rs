@@ -124,8 +124,8 @@ impl<'b> Lifter<'b> {
             (CONSTANT_32, FLAT | GLOBAL | CONSTANT) => Scalar::new(to, self.widened_constant_address(address)),
             (LOCAL | PRIVATE, FLAT) => {
                 self.require_apertures();
-                let lacks_base = self.setting.function.attribute("amdgpu-no-flat-scratch-init").is_some()
-                    && !self.setting.dialect.flat_scratch;
+                let lacks_base = self.config.function.attribute("amdgpu-no-flat-scratch-init").is_some()
+                    && !self.config.abi.flat_scratch;
                 self.undefined_if(
                     self.bit(source == PRIVATE && lacks_base),
                     "it makes a flat pointer to scratch, which its attributes say it does not",
@@ -141,7 +141,7 @@ impl<'b> Lifter<'b> {
     }
 
     pub(super) fn widened_constant_address(&self, address: Int<'b>) -> Int<'b> {
-        let high = self.setting.function.attribute("amdgpu-32bit-address-high-bits").unwrap_or("0");
+        let high = self.config.function.attribute("amdgpu-32bit-address-high-bits").unwrap_or("0");
         address.join(self.word(waveproof_sim::state::parse_number(high, 32).unwrap_or(0) as u32))
     }
 }

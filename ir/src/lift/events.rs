@@ -43,7 +43,7 @@ impl<'b> Lifter<'b> {
 
     /// The same words for a flat pointer as for what it was cast from, and for any place that the compiler chooses.
     fn canonical_address(&self, pointer: &Operand) -> Result<[Int<'b>; 2]> {
-        let is_table = |root: &Root| matches!(root, Root::Global(name) if self.setting.module.globals.get(name).is_some_and(|it| it.bytes.is_some()));
+        let is_table = |root: &Root| matches!(root, Root::Global(name) if self.config.module.globals.get(name).is_some_and(|it| it.bytes.is_some()));
         let mut words = [self.word(0); 2];
         if self.body.roots(pointer).iter().any(is_table) {
             return Ok(words);

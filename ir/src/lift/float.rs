@@ -50,7 +50,7 @@ impl<'b> Lifter<'b> {
 
     /// Where denormals may be flushed, they also may not be.
     pub(super) fn doubt_flushing(&self, value: Float<'b>) {
-        if self.setting.function.denormals(value.format()) != ["ieee"; 2] {
+        if self.config.function.denormals(value.format()) != ["ieee"; 2] {
             self.doubt_if(value.is_denormal(), "a denormal may or may not be flushed");
         }
     }
@@ -80,7 +80,7 @@ impl<'b> Lifter<'b> {
 
     /// The LangRef applies a `select`'s flags to its result alone, and LLVM's backends to both arms.
     pub(super) fn doubt_other_arm(&self, arm: Scalar<'b>, flags: Flags) -> Result<()> {
-        if arm.prim.is_float() && flags.has(Flags::NNAN) && !self.setting.dialect.is_abstract {
+        if arm.prim.is_float() && flags.has(Flags::NNAN) && !self.config.abi.is_abstract {
             let reason = "LLVM takes `nnan` on a `select` to cover the arm that is not chosen";
             self.doubt_if(self.view(arm)?.is_nan(), reason);
         }
@@ -124,7 +124,7 @@ impl<'b> Lifter<'b> {
         // Without a payload to keep, a signalling NaN would be an infinity.
         let kept = (bits & payload) >> shift << shift;
         let unchanged = may_signal & kept.ne(0);
-        let fraction = match self.setting.choices.signalling_nans {
+        let fraction = match self.config.choices.signalling_nans {
             SignallingNans::Quieted => payload,
             SignallingNans::Propagated => {
                 let top = value.with_bits(format.sign()).bits() << u64::from(kept.width() - format.bits())
@@ -243,7 +243,7 @@ impl<'b> Lifter<'b> {
             return Ok(Scalar::choose(fuses, once.poison_if(twice.poison), twice));
         }
         self.open_choices.update(|open| OpenChoices { fusion: true, ..open });
-        Ok(if self.setting.choices.fuses { once.poison_if(twice.poison) } else { twice })
+        Ok(if self.config.choices.fuses { once.poison_if(twice.poison) } else { twice })
     }
 
     pub(super) fn compare_floats(&self, outcomes: u8, flags: Flags, operands: &[Scalar<'b>]) -> Result<Scalar<'b>> {

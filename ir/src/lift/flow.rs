@@ -8,7 +8,7 @@ use waveproof_sim::reg::Reg;
 use waveproof_sim::target::Generation;
 use waveproof_sim::uop::{Bit, Block, Event, Id, Op, SET_UP, Terminator};
 
-use super::order::Step;
+use super::order::BlockStep;
 use super::variables::{Holder, Variable};
 use super::{ILL_TYPED, Lifter, Result};
 use crate::Opcode;
@@ -17,7 +17,7 @@ use crate::Opcode;
 const MAX_NODES: usize = 1 << 21;
 
 impl<'b> Lifter<'b> {
-    pub(super) fn run(&mut self, steps: &[Step]) -> Result<()> {
+    pub(super) fn run(&mut self, steps: &[BlockStep]) -> Result<()> {
         self.builder.set_origin(SET_UP);
         self.enter()?;
         self.variables.set(Variable::Pending(0), self.active.int());
@@ -28,12 +28,12 @@ impl<'b> Lifter<'b> {
         Ok(())
     }
 
-    fn steps(&mut self, steps: &[Step]) -> Result<()> {
+    fn steps(&mut self, steps: &[BlockStep]) -> Result<()> {
         for step in steps {
             match step {
-                Step::Block(block) => self.block(*block)?,
-                Step::Loop(inner) => {
-                    let Some(&Step::Block(header)) = inner.first() else {
+                BlockStep::Block(block) => self.block(*block)?,
+                BlockStep::Loop(inner) => {
+                    let Some(&BlockStep::Block(header)) = inner.first() else {
                         unreachable!("a loop starts with its header")
                     };
                     let start = self.blocks.len() + 1;
@@ -64,7 +64,7 @@ impl<'b> Lifter<'b> {
                 (Opcode::Branch(_) | Opcode::Return | Opcode::Unreachable, _) => self.terminator(block)?,
                 _ if instruction.calls("amdgcn.s.barrier.signal") => self.barrier(block, Event::BarrierSignal),
                 _ if instruction.calls("amdgcn.s.barrier.wait") => self.barrier(block, Event::BarrierWait),
-                _ if instruction.calls("amdgcn.s.barrier") => match self.setting.dialect.target.generation() {
+                _ if instruction.calls("amdgcn.s.barrier") => match self.config.abi.target.generation() {
                     Generation::Gfx12 => {
                         self.barrier(block, Event::BarrierSignal);
                         self.barrier(block, Event::BarrierWait);
@@ -109,8 +109,8 @@ impl<'b> Lifter<'b> {
                 self.edge(block, targets[0], others)
             }
             (Opcode::Return, []) => Ok(()),
-            (Opcode::Return, [value]) if value.ty == self.setting.function.result.ty => {
-                let value = self.constrained(self.escaping(value)?, &self.setting.function.result.facts)?;
+            (Opcode::Return, [value]) if value.ty == self.config.function.result.ty => {
+                let value = self.constrained(self.escaping(value)?, &self.config.function.result.facts)?;
                 let is_alone = self.has_one_return && self.loop_depth == 0;
                 self.variables.store(Holder::Result, &value, (!is_alone).then_some(self.active));
                 Ok(())
@@ -140,7 +140,7 @@ impl<'b> Lifter<'b> {
 
     fn barrier(&mut self, block: usize, event: Event) {
         // The compiler drops the barriers of a work-group that is one wave.
-        if self.setting.function.is_one_wave(self.wave()) {
+        if self.config.function.is_one_wave(self.wave()) {
             return self.fence();
         }
         let (condition, next) = (self.active.any(self.wave()).id(), self.blocks.len() + 2);

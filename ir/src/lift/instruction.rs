@@ -149,7 +149,7 @@ impl<'b> Lifter<'b> {
     /// llc writes an element by indexing registers, whatever the index. We drop such a write if it is beyond
     /// [`Choices::indexed_registers`](super::Choices), which leaves those that land just past this vector.
     fn exclude_stray_write(&self, index: &Operand, count: usize, element_bits: u32) -> Result<()> {
-        let (Some(registers), None) = (self.setting.choices.indexed_registers, index.constant()) else { return Ok(()) };
+        let (Some(registers), None) = (self.config.choices.indexed_registers, index.constant()) else { return Ok(()) };
         // A constant that is added to the index moves the first register instead.
         let sum = self.body.definition(index).filter(|it| matches!(it.opcode, Opcode::Arithmetic("add" | "or")));
         let folded = sum.and_then(|it| it.operands.iter().find_map(Operand::constant)).filter(|&it| it < count as u128);
@@ -196,7 +196,7 @@ impl<'b> Lifter<'b> {
                         break;
                     }
                 }
-                (None, Opcode::Return) => return !self.setting.function.result.facts.flags.has(Flags::SIGNEXT),
+                (None, Opcode::Return) => return !self.config.function.result.facts.flags.has(Flags::SIGNEXT),
                 // Other IR could hide poison in the free bits, unless this is all that there is to store.
                 (None, Opcode::Store) if self.pairing().is_some() => {
                     let writes = self.body.instructions.iter().filter(|it| it.opcode != Opcode::Load);

@@ -7,7 +7,7 @@ use std::collections::{BTreeMap, BTreeSet};
 use std::ops::Range;
 
 use waveproof_sim::asm::{Encoding, Module};
-use waveproof_sim::lift::StandIn;
+use waveproof_sim::lift::AsmStub;
 use waveproof_sim::reg::{Reg, Temp};
 use waveproof_sim::uop::{Bit, Builder, Event, Folding, HaltKind, Id, Int, Op, Program, Space};
 
@@ -79,9 +79,9 @@ fn is_routed(module: &Module, instruction: usize) -> bool {
 }
 
 /// Adds the marks from which [`redirect_to_log`] learns the lanes that run such an instruction.
-pub fn mark_stores(stand_ins: &mut BTreeMap<usize, StandIn>, module: &Module) {
+pub fn mark_stores(asm_stubs: &mut BTreeMap<usize, AsmStub>, module: &Module) {
     let routed = (0..module.instructions.len()).filter(|&index| is_routed(module, index));
-    stand_ins.extend(routed.map(|index| (index, StandIn::Use(vec![Reg::ExecLo]))));
+    asm_stubs.extend(routed.map(|index| (index, AsmStub::Use(vec![Reg::ExecLo]))));
 }
 
 /// Makes compiled code log its [`Event::Use`]s, and all its stores to these address spaces.
@@ -173,7 +173,7 @@ impl<'b> Lifter<'b> {
             "stores to `poison` may be split, reordered or dropped",
         );
         let (route, value) = (self.log_route(stream_of(space), bytes), self.escaping(&store.operands[1])?);
-        match self.setting.choices.descending_pieces.filter(|&piece| piece < bytes && ty.prim().is_some()) {
+        match self.config.choices.descending_pieces.filter(|&piece| piece < bytes && ty.prim().is_some()) {
             Some(piece) => {
                 let settled: Vec<_> = value.into_iter().map(Scalar::settled).collect();
                 let in_order = regroup(self.builder, &settled, Prim::Int(8), bytes as usize);
@@ -195,7 +195,7 @@ impl<'b> Lifter<'b> {
 
     pub(super) fn inline_assembly(&self, instruction: &Instruction) -> Result<Vec<Scalar<'b>>> {
         let words_of = |ty: &crate::Type| match ty.prim().ok_or(ILL_TYPED)? {
-            prim if prim.bits() < 16 || prim.bits() == 16 && self.setting.dialect.widens_halves => {
+            prim if prim.bits() < 16 || prim.bits() == 16 && self.config.abi.widens_halves => {
                 Err("inline assembly with such a narrow operand is not modelled")
             }
             prim => Ok((prim, ty.stored_size().div_ceil(4) as usize)),
@@ -208,7 +208,7 @@ impl<'b> Lifter<'b> {
                     .iter()
                     .filter(|it| matches!(it.comment(), Some(Comment::Define { .. })))
                     .count();
-                let number = self.setting.choices.definitions.get(own).copied().unwrap_or(own);
+                let number = self.config.choices.definitions.get(own).copied().unwrap_or(own);
                 let word = |n| Scalar::new(Prim::WORD, self.builder.read(definition_register(number, n, is_vector)));
                 Ok(regroup(
                     self.builder,

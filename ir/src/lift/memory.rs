@@ -24,7 +24,7 @@ pub struct Route<'b> {
 /// What the stores so far mean for later accesses.
 pub struct History {
     has_stored: Cell<bool>,
-    /// Whether memory may hold free bits, so that accesses have to go to [`Space::Slack`] as well.
+    /// Whether memory may hold free bits, so that accesses have to go to [`Space::UndefBits`] as well.
     is_loose: Cell<bool>,
     /// Whether that was first found inside a loop, whose earlier accesses then lack it.
     found_late: Cell<bool>,
@@ -51,15 +51,15 @@ impl<'b> Route<'b> {
         Int::unpack(self.address.builder(), self.address.builder().add(op, &args))
     }
 
-    /// Where its free bits are, as [`waveproof_sim::memory::Location::slack`] has it.
-    fn slack(self) -> Self {
+    /// Where its free bits are, as [`waveproof_sim::memory::Location::undef_bits`] has it.
+    fn undef_bits(self) -> Self {
         let builder = self.address.builder();
         let address = match self.space {
             Space::Lds => self.address.join(builder.word(SHARED_APERTURE)),
             Space::Scratch => self.address.join(builder.lane_id() + u64::from(PRIVATE_APERTURE)),
             _ => self.address,
         };
-        Route { space: Space::Slack, address, ..self }
+        Route { space: Space::UndefBits, address, ..self }
     }
 }
 
@@ -110,7 +110,7 @@ impl<'b> Lifter<'b> {
         self.builder.add(Op::Emit(Event::Fence), &[self.word(self.at as u32 + 1).id(), self.active.id()]);
     }
 
-    /// In an alloca, where nothing is defined at first, [`Space::Slack`] has the bits that are not free.
+    /// In an alloca, where nothing is defined at first, [`Space::UndefBits`] has the bits that are not free.
     fn slack_polarity(&self, route: Route<'b>, bytes: u8) -> Int<'b> {
         match route.space == Space::Scratch && self.has_allocas {
             true => self.is_among_allocas(route.address).select(u64::MAX >> (64 - 8 * bytes), 0),
@@ -123,8 +123,8 @@ impl<'b> Lifter<'b> {
     }
 
     fn free_bits_at(&self, route: Route<'b>, bytes: u8) -> Int<'b> {
-        let slack = route.slack().add(Op::Load { space: Space::Slack, bytes }, &[]);
-        route.lanes.select(slack ^ self.slack_polarity(route, bytes), 0)
+        let undef_bits = route.undef_bits().add(Op::Load { space: Space::UndefBits, bytes }, &[]);
+        route.lanes.select(undef_bits ^ self.slack_polarity(route, bytes), 0)
     }
 
     pub(super) fn load_word(&self, mut route: Route<'b>, bytes: u8) -> Scalar<'b> {
@@ -159,14 +159,16 @@ impl<'b> Lifter<'b> {
         }
         route.add(Op::Store { space: route.space, bytes }, &[word.bits]);
         if self.tracks_slack(route) {
-            route.slack().add(Op::Store { space: Space::Slack, bytes }, &[free ^ self.slack_polarity(route, bytes)]);
+            route
+                .undef_bits()
+                .add(Op::Store { space: Space::UndefBits, bytes }, &[free ^ self.slack_polarity(route, bytes)]);
         }
     }
 
     /// Makes bytes of an alloca undef.
     pub(super) fn forget(&self, route: Route<'b>, count: u64) {
         for (offset, bytes) in accesses(count) {
-            route.offset(offset).slack().add(Op::Store { space: Space::Slack, bytes }, &[self.word(0)]);
+            route.offset(offset).undef_bits().add(Op::Store { space: Space::UndefBits, bytes }, &[self.word(0)]);
         }
     }
 
@@ -212,8 +214,8 @@ impl<'b> Lifter<'b> {
             );
         }
         let may_have_stored = self.memory.has_stored.get() || self.loop_depth > 0;
-        let is_kernel = self.setting.function.convention == CallingConvention::Kernel;
-        if is_kernel && !(may_have_stored && self.setting.objects.has_flat_segment_pointers) {
+        let is_kernel = self.config.function.convention == CallingConvention::Kernel;
+        if is_kernel && !(may_have_stored && self.config.objects.has_flat_segment_pointers) {
             self.require_global(&value);
         }
         Ok(value)

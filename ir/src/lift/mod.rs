@@ -5,13 +5,13 @@
 //!
 //! - Undefined behaviour is a halt, and the input does not count.
 //! - Poison, undef and the payloads of NaNs leave bits *free*. Each value carries a mask of them, which is constant
-//!   zero wherever there can be none. It ends in a result's [`slack_register`], or in [`Space::Slack`] for a store.
-//! - Where the allowed results are not just a mask, the program computes one of them and sets [`DOUBT`]. Code that
+//!   zero wherever there can be none. It ends in a result's [`undef_bits_register`], or in [`Space::UndefBits`] for a store.
+//! - Where the allowed results are not just a mask, the program computes one of them and sets [`NONDET_REASON`]. Code that
 //!   agrees with it is right; of code that does not, nothing is known.
 //!
-//! The result is thus always one that the IR allows, and without doubt every allowed result is within its slack.
+//! The result is thus always one that the IR allows, and without doubt every allowed result differs only in its free bits.
 //!
-//! [`Space::Slack`]: waveproof_sim::uop::Space::Slack
+//! [`Space::UndefBits`]: waveproof_sim::uop::Space::UndefBits
 
 mod amdgcn;
 mod boundary;
@@ -53,14 +53,14 @@ use waveproof_sim::uop::{Bit, Block, Builder, Halt, HaltKind, Int, Mode, Op, Pro
 
 use self::value::Scalar;
 use self::variables::{Variable, Variables};
-use crate::abi::{Dialect, Interface};
+use crate::abi::{Abi, Interface};
 use crate::{Body, Flags, Function, Instruction, Module, Opcode, Unsupported};
 
 /// At the end: zero, or one more than the index in [`Program::halts`] of a reason to doubt any difference.
-pub const DOUBT: Reg = Temp::Nondeterminism.scalar(0);
+pub const NONDET_REASON: Reg = Temp::Nondeterminism.scalar(0);
 
 /// Where the free bits of the result in a register are at the end.
-pub fn slack_register(result: Reg) -> Reg {
+pub fn undef_bits_register(result: Reg) -> Reg {
     let number = result.numbered().map_or(0, |(_, number)| number);
     Temp::UndefBits.reg(number, result.is_vector())
 }
@@ -80,7 +80,7 @@ pub struct Choices {
     pub signalling_nans: SignallingNans,
     /// Whether `ubfe` and `sbfe` of uniform operands take seven bits of the width, as the scalar instructions do.
     pub has_scalar_fields: bool,
-    /// Counts only with [`Dialect::is_abstract`].
+    /// Counts only with [`Abi::is_abstract`].
     pub pairing: Pairing,
 }
 
@@ -106,10 +106,10 @@ pub struct OpenChoices {
 
 /// A function, with all that its program depends on.
 #[derive(Clone, Debug)]
-pub struct Setting<'m> {
+pub struct LiftConfig<'m> {
     pub module: &'m Module,
     pub function: &'m Function,
-    pub dialect: Dialect,
+    pub abi: Abi,
     pub interface: Interface,
     pub objects: Objects,
     /// For a kernel: the dispatches that it allows, and its hidden arguments.
@@ -126,7 +126,7 @@ const ILL_TYPED: &str = "these types do not fit this operation";
 
 struct Lifter<'b> {
     builder: &'b Builder,
-    setting: &'b Setting<'b>,
+    config: &'b LiftConfig<'b>,
     options: &'b Options,
     body: &'b Body,
     users: &'b [Vec<usize>],
@@ -166,27 +166,27 @@ pub struct Lifted {
 }
 
 /// The instructions that a program's halts and blocks name are indices into [`Body::instructions`].
-pub fn lift(setting: &Setting, options: &Options) -> Result<Lifted, Unsupported> {
-    let body = setting.function.body.as_ref().map_err(Clone::clone)?;
+pub fn lift(config: &LiftConfig, options: &Options) -> Result<Lifted, Unsupported> {
+    let body = config.function.body.as_ref().map_err(Clone::clone)?;
     let unsupported = |reason, at: usize| Unsupported { reason, offset: body.instructions[at].offset };
     let steps = order::of(body).map_err(|reason| unsupported(reason, 0))?;
-    let users = if setting.dialect.is_abstract { body.users_with_undefined_behaviour() } else { body.users() };
+    let users = if config.abi.is_abstract { body.users_with_undefined_behaviour() } else { body.users() };
     let (in_wider_mode, snippets) = (lanes::in_wider_mode(body), RefCell::default());
-    let marked_allocas = if setting.dialect.is_abstract { lifetime::marked_allocas(body) } else { BTreeMap::new() };
+    let marked_allocas = if config.abi.is_abstract { lifetime::marked_allocas(body) } else { BTreeMap::new() };
     // A loop's first pass takes for zero what its end may then set, and so there may be more passes.
     let (mut known, mut loose_stores) = (variables::Known::default(), false);
     loop {
         let builder = Builder::new(options.folding);
         let mut lifter = Lifter {
             builder: &builder,
-            setting,
+            config,
             options,
             body,
             users: &users,
-            fast_math: setting.function.fast_math(),
+            fast_math: config.function.fast_math(),
             has_allocas: body.has_allocas(),
             has_one_return: body.instructions.iter().filter(|it| it.opcode == Opcode::Return).count() == 1,
-            has_undef: body.has_undef() || setting.choices.pairing.has_undef_arguments,
+            has_undef: body.has_undef() || config.choices.pairing.has_undef_arguments,
             undef_uses: Cell::new(0),
             shared_choices: Cell::new(0),
             marked_allocas: &marked_allocas,
@@ -216,7 +216,7 @@ pub fn lift(setting: &Setting, options: &Options) -> Result<Lifted, Unsupported>
 
 impl<'b> Lifter<'b> {
     fn wave(&self) -> Wave {
-        self.setting.dialect.target.wave()
+        self.config.abi.target.wave()
     }
 
     fn word(&self, value: u32) -> Int<'b> {
@@ -234,7 +234,7 @@ impl<'b> Lifter<'b> {
     }
 
     fn mode(&self) -> Mode<'b> {
-        Mode(self.word(self.setting.function.mode(self.setting.dialect.target)))
+        Mode(self.word(self.config.function.mode(self.config.abi.target)))
     }
 
     fn current(&self) -> &'b Instruction {
@@ -268,7 +268,7 @@ impl<'b> Lifter<'b> {
 
     /// Notes that where an active lane meets `condition`, the IR allows other results than ours.
     fn doubt_if(&self, condition: Bit<'b>, reason: &str) {
-        if self.setting.is_exhaustive {
+        if self.config.is_exhaustive {
             self.halt_if(condition, HaltKind::Unmodelled, reason);
         } else if condition.constant() != Some(false) {
             let code = u64::from(self.add_halt(HaltKind::Unmodelled, reason)) + 1;

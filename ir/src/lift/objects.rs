@@ -145,7 +145,7 @@ impl<'b> Lifter<'b> {
     /// The scratch address at which the frame starts.
     pub(super) fn frame(&self) -> Int<'b> {
         if self.is_called() {
-            self.input(STACK_POINTER) >> u64::from(self.setting.dialect.stack_shift())
+            self.input(STACK_POINTER) >> u64::from(self.config.abi.stack_shift())
         } else {
             self.word(0)
         }
@@ -165,7 +165,7 @@ impl<'b> Lifter<'b> {
 
     /// Its scratch address and its size.
     pub(super) fn place_of_alloca(&self, index: usize) -> Option<(Int<'b>, u64)> {
-        let (&(offset, size), start) = (self.setting.objects.places.get(&Root::Alloca(index))?, self.frame());
+        let (&(offset, size), start) = (self.config.objects.places.get(&Root::Alloca(index))?, self.frame());
         let excess = excess_alignment(&self.body.instructions[index]);
         let start = excess.map_or(start, |align| start & u64::from(!(align as u32 - 1)));
         Some((start + offset, size))
@@ -173,14 +173,14 @@ impl<'b> Lifter<'b> {
 
     /// Whether a scratch address is in an alloca or in an argument that is passed on the stack.
     pub(super) fn is_in_own_object(&self, address: Int<'b>) -> Bit<'b> {
-        let allocas = self.setting.objects.places.keys().filter(|it| matches!(it, Root::Alloca(_))).cloned();
-        let roots = allocas.chain((0..self.setting.function.parameters.len()).map(Root::Parameter));
+        let allocas = self.config.objects.places.keys().filter(|it| matches!(it, Root::Alloca(_))).cloned();
+        let roots = allocas.chain((0..self.config.function.parameters.len()).map(Root::Parameter));
         let extents = roots.filter_map(|root| self.extent(&root, Prim::Pointer(PRIVATE)));
         extents.fold(self.bit(false), |any, (start, size)| any | (address - start).lt(size))
     }
 
     pub(super) fn address_of_global(&self, name: &str, ty: &Type) -> Result<Scalar<'b>> {
-        let place = self.setting.objects.places.get(&Root::Global(name.to_owned()));
+        let place = self.config.objects.places.get(&Root::Global(name.to_owned()));
         let &(address, _) = place.ok_or("the address that the compiler gave a global variable is not known")?;
         let prim = ty.prim().filter(|prim| prim.bits() <= 64).ok_or(ILL_TYPED)?;
         Ok(Scalar::constant(self.builder, prim, address.into()))
@@ -211,15 +211,15 @@ impl<'b> Lifter<'b> {
             Root::Alloca(index) => self.place_of_alloca(*index).map(|(start, size)| (in_frame(start), size)),
             Root::Global(name) => {
                 let (&(address, size), is_in_lds) =
-                    (self.setting.objects.places.get(root)?, self.setting.module.globals[name].space == LOCAL);
+                    (self.config.objects.places.get(root)?, self.config.module.globals[name].space == LOCAL);
                 let start = self.builder.long(address);
                 let start = if is_in_lds { start.word(0).join(self.driver().apertures()[0]) } else { start };
                 Some((fit(start, prim.bits()), size))
             }
             Root::Parameter(index) => {
                 let (size, passing) = (
-                    self.setting.function.parameters[*index].facts.pointee.as_ref()?.size(),
-                    &self.setting.interface.arguments[*index],
+                    self.config.function.parameters[*index].facts.pointee.as_ref()?.size(),
+                    &self.config.interface.arguments[*index],
                 );
                 match *passing {
                     Passing::OnStack(offset) => Some((in_frame(self.frame() + u64::from(offset)), size)),
@@ -278,7 +278,7 @@ impl<'b> Lifter<'b> {
                     Instruction { opcode: Opcode::Alloca(ty), facts, .. } => Some(facts.align.unwrap_or(ty.align())),
                     _ => None,
                 },
-                Root::Global(name) => self.setting.module.globals.get(name).map(|it| it.align),
+                Root::Global(name) => self.config.module.globals.get(name).map(|it| it.align),
                 _ => None,
             };
             let Some((start, size)) = self.extent(&root, pointer.prim).filter(|_| own.is_some_and(|own| own < align))

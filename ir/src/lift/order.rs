@@ -7,13 +7,13 @@ use crate::Body;
 
 const MAX_LOOP_DEPTH: usize = 32;
 
-pub enum Step {
+pub enum BlockStep {
     Block(usize),
     /// Its first step is its header.
-    Loop(Vec<Step>),
+    Loop(Vec<BlockStep>),
 }
 
-pub fn of(body: &Body) -> Result<Vec<Step>> {
+pub fn of(body: &Body) -> Result<Vec<BlockStep>> {
     let successors: Vec<&[usize]> =
         body.blocks.iter().map(|block| body.instructions[block.end - 1].successors()).collect();
     if successors.iter().any(|targets| targets.contains(&0)) {
@@ -24,7 +24,7 @@ pub fn of(body: &Body) -> Result<Vec<Step>> {
 
 /// Orders `entry` and what it reaches of `region`, which does not hold it. This is Kosaraju's algorithm, whose
 /// components come out in topological order.
-fn arrange(successors: &[&[usize]], entry: usize, region: &BTreeSet<usize>, depth: usize) -> Result<Vec<Step>> {
+fn arrange(successors: &[&[usize]], entry: usize, region: &BTreeSet<usize>, depth: usize) -> Result<Vec<BlockStep>> {
     let (mut finished, mut stack) = (Vec::new(), vec![(entry, 0)]);
     let mut predecessors: BTreeMap<usize, Vec<usize>> = BTreeMap::from([(entry, Vec::new())]);
     while let Some((block, edge)) = stack.pop() {
@@ -57,11 +57,11 @@ fn arrange(successors: &[&[usize]], entry: usize, region: &BTreeSet<usize>, dept
             return Err("irreducible control flow is not modelled".into());
         }
         steps.push(match members.is_empty() && !predecessors[&header].contains(&header) {
-            true => Step::Block(header),
+            true => BlockStep::Block(header),
             false if depth == MAX_LOOP_DEPTH => {
                 return Err(format!("loops nested over {MAX_LOOP_DEPTH} deep are not modelled"));
             }
-            false => Step::Loop(arrange(successors, header, &members, depth + 1)?),
+            false => BlockStep::Loop(arrange(successors, header, &members, depth + 1)?),
         });
     }
     Ok(steps)

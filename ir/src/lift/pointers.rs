@@ -20,7 +20,7 @@ const MAX_DECLARED_PAGES: usize = 16;
 
 impl<'b> Lifter<'b> {
     pub(super) fn driver(&self) -> Driver<impl Fn(Reg) -> Int<'b>> {
-        Driver { target: self.setting.dialect.target, registers: |reg| self.input(reg) }
+        Driver { target: self.config.abi.target, registers: |reg| self.input(reg) }
     }
 
     /// Checks that an access is defined, and says where it goes.
@@ -67,7 +67,7 @@ impl<'b> Lifter<'b> {
     }
 
     fn check_flat(&self, address: Int<'b>, bytes: u64, reaches: [(u32, Bit<'b>); 3]) {
-        let has_null = self.setting.function.attribute("null_pointer_is_valid").is_some();
+        let has_null = self.config.function.attribute("null_pointer_is_valid").is_some();
         let (is_global, leaves_segment) = (reaches[0].1, address.word(0).gt(u64::from(u32::MAX).saturating_sub(bytes)));
         let is_unmapped = !is_canonical(address.word(1)) | self.bit(!has_null) & address.eq(0);
         self.undefined_if(is_global.select_bit(is_unmapped, leaves_segment), "an address is in no object");
@@ -92,7 +92,7 @@ impl<'b> Lifter<'b> {
                 Space::Global => {
                     let is_ours = (high - (LOG.start >> 32)).lt((IMAGE.end - LOG.start) >> 32);
                     // Before gfx9 global memory is reached by flat and buffer instructions, which see more in an address.
-                    let has_high_half = self.setting.dialect.target.generation() >= Generation::Gfx9;
+                    let has_high_half = self.config.abi.target.generation() >= Generation::Gfx9;
                     let is_too_high = if has_high_half { self.bit(false) } else { high.ge(ADDRESS_LIMIT >> 32) };
                     is_ours & !self.is_in_variable(route.address, bytes) | is_too_high
                 }
@@ -118,15 +118,15 @@ impl<'b> Lifter<'b> {
     }
 
     pub(super) fn is_called(&self) -> bool {
-        matches!(self.setting.function.convention, CallingConvention::C | CallingConvention::Graphics)
+        matches!(self.config.function.convention, CallingConvention::C | CallingConvention::Graphics)
     }
 
     /// The runtime gives a kernel only pointers to LDS that it has allocated.
     pub(super) fn check_lds_argument(&self, values: &[Scalar<'b>]) {
-        let is_kernel = self.setting.function.convention == CallingConvention::Kernel;
-        let limit = if self.setting.dialect.target.has(Feature::Cdna4) { 160 << 10 } else { 64 << 10 };
+        let is_kernel = self.config.function.convention == CallingConvention::Kernel;
+        let limit = if self.config.abi.target.has(Feature::Cdna4) { 160 << 10 } else { 64 << 10 };
         if let (true, [pointer @ Scalar { prim: Prim::Pointer(LOCAL), .. }]) = (is_kernel, values) {
-            let may_be_null = self.bit(self.setting.dialect.target.generation() > Generation::Gfx6);
+            let may_be_null = self.bit(self.config.abi.target.generation() > Generation::Gfx6);
             self.undefined_if(
                 pointer.bits.ge(limit) & !(may_be_null & pointer.bits.eq(!0)),
                 "an argument is beyond LDS",
@@ -135,7 +135,7 @@ impl<'b> Lifter<'b> {
     }
 
     fn is_in_variable(&self, address: Int<'b>, bytes: u64) -> Bit<'b> {
-        let variables = self.setting.objects.variables.iter();
+        let variables = self.config.objects.variables.iter();
         let starts = variables.filter_map(|it| Some((it.start, (it.end - it.start).checked_sub(bytes)?)));
         starts.fold(self.bit(false), |any, (start, last)| any | (address - start).le(last))
     }
@@ -156,7 +156,7 @@ impl<'b> Lifter<'b> {
 
     /// Whether it is ruled out because null is in no object, or because none takes half of LDS's or scratch's addresses.
     pub(super) fn leaves_any_flat_object(&self, from: Int<'b>, to: Int<'b>) -> Bit<'b> {
-        let has_null = self.setting.function.attribute("null_pointer_is_valid").is_some();
+        let has_null = self.config.function.attribute("null_pointer_is_valid").is_some();
         let [shared, private] = self.driver().in_apertures(from.word(1));
         self.bit(!has_null) & (from.eq(0) ^ to.eq(0)) | (shared | private) & (to - from + (1 << 31)).word(1).ne(0)
     }

@@ -70,7 +70,7 @@ impl Oracle {
 
 impl<'b> Lifter<'b> {
     pub(super) fn pairing(&self) -> Option<&'b Pairing> {
-        self.setting.dialect.is_abstract.then_some(&self.setting.choices.pairing)
+        self.config.abi.is_abstract.then_some(&self.config.choices.pairing)
     }
 
     fn is_gate(&self, owner: usize, state: u32) -> Bit<'b> {
@@ -82,7 +82,7 @@ impl<'b> Lifter<'b> {
         let Some(pairing) = self.pairing().filter(|it| it.open_arguments.get(parameter) == Some(&true)) else {
             return [self.bit(false); 2];
         };
-        let function = self.setting.function;
+        let function = self.config.function;
         let is_uniform = function.convention == CallingConvention::Kernel
             || function.parameters[parameter].facts.flags.has(Flags::INREG);
         let is_hit = !self.builder.read(Oracle::Element.register(parameter, element, !is_uniform)).bit(0);
@@ -230,7 +230,7 @@ impl<'b> Lifter<'b> {
     /// Whether it points to memory that was there before the call.
     fn is_foreign(&self, address: &Operand) -> bool {
         let is_given = |root: &Root| match root {
-            Root::Global(name) => self.setting.module.globals.get(name).is_some_and(|it| it.bytes.is_none()),
+            Root::Global(name) => self.config.module.globals.get(name).is_some_and(|it| it.bytes.is_none()),
             _ => matches!(root, Root::Parameter(_) | Root::Unknown),
         };
         self.body.roots(address).iter().all(is_given)
@@ -294,7 +294,7 @@ impl<'b> Lifter<'b> {
         match shadow {
             Shadow::StoredPoison => [self.variables.get(SHOWED_POISON); 2],
             Shadow::Poison(reg) => {
-                let pieces = self.setting.interface.result.iter().filter(|piece| piece.place == Place::Reg(reg));
+                let pieces = self.config.interface.result.iter().filter(|piece| piece.place == Place::Reg(reg));
                 let state = |(n, piece): (usize, &Piece)| {
                     let element = result[piece.element];
                     element.poison.select(u64::from(Shadow::POISON), self.is_undef(element).int()) << (2 * n as u64)

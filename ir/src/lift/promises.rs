@@ -15,10 +15,10 @@ use crate::{Attributes, Facts, Flags, Instruction, Opcode, Operand, Prim, Root};
 impl<'b> Lifter<'b> {
     /// Those about the work-group of a kernel.
     pub(super) fn keep_entry_promises(&self) {
-        let function = self.setting.function;
+        let function = self.config.function;
         // Code is tried only on groups that are not too large, but they may be too small.
         let has_least = function.required_group_size.is_none() && function.group_sizes()[0] > 1;
-        if self.pairing().is_none() && !has_least || self.setting.descriptor.is_none() {
+        if self.pairing().is_none() && !has_least || self.config.descriptor.is_none() {
             return;
         }
         let sizes = [0, 1, 2].map(|axis| self.input(Reg::Dispatch(Dispatch::GroupSize(axis))));
@@ -45,7 +45,7 @@ impl<'b> Lifter<'b> {
     }
 
     fn is_invalid_null(&self, pointer: Scalar<'b>) -> waveproof_sim::uop::Bit<'b> {
-        let is_valid = self.setting.function.attribute("null_pointer_is_valid").is_some();
+        let is_valid = self.config.function.attribute("null_pointer_is_valid").is_some();
         self.bit(pointer.prim == Prim::Pointer(FLAT) && !is_valid) & pointer.bits.eq(0)
     }
 
@@ -77,10 +77,10 @@ impl<'b> Lifter<'b> {
 
     /// One entry for each kind of memory that it may be.
     fn allowed_effects(&self, root: &Root) -> Vec<Effects> {
-        let function = self.setting.function;
+        let function = self.config.function;
         match root {
             Root::Parameter(index) => vec![function.effects_through(*index)],
-            Root::Global(name) if self.setting.module.globals.get(name).is_none_or(|it| it.bytes.is_none()) => {
+            Root::Global(name) if self.config.module.globals.get(name).is_none_or(|it| it.bytes.is_none()) => {
                 vec![function.effects_on(Memory::Other)]
             }
             Root::Unknown => [function.effects_on(Memory::Other), function.effects_on(Memory::Arguments)]
@@ -92,7 +92,7 @@ impl<'b> Lifter<'b> {
     }
 
     fn keep_uncaptured(&self, value: &Operand) {
-        let parameters = &self.setting.function.parameters;
+        let parameters = &self.config.function.parameters;
         let is_private =
             |root: &Root| matches!(root, Root::Parameter(index) if parameters[*index].captures() == "none");
         if matches!(value.ty.prim(), Some(Prim::Pointer(_))) && self.body.roots(value).iter().all(is_private) {
@@ -101,7 +101,7 @@ impl<'b> Lifter<'b> {
     }
 
     pub(super) fn keep_return_promises(&self, instruction: &Instruction) -> Result<()> {
-        let function = self.setting.function;
+        let function = self.config.function;
         let is_barred = function.attribute("noreturn").is_some();
         self.undefined_if(self.bit(is_barred), "a `noreturn` function returns");
         let Some(operand) = instruction.operands.first() else { return Ok(()) };

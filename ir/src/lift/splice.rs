@@ -70,7 +70,7 @@ impl<'b> Lifter<'b> {
     }
 
     fn assemble(&self, code: &str, edit: impl FnOnce(&mut Module)) -> Result<Program> {
-        let target = self.setting.dialect.target;
+        let target = self.config.abi.target;
         let request = TargetRequest::from(target);
         let mnemonic = code.split(' ').next().unwrap_or(code);
         let mut module =
@@ -80,7 +80,7 @@ impl<'b> Lifter<'b> {
         // A function's compiled form has its caller's scratch, which a buffer may turn out to be.
         let has_stack = self.is_called() && self.pairing().is_none();
         let scratch = scratch.into_iter().filter(|_| !has_stack);
-        let fixed = scratch.chain([(Reg::Mode, self.setting.function.mode(target))]).collect();
+        let fixed = scratch.chain([(Reg::Mode, self.config.function.mode(target))]).collect();
         let probe = if self.pairing().is_some() { Probe::Off } else { Probe::Before };
         let environment =
             Environment { probe, frame_bytes: has_stack.then_some(FRAME_BYTES as u32), ..Environment::default() };

@@ -20,7 +20,7 @@ use serde_json::Value;
 pub use skipped::{Omission, Skipped, UnreadCheck, is_test, read_or_skip};
 use waveproof_checker::contract::Request;
 use waveproof_checker::proof::Settings;
-use waveproof_checker::refine::{Original, Refined, parse_compiled};
+use waveproof_checker::refine::{IrFunction, Refined, parse_compiled};
 use waveproof_checker::{Assembly, Options, Report, Verdict, linkage};
 use waveproof_ir as ir;
 use waveproof_sim::asm::{self, TargetRequest};
@@ -185,16 +185,16 @@ impl Test {
         options: &Options,
     ) -> Outcome {
         let run = &self.runs[case.runs[0]];
-        let original = Original::new(&self.ir, &self.ir.functions[case.function], &run.origin);
+        let original = IrFunction::new(&self.ir, &self.ir.functions[case.function], &run.origin);
         let unknown = |reason| Report { name: self.name_of(case).to_owned(), ..Report::new(Verdict::Unknown, reason) };
         let mut compared_with = None;
         let report = self.with_code(case, |code| {
-            let Refined { report, is_beyond_us, .. } = original.check(code, &Request::default(), options)?;
+            let Refined { report, is_unsupported, .. } = original.check(code, &Request::default(), options)?;
             let report = match case.code {
                 Code::Compiled(..) => linkage::add_to(report, &self.ir, code, options),
                 _ => report,
             };
-            let Some((test, other, name)) = fallback.filter(|_| is_beyond_us) else { return Ok(report) };
+            let Some((test, other, name)) = fallback.filter(|_| is_unsupported) else { return Ok(report) };
             Ok(match test.with_code(other, |other| original.compare([other, code], options)) {
                 Ok(compared) if compared.verdict < Verdict::Unknown => {
                     let reason = format!("{}, against {name} and not the IR, since {}", compared.reason, report.reason);

@@ -38,7 +38,7 @@ impl Checker for RewriteChecker {
         if let Some(check) = passed().get(&key) {
             return check.clone();
         }
-        let check = match claim(rewrite).settle(&self.options) {
+        let check = match claim(rewrite).check(&self.options) {
             None => return Check::Unknown("what is assumed of its inputs is contradictory".into()),
             Some(report) => match report.verdict {
                 Verdict::Proved => Check::Proved,

@@ -53,7 +53,7 @@ impl Claim {
     }
 
     /// `None` if no input meets the assumptions.
-    pub fn settle(&self, options: &Options) -> Option<Report> {
+    pub fn check(&self, options: &Options) -> Option<Report> {
         let sides = self.subjects();
         let is_mentioned = |format: &Format| {
             self.sides.iter().flatten().any(|it| it.mnemonic.ends_with(&format!("_f{}", format.bits())))

@@ -52,7 +52,7 @@ const OF_MASK: [&str; 3] = ["(X & exec & -exec) != 0", "(X & exec) == exec", "(X
 pub fn infer(rule: &Arc<Rule>, targets: &[Target], options: &Options) -> Option<String> {
     let options = &Options { trials: options.trials.or(Some(TRIALS)), ..*options };
     let mut failing = instances(rule, targets)?.distinct;
-    failing.retain(|instance| instance.claim.settle(options).is_some_and(|report| report.verdict != Verdict::Proved));
+    failing.retain(|instance| instance.claim.check(options).is_some_and(|report| report.verdict != Verdict::Proved));
     let variant = failing.first()?.variant.clone();
     // What is assumed of a register is seldom known of it, so constants and exec come first.
     [false, true].into_iter().find_map(|with_registers| {
@@ -156,7 +156,7 @@ impl Search<'_> {
             claim
                 .assumptions
                 .extend(conjunction.iter().map(|&atom| Assumption::new(format!("atom {atom}"), exprs[atom].clone())));
-            let Some(report) = claim.settle(self.options) else { continue };
+            let Some(report) = claim.check(self.options) else { continue };
             if let Some(found) = report.counterexample {
                 self.refuted.push(exprs.iter().map(|atom| is_met(atom, &found.state)).collect());
                 return Some(false);
@@ -172,7 +172,7 @@ impl Search<'_> {
             let all = |atoms: &[usize]| atoms.iter().map(|&atom| exprs[atom].clone()).fold(Expr::Number(1), Expr::and);
             let alone = others.iter().map(|other| all(other).negated()).fold(all(conjunction), Expr::and);
             let claim = Claim::that(instance.claim.target, alone.and(instance.claim.unmet().negated()).negated());
-            claim.settle(self.options).is_some_and(|it| it.verdict == Verdict::Proved)
+            claim.check(self.options).is_some_and(|it| it.verdict == Verdict::Proved)
         };
         !others.is_empty() && self.instances.iter().zip(&self.exprs).all(covers)
     }

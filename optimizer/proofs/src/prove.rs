@@ -68,7 +68,7 @@ fn prove_one(rule: &Arc<Rule>, targets: &[Target], options: &Options) -> Result<
     }
     let (mut worst, mut trials, mut settled) = (None::<Report>, 0, 0);
     for instance in &all.distinct {
-        let Some(report) = instance.claim.settle(options) else { continue };
+        let Some(report) = instance.claim.check(options) else { continue };
         (trials, settled) = (trials + report.trials, settled + 1);
         if report.verdict > worst.as_ref().map_or(Verdict::Proved, |worst| worst.verdict) {
             worst = Some(in_terms_of_rule(report, instance));
@@ -140,7 +140,7 @@ fn can_be_encoded(variant: &Variant) -> bool {
 /// other constants.
 pub fn witness(variant: &Variant, options: &Options) -> Option<Vec<Option<Value>>> {
     let all = variant.clauses.iter().map(|clause| clause.holds.clone()).fold(Expr::Number(1), Expr::and);
-    let state = Claim::that(variant.target, all.negated()).settle(options)?.counterexample?.state;
+    let state = Claim::that(variant.target, all.negated()).check(options)?.counterexample?.state;
     let value = |variable: &Variable| match variable.class {
         Class::Constant => Some(Value::Constant(value_of(&state, variable.regs))),
         _ => Some(Value::Regs(variable.regs)),

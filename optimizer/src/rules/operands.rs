@@ -46,7 +46,7 @@ pub(super) fn parse(text: &Text, target: Target) -> Result<Parsed, Diagnostic> {
     let (mut shown, mut operands) = (Vec::new(), Vec::new());
     for (index, (item, place)) in items.iter().zip(places).enumerate() {
         let (open, inner, close) = unwrap(item);
-        shown.push(format!("{open}{}{close}", stand_in(index, place, target)));
+        shown.push(format!("{open}{}{close}", asm_stub(index, place, target)));
         operands.push((written(inner, place, bare, target)?, place));
     }
     // The encoding is chosen afresh for each match, so only an extension counts.
@@ -55,7 +55,7 @@ pub(super) fn parse(text: &Text, target: Target) -> Result<Parsed, Diagnostic> {
     Ok(Parsed { text: text.clone(), instruction: instruction.map_err(|error| text.error(error.message()))?, operands })
 }
 
-fn stand_in(index: usize, place: Place, target: Target) -> String {
+fn asm_stub(index: usize, place: Place, target: Target) -> String {
     let vcc = RegRange { first: Reg::VccLo, count: place.words };
     match place {
         Place { takes_vgpr: true, words, .. } => RegRange { first: Reg::V(32 * index as u8), count: words }.to_string(),

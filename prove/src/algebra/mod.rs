@@ -26,10 +26,10 @@ const MAX_SHIFT: u32 = 100;
 
 struct Meaning {
     range: RangeInclusive<i128>,
-    kind: Kind,
+    kind: AtomKind,
 }
 
-enum Kind {
+enum AtomKind {
     Term(#[cfg_attr(not(test), expect(dead_code, reason = "the tests evaluate atoms"))] Id),
     /// The dividend, and the log of the divisor.
     Floor(Polynomial, u32),
@@ -72,7 +72,7 @@ impl Algebra {
         for (id, node) in new.into_iter().rev() {
             let known = if node.ty == Type::Word { node.known.ones.into()..=node.known.max().into() } else { 0..=1 };
             // Nothing is computed from a double's atom, which only keeps it apart from the others.
-            let value = self.derive(graph, id).unwrap_or_else(|| self.atom(known, Kind::Term(id)));
+            let value = self.derive(graph, id).unwrap_or_else(|| self.atom(known, AtomKind::Term(id)));
             self.work += WORK_PER_MONOMIAL * (value.monomials() as u64 + 2);
             let (quotient, rest) = value.divide(32);
             // A word is below 2^32, which the ranges of its atoms may not show.
@@ -203,14 +203,14 @@ impl Algebra {
         if zeros > 0 {
             return self.floor(&rest.divide(zeros).0, bits - zeros);
         }
-        self.flattened(rest, bits).or_else(|| Some(self.atom(range, Kind::Floor(rest.clone(), bits))))
+        self.flattened(rest, bits).or_else(|| Some(self.atom(range, AtomKind::Floor(rest.clone(), bits))))
     }
 
     /// ⌊(⌊p / 2^j⌋ + q) / 2^k⌋ is ⌊(p + 2^j q) / 2^(j + k)⌋.
     fn flattened(&mut self, rest: &Polynomial, bits: u32) -> Option<Polynomial> {
         let floors = rest.summands().filter_map(|atom| match &self.meaning(atom).kind {
-            Kind::Floor(inner, shift) => Some((atom, inner, *shift)),
-            Kind::Term(_) => None,
+            AtomKind::Floor(inner, shift) => Some((atom, inner, *shift)),
+            AtomKind::Term(_) => None,
         });
         let [(atom, inner, shift)] = floors.collect::<Vec<_>>()[..] else { return None };
         let total = Some(bits + shift).filter(|&total| total <= MAX_SHIFT)?;
@@ -226,7 +226,7 @@ impl Algebra {
         &self.atoms[atom as usize - 1]
     }
 
-    fn atom(&mut self, range: RangeInclusive<i128>, kind: Kind) -> Polynomial {
+    fn atom(&mut self, range: RangeInclusive<i128>, kind: AtomKind) -> Polynomial {
         self.atoms.push(Meaning { range, kind });
         Polynomial::atom(self.atoms.len() as Atom)
     }

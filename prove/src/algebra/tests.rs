@@ -69,8 +69,8 @@ fn each_polynomial_has_the_value_of_its_term() {
             };
             for meaning in &algebra.atoms {
                 let value = match &meaning.kind {
-                    super::Kind::Term(id) => values[id.index()],
-                    super::Kind::Floor(dividend, bits) => value_of(dividend, &atoms).unwrap() >> bits,
+                    super::AtomKind::Term(id) => values[id.index()],
+                    super::AtomKind::Floor(dividend, bits) => value_of(dividend, &atoms).unwrap() >> bits,
                 };
                 assert!(meaning.range.contains(&value), "{graph:?} on {inputs:x?}");
                 atoms.push(value);

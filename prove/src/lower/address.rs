@@ -51,9 +51,9 @@ impl Address {
 
 impl<'t> Lowering<'_, 't> {
     pub(super) fn address(&mut self, access: &Access, lane: Id) -> Lowered<Address> {
-        // The slack of a global byte is at the byte's own address.
+        // The free bits of a global byte are at the byte's own address.
         let space = match access.op.space().expect("an access has a space") {
-            Space::Slack => Space::Global,
+            Space::UndefBits => Space::Global,
             space => space,
         };
         let low = self.term(access.args[0], lane)?;
@@ -115,7 +115,7 @@ impl<'t> Lowering<'_, 't> {
         let is_foreign = match space {
             Space::Global => !self.may_lead_to_own(space, words[1]),
             Space::Scratch => self.frame()?.is_some() && !self.may_lead_to_own(space, words[0]),
-            Space::Lds | Space::Attribute | Space::Slack => false,
+            Space::Lds | Space::Attribute | Space::UndefBits => false,
         };
         let address = Address { space, anchor, offset: 0, bank, is_foreign }.plus(offset);
         self.addresses.known.insert((space, words), address);

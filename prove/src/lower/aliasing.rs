@@ -55,7 +55,7 @@ impl<'a, 't> Lowering<'a, 't> {
         pairs.filter(move |pair| {
             let [a, b] = pair.map(|made| made.access.op.space());
             a == b
-                && a != Some(Space::Slack)
+                && a != Some(Space::UndefBits)
                 && pair[0].step != pair[1].step
                 && model.keeps_apart(side, pair.map(Made::site))
         })

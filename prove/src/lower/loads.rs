@@ -97,7 +97,7 @@ impl<'t> Lowering<'_, 't> {
     }
 
     fn byte(&mut self, load: &Access, address: Address, lane: Id) -> Lowered<Int<'t>> {
-        if load.op.space() == Some(Space::Slack) {
+        if load.op.space() == Some(Space::UndefBits) {
             // It starts as zero. A lane that would see another's has loaded that lane's store, which is a race.
             return Ok(self.stored(load.previous, &[lane], address)?.1);
         }

@@ -17,9 +17,9 @@ impl Lowering<'_, '_> {
     pub(super) fn compare_stores(&mut self, lane: Id) -> Lowered<()> {
         let claim = self.claim;
         let spaces: BTreeSet<Space> = claim.runs.iter().flat_map(|run| run.histories.keys().copied()).collect();
-        let slack = claim.runs.each_ref().map(|run| run.histories.get(&Space::Slack).copied());
-        let is_looser = slack[1].is_some() && slack[0] != slack[1];
-        for space in spaces.into_iter().filter(|&space| space != Space::Slack) {
+        let undef_bits = claim.runs.each_ref().map(|run| run.histories.get(&Space::UndefBits).copied());
+        let is_looser = undef_bits[1].is_some() && undef_bits[0] != undef_bits[1];
+        for space in spaces.into_iter().filter(|&space| space != Space::UndefBits) {
             let histories = claim.runs.each_ref().map(|run| run.histories.get(&space).copied());
             if space == Space::Global {
                 self.keep_reserved_memory(histories, lane)?;
@@ -30,7 +30,7 @@ impl Lowering<'_, '_> {
             match histories {
                 _ if is_looser && space != Space::Global => return Err(unlike_stores()),
                 _ if histories.iter().flatten().all(|&last| !claim.accesses.stores[last].after_atomic) => {
-                    self.compare_bytes(histories, if space == Space::Global { slack } else { [None; 2] }, lane)?;
+                    self.compare_bytes(histories, if space == Space::Global { undef_bits } else { [None; 2] }, lane)?;
                     self.compare_order(space, lane)?;
                 }
                 [Some(before), Some(after)] if !is_looser => self.memory.owed.push([before, after]),
@@ -70,8 +70,8 @@ impl Lowering<'_, '_> {
         std::iter::successors(store(history), |later| store(later.previous)).collect()
     }
 
-    /// `slack` has the bits that each side leaves free. AFTER may leave free only those that BEFORE does.
-    fn compare_bytes(&mut self, histories: [History; 2], slack: [History; 2], lane: Id) -> Lowered<()> {
+    /// `undef_bits` has the bits that each side leaves free. AFTER may leave free only those that BEFORE does.
+    fn compare_bytes(&mut self, histories: [History; 2], undef_bits: [History; 2], lane: Id) -> Lowered<()> {
         let mut seen = FxHashSet::default();
         for store in histories.map(|history| self.stores(history)).concat() {
             let active = self.bit(store.args[2], lane)?;
@@ -84,10 +84,10 @@ impl Lowering<'_, '_> {
                 if is_observed.constant() != Some(false) && seen.insert((address, is_observed.id())) {
                     let (is_stored, before) = self.stored(histories[0], &[lane], address)?;
                     let (is_still_stored, after) = self.stored(histories[1], &[lane], address)?;
-                    let free = self.stored(slack[0], &[lane], address)?.1;
-                    let unequal = match slack {
+                    let free = self.stored(undef_bits[0], &[lane], address)?.1;
+                    let unequal = match undef_bits {
                         [None, None] => before.ne(after),
-                        _ => (((before ^ after) | self.stored(slack[1], &[lane], address)?.1) & !free).ne(0),
+                        _ => (((before ^ after) | self.stored(undef_bits[1], &[lane], address)?.1) & !free).ne(0),
                     };
                     differs = differs | is_observed & ((is_stored ^ is_still_stored) & free.ne(0xff) | unequal);
                 }

@@ -35,7 +35,10 @@ impl Access<'_> {
 
     /// Calls `visit(wave, lane, address)` for each lane that takes part, in rising order.
     #[inline(always)]
-    pub fn for_each(&self, mut visit: impl FnMut(usize, usize, u64) -> Result<(), Fault>) -> Result<(), Fault> {
+    pub fn for_each(
+        &self,
+        mut visit: impl FnMut(usize, usize, u64) -> Result<(), MemoryError>,
+    ) -> Result<(), MemoryError> {
         for (wave, &lanes) in self.active.iter().enumerate() {
             for lane in set_bits(lanes) {
                 visit(wave, lane, self.address(wave, lane))?;
@@ -72,31 +75,31 @@ impl Update<'_> {
 
 /// An access that ends the whole run.
 #[derive(Clone, Debug, PartialEq, Eq)]
-pub struct Fault {
+pub struct MemoryError {
     pub reason: String,
     /// The engine fills this in.
     pub instruction: usize,
 }
 
-impl Fault {
+impl MemoryError {
     #[cold]
-    pub fn new(reason: String) -> Fault {
-        Fault { reason, instruction: 0 }
+    pub fn new(reason: String) -> MemoryError {
+        MemoryError { reason, instruction: 0 }
     }
 }
 
 /// The memory of a machine's waves. Each says its own `wave`, so they may or may not share it.
 pub trait Memory {
     /// Sets `out` in the lanes that take part. It is zero in the others, and stays so.
-    fn load(&mut self, access: &Access, out: Column) -> Result<(), Fault>;
+    fn load(&mut self, access: &Access, out: Column) -> Result<(), MemoryError>;
 
-    fn store(&mut self, access: &Access, value: Column) -> Result<(), Fault>;
+    fn store(&mut self, access: &Access, value: Column) -> Result<(), MemoryError>;
 
     /// Applies `update` to each lane's word or two, in one indivisible step.
-    fn update(&mut self, access: &Access, update: &Update) -> Result<(), Fault>;
+    fn update(&mut self, access: &Access, update: &Update) -> Result<(), MemoryError>;
 
     /// `values` has the active lanes, each with its value.
-    fn emit(&mut self, wave: usize, event: Event, values: Vec<(u8, u32)>) -> Result<(), Fault>;
+    fn emit(&mut self, wave: usize, event: Event, values: Vec<(u8, u32)>) -> Result<(), MemoryError>;
 
     /// Called as a wave reaches a barrier. True if it has no other wave to wait for.
     fn passes_barrier(&mut self, wave: usize) -> bool;
@@ -106,25 +109,25 @@ pub trait Memory {
 pub struct NoMemory;
 
 impl NoMemory {
-    fn refuse() -> Result<(), Fault> {
-        Err(Fault::new("there is no memory".into()))
+    fn refuse() -> Result<(), MemoryError> {
+        Err(MemoryError::new("there is no memory".into()))
     }
 }
 
 impl Memory for NoMemory {
-    fn load(&mut self, _: &Access, _: Column) -> Result<(), Fault> {
+    fn load(&mut self, _: &Access, _: Column) -> Result<(), MemoryError> {
         NoMemory::refuse()
     }
 
-    fn store(&mut self, _: &Access, _: Column) -> Result<(), Fault> {
+    fn store(&mut self, _: &Access, _: Column) -> Result<(), MemoryError> {
         NoMemory::refuse()
     }
 
-    fn update(&mut self, _: &Access, _: &Update) -> Result<(), Fault> {
+    fn update(&mut self, _: &Access, _: &Update) -> Result<(), MemoryError> {
         NoMemory::refuse()
     }
 
-    fn emit(&mut self, _: usize, _: Event, _: Vec<(u8, u32)>) -> Result<(), Fault> {
+    fn emit(&mut self, _: usize, _: Event, _: Vec<(u8, u32)>) -> Result<(), MemoryError> {
         NoMemory::refuse()
     }
 

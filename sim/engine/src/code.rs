@@ -54,7 +54,7 @@ pub struct Home(pub(super) Slot);
 /// Straight-line code.
 #[derive(Debug, Default)]
 pub(super) struct Steps {
-    pub list: Vec<Step>,
+    pub list: Vec<PlanStep>,
     /// Those of all its chains.
     pub links: Vec<Link>,
 }
@@ -62,21 +62,21 @@ pub(super) struct Steps {
 impl Steps {
     /// The last link, if the last step is a chain over this many lanes.
     pub fn last_link(&self, over: usize) -> Option<&Link> {
-        self.links.last().filter(|_| matches!(self.list.last(), Some(&Step::Chain { lanes, .. }) if lanes == over))
+        self.links.last().filter(|_| matches!(self.list.last(), Some(&PlanStep::Chain { lanes, .. }) if lanes == over))
     }
 
     pub fn push_link(&mut self, link: Link, over: usize) {
         let index = self.links.len();
         self.links.push(link);
         match self.list.last_mut() {
-            Some(Step::Chain { links, lanes }) if *lanes == over => links.end += 1,
-            _ => self.list.push(Step::Chain { links: index..index + 1, lanes: over }),
+            Some(PlanStep::Chain { links, lanes }) if *lanes == over => links.end += 1,
+            _ => self.list.push(PlanStep::Chain { links: index..index + 1, lanes: over }),
         }
     }
 }
 
 #[derive(Debug)]
-pub(super) enum Step {
+pub(super) enum PlanStep {
     Chain {
         links: Range<usize>,
         lanes: usize,

@@ -20,7 +20,7 @@ mod row;
 mod schedule;
 mod simd;
 
-pub use access::{Access, Fault, Memory, NoMemory, Update};
+pub use access::{Access, Memory, MemoryError, NoMemory, Update};
 pub use code::{Code, Home};
 pub use machine::{Machine, Status};
 pub use row::{Column, Row, WAVES, Words, set_bits};

@@ -63,23 +63,23 @@ fn word_action(op: Op) -> Option<Action> {
 
 /// Links of one kind can follow each other.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(super) enum Kind {
+pub(super) enum LinkKind {
     Rows,
     Columns,
     /// Columns of f32, rounded to nearest.
     Floats,
 }
 
-impl Kind {
+impl LinkKind {
     /// `None` if `op` cannot be a link.
-    pub fn of(op: Op, uniform: bool, rounds_to_nearest: bool) -> Option<Kind> {
+    pub fn of(op: Op, uniform: bool, rounds_to_nearest: bool) -> Option<LinkKind> {
         match op {
             Op::Float(FloatOp::Add | FloatOp::Mul | FloatOp::Fma, Format::F32) => {
-                (!uniform && rounds_to_nearest).then_some(Kind::Floats)
+                (!uniform && rounds_to_nearest).then_some(LinkKind::Floats)
             }
             _ if op != Op::Select && word_action(op).is_none() => None,
-            _ if uniform => Some(Kind::Rows),
-            _ => (op.result_type() != Type::Bit).then_some(Kind::Columns),
+            _ if uniform => Some(LinkKind::Rows),
+            _ => (op.result_type() != Type::Bit).then_some(LinkKind::Columns),
         }
     }
 }

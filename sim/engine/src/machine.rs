@@ -5,9 +5,9 @@ use std::sync::Arc;
 use waveproof_reg::Reg;
 use waveproof_uop::{BlockId, Ending, Op, Terminator};
 
-use super::code::{BlockCode, Code, Home, Operation, Slot, Step, Steps};
+use super::code::{BlockCode, Code, Home, Operation, PlanStep, Slot, Steps};
 use super::kernels::Kernel;
-use super::{Access, Column, Fault, Memory, NoMemory, Row, Simd, Update, WAVES, Words, chain, kernels, set_bits};
+use super::{Access, Column, Memory, MemoryError, NoMemory, Row, Simd, Update, WAVES, Words, chain, kernels, set_bits};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Status {
@@ -144,12 +144,12 @@ impl Machine {
     }
 
     /// Runs until no wave can go on.
-    pub fn run(&mut self, memory: &mut dyn Memory) -> Result<(), Fault> {
+    pub fn run(&mut self, memory: &mut dyn Memory) -> Result<(), MemoryError> {
         self.run_blocks(memory, u64::MAX).map(|_| ())
     }
 
     /// Runs at most `count` blocks, and returns the last of them, if there was any to run.
-    pub fn run_blocks(&mut self, memory: &mut dyn Memory, count: u64) -> Result<Option<BlockId>, Fault> {
+    pub fn run_blocks(&mut self, memory: &mut dyn Memory, count: u64) -> Result<Option<BlockId>, MemoryError> {
         let (code, mut last) = (Arc::clone(&self.code), None);
         self.simd.run(
             #[inline(always)]
@@ -165,7 +165,7 @@ impl Machine {
     }
 
     #[inline(always)]
-    fn run_block(&mut self, code: &Code, id: BlockId, waves: u16, memory: &mut dyn Memory) -> Result<(), Fault> {
+    fn run_block(&mut self, code: &Code, id: BlockId, waves: u16, memory: &mut dyn Memory) -> Result<(), MemoryError> {
         let BlockCode { terminator, instructions, work, ref steps } = code.blocks[id];
         self.running = waves;
         if self.fewest_steps_left < instructions {
@@ -197,25 +197,27 @@ impl Machine {
     }
 
     #[inline(always)]
-    fn run_steps(&mut self, steps: &Steps, memory: &mut dyn Memory) -> Result<(), Fault> {
+    fn run_steps(&mut self, steps: &Steps, memory: &mut dyn Memory) -> Result<(), MemoryError> {
         let mut list = steps.list.iter();
         while let Some(step) = list.next() {
             match step {
-                Step::Chain { links, lanes } => {
+                PlanStep::Chain { links, lanes } => {
                     _ = chain::run(self.simd, &self.rows, &steps.links[links.clone()], *lanes)
                 }
-                Step::Attempt { links, instead_of } => {
+                PlanStep::Attempt { links, instead_of } => {
                     if chain::run(self.simd, &self.rows, &steps.links[links.clone()], self.code.wave.lanes()) {
                         list.nth(instead_of - 1);
                     }
                 }
-                Step::Single(operation @ Operation { kernel: Some(kernel), .. }) => self.compute(operation, *kernel),
-                Step::Single(Operation { op: Op::Halt(reason), args, .. }) => {
+                PlanStep::Single(operation @ Operation { kernel: Some(kernel), .. }) => {
+                    self.compute(operation, *kernel)
+                }
+                PlanStep::Single(Operation { op: Op::Halt(reason), args, .. }) => {
                     self.stop(Row::to_mask(self.row(args[0][0]).get()), Status::Halted(*reason as usize));
                 }
-                Step::Single(operation) => self
+                PlanStep::Single(operation) => self
                     .cross_lanes(operation, memory)
-                    .map_err(|fault| Fault { instruction: operation.origin as usize, ..fault })?,
+                    .map_err(|fault| MemoryError { instruction: operation.origin as usize, ..fault })?,
             }
         }
         Ok(())
@@ -257,7 +259,7 @@ impl Machine {
     }
 
     #[inline(never)]
-    fn cross_lanes(&self, operation: &Operation, memory: &mut dyn Memory) -> Result<(), Fault> {
+    fn cross_lanes(&self, operation: &Operation, memory: &mut dyn Memory) -> Result<(), MemoryError> {
         let arg = |n: usize| self.column(operation.args[n][0]);
         let out = self.column(operation.out[0]);
         let clear = |column: Column| column.0.iter().for_each(|row| row.set([0; WAVES]));

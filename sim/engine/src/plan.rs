@@ -7,7 +7,7 @@ use waveproof_reg::{Reg, Wave};
 use waveproof_uop::{Block, Id, MAX_ARGS, Node, Op, RegSet, Type};
 
 use super::code::{Code, Slot};
-use super::link::Kind;
+use super::link::LinkKind;
 
 /// About how many times longer an operation takes when each lane goes to memory.
 const MEMORY_WORK: u64 = 200;
@@ -17,7 +17,7 @@ pub(super) type ValueId = usize;
 pub(super) type Parts = [ValueId; 2];
 
 /// One row or column of results.
-pub(super) struct Value {
+pub(super) struct PlanValue {
     pub slot: Option<Slot>,
     pub per_lane: bool,
     pub lifetime: Lifetime,
@@ -38,7 +38,7 @@ pub(super) struct Planned {
     pub op: Op,
     pub uniform: bool,
     /// `None` if it cannot be a link of a chain.
-    pub kind: Option<Kind>,
+    pub kind: Option<LinkKind>,
     pub out: Option<Parts>,
     args: [Parts; MAX_ARGS],
     pub origin: u32,
@@ -51,7 +51,7 @@ impl Planned {
 }
 
 pub(super) struct Plan {
-    pub values: Vec<Value>,
+    pub values: Vec<PlanValue>,
     pub operations: Vec<Planned>,
 }
 
@@ -81,7 +81,7 @@ impl Plan {
 
 struct Planner<'c> {
     code: &'c mut Code,
-    values: Vec<Value>,
+    values: Vec<PlanValue>,
     plan: Vec<Planned>,
 }
 
@@ -156,7 +156,7 @@ impl Planner<'_> {
         let homes: Vec<Slot> = writes.iter().map(|&(reg, ..)| self.code.home(reg)).collect();
         let mut masks = FxHashMap::default();
         for (_, value, lanes) in &mut writes {
-            let Value { slot, per_lane, lifetime, .. } = self.values[value[0]];
+            let PlanValue { slot, per_lane, lifetime, .. } = self.values[value[0]];
             if lifetime == Lifetime::Register && slot.is_some_and(|slot| homes.contains(&slot)) {
                 let copy = self.fresh(per_lane, Lifetime::Temporary);
                 self.copy(*value, copy);
@@ -192,7 +192,7 @@ impl Planner<'_> {
     }
 
     fn fresh(&mut self, per_lane: bool, lifetime: Lifetime) -> ValueId {
-        self.values.push(Value { slot: None, per_lane, lifetime, mentions: 0 });
+        self.values.push(PlanValue { slot: None, per_lane, lifetime, mentions: 0 });
         self.values.len() - 1
     }
 
@@ -201,7 +201,7 @@ impl Planner<'_> {
         let is_zero = |parts: &Parts| {
             self.values[parts[0]].slot.is_some_and(|slot| self.code.constants.get(&Op::Const(0)) == Some(&slot))
         };
-        let kind = Kind::of(op, uniform, matches!(op, Op::Float(..)) && args.last().is_some_and(is_zero));
+        let kind = LinkKind::of(op, uniform, matches!(op, Op::Float(..)) && args.last().is_some_and(is_zero));
         self.plan.push(Planned { op, uniform, kind, out, args: operands(args.iter().copied()), origin });
     }
 }

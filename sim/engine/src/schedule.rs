@@ -6,10 +6,10 @@
 use rustc_hash::FxHashSet;
 use waveproof_uop::{MAX_ARGS, Op, Type};
 
-use super::code::{Code, Operation, Slot, Step, Steps};
+use super::code::{Code, Operation, PlanStep, Slot, Steps};
 use super::kernels;
-use super::link::{Action, Kind, Link};
-use super::plan::{Lifetime, Plan, Planned, Value, ValueId};
+use super::link::{Action, Link, LinkKind};
+use super::plan::{Lifetime, Plan, PlanValue, Planned, ValueId};
 
 /// How many operations move down together. Their other operands stay live meanwhile.
 const MAX_MOVED: u8 = 16;
@@ -50,7 +50,7 @@ fn feeders(plan: &Plan) -> Vec<Option<Feeder>> {
         let candidate = |position: usize| {
             let value = planned.args()[position][0];
             // Both parts are counted, once where the value is made and once where it is read.
-            let Value { mentions: 4, lifetime: Lifetime::Temporary, .. } = plan.values[value] else { return None };
+            let PlanValue { mentions: 4, lifetime: Lifetime::Temporary, .. } = plan.values[value] else { return None };
             let index: usize = producers[value]?;
             let depth = feeders[index].map_or(1, |feeder| feeder.depth + 1);
             let mut read = with_feeders(&feeders, index).flat_map(|index| plan.operations[index].args().as_flattened());
@@ -93,8 +93,8 @@ impl Placer<'_> {
         group.extend(with_feeders(&self.feeders, index));
         group.reverse();
         match kind {
-            Kind::Floats => self.place_floats(&group, &planned, out),
-            Kind::Rows | Kind::Columns => self.place_words(&group, &planned, out),
+            LinkKind::Floats => self.place_floats(&group, &planned, out),
+            LinkKind::Rows | LinkKind::Columns => self.place_words(&group, &planned, out),
         }
         self.group = group;
     }
@@ -122,7 +122,7 @@ impl Placer<'_> {
         let instead_of = group.len() * self.code.wave.mask_words();
         let steps = self.steps_of(last);
         steps.links.push(store);
-        steps.list.push(Step::Attempt { links: first..steps.links.len(), instead_of });
+        steps.list.push(PlanStep::Attempt { links: first..steps.links.len(), instead_of });
         group.iter().for_each(|&index| self.place_single(&{ self.plan.operations[index] }));
     }
 
@@ -169,14 +169,14 @@ impl Placer<'_> {
         let rounding = matches!(op, Op::Float(float, _) if float.rounds()).then(|| args[op.arity() - 1][0]);
         let whole = Operation { op, kernel: None, rounding, uniform, out: out_slots, args, origin };
         if !op.is_lanewise() {
-            return steps.push(Step::Single(whole));
+            return steps.push(PlanStep::Single(whole));
         }
         let kernel = Some(kernels::vectorised(op));
         steps.extend((0..halves).map(|half| {
             let part =
                 |ty, slots: [Slot; 2]| if ty == Type::Bit { [slots[half]; 2] } else { slots.map(|s| s.half(half)) };
             let args = std::array::from_fn(|n| part(op.arg_type(n), args[n]));
-            Step::Single(Operation { kernel, out: part(op.result_type(), out_slots), args, ..whole })
+            PlanStep::Single(Operation { kernel, out: part(op.result_type(), out_slots), args, ..whole })
         }));
     }
 
@@ -185,7 +185,7 @@ impl Placer<'_> {
     }
 
     fn slot(&mut self, value: ValueId) -> Slot {
-        let Value { slot, per_lane, lifetime, .. } = &mut self.plan.values[value];
+        let PlanValue { slot, per_lane, lifetime, .. } = &mut self.plan.values[value];
         *slot.get_or_insert_with(|| {
             let free = &mut self.free[usize::from(*per_lane)];
             free.pop_if(|_| *lifetime == Lifetime::Temporary).unwrap_or_else(|| self.code.allocate(*per_lane))

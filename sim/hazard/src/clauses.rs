@@ -8,7 +8,7 @@ use waveproof_asm::target::{Feature, Generation};
 use super::graph::Graph;
 use super::places::Places;
 use super::step::Step;
-use super::{Cause, Fault, assemble};
+use super::{Cause, Hazard, assemble};
 
 pub(super) const OVERWRITES: &str = "a clause that XNACK may replay overwrites an operand";
 pub(super) const STORES: &str = "a clause that XNACK may replay stores after a load";
@@ -16,7 +16,7 @@ pub(super) const STORES: &str = "a clause that XNACK may replay stores after a l
 /// How far back in a clause LLVM looks.
 const REACH: usize = 5;
 
-pub(super) fn faults(graph: &Graph) -> Vec<Fault> {
+pub(super) fn faults(graph: &Graph) -> Vec<Hazard> {
     if !graph.target.has(Feature::Xnack) || graph.features.lacks_xnack {
         return Vec::new();
     }
@@ -35,7 +35,7 @@ pub(super) fn faults(graph: &Graph) -> Vec<Fault> {
     faults
 }
 
-fn fault(earlier: &[Step], step: &Step) -> Option<Fault> {
+fn fault(earlier: &[Step], step: &Step) -> Option<Hazard> {
     let load = earlier.iter().find(|it| !it.writes().is_empty())?;
     let (name, producer, reg) = if step.writes_memory() {
         (STORES, load, None)
@@ -47,5 +47,5 @@ fn fault(earlier: &[Step], step: &Step) -> Option<Fault> {
         (OVERWRITES, earlier.iter().find(|it| (it.reads() | it.writes()).has(place)).unwrap_or(load), place.reg())
     };
     let cure = Some(assemble("s_nop 0", step.target()));
-    Some(Fault { reg, cure, ..Fault::new(Cause::Hazard(name), step.index, Some(producer.index)) })
+    Some(Hazard { reg, cure, ..Hazard::new(Cause::WaitStates(name), step.index, Some(producer.index)) })
 }

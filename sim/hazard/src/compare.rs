@@ -12,17 +12,17 @@ use waveproof_reg::Reg;
 use super::flight::is_barrier;
 use super::roles::BRANCH;
 use super::step::Step;
-use super::{Cause, Counter, Fault, Use, findings, flat_lds, order, with_callees};
+use super::{Cause, Counter, Hazard, Use, findings, flat_lds, order, with_callees};
 
 #[derive(Clone, Debug, Default)]
 pub struct Comparison {
     /// The rewrite's own faults, in the order of their consumers.
-    pub added: Vec<Fault>,
+    pub added: Vec<Hazard>,
     /// Those that the original has too.
-    pub shared: Vec<Fault>,
+    pub shared: Vec<Hazard>,
     /// The faults of the original and of the rewrite that excuse one another, where branches choose which are met. Each
     /// of the rewrite's is its own on an input that meets none of the original's.
-    pub on_some_paths: [Vec<Fault>; 2],
+    pub on_some_paths: [Vec<Hazard>; 2],
 }
 
 /// Sorts the faults of a rewrite. `is_observed` says which registers matter if it runs off its end.
@@ -72,10 +72,10 @@ enum Class {
 }
 
 impl Class {
-    fn of(fault: &Fault) -> Class {
+    fn of(fault: &Hazard) -> Class {
         match fault.cause {
             Cause::InFlight(counter, _) => Class::Load(counter),
-            Cause::Hazard(rule) | Cause::Forbidden(rule) => Class::Hazard(rule),
+            Cause::WaitStates(rule) | Cause::Forbidden(rule) => Class::Hazard(rule),
         }
     }
 }
@@ -83,7 +83,7 @@ impl Class {
 struct Side<'m> {
     module: &'m Module,
     functions: Vec<&'m Function>,
-    faults: Vec<Fault>,
+    faults: Vec<Hazard>,
 }
 
 impl<'m> Side<'m> {
@@ -113,7 +113,7 @@ impl<'m> Side<'m> {
     }
 
     /// The faults that are a use of a register, with their numbers. A load counts once, however many paths use it.
-    fn uses(&self) -> impl Iterator<Item = (Vec<usize>, &Fault)> {
+    fn uses(&self) -> impl Iterator<Item = (Vec<usize>, &Hazard)> {
         let mut groups = BTreeMap::new();
         for (number, fault) in self.faults.iter().enumerate() {
             if !matches!(fault.cause, Cause::InFlight(_, Use::End | Use::Barrier { .. })) {
@@ -131,7 +131,7 @@ fn left_to_later_pass(before: &Side, after: &Side) -> Vec<bool> {
     let no_spacers = neither_has(is_spacer);
     let broken: BTreeSet<Class> = before.faults.iter().filter(|it| !it.is_relative()).map(Class::of).collect();
     let omits_waits = no_waits && broken.iter().any(|class| matches!(class, Class::Load(_)));
-    let is_left = |fault: &Fault| match Class::of(fault) {
+    let is_left = |fault: &Hazard| match Class::of(fault) {
         Class::Load(_) => omits_waits,
         hazard => no_spacers && fault.cure.is_some() && broken.contains(&hazard),
     };
@@ -158,13 +158,13 @@ fn excused(before: &Side, after: &Side) -> Vec<bool> {
 /// Observed registers keep their names, and barriers their order, so these faults can be matched by place.
 fn excused_at_barriers_and_end(before: &Side, after: &Side) -> Vec<bool> {
     let barriers = [before.barriers(), after.barriers()];
-    let number = |side: usize, fault: &Fault| {
+    let number = |side: usize, fault: &Hazard| {
         barriers[side].get(&fault.consumer).copied().filter(|_| barriers[0].len() == barriers[1].len())
     };
     let at_barriers: BTreeSet<_> = before.faults.iter().map(|it| (it.cause, number(0, it))).collect();
-    let is_end = |fault: &&Fault| matches!(fault.cause, Cause::InFlight(_, Use::End));
+    let is_end = |fault: &&Hazard| matches!(fault.cause, Cause::InFlight(_, Use::End));
     let at_end: BTreeSet<_> = before.faults.iter().filter(is_end).map(|it| it.reg).collect();
-    let is_excused = |fault: &Fault| match fault.cause {
+    let is_excused = |fault: &Hazard| match fault.cause {
         Cause::InFlight(_, Use::End) => at_end.contains(&fault.reg),
         Cause::InFlight(_, Use::Barrier { .. }) => {
             barriers[0].is_empty() || at_barriers.contains(&(fault.cause, number(1, fault)))

@@ -10,10 +10,10 @@ use waveproof_asm::{Encoding, Function, Module};
 use super::counters::Counter;
 use super::graph::Graph;
 use super::step::Step;
-use super::{Fault, flight};
+use super::{Hazard, flight};
 
 /// Whether a rewrite covers fewer flat loads by lgkmcnt than the original shows to need it.
-pub(super) fn loses_waits(before: (&Module, &Function), after: (&Module, &Function), faults: &[Fault]) -> bool {
+pub(super) fn loses_waits(before: (&Module, &Function), after: (&Module, &Function), faults: &[Hazard]) -> bool {
     let uncovered: BTreeSet<_> = faults.iter().filter(|it| it.is_doubtful).map(|it| it.producer).collect();
     if uncovered.is_empty() {
         return false;

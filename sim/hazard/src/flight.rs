@@ -14,9 +14,9 @@ use super::graph::{Flow, Graph, Pending, State};
 use super::places::{Place, Places};
 use super::roles::RELEASE_VGPRS;
 use super::step::Step;
-use super::{Cause, Fault, Use, assemble};
+use super::{Cause, Hazard, Use, assemble};
 
-pub(super) fn faults(graph: &Graph) -> Vec<Fault> {
+pub(super) fn faults(graph: &Graph) -> Vec<Hazard> {
     follow(graph, |_, _| {})
 }
 
@@ -32,7 +32,7 @@ pub(super) fn pending_at(graph: &Graph, is_wanted: impl Fn(&Step) -> bool) -> BT
 }
 
 /// `observe` sees the state before each instruction. The last that it sees there is the final one.
-fn follow(graph: &Graph, observe: impl Fn(&Step, &State<Queue>)) -> Vec<Fault> {
+fn follow(graph: &Graph, observe: impl Fn(&Step, &State<Queue>)) -> Vec<Hazard> {
     let mut entry = State { pending: Vec::new(), primed: Vec::new() };
     if graph.is_callable {
         for &counter in Counter::of_loads(graph.target) {
@@ -168,16 +168,16 @@ fn may_skip_sampler(step: &Step) -> bool {
 
 const POINT_SAMPLES: [&str; 3] = ["image_sample", "image_sample_l", "image_sample_lz"];
 
-pub(super) fn fault(graph: &Graph, pending: &Pending<Queue>, consumer: usize, misuse: Use) -> Fault {
+pub(super) fn fault(graph: &Graph, pending: &Pending<Queue>, consumer: usize, misuse: Use) -> Hazard {
     let counter = pending.kind.counter;
     let producer = pending.producer.map(|at| &graph.steps[at]);
-    Fault {
+    Hazard {
         reg: pending.place.reg(),
         cure: Some(assemble(&counter.wait(pending.age, graph.target), graph.target)),
         is_doubtful: pending.kind.is_doubtful,
         // A compiler may know that a flat store or a callee leaves scratch alone.
         is_disputed: pending.place == Place::SCRATCH
             && producer.is_some_and(|it| it.instruction.encoding != Encoding::Scratch),
-        ..Fault::new(Cause::InFlight(counter, misuse), consumer, producer.map(|it| it.index))
+        ..Hazard::new(Cause::InFlight(counter, misuse), consumer, producer.map(|it| it.index))
     }
 }

@@ -9,7 +9,7 @@ use super::places::{Place, Places};
 use super::roles::{RELEASE_VGPRS, SET_PRIORITY, is_raised_priority};
 use super::rules::{EXPORT_PRIORITY, GFX10, GFX11_0, RDNA1, SINCE_GFX11, Targets};
 use super::step::Step;
-use super::{Cause, Fault};
+use super::{Cause, Hazard};
 
 pub(super) struct Ban {
     pub name: &'static str,
@@ -52,12 +52,12 @@ impl Ban {
     }
 }
 
-pub(super) fn faults(graph: &Graph) -> Vec<Fault> {
+pub(super) fn faults(graph: &Graph) -> Vec<Hazard> {
     let mut faults = Vec::new();
     for ban in BANS.iter().filter(|ban| (ban.targets)(graph.target)) {
         let steps = graph.steps.iter().enumerate();
         let banned = steps.filter(|&(at, step)| (ban.instruction)(step) && (ban.place)(graph, at));
-        faults.extend(banned.map(|(_, step)| Fault::new(Cause::Forbidden(ban.name), step.index, Some(step.index))));
+        faults.extend(banned.map(|(_, step)| Hazard::new(Cause::Forbidden(ban.name), step.index, Some(step.index))));
     }
     faults
 }

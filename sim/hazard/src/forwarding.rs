@@ -10,7 +10,7 @@ use super::places::Place;
 use super::roles::{VA_VDST, feeds, half, has_drained_valus};
 use super::rules::GFX11_WAVE64;
 use super::step::Step;
-use super::{Cause, Fault, assemble};
+use super::{Cause, Hazard, assemble};
 
 pub(super) const NAME: &str = "VGPRs written on both sides of an EXEC write, then a read of both";
 
@@ -28,17 +28,17 @@ struct Passed {
     has_exec_write: bool,
 }
 
-pub(super) fn faults(graph: &Graph) -> Vec<Fault> {
+pub(super) fn faults(graph: &Graph) -> Vec<Hazard> {
     if !GFX11_WAVE64(graph.target) || !graph.steps.iter().any(writes_exec) {
         return Vec::new();
     }
     let predecessors = graph.predecessors();
     let fault = |(at, reader): (usize, &Step)| {
         let first = &graph.steps[first_result(graph, &predecessors, at)?];
-        Some(Fault {
+        Some(Hazard {
             reg: (first.writes() & reader.reads() & Place::VGPRS).iter().find_map(|place| place.reg()),
             cure: Some(assemble(&format!("s_waitcnt_depctr {VA_VDST}(0)"), graph.target)),
-            ..Fault::new(Cause::Hazard(NAME), reader.index, Some(first.index))
+            ..Hazard::new(Cause::WaitStates(NAME), reader.index, Some(first.index))
         })
     };
     graph.steps.iter().enumerate().filter(|(_, step)| step.is_valu()).filter_map(fault).collect()

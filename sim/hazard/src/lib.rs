@@ -60,7 +60,7 @@ pub use witness::Witness;
 use self::graph::Graph;
 
 #[derive(Clone, Debug, PartialEq)]
-pub struct Fault {
+pub struct Hazard {
     pub cause: Cause,
     /// The instruction that comes too early, as an index into [`Module::instructions`]. For [`Use::End`], the end of
     /// the function's range.
@@ -81,7 +81,7 @@ pub struct Fault {
 pub enum Cause {
     InFlight(Counter, Use),
     /// A row of the hazard table, by its description.
-    Hazard(&'static str),
+    WaitStates(&'static str),
     /// A row of the table of what a target cannot run. The instruction is both producer and consumer.
     Forbidden(&'static str),
 }
@@ -107,14 +107,14 @@ pub enum Use {
 /// The faults of a function and of those in its file that it calls, in the order of their consumers.
 ///
 /// To repair code, insert the first fault's cure and ask again. To keep a rewrite valid, use [`compare`].
-pub fn faults(module: &Module, function: &Function) -> Vec<Fault> {
+pub fn faults(module: &Module, function: &Function) -> Vec<Hazard> {
     let mut faults = findings(module, &with_callees(module, function));
     faults.retain(|fault| !fault.is_relative());
     faults
 }
 
 /// The loads into `is_result` registers that are still in flight where a shader runs on into its epilog.
-pub fn unfinished_results(module: &Module, function: &Function, is_result: &dyn Fn(Reg) -> bool) -> Vec<Fault> {
+pub fn unfinished_results(module: &Module, function: &Function, is_result: &dyn Fn(Reg) -> bool) -> Vec<Hazard> {
     let mut faults = flight::faults(&Graph::new(module, function));
     faults.retain(|it| {
         matches!(it.cause, Cause::InFlight(_, Use::End)) && !it.is_doubtful && it.reg.is_some_and(is_result)
@@ -140,7 +140,7 @@ pub fn action(module: &Module, instruction: usize) -> Option<Action> {
 }
 
 /// Relative faults too.
-fn findings(module: &Module, functions: &[&Function]) -> Vec<Fault> {
+fn findings(module: &Module, functions: &[&Function]) -> Vec<Hazard> {
     let mut found = Vec::new();
     for function in functions {
         let graph = Graph::new(module, function);
@@ -174,9 +174,9 @@ fn assemble(cure: &str, target: Target) -> Instruction {
     asm::parse_instruction(cure, target).expect("a cure is valid on the targets that need it")
 }
 
-impl Fault {
-    fn new(cause: Cause, consumer: usize, producer: Option<usize>) -> Fault {
-        Fault { cause, consumer, producer, reg: None, cure: None, is_doubtful: false, is_disputed: false }
+impl Hazard {
+    fn new(cause: Cause, consumer: usize, producer: Option<usize>) -> Hazard {
+        Hazard { cause, consumer, producer, reg: None, cure: None, is_doubtful: false, is_disputed: false }
     }
 
     /// Correct code may do this too, so it is a fault only in a rewrite of code that did not.
@@ -224,7 +224,7 @@ impl Fault {
             Cause::InFlight(_, Use::Overtake) => {
                 format!("this {} may overtake {producer}, which the original waits for", consumer())
             }
-            Cause::Hazard(rule) => {
+            Cause::WaitStates(rule) => {
                 let through = self.reg.map_or(String::new(), |reg| format!(" on {reg}"));
                 format!("{} has a hazard{through} with {producer} ({rule})", consumer())
             }

@@ -14,9 +14,9 @@ use super::graph::{Flow, Graph, Pending};
 use super::places::{Place, Places};
 use super::rules::RDNA1;
 use super::step::Step;
-use super::{Fault, Use, flight};
+use super::{Hazard, Use, flight};
 
-pub(super) fn lost(before: (&Module, &Function), after: (&Module, &Function)) -> Vec<Fault> {
+pub(super) fn lost(before: (&Module, &Function), after: (&Module, &Function)) -> Vec<Hazard> {
     let accesses = [before, after].map(|(module, function)| {
         let steps = function.range.clone().map(|index| Step::new(module, index));
         steps.filter(is_access).map(|step| (step.index, step.name())).collect::<Vec<_>>()

@@ -6,7 +6,7 @@ use super::graph::{Graph, Pending, State};
 use super::places::Places;
 use super::roles::half;
 use super::step::Step;
-use super::{Cause, Fault, assemble, rules};
+use super::{Cause, Hazard, assemble, rules};
 
 pub(super) struct Rule {
     pub name: &'static str,
@@ -83,7 +83,7 @@ impl Role {
     }
 }
 
-pub(super) fn faults(graph: &Graph) -> Vec<Fault> {
+pub(super) fn faults(graph: &Graph) -> Vec<Hazard> {
     let occurs = |role: Role| graph.steps.iter().any(role.0);
     let applies = |rule: &&Rule| (rule.targets)(graph.target) && occurs(rule.consumer) && occurs(rule.producer);
     let rules: Vec<&Rule> = rules::RULES.iter().filter(applies).collect();
@@ -113,7 +113,7 @@ pub(super) fn faults(graph: &Graph) -> Vec<Fault> {
 }
 
 /// Each producer is held against its first consumer only.
-fn consume(graph: &Graph, at: usize, rule: &Rule, kind: usize, state: &mut State<Kind>) -> Vec<Fault> {
+fn consume(graph: &Graph, at: usize, rule: &Rule, kind: usize, state: &mut State<Kind>) -> Vec<Hazard> {
     let consumer = &graph.steps[at];
     let places = rule.consumer.places(consumer);
     let is_hit = |pending: &mut Pending<Kind>| {
@@ -123,11 +123,15 @@ fn consume(graph: &Graph, at: usize, rule: &Rule, kind: usize, state: &mut State
         let between = (at <= from + MAX_BETWEEN).then(|| graph.between(from, at)).flatten().unwrap_or_default();
         (rule.only_if)(&Encounter { producer: &graph.steps[from], consumer, age: pending.age, between })
     };
-    let fault = |pending: Pending<Kind>| Fault {
+    let fault = |pending: Pending<Kind>| Hazard {
         reg: pending.place.reg(),
         cure: cure(rule, consumer, pending.age).map(|cure| assemble(&cure, graph.target)),
         is_disputed: rule.is_disputed,
-        ..Fault::new(Cause::Hazard(rule.name), consumer.index, pending.producer.map(|from| graph.steps[from].index))
+        ..Hazard::new(
+            Cause::WaitStates(rule.name),
+            consumer.index,
+            pending.producer.map(|from| graph.steps[from].index),
+        )
     };
     state.pending.extract_if(.., is_hit).map(fault).collect()
 }

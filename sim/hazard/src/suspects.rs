@@ -174,7 +174,7 @@ fn unordered(graph: &Graph, conflict: &Conflict, is_callee: bool) -> Vec<(Option
 
 /// On gfx7 and gfx8, uses of a flat load that only vmcnt covers.
 fn flat_loads(graph: &Graph) -> Vec<Suspect> {
-    let suspect = |fault: super::Fault| {
+    let suspect = |fault: super::Hazard| {
         let is_use = matches!(fault.cause, Cause::InFlight(_, Use::Read | Use::Overwrite | Use::Return));
         let (queue, condition) = (Some(Queue::new(Counter::Lds, Order::Any)), Condition::FromLds(fault.reg?));
         (is_use && fault.is_doubtful).then_some(Suspect {

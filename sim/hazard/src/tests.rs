@@ -12,11 +12,11 @@ fn parse(target: &str, code: &str) -> Module {
     asm::parse(&Source::new("test.s", &code.replace(';', "\n")), &request).unwrap_or_else(|error| panic!("{error}"))
 }
 
-fn faults_of(module: &Module) -> Vec<Fault> {
+fn faults_of(module: &Module) -> Vec<Hazard> {
     faults(module, &module.functions[0])
 }
 
-fn cure_of(fault: &Fault, module: &Module) -> String {
+fn cure_of(fault: &Hazard, module: &Module) -> String {
     fault.cure.as_ref().unwrap().display(module.target).to_string()
 }
 
@@ -28,7 +28,7 @@ fn each_case_needs_its_cure_and_each_rule_has_a_case() {
         let position = |start: &str| start.split(';').filter(|it| it.contains('_') || it.contains("exp ")).count();
         if let Some((start, end)) = code.split_once(['!', '?']) {
             let module = parse(target, &format!("{start}{end}"));
-            let is_marked = |it: &Fault| it.consumer == position(start) && it.cure.is_none() == code.contains('!');
+            let is_marked = |it: &Hazard| it.consumer == position(start) && it.cure.is_none() == code.contains('!');
             let fault = findings(&module, &[&module.functions[0]]).into_iter().find(is_marked);
             broken.push((fault.unwrap_or_else(|| panic!("no fault in {case}")).cause, module.target));
             continue;
@@ -43,7 +43,8 @@ fn each_case_needs_its_cure_and_each_rule_has_a_case() {
         }
     }
     for rule in rules::RULES {
-        let is_shown = |&(cause, target): &(Cause, Target)| cause == Cause::Hazard(rule.name) && (rule.targets)(target);
+        let is_shown =
+            |&(cause, target): &(Cause, Target)| cause == Cause::WaitStates(rule.name) && (rule.targets)(target);
         assert!(broken.iter().any(is_shown), "no case for `{}`", rule.name);
     }
     for ban in forbidden::BANS.iter().filter(|ban| !ban.name.contains("0x3f")) {

@@ -14,7 +14,7 @@ use super::counters::{Queue, issued_by};
 use super::graph::Graph;
 use super::step::Step;
 use super::suspects::{self, Baseline, Condition, Indexed, Suspect, distance};
-use super::{Fault, with_callees};
+use super::{Hazard, with_callees};
 
 /// How many of its last executions a producer in a loop is remembered for.
 const REMEMBERED: u32 = 3;
@@ -67,7 +67,7 @@ struct Span<'b> {
 
 impl Watches {
     /// `faults` stop the wave too, wherever it gets to one.
-    pub fn new(module: &Module, function: &Function, baseline: Baseline, faults: &[Fault]) -> Watches {
+    pub fn new(module: &Module, function: &Function, baseline: Baseline, faults: &[Hazard]) -> Watches {
         let graphs: Vec<Graph> = with_callees(module, function).into_iter().map(|it| Graph::new(module, it)).collect();
         let found = suspects::find(&graphs, baseline).into_iter().map(|it| (describe(module, &it), it));
         let certain = faults.iter().filter_map(|fault| {

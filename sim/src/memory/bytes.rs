@@ -24,7 +24,7 @@ impl Location {
     #[inline]
     pub(super) fn in_space(space: Space, address: u64, lane: usize, barriers: u32) -> Location {
         let bank = match space {
-            Space::Global | Space::Slack => 0,
+            Space::Global | Space::UndefBits => 0,
             Space::Lds => barriers,
             Space::Scratch => lane as u32,
             Space::Attribute => (address >> 32) as u32,
@@ -40,20 +40,20 @@ impl Location {
         (0..3).map(word).take_while(|&(.., mask)| mask != 0)
     }
 
-    /// The place in [`Space::Slack`] that describes it. That is its flat address, with each lane's scratch apart.
-    pub fn slack(self) -> Location {
+    /// The place in [`Space::UndefBits`] that describes it. That is its flat address, with each lane's scratch apart.
+    pub fn undef_bits(self) -> Location {
         let high = match self.space {
             Space::Lds => layout::SHARED_APERTURE,
             Space::Scratch => layout::PRIVATE_APERTURE + self.bank,
             _ => 0,
         };
-        Location { space: Space::Slack, bank: 0, address: u64::from(high) << 32 | self.address }
+        Location { space: Space::UndefBits, bank: 0, address: u64::from(high) << 32 | self.address }
     }
 
-    /// Only global addresses, and those of slack, have more than 32 bits.
+    /// Only global addresses, and those of free bits, have more than 32 bits.
     pub fn offset(self, bytes: u64) -> Location {
         let address = self.address.wrapping_add(bytes);
-        let is_wide = matches!(self.space, Space::Global | Space::Slack);
+        let is_wide = matches!(self.space, Space::Global | Space::UndefBits);
         Location { address: if is_wide { address } else { address & 0xffff_ffff }, ..self }
     }
 
@@ -76,7 +76,7 @@ impl fmt::Display for Location {
             Space::Lds if bank == 0 => write!(f, "lds[{address:#x}]"),
             Space::Lds => write!(f, "lds[{address:#x}] after barrier {bank}"),
             Space::Scratch => write!(f, "scratch[{address:#x}] of lane {bank}"),
-            Space::Slack => write!(f, "slack[{address:#x}]"),
+            Space::UndefBits => write!(f, "slack[{address:#x}]"),
             Space::Attribute => write!(f, "attributes[{address:#x}] for m0 = {bank:#x}"),
         }
     }

@@ -5,7 +5,7 @@ use std::collections::HashMap;
 use proptest::prelude::*;
 use proptest::test_runner::{RngAlgorithm, RngSeed, TestRng};
 
-use super::{Batch, Buffers, Private};
+use super::{Buffers, GridMemory, Private};
 use crate::engine::{Access, Column, Memory, Row, Simd, Update, WAVES, set_bits};
 use crate::uop::{AtomicOp, Space};
 
@@ -31,7 +31,7 @@ proptest! {
         let mut buffers = Buffers::default();
         BUFFERS.iter().for_each(|&address| buffers.add(address, &[0; BUFFER_BYTES as usize]).unwrap());
         let (mut lds, mut scratch) = <([Private; WAVES], [Private; WAVES])>::default();
-        let mut memory = Batch::new(&buffers, &mut lds, std::array::from_fn(|wave| wave / 2), &mut scratch);
+        let mut memory = GridMemory::new(&buffers, &mut lds, std::array::from_fn(|wave| wave / 2), &mut scratch);
         let mut expected: HashMap<(usize, u64), u8> = HashMap::new();
         let rows = vec![Row::default(); 4 * 64];
         let [low, high, data, old] = [0, 1, 2, 3].map(|n| Column(&rows[64 * n..][..64]));

@@ -5,7 +5,7 @@ use std::sync::Arc;
 
 use super::{Action, Bytes, Fence, Footprint, Location};
 use crate::asm::{IMAGE, Segment};
-use crate::engine::{Access, Fault, set_bits};
+use crate::engine::{Access, MemoryError, set_bits};
 use crate::layout::{self, PAGE_BYTES};
 use crate::reg::{Dispatch, Reg};
 use crate::state::State;
@@ -160,7 +160,7 @@ impl WaveMemory {
             (value, wanted) = (value | contents & mask & wanted, wanted & !mask);
             wanted == 0
         };
-        let mut is_done = at.space == Space::Slack
+        let mut is_done = at.space == Space::UndefBits
             || !self.preset.is_empty() && take(self.preset.word(at), None)
             || !self.given.is_empty() && take(self.given.word(at), Some(at));
         if at.space == Space::Lds && self.filler.is_none() {
@@ -189,10 +189,10 @@ impl WaveMemory {
         access: &Access,
         wave: usize,
         room: &'a mut [u64; 64],
-    ) -> Result<&'a [u64], Fault> {
+    ) -> Result<&'a [u64], MemoryError> {
         let addresses = &mut room[..access.active[wave].count_ones() as usize];
         addresses.iter_mut().zip(set_bits(access.active[wave])).for_each(|(at, lane)| *at = access.address(wave, lane));
-        if let (Some(start), Space::Global | Space::Slack) = (self.kernarg, access.space) {
+        if let (Some(start), Space::Global | Space::UndefBits) = (self.kernarg, access.space) {
             addresses.iter_mut().for_each(|address| *address = layout::home_of(*address, start));
         }
         if self.capacity.is_some() && !self.is_full() && access.instruction as usize != SET_UP {
@@ -201,7 +201,7 @@ impl WaveMemory {
         let checked = addresses.iter().take_while(|_| access.space == Space::Global && !self.unmapped.is_empty());
         let mut ends = checked.flat_map(|&address| [address, address.wrapping_add(access.bytes as u64 - 1)]);
         match ends.find(|address| self.unmapped.contains(&(address & !(PAGE_BYTES - 1)))) {
-            Some(address) => Err(Fault::new(format!("the address {address:#x} is not mapped"))),
+            Some(address) => Err(MemoryError::new(format!("the address {address:#x} is not mapped"))),
             None => Ok(addresses),
         }
     }
@@ -278,9 +278,9 @@ impl WaveMemory {
         self.capacity.is_some_and(|capacity| self.records() > capacity)
     }
 
-    pub(super) fn check_limit(&self) -> Result<(), Fault> {
+    pub(super) fn check_limit(&self) -> Result<(), MemoryError> {
         if self.records() > MAX_RECORDS {
-            return Err(Fault::new(format!("one wave's stores and events are over the limit of {MAX_RECORDS}")));
+            return Err(MemoryError::new(format!("one wave's stores and events are over the limit of {MAX_RECORDS}")));
         }
         Ok(())
     }

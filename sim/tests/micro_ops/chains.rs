@@ -2,7 +2,7 @@
 
 use proptest::prelude::*;
 use waveproof_sim::engine::{Simd, WAVES};
-use waveproof_sim::memory::Separate;
+use waveproof_sim::memory::PerWaveMemory;
 use waveproof_sim::reg::Reg;
 use waveproof_sim::uop::{Builder, FloatOp, Folding, Format, Id, Op, Program};
 
@@ -92,7 +92,7 @@ proptest! {
                 places(column.0.len()).for_each(|(wave, lane)| column.set(wave, lane, inputs.get(reg, wave, lane)));
             });
             machine.start(running, 100);
-            machine.run(&mut Separate(&mut [])).unwrap();
+            machine.run(&mut PerWaveMemory(&mut [])).unwrap();
             for ((&reg, old), new) in regs.iter().zip(&olds).zip(&news) {
                 let column = machine.reg(reg).unwrap();
                 let is_right = |(place, (wave, lane)): (usize, (usize, usize))| {

@@ -5,7 +5,7 @@ use waveproof_sim::asm::{self, TargetRequest};
 use waveproof_sim::diagnostic::Source;
 use waveproof_sim::engine::{Simd, Status, WAVES};
 use waveproof_sim::lift::{self, lift};
-use waveproof_sim::memory::Separate;
+use waveproof_sim::memory::PerWaveMemory;
 use waveproof_sim::reg::Reg;
 use waveproof_sim::uop::Ending;
 
@@ -42,7 +42,7 @@ proptest! {
         for simd in Simd::available() {
             let mut machine = machine(&program, simd, |reg, wave, _| if reg == Reg::S(0) { starts[wave] } else { u32::from(reg == Reg::S(2)) });
             machine.start(started, limit);
-            machine.run(&mut Separate(&mut [])).unwrap();
+            machine.run(&mut PerWaveMemory(&mut [])).unwrap();
             for (wave, &start) in starts.iter().enumerate() {
                 let walk = std::iter::successors(Some(start), |&x| Some(if x % 2 == 1 { 3 * x + 1 } else { x / 2 })).take_while(|&x| x != 1).take(1000);
                 let (steps, odd) = walk.fold((0, 0), |(steps, odd), x| (steps + 1, odd + x % 2));

@@ -4,7 +4,7 @@ use std::collections::HashMap;
 
 use proptest::prelude::*;
 use waveproof_sim::engine::{Simd, WAVES};
-use waveproof_sim::memory::{Location, Separate, WaveMemory};
+use waveproof_sim::memory::{Location, PerWaveMemory, WaveMemory};
 use waveproof_sim::reg::Reg;
 use waveproof_sim::uop::{AtomicOp, Builder, Event, Folding, Int, Op, Program, Space};
 
@@ -65,7 +65,7 @@ proptest! {
             let mut machine = machine(&program, simd, |reg, wave, lane| inputs.get(reg, wave, lane));
             let mut memories = vec![WaveMemory::default(); WAVES];
             machine.start(!0, 100);
-            machine.run(&mut Separate(&mut memories)).unwrap();
+            machine.run(&mut PerWaveMemory(&mut memories)).unwrap();
             for (w, memory) in memories.iter().enumerate() {
                 let v = |n, lane| u64::from(inputs.get(Reg::V(n), w, lane));
                 let got = |n, lane| u64::from(machine.reg(Reg::A(n)).unwrap().get(w, lane));

@@ -12,7 +12,7 @@ use std::sync::Arc;
 use proptest::prelude::*;
 use proptest::test_runner::{RngAlgorithm, RngSeed, TestRng};
 use waveproof_sim::engine::{Code, Machine, Simd, WAVES};
-use waveproof_sim::memory::Separate;
+use waveproof_sim::memory::PerWaveMemory;
 use waveproof_sim::reg::Reg;
 use waveproof_sim::target::Wave;
 use waveproof_sim::uop::Program;
@@ -77,7 +77,7 @@ impl Words {
 fn run(program: &Program, simd: Simd, input: impl Fn(Reg, usize, usize) -> u32) -> Machine {
     let mut machine = machine(program, simd, input);
     machine.start(!0, 10_000);
-    machine.run(&mut Separate(&mut [])).unwrap();
+    machine.run(&mut PerWaveMemory(&mut [])).unwrap();
     machine
 }
 

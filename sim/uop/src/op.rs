@@ -164,7 +164,7 @@ pub enum Space {
     Attribute,
     /// Not hardware: a mask of the stored bits that a specification leaves free. It starts as zero, and has flat
     /// addresses.
-    Slack,
+    UndefBits,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]

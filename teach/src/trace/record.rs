@@ -7,7 +7,7 @@ use rustc_hash::FxHashMap;
 use waveproof_sim::asm::{Function, Module};
 use waveproof_sim::engine::{Memory, Status};
 use waveproof_sim::lift::{self, lift};
-use waveproof_sim::memory::{Separate, WaveMemory};
+use waveproof_sim::memory::{PerWaveMemory, WaveMemory};
 use waveproof_sim::reg::Reg;
 use waveproof_sim::run::{Stopped, entry_mode};
 use waveproof_sim::state::State;
@@ -128,7 +128,9 @@ impl Recorder<'_> {
             self.registers.lanes(reg).iter().enumerate().for_each(|(lane, &value)| column.set(0, lane, value));
         }
         machine.start(1, u32::MAX);
-        machine.run(&mut Separate(&mut self.memory)).map_err(|fault| End::Stopped(Stopped::by_fault(fault, module)))?;
+        machine
+            .run(&mut PerWaveMemory(&mut self.memory))
+            .map_err(|fault| End::Stopped(Stopped::by_fault(fault, module)))?;
         if let halted @ Status::Halted(_) = machine.status(0) {
             Stopped::check(halted, self.program, module, self.run.step_limit).map_err(End::Stopped)?;
         }
@@ -146,7 +148,7 @@ impl Recorder<'_> {
             Terminator::Jump(next) => Ok(next),
             Terminator::Branch { taken, otherwise, .. } => Ok(if probed.condition() { taken } else { otherwise }),
             Terminator::Barrier(next) => {
-                Separate(&mut self.memory).passes_barrier(0);
+                PerWaveMemory(&mut self.memory).passes_barrier(0);
                 Ok(next)
             }
             Terminator::Exit(ending) => Err(End::Finished(ending)),

@@ -8,8 +8,8 @@ use waveproof_sim::uop::{Bound, Folding};
 use crate::assume::Assumption;
 use crate::contract::{Contract, Kind};
 use crate::proof::{self, Proof};
-use crate::testing::{self, DEFAULT_WORK, Finding, Replay, Tally};
-use crate::{Counterexample, Pair, Report, Subject, Verdict, code_address, coverage, descriptor, faults};
+use crate::testing::{self, DEFAULT_WORK, Finding, Replay, TrialStats};
+use crate::{Counterexample, Pair, Report, Subject, Verdict, code_address, coverage, descriptor, missing_waits};
 
 /// Most differences show within this many trials, and sooner than a solver would find them.
 const BRIEF_TRIALS: u64 = 128;
@@ -56,7 +56,7 @@ pub(crate) fn check_code(
 ) -> Report {
     let (observed, assumed) = (report.observed.clone(), report.assumed.clone());
     let report = descriptor::account_for(subjects, contract, options, report);
-    let report = faults::account_for(subjects, contract, options, report);
+    let report = missing_waits::account_for(subjects, contract, options, report);
     Report { observed, assumed, ..report }
 }
 
@@ -139,42 +139,42 @@ fn unproved(mut report: Report, why: &str) -> Report {
 }
 
 /// Where the number of trials is given, the `brief` ones were all of them.
-fn test(pair: &Pair, options: &Options, brief: Option<Tally>) -> Report {
-    let tally = brief.filter(|_| options.trials.is_some()).unwrap_or_else(|| testing::test(pair, options));
-    judge(pair, tally, options)
+fn test(pair: &Pair, options: &Options, brief: Option<TrialStats>) -> Report {
+    let stats = brief.filter(|_| options.trials.is_some()).unwrap_or_else(|| testing::test(pair, options));
+    judge(pair, stats, options)
 }
 
-fn judge(pair: &Pair, mut tally: Tally, options: &Options) -> Report {
+fn judge(pair: &Pair, mut stats: TrialStats, options: &Options) -> Report {
     let obstacle = beyond_reach(pair);
-    let is_open = |tally: &Tally| tally.finding.is_none() && obstacle.is_none() && options.trials != Some(0);
-    if is_open(&tally) && tally.valid == 0 {
+    let is_open = |stats: &TrialStats| stats.finding.is_none() && obstacle.is_none() && options.trials != Some(0);
+    if is_open(&stats) && stats.valid == 0 {
         let found = proof::valid_input(pair, &INPUT_SEARCH);
-        testing::test_around(pair, found.as_slice(), options).into_iter().for_each(|more| tally.absorb(more));
+        testing::test_around(pair, found.as_slice(), options).into_iter().for_each(|more| stats.absorb(more));
     }
-    let coverage = if is_open(&tally) && tally.valid > 0 {
-        coverage::complete(pair, &mut tally, options)
+    let coverage = if is_open(&stats) && stats.valid > 0 {
+        coverage::complete(pair, &mut stats, options)
     } else {
         Default::default()
     };
-    if is_open(&tally) && tally.valid > 0 {
-        tally.finding = testing::test_late_rounds(pair, options);
+    if is_open(&stats) && stats.valid > 0 {
+        stats.finding = testing::test_late_rounds(pair, options);
     }
-    let mut skipped = tally.skipped.iter().map(|(reason, count)| format!("{count} inputs were left out: {reason}"));
+    let mut skipped = stats.skipped.iter().map(|(reason, count)| format!("{count} inputs were left out: {reason}"));
     let unknown = |reason| Report::new(Verdict::Unknown, reason);
-    let report = if let Some(finding) = &tally.finding {
+    let report = if let Some(finding) = &stats.finding {
         conclude(pair, finding)
     } else if let Some(reason) = obstacle {
         unknown(reason)
-    } else if tally.endless[0] && pair.memory.drops_polling(&pair.programs) {
+    } else if stats.endless[0] && pair.memory.drops_polling(&pair.programs) {
         unknown("BEFORE may wait in a loop for another wave, and AFTER does not".into())
-    } else if tally.valid == 0 {
+    } else if stats.valid == 0 {
         unknown(format!("no valid trial; {}", skipped.next().as_deref().unwrap_or("none was asked for")))
     } else {
-        let passed = || Report::new(Verdict::Tested, format!("no difference in {} trials", tally.valid));
+        let passed = || Report::new(Verdict::Tested, format!("no difference in {} trials", stats.valid));
         let report = coverage.obstacle.or_else(|| fails_at_bound(pair, options)).map_or_else(passed, unknown);
         Report { notes: skipped.chain(coverage.notes).collect(), ..report }
     };
-    Report { trials: tally.valid.max(tally.finding.is_some().into()), only_after_ends: tally.only_after_ends, ..report }
+    Report { trials: stats.valid.max(stats.finding.is_some().into()), only_after_ends: stats.only_after_ends, ..report }
 }
 
 fn conclude(pair: &Pair, finding: &Finding) -> Report {

@@ -9,7 +9,7 @@ use waveproof_sim::uop::{BlockId, RegSet};
 
 use crate::havoc::havoc_loops;
 use crate::proof::{self, Reach};
-use crate::testing::{self, DEFAULT_WORK, Tally};
+use crate::testing::{self, DEFAULT_WORK, TrialStats};
 use crate::{Assembly, Options, Pair, SIDES};
 
 /// A stretch of a side's instructions that no trial ran.
@@ -28,9 +28,9 @@ pub struct Coverage {
     pub notes: Vec<String>,
 }
 
-/// Asks the solver for an input that runs each block which no trial has, and adds trials around those to the tally.
-pub fn complete(pair: &Pair, tally: &mut Tally, options: &Options) -> Coverage {
-    let gaps = gaps(pair, tally);
+/// Asks the solver for an input that runs each block which no trial has, and adds trials around those to the stats.
+pub fn complete(pair: &Pair, stats: &mut TrialStats, options: &Options) -> Coverage {
+    let gaps = gaps(pair, stats);
     if gaps.is_empty() {
         return Coverage::default();
     }
@@ -39,10 +39,10 @@ pub fn complete(pair: &Pair, tally: &mut Tally, options: &Options) -> Coverage {
     let answers = proof::reach(pair, &targets, work);
     let inputs: Vec<_> =
         answers.iter().filter_map(|it| if let Reach::By(input) = it { Some(input.clone()) } else { None }).collect();
-    testing::test_around(pair, &inputs, options).into_iter().for_each(|more| tally.absorb(more));
+    testing::test_around(pair, &inputs, options).into_iter().for_each(|more| stats.absorb(more));
 
     let is_open = |(gap, answer): &(&Gap, &Reach)| {
-        **answer != Reach::Never && !gap.blocks.iter().any(|&it| tally.reached[gap.side][it])
+        **answer != Reach::Never && !gap.blocks.iter().any(|&it| stats.reached[gap.side][it])
     };
     let open = without_dead(pair, gaps.iter().zip(&answers).filter(is_open).map(|(gap, _)| gap).collect(), work);
     let place = |gap: &&Gap| pair.subjects[gap.side].location(gap.instructions.start);
@@ -73,14 +73,14 @@ fn without_dead<'g>(pair: &Pair, gaps: Vec<&'g Gap>, work: u64) -> Vec<&'g Gap> 
     gaps.into_iter().zip(answers).filter(|(_, answer)| *answer != Reach::Never).map(|(gap, _)| gap).collect()
 }
 
-fn gaps(pair: &Pair, tally: &Tally) -> Vec<Gap> {
+fn gaps(pair: &Pair, stats: &TrialStats) -> Vec<Gap> {
     let mut gaps = Vec::new();
     for (side, program) in pair.programs.iter().enumerate() {
         let mut copies: BTreeMap<(usize, usize), Vec<BlockId>> = BTreeMap::new();
         for (id, block) in program.blocks.iter().enumerate().filter(|(_, block)| !block.instructions.is_empty()) {
             copies.entry((block.instructions.start, block.instructions.end)).or_default().push(id);
         }
-        let missed = copies.into_iter().filter(|(_, blocks)| !blocks.iter().any(|&id| tally.reached[side][id]));
+        let missed = copies.into_iter().filter(|(_, blocks)| !blocks.iter().any(|&id| stats.reached[side][id]));
         gaps.extend(missed.map(|((start, end), blocks)| Gap { side, instructions: start..end, blocks }));
     }
     gaps

@@ -11,7 +11,7 @@ use crate::check::{check_code, check_runs};
 use crate::contract::{Contract, Request, Results};
 use crate::memory_model::weakening;
 use crate::placements::{self, Side};
-use crate::refine::{Origin, Original};
+use crate::refine::{IrFunction, Origin};
 use crate::testing::Replay;
 use crate::{Assembly, Options, Pair, Report, SIDES, Verdict, linkage, order, signature};
 
@@ -43,7 +43,7 @@ pub fn check_modules(
                 if let Some(ir) = &request.ir {
                     report = consult_ir_on_order(ir, sides, &contract, request, options, report)?;
                 }
-                own_up_to_borrowing(sides, report)
+                note_borrowed_descriptor(sides, report)
             }
             [before, _] => Report::new(
                 Verdict::Unknown,
@@ -90,7 +90,7 @@ fn check_values(
 }
 
 /// A kernel that was launched by the other side's descriptor may differ only because its own is not the same.
-fn own_up_to_borrowing(sides: [Assembly; 2], mut report: Report) -> Report {
+fn note_borrowed_descriptor(sides: [Assembly; 2], mut report: Report) -> Report {
     let has_borrowed = |side: &Assembly| side.function.descriptor.as_ref().is_some_and(|it| it.is_borrowed);
     let Some(side) = sides.iter().position(has_borrowed) else { return report };
     // Code that was cut out of a file is meant for that file's descriptor, but a listing may be of another build.
@@ -119,10 +119,10 @@ fn consult_ir(
     let (function, origin) =
         (signature::find(ir, sides.iter().find_map(|side| side.function.name.as_deref()))?, Origin::default());
     let mut original =
-        Original::new(ir, function, &origin).suspecting(report.counterexample.as_ref().map(|found| &found.state));
+        IrFunction::new(ir, function, &origin).suspecting(report.counterexample.as_ref().map(|found| &found.state));
     original.keeps_scratch_descriptor = contract.keeps_scratch_descriptor;
     let results = original.check_both(sides, request, options)?;
-    if let Some(beyond) = results.iter().find(|it| it.is_beyond_us) {
+    if let Some(beyond) = results.iter().find(|it| it.is_unsupported) {
         report.notes.push(format!("the IR may leave this undefined, but {}", beyond.report.reason));
         return Ok(report);
     }
@@ -178,7 +178,7 @@ fn consult_ir_on_order(
     if !report.lacks_order && (!orders || report.verdict == Verdict::Different) {
         return Ok(report);
     }
-    let mut original = Original::new(ir, function, &origin);
+    let mut original = IrFunction::new(ir, function, &origin);
     original.keeps_scratch_descriptor = contract.keeps_scratch_descriptor;
     let options =
         if report.lacks_order { *options } else { Options { proof: None, trials: Some(order::TRIALS), ..*options } };
@@ -217,7 +217,7 @@ fn check_nans(
         return Ok(None);
     }
     let report = consult_ir(ir, sides, &strict, request, options, exact)?;
-    let is_judged = |_: &Report| Original::new(ir, function, &Origin::default()).is_modelled(sides[0], options);
+    let is_judged = |_: &Report| IrFunction::new(ir, function, &Origin::default()).is_modelled(sides[0], options);
     Ok(Some(report).filter(|it| it.verdict == Verdict::Different).filter(is_judged))
 }
 

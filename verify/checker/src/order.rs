@@ -28,11 +28,11 @@ pub fn account_for(subjects: [&dyn Subject; 2], contract: &Contract, options: &O
     (model.checks_order, model.demands) = (true, demands);
 
     let options = Options { trials: Some(TRIALS), ..*options };
-    let mut tally = testing::test(&pair, &options);
+    let mut stats = testing::test(&pair, &options);
     let is_pass = report.verdict < Verdict::Unknown;
-    let is_open = has_demands && is_pass && tally.finding.is_none();
-    let gap = is_open.then(|| coverage::complete(&pair, &mut tally, &options).obstacle).flatten();
-    match tally.finding {
+    let is_open = has_demands && is_pass && stats.finding.is_none();
+    let gap = is_open.then(|| coverage::complete(&pair, &mut stats, &options).obstacle).flatten();
+    match stats.finding {
         Some(Finding::Fault(input)) => {
             let (replay, input) = (Replay::new(&pair), testing::shrink(&pair, input));
             let Some((mut found, lapse)) = replay.counterexample(&input).zip(replay.lapse(&input)) else {
@@ -47,7 +47,7 @@ pub fn account_for(subjects: [&dyn Subject; 2], contract: &Contract, options: &O
         }
         None if gap.is_some() && report.verdict == Verdict::Proved => {
             let reason = "equal for every input, but the order of memory was not seen in all of its code".into();
-            Report { verdict: Verdict::Tested, reason, trials: report.trials.max(tally.valid), ..report }
+            Report { verdict: Verdict::Tested, reason, trials: report.trials.max(stats.valid), ..report }
         }
         _ => report,
     }

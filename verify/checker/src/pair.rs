@@ -10,7 +10,7 @@ use waveproof_sim::uop::{Bound, DECLARED, FloatOp, Folding, Halt, HaltKind, Op, 
 
 use crate::contract::{Contract, FRAME_BYTES, Kind, ModeRule, Observed, Precondition, Preconditions};
 use crate::memory_model::MemoryModel;
-use crate::{Subject, descriptor, endings};
+use crate::{Subject, descriptor, exits};
 
 /// All that tests and proofs know of a check.
 #[derive(Clone)]
@@ -47,7 +47,7 @@ impl<'a> Pair<'a> {
                 ..Default::default()
             })
         });
-        endings::settle(&mut programs, contract);
+        exits::normalize_exits(&mut programs, contract);
         declare_argument_segments(&mut programs[0], contract);
         programs
             .iter_mut()
@@ -56,7 +56,7 @@ impl<'a> Pair<'a> {
 
         let written: RegSet = programs.iter().flat_map(Program::written).collect();
         let mut observed = contract.observations(&written);
-        observed.extend(endings::return_address(&programs[0], contract));
+        observed.extend(exits::return_address(&programs[0], contract));
         let (memory, mut preconditions) =
             (MemoryModel::new(subjects, &programs, contract), contract.preconditions.clone());
         preconditions.extend(definedness(subjects[0], &programs[0]));

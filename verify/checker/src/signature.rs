@@ -1,6 +1,6 @@
 //! What an LLVM function's signature says of the contract.
 
-use waveproof_ir::abi::{Dialect, Form, Interface, Place};
+use waveproof_ir::abi::{Abi, Form, Interface, Place};
 use waveproof_ir::{CallingConvention, Function, Module, Prim};
 use waveproof_sim::diagnostic::Diagnostic;
 use waveproof_sim::uop::Format;
@@ -30,9 +30,9 @@ pub fn find<'m>(ir: &'m Module, name: Option<&str>) -> Result<&'m Function, Diag
 
 impl Signature {
     /// It needs only the `define` line, so that it works whatever the body is.
-    pub fn of(ir: &Module, function: &Function, dialect: &Dialect) -> Result<Signature, Diagnostic> {
+    pub fn of(ir: &Module, function: &Function, abi: &Abi) -> Result<Signature, Diagnostic> {
         let interface =
-            Interface::of(function, dialect).map_err(|reason| ir.source.error(function.span.clone(), reason))?;
+            Interface::of(function, abi).map_err(|reason| ir.source.error(function.span.clone(), reason))?;
         Ok(Signature::with_interface(ir, function, &Interface { shadows: Vec::new(), ..interface }))
     }
 

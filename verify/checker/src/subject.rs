@@ -3,7 +3,7 @@
 use std::ops::Range;
 use std::sync::Arc;
 
-use waveproof_ir::lift::Setting;
+use waveproof_ir::lift::LiftConfig;
 use waveproof_sim::asm::{Function, Instruction, Module, Segment};
 use waveproof_sim::layout::PAGE_BYTES;
 use waveproof_sim::uop::Program;
@@ -29,7 +29,7 @@ pub trait Subject: Sync {
         None
     }
 
-    fn as_ir(&self) -> Option<&Setting<'_>> {
+    fn as_ir(&self) -> Option<&LiftConfig<'_>> {
         None
     }
 }
@@ -44,7 +44,7 @@ impl dyn Subject + '_ {
     /// The addresses of its variables in global memory. Of one that its file does not define, only a page is known.
     pub(crate) fn variables(&self) -> Vec<Range<u64>> {
         let Some(Assembly { module, .. }) = self.as_assembly() else {
-            return self.as_ir().map_or(Vec::new(), |setting| setting.objects.variables.clone());
+            return self.as_ir().map_or(Vec::new(), |config| config.objects.variables.clone());
         };
         let defined =
             module.data.iter().filter(|it| it.writable).map(|it| it.address..it.address + it.bytes.len() as u64);

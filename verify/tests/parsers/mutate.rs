@@ -33,7 +33,7 @@ pub fn fuzz(samples: Vec<String>, count: usize, read: impl Fn(&Source) -> Result
     let deadline = setting("FUZZ_SECONDS").map(|seconds| Instant::now() + Duration::from_secs(seconds));
     let current = Arc::new(Mutex::new((0, Source::new("", ""))));
     deadline.inspect(|_| watch(&current));
-    let mut mutator = Mutator { samples, dice: SeedableRng::seed_from_u64(setting("FUZZ_SEED").unwrap_or(0)) };
+    let mut mutator = Mutator { samples, rng: SeedableRng::seed_from_u64(setting("FUZZ_SEED").unwrap_or(0)) };
     let (mut answers, mut tried, mut accepted) = (HashSet::new(), 0, 0);
     while deadline.map_or(tried < count, |deadline| Instant::now() < deadline) {
         let source = Source::new("fuzz", &mutator.damaged());
@@ -74,7 +74,7 @@ fn watch(current: &Arc<Mutex<(usize, Source)>>) {
 
 struct Mutator {
     samples: Vec<String>,
-    dice: Xoshiro256PlusPlus,
+    rng: Xoshiro256PlusPlus,
 }
 
 impl Mutator {
@@ -82,26 +82,26 @@ impl Mutator {
     fn keep(&mut self, text: &str) {
         match self.samples.len() {
             ..MAX_SAMPLES => self.samples.push(text.to_owned()),
-            _ => self.samples[self.dice.random_range(MAX_SAMPLES / 2..MAX_SAMPLES)] = text.to_owned(),
+            _ => self.samples[self.rng.random_range(MAX_SAMPLES / 2..MAX_SAMPLES)] = text.to_owned(),
         }
     }
 
     fn damaged(&mut self) -> String {
-        let Mutator { samples, dice } = self;
+        let Mutator { samples, rng } = self;
         // The older a sample, the sounder it is, and the more often it is taken.
-        let oldest = dice.random_range(1..=samples.len());
-        let mut text = samples[..oldest].choose(dice).unwrap().clone();
-        for _ in 0..*[1, 1, 1, 2, 2, 4].choose(dice).unwrap() {
-            let unit = *[Unit::Bytes, Unit::Word, Unit::Word, Unit::Number, Unit::Line].choose(dice).unwrap();
-            let place = unit.pick(&text, dice);
-            let piece = match (unit, dice.random_range(0..8)) {
-                (_, 0) => MARKS.choose(dice).unwrap().to_string(),
-                (_, 1) => text[place.clone()].repeat(*[0, 2, 3, 300].choose(dice).unwrap()),
-                (Unit::Number, _) => NUMBERS.split(' ').collect::<Vec<_>>().choose(dice).unwrap().to_string(),
-                (_, 2..5) => text[unit.pick(&text, dice)].to_owned(),
-                _ => samples.choose(dice).map(|other| other[unit.pick(other, dice)].to_owned()).unwrap(),
+        let oldest = rng.random_range(1..=samples.len());
+        let mut text = samples[..oldest].choose(rng).unwrap().clone();
+        for _ in 0..*[1, 1, 1, 2, 2, 4].choose(rng).unwrap() {
+            let unit = *[Unit::Bytes, Unit::Word, Unit::Word, Unit::Number, Unit::Line].choose(rng).unwrap();
+            let place = unit.pick(&text, rng);
+            let piece = match (unit, rng.random_range(0..8)) {
+                (_, 0) => MARKS.choose(rng).unwrap().to_string(),
+                (_, 1) => text[place.clone()].repeat(*[0, 2, 3, 300].choose(rng).unwrap()),
+                (Unit::Number, _) => NUMBERS.split(' ').collect::<Vec<_>>().choose(rng).unwrap().to_string(),
+                (_, 2..5) => text[unit.pick(&text, rng)].to_owned(),
+                _ => samples.choose(rng).map(|other| other[unit.pick(other, rng)].to_owned()).unwrap(),
             };
-            let end = if unit == Unit::Line && dice.random() { place.start } else { place.end };
+            let end = if unit == Unit::Line && rng.random() { place.start } else { place.end };
             text.replace_range(place.start..end, &piece);
             text.truncate(text.floor_char_boundary(MAX_TEXT_BYTES));
         }
@@ -119,10 +119,10 @@ enum Unit {
 
 impl Unit {
     /// The first such unit at or after a random place.
-    fn pick(self, text: &str, dice: &mut Xoshiro256PlusPlus) -> Range<usize> {
-        let at = text.floor_char_boundary(dice.random_range(0..=text.len()));
+    fn pick(self, text: &str, rng: &mut Xoshiro256PlusPlus) -> Range<usize> {
+        let at = text.floor_char_boundary(rng.random_range(0..=text.len()));
         let belongs = match self {
-            Unit::Bytes => return at..text.floor_char_boundary(at + dice.random_range(0..4)),
+            Unit::Bytes => return at..text.floor_char_boundary(at + rng.random_range(0..4)),
             Unit::Word => |c: char| c.is_alphanumeric() || "_.%@".contains(c),
             Unit::Number => |c: char| c.is_ascii_digit(),
             Unit::Line => |c: char| c != '\n',

@@ -14,7 +14,7 @@ const FLOAT_TESTS: [&str; 14] = [
 ];
 
 fn compare(g: &mut Generator, ty: Ty) -> Id {
-    let test = g.dice.pick(if ty.class == Class::Float { &FLOAT_TESTS[..] } else { &INTEGER_TESTS });
+    let test = g.rng.pick(if ty.class == Class::Float { &FLOAT_TESTS[..] } else { &INTEGER_TESTS });
     let operands = [g.value(ty), g.value_or_constant(ty, 50)];
     g.add(Op::Simple(test), ty.of(Ty::BOOL), &operands)
 }
@@ -27,15 +27,15 @@ pub fn comparison(g: &mut Generator, ty: Ty) -> Option<Id> {
 
 /// Half of all selects may choose what they compare.
 pub fn select(g: &mut Generator, ty: Ty) -> Option<Id> {
-    let (condition, compared) = if ty.bits > 1 && g.dice.percent(50) {
+    let (condition, compared) = if ty.bits > 1 && g.rng.percent(50) {
         let condition = compare(g, ty);
         (condition, g.operands_of(condition))
     } else {
-        let condition = if g.dice.percent(70) { ty.of(Ty::BOOL) } else { Ty::BOOL };
+        let condition = if g.rng.percent(70) { ty.of(Ty::BOOL) } else { Ty::BOOL };
         (g.value(condition), Vec::new())
     };
     let [a, b] = [0, 1].map(|_| {
-        let reused = g.dice.choose(&compared).copied().filter(|_| g.dice.percent(55));
+        let reused = g.rng.choose(&compared).copied().filter(|_| g.rng.percent(55));
         reused.unwrap_or_else(|| g.value_or_constant(ty, 30))
     });
     Some(g.add(Op::Mixed("select"), ty, &[condition, a, b]))
@@ -47,7 +47,7 @@ pub fn branch(g: &mut Generator, ty: Ty) -> Option<Id> {
 }
 
 pub fn repeat(g: &mut Generator, ty: Ty) -> Option<Id> {
-    let opcode = g.dice.word(if ty.class == Class::Float { "fadd fmul" } else { "add sub mul xor" });
+    let opcode = g.rng.word(if ty.class == Class::Float { "fadd fmul" } else { "add sub mul xor" });
     let (first, step, any) = (g.value(ty), g.value_or_constant(ty, 25), g.value(Ty::WORD));
     let count = g.with_number("and", any, 3u32);
     Some(g.add(Op::Loop(opcode), ty, &[first, step, count]))

@@ -7,8 +7,8 @@ use crate::llc::program::{Id, Op, Ty};
 
 pub fn arithmetic(g: &mut Generator, ty: Ty) -> Option<Id> {
     only_float(ty)?;
-    let (opcode, a, b) = (g.dice.word("fadd fsub fmul"), g.value(ty), g.value_or_constant(ty, 35));
-    Some(if g.dice.percent(30) { g.binary(opcode, b, a) } else { g.binary(opcode, a, b) })
+    let (opcode, a, b) = (g.rng.word("fadd fsub fmul"), g.value(ty), g.value_or_constant(ty, 35));
+    Some(if g.rng.percent(30) { g.binary(opcode, b, a) } else { g.binary(opcode, a, b) })
 }
 
 pub fn fused(g: &mut Generator, ty: Ty) -> Option<Id> {
@@ -21,18 +21,18 @@ pub fn fused(g: &mut Generator, ty: Ty) -> Option<Id> {
 pub fn quotient(g: &mut Generator, ty: Ty) -> Option<Id> {
     only_float(ty).and(only(ty == Ty::float(32)))?;
     let (a, b) = (g.value_or_constant(ty, 30), g.value_or_constant(ty, 30));
-    Some(if g.dice.percent(70) { g.binary("fdiv", a, b) } else { g.call("sqrt", &[b]) })
+    Some(if g.rng.percent(70) { g.binary("fdiv", a, b) } else { g.call("sqrt", &[b]) })
 }
 
 pub fn sign(g: &mut Generator, ty: Ty) -> Option<Id> {
     only_float(ty)?;
     let value = g.value(ty);
-    Some(match g.dice.below(5) {
+    Some(match g.rng.below(5) {
         0 | 1 => g.add(Op::Simple("fneg"), ty, &[value]),
         2 | 3 => g.call("fabs", &[value]),
         _ => {
             let other = g.value_or_constant(ty, 30);
-            let operands = g.dice.pick(&[[value, other], [other, value]]);
+            let operands = g.rng.pick(&[[value, other], [other, value]]);
             g.call("copysign", &operands)
         }
     })
@@ -40,15 +40,15 @@ pub fn sign(g: &mut Generator, ty: Ty) -> Option<Id> {
 
 pub fn precision(g: &mut Generator, ty: Ty) -> Option<Id> {
     only_float(ty)?;
-    let bits = if ty.bits == 32 { g.dice.pick(&[16, 16, 64]) } else { g.dice.pick(&[32, 32, 80 - ty.bits]) };
+    let bits = if ty.bits == 32 { g.rng.pick(&[16, 16, 64]) } else { g.rng.pick(&[32, 32, 80 - ty.bits]) };
     let value = g.value(ty.of(Ty::float(bits)));
     Some(g.cast(if bits < ty.bits { "fpext" } else { "fptrunc" }, value, ty))
 }
 
 pub fn float_extremum(g: &mut Generator, ty: Ty) -> Option<Id> {
     only_float(ty)?;
-    let (name, a) = (g.dice.word("minnum maxnum minnum maxnum minimum maximum"), g.value(ty));
-    g.pending = g.pending.or(g.dice.percent(20).then_some(a));
+    let (name, a) = (g.rng.word("minnum maxnum minnum maxnum minimum maximum"), g.value(ty));
+    g.pending = g.pending.or(g.rng.percent(20).then_some(a));
     let b = if g.pending == Some(a) { sign(g, ty)? } else { g.value_or_constant(ty, 35) };
     Some(g.call(name, &[a, b]))
 }
@@ -56,29 +56,29 @@ pub fn float_extremum(g: &mut Generator, ty: Ty) -> Option<Id> {
 /// Two bounds, often those of the `clamp` modifier.
 pub fn float_clamp(g: &mut Generator, ty: Ty) -> Option<Id> {
     only_float(ty)?;
-    let is_unit = g.dice.percent(60);
+    let is_unit = g.rng.percent(60);
     let [low, high] =
         [0.0, 1.0].map(|bound| if is_unit { g.number(ty, format_of(ty).encode(bound)) } else { g.constant(ty) });
-    let [max, min] = g.dice.pick(&[["maxnum", "minnum"], ["maxnum", "minnum"], ["maximum", "minimum"]]);
-    let (steps, value) = (g.dice.pick(&[[(max, low), (min, high)], [(min, high), (max, low)]]), g.value(ty));
+    let [max, min] = g.rng.pick(&[["maxnum", "minnum"], ["maxnum", "minnum"], ["maximum", "minimum"]]);
+    let (steps, value) = (g.rng.pick(&[[(max, low), (min, high)], [(min, high), (max, low)]]), g.value(ty));
     Some(steps.into_iter().fold(value, |value, (name, bound)| g.call(name, &[value, bound])))
 }
 
 pub fn rounding(g: &mut Generator, ty: Ty) -> Option<Id> {
     only_float(ty)?;
-    let (name, value) = (g.dice.word("floor ceil trunc rint round roundeven canonicalize"), g.value(ty));
+    let (name, value) = (g.rng.word("floor ceil trunc rint round roundeven canonicalize"), g.value(ty));
     Some(g.call(name, &[value]))
 }
 
 pub fn float_intrinsic(g: &mut Generator, ty: Ty) -> Option<Id> {
     only_float(ty)?;
     let value = g.value(ty);
-    if ty != Ty::float(32) || g.dice.percent(40) {
+    if ty != Ty::float(32) || g.rng.percent(40) {
         let exponent = g.value_or_constant(ty.of(Ty::WORD), 40);
         return Some(g.add(Op::Intrinsic("ldexp", "r1"), ty, &[value, exponent]));
     }
     let (name, overloads, more) =
-        g.dice.pick(&[("amdgcn.fract", "r", 0), ("amdgcn.fmed3", "r", 2), ("amdgcn.fmul.legacy", "", 1)]);
+        g.rng.pick(&[("amdgcn.fract", "r", 0), ("amdgcn.fmed3", "r", 2), ("amdgcn.fmul.legacy", "", 1)]);
     let operands: Vec<Id> = [value].into_iter().chain((0..more).map(|_| g.value_or_constant(ty, 50))).collect();
     Some(g.add(Op::Intrinsic(name, overloads), ty, &operands))
 }
@@ -87,7 +87,7 @@ pub fn classify(g: &mut Generator, ty: Ty) -> Option<Id> {
     only(ty.bits == 1)?;
     let tested = ty.of(g.float_type());
     // Arithmetic may or may not quieten a NaN, so the two kinds go together.
-    let classes = g.dice.integer(8) as u32 * 4 + g.dice.pick(&[0, 3]);
+    let classes = g.rng.integer(8) as u32 * 4 + g.rng.pick(&[0, 3]);
     let operands = [g.value(tested), g.immediate(Ty::WORD, classes)];
     Some(g.add(Op::Intrinsic("is.fpclass", "0"), ty, &operands))
 }

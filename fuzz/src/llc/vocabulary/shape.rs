@@ -7,43 +7,43 @@ use crate::llc::program::{Class, Id, Op, Ty};
 
 pub fn resized(g: &mut Generator, ty: Ty) -> Option<Id> {
     only(ty.class == Class::Int)?;
-    let other = if g.dice.percent(50) { g.integer_type() } else { Ty::int(g.dice.pick(&[8, 16, 32, 64])) };
+    let other = if g.rng.percent(50) { g.integer_type() } else { Ty::int(g.rng.pick(&[8, 16, 32, 64])) };
     only(other.bits != ty.bits)?;
-    let (extension, value) = (g.dice.word("zext sext"), g.value(ty.of(other)));
+    let (extension, value) = (g.rng.word("zext sext"), g.value(ty.of(other)));
     Some(g.resize(extension, value, ty))
 }
 
 /// A byte or a half of another value.
 pub fn part(g: &mut Generator, ty: Ty) -> Option<Id> {
     only_number(ty).and(only(ty.elements == 1))?;
-    let (size, width) = (g.dice.pick(&[32, 32, 64]), g.dice.pick(&[8, 8, 16]));
+    let (size, width) = (g.rng.pick(&[32, 32, 64]), g.rng.pick(&[8, 8, 16]));
     let whole = g.value(Ty::int(size));
     let parts = g.cast("bitcast", whole, Ty::int(width).times(size / width));
-    let (extension, part) = (g.dice.word("zext sext"), element_of(g, parts));
+    let (extension, part) = (g.rng.word("zext sext"), element_of(g, parts));
     Some(g.resize(extension, part, ty))
 }
 
 /// Between integers and floats, by value or by bits.
 pub fn conversion(g: &mut Generator, ty: Ty) -> Option<Id> {
     only(ty.bits > 1)?;
-    if g.dice.percent(40) && [16, 32, 64, 128].contains(&ty.size()) {
+    if g.rng.percent(40) && [16, 32, 64, 128].contains(&ty.size()) {
         // The bits of a computed NaN are open, so floats are made from bits and seldom the other way.
         let element =
-            g.dice.pick(&[Ty::int(8), Ty::int(16), Ty::int(32), Ty::int(ty.size()), Ty::float(16), Ty::float(32)]);
+            g.rng.pick(&[Ty::int(8), Ty::int(16), Ty::int(32), Ty::int(ty.size()), Ty::float(16), Ty::float(32)]);
         if element.bits <= ty.size() && element != ty.times(1) {
             let value = g.value(element.times(ty.size() / element.bits));
             return Some(g.cast("bitcast", value, ty));
         }
     }
     if ty.class == Class::Float {
-        let from = ty.of(Some(g.integer_type()).filter(|it| it.bits <= 64 && g.dice.percent(95)).unwrap_or(Ty::BOOL));
-        let (opcode, value) = (g.dice.word("sitofp uitofp"), g.value(from));
+        let from = ty.of(Some(g.integer_type()).filter(|it| it.bits <= 64 && g.rng.percent(95)).unwrap_or(Ty::BOOL));
+        let (opcode, value) = (g.rng.word("sitofp uitofp"), g.value(from));
         return Some(g.cast(opcode, value, ty));
     }
     only(ty.bits <= 64)?;
     let from = ty.of(g.float_type());
-    let (is_signed, value) = (g.dice.percent(50), g.value(from));
-    if g.dice.percent(10) {
+    let (is_signed, value) = (g.rng.percent(50), g.value(from));
+    if g.rng.percent(10) {
         return Some(g.add(Op::Intrinsic(if is_signed { "fptosi.sat" } else { "fptoui.sat" }, "r0"), ty, &[value]));
     }
     // Whatever is out of range gives poison, which the select keeps out.
@@ -56,11 +56,11 @@ pub fn conversion(g: &mut Generator, ty: Ty) -> Option<Id> {
 
 /// In range.
 fn index(g: &mut Generator, vector: Ty, variables: u32) -> Id {
-    if g.dice.percent(variables) {
+    if g.rng.percent(variables) {
         let any = g.value(Ty::WORD);
         return g.with_number("and", any, (1u32 << vector.elements.ilog2()) - 1);
     }
-    let index = g.dice.below(vector.elements);
+    let index = g.rng.below(vector.elements);
     g.immediate(Ty::WORD, index)
 }
 
@@ -72,7 +72,7 @@ pub fn element_of(g: &mut Generator, vector: Id) -> Id {
 
 fn vector_of(g: &mut Generator, element: Ty) -> Option<Ty> {
     only([8, 16, 32, 64].contains(&element.bits))?;
-    Some(element.times(g.dice.pick(if element.bits <= 16 { &[2, 2, 3, 4, 4, 8] } else { &[2, 2, 3, 4] })))
+    Some(element.times(g.rng.pick(if element.bits <= 16 { &[2, 2, 3, 4, 4, 8] } else { &[2, 2, 3, 4] })))
 }
 
 pub fn extract(g: &mut Generator, ty: Ty) -> Option<Id> {
@@ -89,16 +89,16 @@ pub fn insert(g: &mut Generator, ty: Ty) -> Option<Id> {
 
 pub fn shuffle(g: &mut Generator, ty: Ty) -> Option<Id> {
     let other = only(ty.elements > 1).and_then(|()| vector_of(g, ty))?;
-    let from = g.dice.pick(&[ty, ty, other]);
+    let from = g.rng.pick(&[ty, ty, other]);
     let (a, b) = (g.value(from), g.value_or_constant(from, 25));
-    let indices = (0..ty.elements).map(|_| g.dice.below(2 * from.elements).into()).collect();
+    let indices = (0..ty.elements).map(|_| g.rng.below(2 * from.elements).into()).collect();
     let mask = g.add(Op::Immediate(indices), ty.of(Ty::WORD), &[]);
     Some(g.add(Op::Mixed("shufflevector"), ty, &[a, b, mask]))
 }
 
 pub fn reduce(g: &mut Generator, ty: Ty) -> Option<Id> {
     let vector = only_number(ty).and(only(ty.elements == 1)).and_then(|()| vector_of(g, ty))?;
-    let name = g.dice.word(
+    let name = g.rng.word(
         "vector.reduce.add vector.reduce.mul vector.reduce.and vector.reduce.or vector.reduce.xor vector.reduce.smin \
          vector.reduce.umax",
     );

@@ -8,7 +8,7 @@ use waveproof_reg::{Reg, RegRange};
 use waveproof_uop::{Bit, Builder, Event, Float, Format, Function, Halt, HaltKind, Id, Int, Mode, Op};
 
 use super::registers::Registers;
-use super::{Driver, Options, Source, StandIn, Ty};
+use super::{AsmStub, Driver, Options, Source, Ty};
 use crate::isa;
 
 /// Where control goes after an instruction.
@@ -48,8 +48,8 @@ impl<'b> Scope<'b> {
         if let Some(second) = &instruction.dual {
             Inst::lift(self, index, second)?;
         }
-        if let Some(stand_in) = self.options.stand_ins.get(&index) {
-            self.stand_in(stand_in);
+        if let Some(asm_stub) = self.options.asm_stubs.get(&index) {
+            self.asm_stub(asm_stub);
         }
         if let Some(instrumentation) = &self.options.instrumentation {
             instrumentation.follow(self, index, first);
@@ -76,16 +76,16 @@ impl<'b> Scope<'b> {
         self.registers.poke(reg, value);
     }
 
-    fn stand_in(self, stand_in: &StandIn) {
+    fn asm_stub(self, asm_stub: &AsmStub) {
         let registers = self.registers;
         let exec = registers.peek(Reg::ExecLo).join(registers.peek(Reg::ExecHi));
         let active = exec.resize(self.module.target.wave().mask_words()).lane_bit();
-        match stand_in {
-            StandIn::Define(moves) => moves.iter().for_each(|&(to, from)| {
+        match asm_stub {
+            AsmStub::Define(moves) => moves.iter().for_each(|&(to, from)| {
                 let value = registers.read(from);
                 registers.write(to, if to.is_vector() { active.select(value, registers.peek(to)) } else { value });
             }),
-            StandIn::Use(regs) => regs.iter().for_each(|&reg| {
+            AsmStub::Use(regs) => regs.iter().for_each(|&reg| {
                 registers.builder.add(Op::Emit(Event::Use), &[registers.read(reg).id(), active.id()]);
             }),
         }

@@ -51,7 +51,7 @@ pub struct Options {
     /// Rules out the inputs on which a scalar load's base is not aligned, as a compiler may take for granted.
     pub aligned_scalar_bases: bool,
     /// What to do after the instruction at each index, in place of inline assembly that is only a comment.
-    pub stand_ins: BTreeMap<usize, StandIn>,
+    pub asm_stubs: BTreeMap<usize, AsmStub>,
     /// For code whose register indices may be anything: a read past the file gives an input, and does not halt.
     pub reads_any_index: bool,
     /// An indexed write is dropped unless its index is below this.
@@ -70,7 +70,7 @@ pub trait Instrumentation: Debug + Send + Sync {
 }
 
 #[derive(Clone, Debug)]
-pub enum StandIn {
+pub enum AsmStub {
     /// Moves the second of each pair to the first.
     Define(Vec<(Reg, Reg)>),
     /// Emits an [`Event::Use`](waveproof_uop::Event::Use) for each.

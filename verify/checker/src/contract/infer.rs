@@ -1,6 +1,6 @@
 //! Working out the contract from the two programs and from what the user said.
 
-use waveproof_ir::abi::Dialect;
+use waveproof_ir::abi::Abi;
 use waveproof_sim::asm::{Encoding, Instruction, OperandKind, StackAccess};
 use waveproof_sim::diagnostic::{Diagnostic, Source};
 use waveproof_sim::lift;
@@ -25,7 +25,7 @@ impl Contract {
         let signature = request
             .ir
             .as_ref()
-            .map(|ir| Signature::of(ir, signature::find(ir, name)?, &Dialect::new(target)))
+            .map(|ir| Signature::of(ir, signature::find(ir, name)?, &Abi::new(target)))
             .transpose()?;
         let kind =
             request.kind.or(signature.as_ref().map(|signature| signature.kind)).unwrap_or_else(|| kind_of(before));

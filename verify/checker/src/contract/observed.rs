@@ -1,6 +1,6 @@
 //! Comparing registers. It is written in micro-ops, so that the engine and the prover ask the same question.
 
-use waveproof_ir::lift::slack_register;
+use waveproof_ir::lift::undef_bits_register;
 use waveproof_sim::asm::StackAccess;
 use waveproof_sim::reg::{Reg, RegRange};
 use waveproof_sim::target::Wave;
@@ -27,7 +27,7 @@ pub struct Observed {
     /// It may be a temporary, so a difference in it settles nothing.
     pub doubtful: bool,
     /// Where each side says which bits it leaves free. AFTER may leave free only those that BEFORE does.
-    pub slack: Option<Reg>,
+    pub undef_bits: Option<Reg>,
     /// It is an f32 that is rounded to a half before it is compared.
     pub is_widened_half: bool,
 }
@@ -102,16 +102,16 @@ impl Contract {
         };
         let floats =
             floats.into_iter().filter(|&(format, low)| format != Format::F64 || low.offset(1).is_some()).collect();
-        let slack = self.refinement.as_ref().map(|_| slack_register(reg));
+        let undef_bits = self.refinement.as_ref().map(|_| undef_bits_register(reg));
         let is_widened_half = self.refinement.as_ref().is_some_and(|it| it.widened_halves.contains(&reg));
-        Observed { reg, mask, lanes, floats, doubtful: false, slack, is_widened_half }
+        Observed { reg, mask, lanes, floats, doubtful: false, undef_bits, is_widened_half }
     }
 }
 
 impl Observed {
     /// Every bit of a register, compared exactly.
     pub fn whole(reg: Reg, lanes: Lanes) -> Observed {
-        Observed { reg, mask: !0, lanes, floats: Vec::new(), doubtful: false, slack: None, is_widened_half: false }
+        Observed { reg, mask: !0, lanes, floats: Vec::new(), doubtful: false, undef_bits: None, is_widened_half: false }
     }
 
     /// The registers that [`Observed::differs`] reads at the end of a side.
@@ -123,7 +123,7 @@ impl Observed {
             .flat_map(|&(_, low)| [Some(low), low.offset(1)])
             .flatten()
             .chain([self.reg])
-            .chain(self.slack)
+            .chain(self.undef_bits)
             .chain(exec)
     }
 
@@ -140,8 +140,8 @@ impl Observed {
             ends.map(
                 |end| if self.is_widened_half { rounded(end(self.reg)) } else { end(self.reg) & u64::from(self.mask) },
             );
-        let unequal = match self.slack {
-            Some(slack) => (((words[0] ^ words[1]) | ends[1](slack)) & !ends[0](slack)).ne(0),
+        let unequal = match self.undef_bits {
+            Some(undef_bits) => (((words[0] ^ words[1]) | ends[1](undef_bits)) & !ends[0](undef_bits)).ne(0),
             None => words[0].ne(words[1]),
         };
         let excused = self.floats.iter().map(|&(format, low)| match (format, low.offset(1)) {

@@ -3,7 +3,7 @@
 use std::collections::BTreeSet;
 
 use waveproof_ir::abi::{Form, Interface, Passing, Piece, Place, implicit_pointer};
-use waveproof_ir::lift::Setting;
+use waveproof_ir::lift::LiftConfig;
 use waveproof_ir::{Flags, Function, Prim};
 use waveproof_sim::asm::{Argument, Descriptor};
 use waveproof_sim::diagnostic::{Diagnostic, Source};
@@ -35,30 +35,30 @@ pub struct Refinement {
 
 impl Contract {
     /// `compiled` is the assembly on either side, if there is any.
-    pub fn of_ir(setting: &Setting, compiled: &[Assembly], request: &Request) -> Result<Contract, Diagnostic> {
-        let Setting { module, function, dialect, interface, .. } = setting;
+    pub fn of_ir(config: &LiftConfig, compiled: &[Assembly], request: &Request) -> Result<Contract, Diagnostic> {
+        let LiftConfig { module, function, abi, interface, .. } = config;
         let signature = Signature::with_interface(module, function, interface);
         let has_own_mode = compiled.iter().all(|side| side.function.mode.is_some());
         let mut contract = Contract {
             kind: signature.kind,
             mode: if request.mode == ModeRule::Own && !has_own_mode {
-                ModeRule::Given(function.mode(dialect.target))
+                ModeRule::Given(function.mode(abi.target))
             } else {
                 request.mode
             },
-            results: super::infer::results(signature.kind, request, Some(&signature), dialect.target, RESULT_VGPRS)?,
-            descriptor: setting.descriptor.clone(),
+            results: super::infer::results(signature.kind, request, Some(&signature), abi.target, RESULT_VGPRS)?,
+            descriptor: config.descriptor.clone(),
             formats: formats(function),
             nans_equal: request.nans_equal,
-            ..Contract::snippet(dialect.target)
+            ..Contract::snippet(abi.target)
         };
-        for (feature, is_off, setting) in [("+sramecc", 0, "on"), ("-sramecc", 1, "off")] {
+        for (feature, is_off, config) in [("+sramecc", 0, "on"), ("-sramecc", 1, "off")] {
             let registers = vec![(Reg::SramEccOff, KnownBits::exactly(is_off))];
-            let precondition = Precondition::Bits { registers, meaning: format!("SRAM ECC is {setting}") };
+            let precondition = Precondition::Bits { registers, meaning: format!("SRAM ECC is {config}") };
             contract.preconditions.extend(function.has_feature(feature).then_some(precondition));
         }
         if signature.kind == Kind::Function {
-            contract.add_stack(compiled, dialect.flat_scratch);
+            contract.add_stack(compiled, abi.flat_scratch);
             contract.follow(&signature, compiled);
         }
         if signature.kind != Kind::Kernel {
@@ -66,7 +66,7 @@ impl Contract {
             contract.constrain_arguments(function, interface)?;
         }
         for source in &request.assumptions {
-            contract.assume(Assumption::parse(source, dialect.target.wave())?);
+            contract.assume(Assumption::parse(source, abi.target.wave())?);
         }
         Ok(contract)
     }

@@ -18,8 +18,8 @@ pub fn scratch_descriptor(code: Assembly, contract: &Contract) -> bool {
     let contract = Contract { keeps_scratch_descriptor: true, results, ..contract.clone() }.with_active_lane();
     let restoring = Restoring(code);
     let pair = Pair::new([&code, &restoring], &contract, Folding::On);
-    let tally = testing::test(&pair, &Options { trials: Some(TRIALS), ..Options::default() });
-    tally.valid > 0 && tally.finding.is_none()
+    let stats = testing::test(&pair, &Options { trials: Some(TRIALS), ..Options::default() });
+    stats.valid > 0 && stats.finding.is_none()
 }
 
 /// The same code, but sure to end with the descriptor that it started with.

@@ -1,6 +1,6 @@
 //! What a caller sets up for a function to reach its stack.
 
-use waveproof_ir::abi::Dialect;
+use waveproof_ir::abi::Abi;
 use waveproof_sim::asm::StackAccess;
 use waveproof_sim::lift::Driver;
 use waveproof_sim::reg::{Dispatch, Reg};
@@ -20,7 +20,7 @@ impl Contract {
         let shown = sides.iter().map(|side| side.module.stack_access).max().unwrap_or(StackAccess::Unseen);
         let direct = is_known_direct || shown == StackAccess::Direct;
         self.stack_shift = if direct { 0 } else { self.target.wave().lanes().ilog2() };
-        let offsets = (1 << Dialect::new(self.target).scratch_address_bits()) - STACK_ALIGN;
+        let offsets = (1 << Abi::new(self.target).scratch_address_bits()) - STACK_ALIGN;
         let mut registers = vec![(STACK_POINTER, KnownBits::masked(0, !(offsets << self.stack_shift)))];
 
         let builder = Builder::new(Folding::On);

@@ -4,23 +4,23 @@ use std::collections::BTreeSet;
 
 use waveproof_ir::abi::FRAME_BYTES;
 use waveproof_ir::address_space::{FLAT, LOCAL, PRIVATE};
-use waveproof_ir::lift::Setting;
+use waveproof_ir::lift::LiftConfig;
 use waveproof_ir::{Prim, Root};
 use waveproof_sim::asm::Encoding;
 use waveproof_sim::lift::{DynamicLds, Environment, Probe};
 
-use super::Original;
+use super::IrFunction;
 use crate::{Assembly, Subject};
 
 /// The environment in which to lift one side.
 pub fn environment(subjects: [&dyn Subject; 2], side: usize) -> Environment {
-    let known = match (Original::of(subjects[0]), subjects[1].as_assembly()) {
-        (Some(Original::Code(before)), Some(after)) if side == 1 => Environment {
+    let known = match (IrFunction::of(subjects[0]), subjects[1].as_assembly()) {
+        (Some(IrFunction::Code(before)), Some(after)) if side == 1 => Environment {
             dynamic_lds: dynamic_lds(before, after),
             is_one_wave: before.function.is_one_wave(before.module.target),
             ..Environment::default()
         },
-        (Some(Original::Ir(setting)), Some(after)) if side == 1 => of_ir(setting, after),
+        (Some(IrFunction::Ir(config)), Some(after)) if side == 1 => of_ir(config, after),
         _ => Environment::default(),
     };
     Environment { is_cautious: true, probe: [Probe::Before, Probe::After][side], ..known }
@@ -44,11 +44,11 @@ fn after_static_lds(size: u64, after: Assembly) -> DynamicLds {
     }
 }
 
-fn of_ir(setting: &Setting, after: Assembly) -> Environment {
-    let function = setting.function;
+fn of_ir(config: &LiftConfig, after: Assembly) -> Environment {
+    let function = config.function;
     let Ok(body) = &function.body else { return Environment::default() };
     let size_in_lds =
-        |name: &str| setting.module.globals.get(name).filter(|it| it.space == LOCAL).map(|global| global.ty.size());
+        |name: &str| config.module.globals.get(name).filter(|it| it.space == LOCAL).map(|global| global.ty.size());
     // The address spaces in which pointers lead to what the function does not allocate, and its variables in LDS.
     let (mut foreign, mut variables) = (BTreeSet::new(), BTreeSet::new());
     for address in body.instructions.iter().flat_map(|instruction| instruction.addresses()) {

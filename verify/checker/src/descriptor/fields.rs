@@ -3,11 +3,11 @@
 use std::collections::{BTreeMap, BTreeSet};
 
 use serde_json::Value;
-use waveproof_ir::lift::Setting;
+use waveproof_ir::lift::LiftConfig;
 use waveproof_sim::asm::{Settings, setting};
 
 use self::Account::*;
-use super::{Finding, Original, own_descriptor};
+use super::{Finding, IrFunction, own_descriptor};
 use crate::Assembly;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -101,10 +101,10 @@ enum Source {
     Config,
 }
 
-pub fn compare(before: Original, after: Assembly) -> Vec<Finding> {
+pub fn compare(before: IrFunction, after: Assembly) -> Vec<Finding> {
     let (code, ir) = match before {
-        Original::Code(code) => (Some(code), None),
-        Original::Ir(ir) => (None, Some(ir)),
+        IrFunction::Code(code) => (Some(code), None),
+        IrFunction::Ir(ir) => (None, Some(ir)),
     };
     let Some(own) = own_descriptor(after) else {
         // Code that was cut out of its file has lost its settings, and is meant for the other side's.
@@ -142,7 +142,12 @@ pub fn compare_argument(before: Option<&Settings>, after: &Settings) -> Vec<Find
     compare_settings(Source::Metadata, before, after, None)
 }
 
-fn compare_settings(source: Source, before: Option<&Settings>, after: &Settings, ir: Option<&Setting>) -> Vec<Finding> {
+fn compare_settings(
+    source: Source,
+    before: Option<&Settings>,
+    after: &Settings,
+    ir: Option<&LiftConfig>,
+) -> Vec<Finding> {
     let names: BTreeSet<&String> = after.keys().chain(before.into_iter().flat_map(Settings::keys)).collect();
     let check = |name: &String| {
         let own = setting(after, name);
@@ -191,7 +196,7 @@ fn describe(value: Option<&Value>) -> String {
     value.map_or("left out".to_owned(), |value| format!("{:.80}", value.to_string()))
 }
 
-fn limit_in_ir(ir: &Setting, field: &str) -> Option<u64> {
+fn limit_in_ir(ir: &LiftConfig, field: &str) -> Option<u64> {
     match ["_x", "_y", "_z"].iter().position(|axis| field.ends_with(axis)) {
         Some(axis) => ir.function.attribute("amdgpu-max-num-workgroups")?.split(',').nth(axis)?.trim().parse().ok(),
         None => ir.function.has_uniform_groups().then_some(1),
@@ -199,7 +204,7 @@ fn limit_in_ir(ir: &Setting, field: &str) -> Option<u64> {
 }
 
 /// What the IR settles of the fields that are otherwise the compiler's choice.
-fn against_attributes(ir: &Setting, after: Assembly, metadata: &Settings) -> Option<Finding> {
+fn against_attributes(ir: &LiftConfig, after: Assembly, metadata: &Settings) -> Option<Finding> {
     let function = ir.function;
     let has_wgp_mode = own_descriptor(after)?.fields.get("workgroup_processor_mode") == Some(&1);
     let lanes = after.module.target.wave().lanes();

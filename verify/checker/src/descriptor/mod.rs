@@ -16,7 +16,7 @@ use std::fmt;
 
 pub use environment::environment;
 pub use hidden::{aperture_arguments, hidden_arguments};
-use waveproof_ir::lift::Setting;
+use waveproof_ir::lift::LiftConfig;
 use waveproof_sim::asm::Descriptor;
 use waveproof_sim::lift::DynamicLds;
 use waveproof_sim::run;
@@ -135,14 +135,14 @@ impl fmt::Display for Finding {
 
 /// BEFORE, in either of its forms.
 #[derive(Clone, Copy)]
-enum Original<'a> {
+enum IrFunction<'a> {
     Code(Assembly<'a>),
-    Ir(&'a Setting<'a>),
+    Ir(&'a LiftConfig<'a>),
 }
 
-impl<'a> Original<'a> {
-    fn of(subject: &'a dyn Subject) -> Option<Original<'a>> {
-        subject.as_assembly().map(Original::Code).or_else(|| subject.as_ir().map(Original::Ir))
+impl<'a> IrFunction<'a> {
+    fn of(subject: &'a dyn Subject) -> Option<IrFunction<'a>> {
+        subject.as_assembly().map(IrFunction::Code).or_else(|| subject.as_ir().map(IrFunction::Ir))
     }
 }
 
@@ -157,7 +157,7 @@ pub fn findings<'p>(pair: &'p Pair) -> &'p [Finding] {
 }
 
 fn search(pair: &Pair) -> Vec<Finding> {
-    let (Some(before), Some(after)) = (Original::of(pair.subjects[0]), pair.subjects[1].as_assembly()) else {
+    let (Some(before), Some(after)) = (IrFunction::of(pair.subjects[0]), pair.subjects[1].as_assembly()) else {
         return Vec::new();
     };
     let mut findings = arguments::compare(before, after);
@@ -174,7 +174,7 @@ fn search(pair: &Pair) -> Vec<Finding> {
 
 /// Makes an `unknown` report `different` if AFTER has another interface, and completes a counterexample's launch.
 pub fn account_for(subjects: [&dyn Subject; 2], contract: &Contract, options: &Options, mut report: Report) -> Report {
-    let (Some(before), Some(after)) = (Original::of(subjects[0]), subjects[1].as_assembly()) else { return report };
+    let (Some(before), Some(after)) = (IrFunction::of(subjects[0]), subjects[1].as_assembly()) else { return report };
     if let Some(found) = &mut report.counterexample
         && environment(subjects, 1).dynamic_lds != DynamicLds::Any
         && faults_without_dynamic_lds(after, &found.state)
@@ -189,7 +189,7 @@ pub fn account_for(subjects: [&dyn Subject; 2], contract: &Contract, options: &O
         _ => None,
     });
     let differences: Vec<Difference> = changes.collect();
-    match (!differences.is_empty()).then(|| crate::faults::any_input(subjects, contract, options)).flatten() {
+    match (!differences.is_empty()).then(|| crate::missing_waits::any_input(subjects, contract, options)).flatten() {
         Some(state) => {
             let found = Counterexample { state, differences };
             Report { verdict: Verdict::Different, reason: found.summary(), counterexample: Some(found), ..report }

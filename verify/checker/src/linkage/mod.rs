@@ -17,7 +17,7 @@ use waveproof_sim::asm::{Definition, Module, Symbol, plain_name};
 use waveproof_sim::state::State;
 
 use crate::contract::{Contract, Request};
-use crate::{Assembly, Counterexample, Difference, Options, Report, Verdict, faults};
+use crate::{Assembly, Counterexample, Difference, Options, Report, Verdict, missing_waits};
 
 /// The starts of names that a compiler makes up or supplies to every file, and that no program looks for.
 const COMPILERS_OWN: [&str; 3] = ["__hip_cuid_", "__oclc_ABI_version", "llvm."];
@@ -32,7 +32,7 @@ struct Promise<'m> {
     is_discardable: bool,
 }
 
-trait Original {
+trait IrFunction {
     /// All that it defines or declares.
     fn names(&self) -> Vec<&str>;
 
@@ -89,7 +89,7 @@ pub fn against_ir(ir: &ir::Module, code: &Module, only: Option<&BTreeSet<String>
     compare(&of_ir::Ir::new(ir), code, code.linkage.is_whole, only)
 }
 
-fn compare(before: &dyn Original, module: &Module, is_whole: bool, only: Option<&BTreeSet<String>>) -> Vec<Change> {
+fn compare(before: &dyn IrFunction, module: &Module, is_whole: bool, only: Option<&BTreeSet<String>>) -> Vec<Change> {
     if module.lacks_data {
         return Vec::new();
     }
@@ -161,7 +161,7 @@ fn report(Change { name, difference, is_sure }: Change, input: Option<&State>) -
 fn any_input(module: &Module, options: &Options) -> State {
     let of_function = |function| {
         let code = Assembly { module, function };
-        faults::any_input([&code, &code], &Contract::infer([code, code], &Request::default()).ok()?, options)
+        missing_waits::any_input([&code, &code], &Contract::infer([code, code], &Request::default()).ok()?, options)
     };
     module.functions.first().and_then(of_function).unwrap_or_else(|| State::new(module.target.wave()))
 }

@@ -85,7 +85,7 @@ impl MemoryModel {
             variables.extend(subject.variables());
         }
         let pages = |range: &Range<u64>| range.start & !(PAGE_BYTES - 1)..range.end.next_multiple_of(PAGE_BYTES);
-        let lanes = match subjects[0].as_ir().and_then(|setting| setting.function.body.as_ref().ok()) {
+        let lanes = match subjects[0].as_ir().and_then(|config| config.function.body.as_ref().ok()) {
             Some(body) => {
                 let keeps_order = |&at: &usize| {
                     let instruction = &body.instructions[at];
@@ -113,7 +113,7 @@ impl MemoryModel {
             ignores_lds: contract.refinement.as_ref().is_some_and(|it| it.ignores_lds),
             lanes,
             aliasing: subjects
-                .map(|it| it.as_ir().map_or_else(Aliasing::default, |setting| Aliasing::of(setting.function))),
+                .map(|it| it.as_ir().map_or_else(Aliasing::default, |config| Aliasing::of(config.function))),
             last_uses: subjects.map(|subject| subject.as_assembly().map_or(BTreeSet::new(), last_uses)),
             retries: programs.each_ref().map(retries),
             caches: (subjects[0].as_assembly().zip(subjects[1].as_assembly()))
@@ -267,7 +267,7 @@ impl waveproof_prove::MemoryModel for MemoryModel {
         match space {
             Space::Scratch => matches!(self.kind, Kind::Snippet | Kind::Function),
             Space::Lds => !self.ignores_lds,
-            Space::Slack => false,
+            Space::UndefBits => false,
             Space::Global | Space::Attribute => true,
         }
     }

@@ -20,7 +20,7 @@ pub fn lost(ir: &Body, [old, new]: [Assembly; 2], is_judged: bool) -> Option<Str
     let is_open = is_left || calls_for_memory(ir);
     let comparison = hazard::compare((old.module, old.function), (new.module, new.function), &|_| false);
     let counts =
-        |fault: &&hazard::Fault| is_open || !is_judged || !matches!(fault.cause, Cause::InFlight(_, Use::Overtake));
+        |fault: &&hazard::Hazard| is_open || !is_judged || !matches!(fault.cause, Cause::InFlight(_, Use::Overtake));
     if let Some(fault) = comparison.added.iter().find(counts) {
         return Some(fault.describe(new.module));
     }

@@ -1,7 +1,7 @@
 //! A counterexample in terms of the IR's arguments.
 
 use waveproof_ir::abi::{Form, Passing, Place, STACK_POINTER};
-use waveproof_ir::lift::{Oracle, Setting};
+use waveproof_ir::lift::{LiftConfig, Oracle};
 use waveproof_ir::{Parameter, Prim, Type};
 use waveproof_sim::layout::KERNARG;
 use waveproof_sim::memory::Location;
@@ -11,17 +11,17 @@ use waveproof_sim::uop::{Format, Space};
 use crate::Counterexample;
 
 /// Each parameter's name with its value, in the lane of the first difference.
-pub fn of(setting: &Setting, found: &Counterexample) -> Vec<(String, String)> {
+pub fn of(config: &LiftConfig, found: &Counterexample) -> Vec<(String, String)> {
     let first_active = found.state.exec().trailing_zeros() as usize % found.state.wave.lanes();
     let lane = found.differences[0].lane.filter(|_| !found.differences[0].inactive).unwrap_or(first_active);
     let describe = |(index, (parameter, passing)): (usize, (&Parameter, &Passing))| {
         let prims = parameter.ty.elements();
-        let bits = elements(setting, &found.state, lane, parameter, passing)
+        let bits = elements(config, &found.state, lane, parameter, passing)
             .filter(|_| prims.iter().all(|prim| prim.bits() <= 128))?;
         let texts: Vec<String> = (0..)
             .zip(prims.into_iter().zip(bits))
             .map(|(element, (prim, bits))| {
-                unspecified(setting, &found.state, lane, index, element).map_or_else(|| text(prim, bits), str::to_owned)
+                unspecified(config, &found.state, lane, index, element).map_or_else(|| text(prim, bits), str::to_owned)
             })
             .collect();
         let (open, close) = match parameter.ty {
@@ -31,18 +31,18 @@ pub fn of(setting: &Setting, found: &Counterexample) -> Vec<(String, String)> {
         };
         Some((format!("%{}", parameter.name), format!("{open}{}{close}", texts.join(", "))))
     };
-    setting.function.parameters.iter().zip(&setting.interface.arguments).enumerate().filter_map(describe).collect()
+    config.function.parameters.iter().zip(&config.interface.arguments).enumerate().filter_map(describe).collect()
 }
 
 /// Where the other side is IR too, an element may have no value.
 fn unspecified(
-    setting: &Setting,
+    config: &LiftConfig,
     state: &State,
     lane: usize,
     parameter: usize,
     element: usize,
 ) -> Option<&'static str> {
-    let pairing = &setting.choices.pairing;
+    let pairing = &config.choices.pairing;
     let spared = [false, true].map(|is_vector| {
         state.get(Oracle::Element.register(parameter, element, is_vector), if is_vector { lane } else { 0 })
     });
@@ -56,7 +56,7 @@ fn unspecified(
 
 /// `None` for an argument that is not passed by value.
 fn elements(
-    setting: &Setting,
+    config: &LiftConfig,
     state: &State,
     lane: usize,
     parameter: &Parameter,
@@ -85,7 +85,7 @@ fn elements(
                     Place::Reg(reg) => state.get(reg, lane),
                     Place::Stack(offset) => {
                         let address =
-                            u64::from(state.get(STACK_POINTER, 0) >> setting.dialect.stack_shift()) + u64::from(offset);
+                            u64::from(state.get(STACK_POINTER, 0) >> config.abi.stack_shift()) + u64::from(offset);
                         state.memory.word(Location { space: Space::Scratch, bank: lane as u32, address }).0
                     }
                 };

@@ -3,18 +3,18 @@
 use std::collections::BTreeMap;
 use std::sync::Arc;
 
-use waveproof_ir::abi::{Dialect, Interface, Place, Shadow};
-use waveproof_ir::lift::{DOUBT, mark_stores, redirect_to_log, slack_register, stream_of};
+use waveproof_ir::abi::{Abi, Interface, Place, Shadow};
+use waveproof_ir::lift::{NONDET_REASON, mark_stores, redirect_to_log, stream_of, undef_bits_register};
 use waveproof_ir::{Body, Comment, Instruction, Opcode, Prim};
 use waveproof_sim::asm::{Descriptor, Function, Module, Segment};
 use waveproof_sim::layout::PAGE_BYTES;
-use waveproof_sim::lift::{self, StandIn};
+use waveproof_sim::lift::{self, AsmStub};
 use waveproof_sim::reg::Reg;
 use waveproof_sim::target::{Feature, Generation};
 use waveproof_sim::uop::{Op, Program, Terminator, Type};
 
-use super::readings::Reading;
-use super::{Original, inline_assembly};
+use super::abi_guesses::AbiGuess;
+use super::{IrFunction, inline_assembly};
 use crate::descriptor::aperture_arguments;
 use crate::{Assembly, Subject};
 
@@ -22,7 +22,7 @@ pub struct Compiled<'m> {
     module: &'m Module,
     function: Function,
     image: Arc<[Segment]>,
-    stand_ins: BTreeMap<usize, StandIn>,
+    asm_stubs: BTreeMap<usize, AsmStub>,
     /// The address spaces in which the IR stores to `poison`.
     logged_spaces: Vec<u32>,
     /// The registers in which the IR says what it leaves open. Code leaves nothing open.
@@ -33,26 +33,28 @@ pub struct Compiled<'m> {
 }
 
 impl<'m> Compiled<'m> {
-    pub fn new(original: &Original, code: Assembly<'m>, reading: Option<&Reading>) -> Compiled<'m> {
+    pub fn new(original: &IrFunction, code: Assembly<'m>, guess: Option<&AbiGuess>) -> Compiled<'m> {
         let mut function = code.function.clone();
-        let made_up = reading.and_then(|it| Some(descriptor(original, code, &it.dialect, it.kernarg_register?)));
+        let made_up = guess.and_then(|it| Some(descriptor(original, code, &it.abi, it.kernarg_register?)));
         function.descriptor = made_up.or(function.descriptor);
         function.features.is_tg_split = original.function.has_feature("+tgsplit");
         function.features.lacks_xnack = original.function.has_feature("-xnack");
         let body = original.function.body.as_ref().ok();
-        let interface = Interface::of(&original.function, &Dialect::new(code.module.target));
+        let interface = Interface::of(&original.function, &Abi::new(code.module.target));
         let (results, shadows) = interface.map(|it| (it.result, it.shadows)).unwrap_or_default();
-        let slack = results
+        let undef_bits = results
             .iter()
-            .filter_map(|piece| if let Place::Reg(reg) = piece.place { Some(slack_register(reg)) } else { None });
-        let mut always_zero: Vec<Reg> =
-            slack.chain(shadows.iter().map(|it| slack_register(it.register()))).chain([DOUBT]).collect();
+            .filter_map(|piece| if let Place::Reg(reg) = piece.place { Some(undef_bits_register(reg)) } else { None });
+        let mut always_zero: Vec<Reg> = undef_bits
+            .chain(shadows.iter().map(|it| undef_bits_register(it.register())))
+            .chain([NONDET_REASON])
+            .collect();
         always_zero.dedup();
         Compiled {
             module: code.module,
             function,
             image: image(original, code),
-            stand_ins: inline_assembly::stand_ins(body, code),
+            asm_stubs: inline_assembly::asm_stubs(body, code),
             // The log would lose the addresses of the stores that have one.
             logged_spaces: body.filter(|body| placed_store(body).is_none()).map(logged_spaces).unwrap_or_default(),
             always_zero,
@@ -62,7 +64,7 @@ impl<'m> Compiled<'m> {
     }
 
     /// Why its stores or its comments cannot be matched with those of the IR, if they cannot.
-    pub fn obstacle(&self, original: &Original) -> Option<String> {
+    pub fn obstacle(&self, original: &IrFunction) -> Option<String> {
         let body = original.function.body.as_ref().ok()?;
         let is_large = |name: &&String| {
             original
@@ -75,7 +77,7 @@ impl<'m> Compiled<'m> {
         if let Some(name) = self.module.externals.keys().find(is_large).filter(|_| original.origin.lacks_tables) {
             return Some(format!("the code lacks `@{name:.80}`, which is larger than a page; use --llc"));
         }
-        let has_uses = self.stand_ins.values().any(|it| matches!(it, StandIn::Use(_)));
+        let has_uses = self.asm_stubs.values().any(|it| matches!(it, AsmStub::Use(_)));
         let lost_use =
             body.instructions.iter().find(|it| !has_uses && matches!(it.comment(), Some(Comment::Use { .. })));
         let (instruction, reason) = placed_store(body)
@@ -90,7 +92,7 @@ impl<'m> Compiled<'m> {
 }
 
 /// Its constants, and the IR's where it has only their names.
-fn image(original: &Original, code: Assembly) -> Arc<[Segment]> {
+fn image(original: &IrFunction, code: Assembly) -> Arc<[Segment]> {
     let named = code.module.externals.iter().filter(|_| original.origin.lacks_tables);
     let tables = named.filter_map(|(name, &address)| {
         let bytes = original.module.globals.get(name)?.bytes.clone().filter(|it| it.len() as u64 <= PAGE_BYTES)?;
@@ -117,7 +119,7 @@ fn placed_store(body: &Body) -> Option<&Instruction> {
 }
 
 /// A descriptor that puts the argument pointer in `first`, with the other inputs as llc has them by default.
-fn descriptor(original: &Original, code: Assembly, dialect: &Dialect, first: u8) -> Descriptor {
+fn descriptor(original: &IrFunction, code: Assembly, abi: &Abi, first: u8) -> Descriptor {
     let has_buffer = !code.module.target.has(Feature::ArchitectedScratch)
         && original.triple(code).is_some_and(|it| it.contains("amdhsa"))
         && first >= 4
@@ -139,11 +141,11 @@ fn descriptor(original: &Original, code: Assembly, dialect: &Dialect, first: u8)
     // Mesa's and PAL's registers say which ids there are, and where they start.
     let configured = code.function.config.iter().filter_map(|(name, value)| Some((name.as_str(), value.as_u64()?)));
     let fields = fields.chain(configured.filter(|(name, _)| name.starts_with("system_") || *name == "user_sgpr_count"));
-    let interface = Interface::of(&original.function, dialect).ok();
+    let interface = Interface::of(&original.function, abi).ok();
     let interface = interface.filter(|_| code.module.target.generation() < Generation::Gfx9);
     Descriptor {
         fields: fields.map(|(name, value)| (name.to_owned(), value)).collect(),
-        arguments: interface.map(|interface| aperture_arguments(&interface, dialect.system)),
+        arguments: interface.map(|interface| aperture_arguments(&interface, abi.system)),
         is_borrowed: true,
         ..Descriptor::default()
     }
@@ -151,18 +153,18 @@ fn descriptor(original: &Original, code: Assembly, dialect: &Dialect, first: u8)
 
 impl Subject for Compiled<'_> {
     fn lift(&self, options: &lift::Options) -> Program {
-        let mut stand_ins = self.stand_ins.clone();
+        let mut asm_stubs = self.asm_stubs.clone();
         if !self.logged_spaces.is_empty() {
-            mark_stores(&mut stand_ins, self.module);
+            mark_stores(&mut asm_stubs, self.module);
         }
         // An index that is out of range only makes poison, so that the code has to cope with any.
         let mut program = self.assembly().lift(&lift::Options {
-            stand_ins,
+            asm_stubs,
             reads_any_index: true,
             indexed_registers: self.indexed_registers,
             ..options.clone()
         });
-        if !self.stand_ins.is_empty() || !self.logged_spaces.is_empty() {
+        if !self.asm_stubs.is_empty() || !self.logged_spaces.is_empty() {
             redirect_to_log(&mut program, self.module, &self.logged_spaces, options.folding);
         }
         for block in program.blocks.iter_mut().filter(|block| matches!(block.terminator, Terminator::Exit(_))) {

@@ -5,7 +5,7 @@ use waveproof_ir as ir;
 use waveproof_sim::asm;
 use waveproof_sim::diagnostic::Diagnostic;
 
-use super::{Origin, Original};
+use super::{IrFunction, Origin};
 use crate::contract::Request;
 use crate::{Assembly, Options, Report, Verdict, linkage, signature};
 
@@ -19,7 +19,7 @@ pub fn check_against_ir(
 ) -> Result<Vec<Report>, Diagnostic> {
     let origin = Origin::default();
     let check = |function: &ir::Function, compiled: &asm::Function| {
-        Ok(Original::new(ir, function, &origin)
+        Ok(IrFunction::new(ir, function, &origin)
             .check(Assembly { module: code, function: compiled }, request, options)?
             .report)
     };

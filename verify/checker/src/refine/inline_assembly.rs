@@ -6,7 +6,7 @@ use waveproof_ir::lift::definition_register;
 use waveproof_ir::{Body, Comment, Instruction, Opcode};
 use waveproof_sim::asm::{self, Module, TargetRequest};
 use waveproof_sim::diagnostic::{Diagnostic, Source};
-use waveproof_sim::lift::StandIn;
+use waveproof_sim::lift::AsmStub;
 use waveproof_sim::reg::{Reg, RegRange};
 use waveproof_sim::state::parse_range;
 use waveproof_sim::uop::RegSet;
@@ -57,24 +57,24 @@ pub fn comments(code: Assembly) -> impl Iterator<Item = (usize, bool, RegRange)>
 }
 
 /// What each comment of the code does.
-pub fn stand_ins(body: Option<&Body>, code: Assembly) -> BTreeMap<usize, StandIn> {
-    let mut stand_ins = body.map(|body| clobbers(body, code)).unwrap_or_default();
+pub fn asm_stubs(body: Option<&Body>, code: Assembly) -> BTreeMap<usize, AsmStub> {
+    let mut asm_stubs = body.map(|body| clobbers(body, code)).unwrap_or_default();
     let mut definitions = 0..;
     for (index, defines, range) in comments(code) {
-        let stand_in = match defines.then(|| definitions.next()).flatten() {
+        let asm_stub = match defines.then(|| definitions.next()).flatten() {
             Some(number) => {
                 let input = |(word, reg): (usize, Reg)| (reg, definition_register(number, word, reg.is_vector()));
-                StandIn::Define(range.regs().enumerate().map(input).collect())
+                AsmStub::Define(range.regs().enumerate().map(input).collect())
             }
-            None => StandIn::Use(range.regs().collect()),
+            None => AsmStub::Use(range.regs().collect()),
         };
-        stand_ins.insert(index, stand_in);
+        asm_stubs.insert(index, asm_stub);
     }
-    stand_ins
+    asm_stubs
 }
 
 /// A comment without operands leaves anything in the registers that its constraints name as clobbered.
-fn clobbers(body: &Body, code: Assembly) -> BTreeMap<usize, StandIn> {
+fn clobbers(body: &Body, code: Assembly) -> BTreeMap<usize, AsmStub> {
     fn described<'i>(instruction: &'i Instruction, code: Assembly) -> Option<(Vec<&'i str>, RegSet)> {
         let (Opcode::Assembly { text, constraints }, Comment::Idle) = (&instruction.opcode, instruction.comment()?)
         else {
@@ -93,7 +93,7 @@ fn clobbers(body: &Body, code: Assembly) -> BTreeMap<usize, StandIn> {
     let mut in_code: BTreeMap<Vec<&str>, Vec<usize>> = BTreeMap::new();
     placeholders(code).for_each(|(index, words)| in_code.entry(words).or_default().push(index));
 
-    let mut stand_ins = BTreeMap::new();
+    let mut asm_stubs = BTreeMap::new();
     for (indices, lists) in in_code.iter().filter_map(|(words, indices)| Some((indices, in_ir.get(words)?))) {
         // Where comments of one text cannot be told apart, only what they all clobber is certain.
         let are_in_order = body.blocks.len() == 1 && indices.len() == lists.len();
@@ -101,8 +101,8 @@ fn clobbers(body: &Body, code: Assembly) -> BTreeMap<usize, StandIn> {
         for (n, &index) in indices.iter().enumerate() {
             let regs = if are_in_order { &lists[n] } else { &common };
             let garbage = regs.iter().map(|&reg| (reg, definition_register(GARBAGE, 0, reg.is_vector())));
-            stand_ins.insert(index, StandIn::Define(garbage.collect()));
+            asm_stubs.insert(index, AsmStub::Define(garbage.collect()));
         }
     }
-    stand_ins
+    asm_stubs
 }

@@ -3,15 +3,15 @@
 //! The main check has AFTER stand for all of its results at once, with poison among the inputs. Where that cannot be
 //! done, or undef could matter, a second one follows a single behaviour of AFTER, and so can only find a difference.
 
-use waveproof_ir::abi::Dialect;
-use waveproof_ir::lift::{Choices, Pairing, Setting, SignallingNans};
+use waveproof_ir::abi::Abi;
+use waveproof_ir::lift::{Choices, LiftConfig, Pairing, SignallingNans};
 use waveproof_ir::{self as ir, Body, Flags, Instruction, Opcode, Parameter};
 use waveproof_sim::asm::Placement;
 use waveproof_sim::diagnostic::Diagnostic;
 use waveproof_sim::target::Target;
 
 use super::specification::Specification;
-use super::{Origin, Original};
+use super::{IrFunction, Origin};
 use crate::contract::Request;
 use crate::placements::{self, Side};
 use crate::{Options, Report, Verdict};
@@ -55,9 +55,9 @@ fn check_in_one_mode(
     options: &Options,
 ) -> Result<Report, Diagnostic> {
     let origin = Origin::default();
-    let mut originals = [0, 1].map(|side| Original {
+    let mut originals = [0, 1].map(|side| IrFunction {
         placement: placement.clone(),
-        ..Original::new(modules[side], functions[side], &origin)
+        ..IrFunction::new(modules[side], functions[side], &origin)
     });
     // The types of a copy's fields are not read, and so nor are those of the accesses that it becomes.
     let mut instructions = originals[0].function.body.iter().flat_map(|body| &body.instructions);
@@ -66,10 +66,9 @@ fn check_in_one_mode(
         instructions.for_each(|it| it.facts.alias_tags.forget_type());
     }
     let inlined = originals.each_ref().map(|it| &*it.function);
-    let dialect =
-        Dialect { widens_halves: false, implicit_inputs: Some(0xfff0), is_abstract: true, ..Dialect::new(target) };
+    let abi = Abi { widens_halves: false, implicit_inputs: Some(0xfff0), is_abstract: true, ..Abi::new(target) };
     let unknown = |reason| originals[0].named(Report::new(Verdict::Unknown, reason));
-    let mut settings = match originals.each_ref().map(|it| it.setting(dialect, None)) {
+    let mut settings = match originals.each_ref().map(|it| it.config(abi, None)) {
         [Err(reason), _] | [_, Err(reason)] => return Ok(unknown(reason)),
         [Ok(before), Ok(after)] if !have_same_signature([&before, &after]) => {
             return Ok(unknown("the two functions do not take and return the same things".into()));
@@ -137,8 +136,8 @@ fn check_in_one_mode(
 }
 
 fn compare(
-    original: &Original,
-    settings: &[Setting; 2],
+    original: &IrFunction,
+    settings: &[LiftConfig; 2],
     pairing: &Pairing,
     request: &Request,
     options: &Options,
@@ -153,7 +152,7 @@ fn compare(
             ..Choices::default()
         };
         Specification::new(
-            Setting { choices, is_exhaustive: is_after && !only_refutes, ..settings[side].clone() },
+            LiftConfig { choices, is_exhaustive: is_after && !only_refutes, ..settings[side].clone() },
             options,
         )
     });
@@ -171,7 +170,7 @@ fn local_variable<'f>(module: &ir::Module, function: &'f ir::Function) -> Option
     })
 }
 
-fn have_same_signature(settings: [&Setting; 2]) -> bool {
+fn have_same_signature(settings: [&LiftConfig; 2]) -> bool {
     let shape = |it: &Parameter| {
         let flags = [Flags::INREG, Flags::ZEROEXT, Flags::SIGNEXT].map(|flag| it.facts.flags.has(flag));
         (
@@ -181,7 +180,7 @@ fn have_same_signature(settings: [&Setting; 2]) -> bool {
             it.attributes.contains_key("sret"),
         )
     };
-    let [before, after] = settings.map(|Setting { function, interface, .. }| {
+    let [before, after] = settings.map(|LiftConfig { function, interface, .. }| {
         let parameters: Vec<_> = function.parameters.iter().map(shape).collect();
         (function.convention, shape(&function.result), parameters, &interface.arguments, &interface.result)
     });

@@ -2,16 +2,16 @@
 //!
 //! The IR becomes a [`Subject`] with the register interface of the code, so that testing, shrinking
 //! and proving are those of any other pair. Some facts about the code are written nowhere, such as the register of a
-//! bare kernel's argument pointer. Each way to settle them is a *reading*. The code is right if it is right under one
-//! reading, and wrong only if it is wrong under all.
+//! bare kernel's argument pointer. Each way to settle them is a *guess*. The code is right if it is right under one
+//! guess, and wrong only if it is wrong under all.
 
+mod abi_guesses;
 mod arguments;
 mod compiled;
 mod files;
 mod inline_assembly;
 mod ir_modules;
 mod ir_pair;
-mod readings;
 mod specification;
 
 use std::borrow::Cow;
@@ -19,15 +19,15 @@ use std::borrow::Cow;
 pub use files::check_against_ir;
 pub use inline_assembly::parse_compiled;
 pub use ir_modules::check_ir_pair;
-use waveproof_ir::abi::{Dialect, Interface};
-use waveproof_ir::lift::{Choices, Objects, Setting};
+use waveproof_ir::abi::{Abi, Interface};
+use waveproof_ir::lift::{Choices, LiftConfig, Objects};
 use waveproof_ir::{self as ir, CallingConvention};
 use waveproof_sim::asm::Placement;
 use waveproof_sim::diagnostic::Diagnostic;
 use waveproof_sim::state::State;
 
+use self::abi_guesses::AbiGuess;
 use self::compiled::Compiled;
-use self::readings::Reading;
 use self::specification::Specification;
 use crate::check::{check_code, check_runs};
 use crate::contract::{Contract, ModeRule, Refinement, Request, Results, descriptor_of};
@@ -50,15 +50,15 @@ pub struct Origin {
 
 /// A function of LLVM IR, as the specification of its compiled code.
 #[derive(Clone, Debug)]
-pub struct Original<'m> {
+pub struct IrFunction<'m> {
     module: &'m ir::Module,
     function: Cow<'m, ir::Function>,
     origin: &'m Origin,
     suspect: Option<State>,
     /// Where its globals are, if the other side is IR too.
     placement: Placement,
-    /// The reading of other code, whose callers this code must suit.
-    peer: Option<Reading>,
+    /// The guess of other code, whose callers this code must suit.
+    peer: Option<AbiGuess>,
     /// Whether other code shows that callers keep their scratch descriptor in s0 to s3.
     pub(crate) keeps_scratch_descriptor: bool,
 }
@@ -68,13 +68,13 @@ pub struct Original<'m> {
 pub struct Refined {
     pub report: Report,
     /// The verdict is `unknown` because the IR is beyond us, whatever the code.
-    pub is_beyond_us: bool,
+    pub is_unsupported: bool,
     /// The one under which the code passes.
-    reading: Option<Reading>,
+    guess: Option<AbiGuess>,
 }
 
-impl<'m> Original<'m> {
-    pub fn new(module: &'m ir::Module, function: &'m ir::Function, origin: &'m Origin) -> Original<'m> {
+impl<'m> IrFunction<'m> {
+    pub fn new(module: &'m ir::Module, function: &'m ir::Function, origin: &'m Origin) -> IrFunction<'m> {
         let mut function = match module.inlined(function) {
             Some(body) => Cow::Owned(ir::Function { body: Ok(body), ..function.clone() }),
             None => Cow::Borrowed(function),
@@ -85,7 +85,7 @@ impl<'m> Original<'m> {
                 .and_modify(|own| own.extend([",", value].into_iter().filter(|_| name == "target-features")))
                 .or_insert(value.clone());
         }
-        Original {
+        IrFunction {
             module,
             function,
             origin,
@@ -97,25 +97,25 @@ impl<'m> Original<'m> {
     }
 
     /// The same, but its checks try this input first.
-    pub(crate) fn suspecting(self, input: Option<&State>) -> Original<'m> {
-        Original { suspect: input.cloned(), ..self }
+    pub(crate) fn suspecting(self, input: Option<&State>) -> IrFunction<'m> {
+        IrFunction { suspect: input.cloned(), ..self }
     }
 
-    /// Checks two compilations, which must be right under one and the same reading of the ABI.
+    /// Checks two compilations, which must be right under one and the same guess at the ABI.
     pub fn check_both(
         &self,
         codes: [Assembly; 2],
         request: &Request,
         options: &Options,
     ) -> Result<[Refined; 2], Diagnostic> {
-        let like = |other: &Refined| Original { peer: other.reading.clone(), ..self.clone() };
+        let like = |other: &Refined| IrFunction { peer: other.guess.clone(), ..self.clone() };
         let before = self.check(codes[0], request, options)?;
         let after = like(&before).check(codes[1], request, options)?;
         // The first may be right under several.
-        if after.reading.is_none() && before.reading.is_some() && readings::of(self, codes[1]).len() > 1 {
+        if after.guess.is_none() && before.guess.is_some() && abi_guesses::of(self, codes[1]).len() > 1 {
             let alone = self.check(codes[1], request, options)?;
-            if alone.reading.is_some()
-                && let again @ Refined { reading: Some(_), .. } = like(&alone).check(codes[0], request, options)?
+            if alone.guess.is_some()
+                && let again @ Refined { guess: Some(_), .. } = like(&alone).check(codes[0], request, options)?
             {
                 return Ok([again, alone]);
             }
@@ -131,12 +131,12 @@ impl<'m> Original<'m> {
         }
         let sides = [Side::Ir(self.module, &self.function), Side::Code(code)];
         let report = placements::sweep(sides, None, options, refined.report, |placement, options| {
-            let placed = Original { peer: refined.reading.clone(), ..self.clone() };
+            let placed = IrFunction { peer: refined.guess.clone(), ..self.clone() };
             placements::with_placed([code], placement, |[code]| {
                 Ok(placed.check_in_place(code, request, options)?.report)
             })
         })?;
-        Ok(Refined { reading: refined.reading.filter(|_| report.verdict < Verdict::Unknown), report, ..refined })
+        Ok(Refined { guess: refined.guess.filter(|_| report.verdict < Verdict::Unknown), report, ..refined })
     }
 
     fn check_in_place(&self, code: Assembly, request: &Request, options: &Options) -> Result<Refined, Diagnostic> {
@@ -146,31 +146,31 @@ impl<'m> Original<'m> {
         let flushing = self.function.flushing_where_dynamic().filter(|_| inherits_mode && is_called);
         let Some(flushing) = flushing.filter(|_| refined.report.verdict < Verdict::Unknown) else { return Ok(refined) };
         let flushed =
-            Original { function: Cow::Owned(flushing), ..self.clone() }.check_in_one_mode(code, request, options)?;
+            IrFunction { function: Cow::Owned(flushing), ..self.clone() }.check_in_one_mode(code, request, options)?;
         Ok(if flushed.report.verdict > refined.report.verdict { flushed } else { refined })
     }
 
     fn check_in_one_mode(&self, code: Assembly, request: &Request, options: &Options) -> Result<Refined, Diagnostic> {
         let mut reports = Vec::new();
-        for reading in readings::of(self, code) {
-            let compiled = Compiled::new(self, code, Some(&reading));
-            let choices = reading.choices.clone();
-            let setting = self.setting(reading.dialect, Some(code)).map(|setting| Setting { choices, ..setting });
-            let specification = match setting
-                .and_then(|setting| compiled.obstacle(self).map_or_else(|| Specification::new(setting, options), Err))
+        for guess in abi_guesses::of(self, code) {
+            let compiled = Compiled::new(self, code, Some(&guess));
+            let choices = guess.choices.clone();
+            let config = self.config(guess.abi, Some(code)).map(|config| LiftConfig { choices, ..config });
+            let specification = match config
+                .and_then(|config| compiled.obstacle(self).map_or_else(|| Specification::new(config, options), Err))
             {
                 Ok(specification) => specification,
                 Err(reason) => {
                     return Ok(Refined {
                         report: self.named(Report::new(Verdict::Unknown, reason)),
-                        is_beyond_us: true,
-                        reading: None,
+                        is_unsupported: true,
+                        guess: None,
                     });
                 }
             };
             let mut report = specification.decide(options, |it| self.refine(it, &compiled, request, options))?;
-            report.assumed.extend(reading.guesses.clone());
-            if let (Verdict::Different, Some(doubt)) = (report.verdict, reading.doubt) {
+            report.assumed.extend(guess.guesses.clone());
+            if let (Verdict::Different, Some(doubt)) = (report.verdict, guess.doubt) {
                 report = Report {
                     trials: report.trials,
                     ..Report::new(Verdict::Unknown, format!("the sides differ, but {doubt}"))
@@ -184,12 +184,12 @@ impl<'m> Original<'m> {
                         format!("{place}: a volatile store to an `alloca` that nothing reads cannot be checked"),
                     );
                 }
-                return Ok(Refined { report: self.named(report), is_beyond_us: false, reading: Some(reading) });
+                return Ok(Refined { report: self.named(report), is_unsupported: false, guess: Some(guess) });
             }
             reports.push(report);
         }
         let report = reports.into_iter().min_by_key(|report| report.verdict).expect("there is always a reading");
-        Ok(Refined { report: self.named(report), is_beyond_us: false, reading: None })
+        Ok(Refined { report: self.named(report), is_unsupported: false, guess: None })
     }
 
     /// Compares two compilations with each other, for IR that is beyond us. They may differ and both be right.
@@ -201,11 +201,11 @@ impl<'m> Original<'m> {
     }
 
     fn compare_in_place(&self, codes: [Assembly; 2], options: &Options) -> Result<Report, Diagnostic> {
-        let readings = codes.map(|code| readings::of(self, code).swap_remove(0));
-        let sides = [0, 1].map(|side| Compiled::new(self, codes[side], Some(&readings[side])));
-        let report = match self.setting(readings[0].dialect, Some(codes[0])) {
-            Ok(setting) => {
-                check([&sides[0], &sides[1]], &Contract::of_ir(&setting, &codes, &Request::default())?, options)?
+        let abi_guesses = codes.map(|code| abi_guesses::of(self, code).swap_remove(0));
+        let sides = [0, 1].map(|side| Compiled::new(self, codes[side], Some(&abi_guesses[side])));
+        let report = match self.config(abi_guesses[0].abi, Some(codes[0])) {
+            Ok(config) => {
+                check([&sides[0], &sides[1]], &Contract::of_ir(&config, &codes, &Request::default())?, options)?
             }
             Err(reason) => Report::new(Verdict::Unknown, reason),
         };
@@ -213,13 +213,13 @@ impl<'m> Original<'m> {
     }
 
     pub(crate) fn is_modelled(&self, code: Assembly, options: &Options) -> bool {
-        let setting = self.setting(Dialect::new(code.module.target), Some(code));
-        setting.and_then(|it| Specification::new(it, options)).is_ok()
+        let config = self.config(Abi::new(code.module.target), Some(code));
+        config.and_then(|it| Specification::new(it, options)).is_ok()
     }
 
-    fn setting(&self, dialect: Dialect, code: Option<Assembly>) -> Result<Setting<'_>, String> {
+    fn config(&self, abi: Abi, code: Option<Assembly>) -> Result<LiftConfig<'_>, String> {
         let (module, function) = (self.module, &*self.function);
-        let interface = Interface::of(function, &dialect)
+        let interface = Interface::of(function, &abi)
             .map_err(|reason| format!("{}: {reason}", module.source.location(function.span.start)))?;
         let own = code.and_then(|code| code.function.descriptor.as_ref());
         let descriptor =
@@ -230,10 +230,10 @@ impl<'m> Original<'m> {
             code.map(|code| code.module),
             code.map_or(&self.placement, |code| &code.module.placement),
         );
-        Ok(Setting {
+        Ok(LiftConfig {
             module,
             function,
-            dialect,
+            abi,
             interface,
             objects,
             descriptor,
@@ -249,10 +249,10 @@ impl<'m> Original<'m> {
         request: &Request,
         options: &Options,
     ) -> Result<Report, Diagnostic> {
-        let setting = &specification.setting;
-        let mut contract = Contract::of_ir(setting, after.as_assembly().as_slice(), request)?;
+        let config = &specification.config;
+        let mut contract = Contract::of_ir(config, after.as_assembly().as_slice(), request)?;
         contract.keeps_scratch_descriptor |= self.keeps_scratch_descriptor;
-        contract.refinement = Some(Refinement::of(setting.function, &setting.interface));
+        contract.refinement = Some(Refinement::of(config.function, &config.interface));
         // The IR says which NaNs are free, and which are not.
         if let Results::Listed(results) = &mut contract.results {
             results.iter_mut().for_each(|result| result.format = None);
@@ -263,7 +263,7 @@ impl<'m> Original<'m> {
         let mut report =
             if is_placed { report } else { check_code([specification, after], &contract, options, report) };
         report.assumed.extend(specification.departures());
-        report.arguments = report.counterexample.iter().flat_map(|found| arguments::of(setting, found)).collect();
+        report.arguments = report.counterexample.iter().flat_map(|found| arguments::of(config, found)).collect();
         Ok(report)
     }
 

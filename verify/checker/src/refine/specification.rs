@@ -3,7 +3,7 @@
 use std::sync::{Arc, Mutex};
 
 use waveproof_ir::abi::Shadow;
-use waveproof_ir::lift::{self, Choices, Lifted, OpenChoices, Oracle, Setting, SignallingNans};
+use waveproof_ir::lift::{self, Choices, LiftConfig, Lifted, OpenChoices, Oracle, SignallingNans};
 use waveproof_ir::{Comment, Instruction};
 use waveproof_sim::asm::Segment;
 use waveproof_sim::diagnostic::Diagnostic;
@@ -14,7 +14,7 @@ use crate::memory_model::SKIPS_INVALIDATIONS;
 use crate::{Options, Report, Subject, Verdict};
 
 pub struct Specification<'m> {
-    pub setting: Setting<'m>,
+    pub config: LiftConfig<'m>,
     open_choices: OpenChoices,
     /// What [`Specification::new`] lifted, until it is asked for.
     lifted: Mutex<Option<(Folding, Program)>>,
@@ -22,12 +22,12 @@ pub struct Specification<'m> {
 
 impl<'m> Specification<'m> {
     /// Fails with the place and the reason if the body is beyond us.
-    pub fn new(setting: Setting<'m>, options: &Options) -> Result<Specification<'m>, String> {
-        match lift::lift(&setting, &waveproof_sim::lift::Options { folding: options.folding, ..Default::default() }) {
+    pub fn new(config: LiftConfig<'m>, options: &Options) -> Result<Specification<'m>, String> {
+        match lift::lift(&config, &waveproof_sim::lift::Options { folding: options.folding, ..Default::default() }) {
             Ok(Lifted { open_choices, program }) => {
-                Ok(Specification { setting, open_choices, lifted: Mutex::new(Some((options.folding, program))) })
+                Ok(Specification { config, open_choices, lifted: Mutex::new(Some((options.folding, program))) })
             }
-            Err(beyond) => Err(format!("{}: {}", setting.module.source.location(beyond.offset), beyond.reason)),
+            Err(beyond) => Err(format!("{}: {}", config.module.source.location(beyond.offset), beyond.reason)),
         }
     }
 
@@ -38,7 +38,7 @@ impl<'m> Specification<'m> {
         check: impl Fn(&Specification) -> Result<Report, Diagnostic>,
     ) -> Result<Report, Diagnostic> {
         let under = |choices: &Choices| match Specification::new(
-            Setting { choices: choices.clone(), ..self.setting.clone() },
+            LiftConfig { choices: choices.clone(), ..self.config.clone() },
             options,
         ) {
             Ok(other) => check(&other),
@@ -63,7 +63,7 @@ impl<'m> Specification<'m> {
                 _ => propagated,
             })
         };
-        let own = &self.setting.choices;
+        let own = &self.config.choices;
         let mut report = with_any_nans(check(self)?, own)?;
         let others = [
             (self.open_choices.fusion, Verdict::Unknown, Choices { fuses: !own.fuses, ..own.clone() }),
@@ -86,7 +86,7 @@ impl<'m> Specification<'m> {
         // Equal bits differ where AFTER leaves them open, and a shadow says better why.
         found.differences.sort_by_key(|it| it.values[0] == it.values[1]);
         for difference in &mut found.differences {
-            if self.setting.dialect.is_abstract && difference.values[0] == difference.values[1] {
+            if self.config.abi.is_abstract && difference.values[0] == difference.values[1] {
                 difference.values[1] = "partly unspecified".into();
             }
             let address = difference
@@ -96,7 +96,7 @@ impl<'m> Specification<'m> {
             if address.is_some_and(|it| lift::EVENT_LOG.contains(&it)) {
                 difference.what = "a word in the list of volatile accesses, with their addresses and values,".into();
             }
-            let mut shadows = self.setting.interface.shadows.iter();
+            let mut shadows = self.config.interface.shadows.iter();
             let Some(shadow) = shadows.find(|it| it.register().to_string() == difference.what) else { continue };
             let (what, values) = match shadow {
                 Shadow::Poison(reg) => (format!("the result in {reg}"), ["a value", "poison or undef"]),
@@ -122,20 +122,20 @@ impl<'m> Specification<'m> {
 
     /// What a verdict has to say of the way that the IR was read.
     pub fn departures(&self) -> Vec<String> {
-        let Ok(body) = &self.setting.function.body else { return Vec::new() };
+        let Ok(body) = &self.config.function.body else { return Vec::new() };
         let any = |test: &dyn Fn(&Instruction) -> bool| body.instructions.iter().any(test);
         let departures = [
             (
-                self.setting.choices.indexed_registers.is_some(),
+                self.config.choices.indexed_registers.is_some(),
                 "no harm from indexing registers to insert an element past the end of its vector",
             ),
-            (self.setting.choices.has_scalar_fields, "a bit field's width read as by the scalar instructions"),
+            (self.config.choices.has_scalar_fields, "a bit field's width read as by the scalar instructions"),
             (
                 body.has_atomics() || body.has_volatile_accesses(),
                 "other waves as AMDGPUUsage's memory model has them, on the paths that trials took",
             ),
             (
-                self.setting.function.attribute(SKIPS_INVALIDATIONS).is_some(),
+                self.config.function.attribute(SKIPS_INVALIDATIONS).is_some(),
                 "no need to invalidate caches, as llc was told",
             ),
             (any(&|it| it.stores_nowhere(body).is_some()), "a store to poison as an event whose value is compared"),
@@ -158,12 +158,12 @@ impl Subject for Specification<'_> {
         if let Some((_, program)) = self.lifted.lock().ok().and_then(|mut lifted| lifted.take_if(is_same)) {
             return program;
         }
-        match lift::lift(&self.setting, &waveproof_sim::lift::Options { fixed, ..options.clone() }) {
+        match lift::lift(&self.config, &waveproof_sim::lift::Options { fixed, ..options.clone() }) {
             Ok(lifted) => lifted.program,
             Err(beyond) => {
                 let builder = Builder::new(Folding::Off);
                 builder.add(Op::Halt(0), &[builder.bit(true).id()]);
-                let mut program = Program::straight(self.setting.dialect.target.wave(), builder.take(), Vec::new());
+                let mut program = Program::straight(self.config.abi.target.wave(), builder.take(), Vec::new());
                 program.blocks[0].terminator = Terminator::Exit(Ending::Unreachable);
                 program.halts.push(Halt { kind: HaltKind::Unmodelled, reason: beyond.reason, instruction: 0 });
                 program
@@ -172,21 +172,21 @@ impl Subject for Specification<'_> {
     }
 
     fn mode(&self) -> u32 {
-        self.setting.function.mode(self.setting.dialect.target)
+        self.config.function.mode(self.config.abi.target)
     }
 
-    fn as_ir(&self) -> Option<&Setting<'_>> {
-        Some(&self.setting)
+    fn as_ir(&self) -> Option<&LiftConfig<'_>> {
+        Some(&self.config)
     }
 
     fn image(&self) -> Arc<[Segment]> {
-        self.setting.objects.image.as_slice().into()
+        self.config.objects.image.as_slice().into()
     }
 
     fn location(&self, instruction: usize) -> String {
-        let function = self.setting.function;
+        let function = self.config.function;
         let offset =
             function.body.as_ref().ok().and_then(|body| body.instructions.get(instruction)).map(|it| it.offset);
-        self.setting.module.source.location(offset.unwrap_or(function.span.start)).to_string()
+        self.config.module.source.location(offset.unwrap_or(function.span.start)).to_string()
     }
 }

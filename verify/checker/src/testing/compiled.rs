@@ -2,15 +2,15 @@
 
 use std::sync::{Arc, OnceLock};
 
-use waveproof_ir::lift::DOUBT;
+use waveproof_ir::lift::NONDET_REASON;
 use waveproof_sim::engine::{Code, Home};
 use waveproof_sim::reg::{Dispatch, Reg, Temp};
 use waveproof_sim::target::Wave;
 use waveproof_sim::uop::{Builder, Folding, Program, RegSet};
 
+use super::comparator::{Comparator, Moment};
 use super::contention;
 use super::hints::Hints;
-use super::judge::{Judge, Moment};
 use crate::Pair;
 use crate::assume::Repair;
 use crate::contract::{Kind, Precondition, STACK_POINTER};
@@ -23,9 +23,9 @@ pub struct Compiled<'a> {
     pub pair: &'a Pair<'a>,
     pub sides: [Arc<Code>; 2],
     /// Holds the inputs, and checks the assumptions.
-    pub gate: Arc<Code>,
-    pub judge: Arc<Code>,
-    /// Where each side's inputs come from in the gate.
+    pub intake: Arc<Code>,
+    pub comparator: Arc<Code>,
+    /// Where each side's inputs come from in the intake.
     pub side_copies: [Vec<(Home, Home)>; 2],
     pub judge_copies: Vec<(Home, Moment, Home)>,
     /// Where each side keeps MODE, and its first value, if that is needed and is no input.
@@ -35,9 +35,9 @@ pub struct Compiled<'a> {
     pub inputs: RegSet,
     /// What the sides keep to their ends.
     pub observed: RegSet,
-    /// The gate's own random inputs.
+    /// The intake's own random inputs.
     pub noise: Vec<Reg>,
-    /// Whether the gate has anything to do.
+    /// Whether the intake has anything to do.
     pub has_conditions: bool,
     /// Whether either side touches memory or emits anything.
     pub has_effects: bool,
@@ -48,10 +48,10 @@ pub struct Compiled<'a> {
 }
 
 impl<'a> Compiled<'a> {
-    /// With `hints`, the gate repairs its inputs. Otherwise they stay as given, and the judge is detailed.
+    /// With `hints`, the intake repairs its inputs. Otherwise they stay as given, and the comparator is detailed.
     pub fn new(pair: &'a Pair<'a>, hints: Option<&Hints>) -> Compiled<'a> {
         let (contract, wave) = (pair.contract, pair.contract.target.wave());
-        let doubt = contract.refinement.as_ref().map(|_| DOUBT);
+        let doubt = contract.refinement.as_ref().map(|_| NONDET_REASON);
         let observed: RegSet = pair.observed.iter().flat_map(|observed| observed.reads(wave)).chain(doubt).collect();
         let sides = pair.programs.each_ref().map(|program| Arc::new(Code::compile(program, &observed)));
         let has_effects = pair.programs.iter().flat_map(Program::ops).any(|op| op.is_ordered());
@@ -82,29 +82,30 @@ impl<'a> Compiled<'a> {
             .chain([(VALID, (!broken.any(wave)).int())])
             .map(|(reg, value)| (reg, value.id()))
             .collect();
-        let gate = Code::compile(
+        let intake = Code::compile(
             &Program::straight(wave, builder.take(), writes),
             &inputs.iter().copied().chain([VALID]).collect(),
         );
-        let noise = gate.inputs().iter().copied().filter(|&reg| Repair::is_noise(reg)).collect();
+        let noise = intake.inputs().iter().copied().filter(|&reg| Repair::is_noise(reg)).collect();
 
         let home = |code: &Code, reg| code.home_of(reg).expect("inputs and observed registers have homes");
-        let side_copies =
-            sides.each_ref().map(|code| code.inputs().iter().map(|&reg| (home(code, reg), home(&gate, reg))).collect());
-        let Judge { code: judge, copies } = Judge::new(pair, hints.is_none());
-        let source = |moment| if let Moment::End(side) = moment { &*sides[side] } else { &gate };
+        let side_copies = sides
+            .each_ref()
+            .map(|code| code.inputs().iter().map(|&reg| (home(code, reg), home(&intake, reg))).collect());
+        let Comparator { code: comparator, copies } = Comparator::new(pair, hints.is_none());
+        let source = |moment| if let Moment::End(side) = moment { &*sides[side] } else { &intake };
         let judge_copies = copies
             .into_iter()
-            .map(|(moment, reg, own)| (home(&judge, own), moment, home(source(moment), reg)))
+            .map(|(moment, reg, own)| (home(&comparator, own), moment, home(source(moment), reg)))
             .collect();
         Compiled {
             modes: [0, 1].map(|side| sides[side].home_of(Reg::Mode).zip(pair.mode(side))),
-            valid: home(&gate, VALID),
-            outcome: home(&judge, Judge::OUTCOME),
+            valid: home(&intake, VALID),
+            outcome: home(&comparator, Comparator::OUTCOME),
             pair,
             sides,
-            gate: Arc::new(gate),
-            judge,
+            intake: Arc::new(intake),
+            comparator,
             side_copies,
             judge_copies,
             inputs,
@@ -117,9 +118,9 @@ impl<'a> Compiled<'a> {
         }
     }
 
-    /// Where the gate keeps an input.
+    /// Where the intake keeps an input.
     pub fn home_of(&self, input: Reg) -> Home {
-        self.gate.home_of(input).expect("each input has a home")
+        self.intake.home_of(input).expect("each input has a home")
     }
 
     pub fn wave(&self) -> Wave {

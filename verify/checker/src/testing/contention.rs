@@ -7,8 +7,8 @@
 use std::cell::LazyCell;
 
 use rustc_hash::{FxHashMap, FxHashSet};
-use waveproof_sim::engine::{Access, Column, Fault, Memory, Update, WAVES, set_bits};
-use waveproof_sim::memory::{Action, Location, Logged, Separate, WaveMemory};
+use waveproof_sim::engine::{Access, Column, Memory, MemoryError, Update, WAVES, set_bits};
+use waveproof_sim::memory::{Action, Location, Logged, PerWaveMemory, WaveMemory};
 use waveproof_sim::uop::{AtomicOp, DECLARED, Event, Op, Space, Terminator};
 
 use super::footprint::site;
@@ -178,7 +178,7 @@ impl Loads {
 
 /// The memories of a batch, as other waves change them.
 pub struct Shared<'m> {
-    own: Separate<'m>,
+    own: PerWaveMemory<'m>,
     contended: &'m [Contended],
     waves: [Progress; WAVES],
 }
@@ -192,7 +192,7 @@ struct Progress {
 }
 
 impl<'m> Shared<'m> {
-    pub fn new(own: Separate<'m>, contended: &'m [Contended]) -> Shared<'m> {
+    pub fn new(own: PerWaveMemory<'m>, contended: &'m [Contended]) -> Shared<'m> {
         Shared { own, contended, waves: Default::default() }
     }
 
@@ -215,7 +215,7 @@ impl<'m> Shared<'m> {
 }
 
 impl Memory for Shared<'_> {
-    fn load(&mut self, access: &Access, out: Column) -> Result<(), Fault> {
+    fn load(&mut self, access: &Access, out: Column) -> Result<(), MemoryError> {
         self.own.load(access, out)?;
         self.each_byte(access, |shared, [wave, lane, n], byte @ (space, address), change| {
             let (progress, memory) = (&mut shared.waves[wave], &shared.own.0[wave]);
@@ -234,17 +234,17 @@ impl Memory for Shared<'_> {
         Ok(())
     }
 
-    fn store(&mut self, access: &Access, value: Column) -> Result<(), Fault> {
+    fn store(&mut self, access: &Access, value: Column) -> Result<(), MemoryError> {
         self.note_write(access);
         self.own.store(access, value)
     }
 
-    fn update(&mut self, access: &Access, update: &Update) -> Result<(), Fault> {
+    fn update(&mut self, access: &Access, update: &Update) -> Result<(), MemoryError> {
         self.note_write(access);
         self.own.update(access, update)
     }
 
-    fn emit(&mut self, wave: usize, event: Event, values: Vec<(u8, u32)>) -> Result<(), Fault> {
+    fn emit(&mut self, wave: usize, event: Event, values: Vec<(u8, u32)>) -> Result<(), MemoryError> {
         self.own.emit(wave, event, values)
     }
 

@@ -12,7 +12,7 @@ use crate::Pair;
 
 /// The code's instruction, if it repeats, widens or speculates a volatile or atomic access.
 pub fn first(pair: &Pair, [before, after]: [&WaveMemory; 2]) -> Option<usize> {
-    let body = pair.subjects[0].as_ir().filter(|it| !it.dialect.is_abstract)?.function.body.as_ref().ok()?;
+    let body = pair.subjects[0].as_ir().filter(|it| !it.abi.is_abstract)?.function.body.as_ref().ok()?;
     let is_kept = |it: &Instruction| it.addresses().len() == 1 && (it.has(Flags::VOLATILE) || it.orders());
     let is_kept_access = |access: &Logged| body.instructions.get(access.instruction as usize).is_some_and(is_kept);
     body.instructions.iter().any(is_kept).then_some(())?;

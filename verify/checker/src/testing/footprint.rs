@@ -79,7 +79,7 @@ pub fn broken_promise(model: &MemoryModel, side: usize, memory: &WaveMemory) -> 
         return None;
     }
     let may_be_stored = |access: &&Logged| match access.space {
-        Space::Slack => false,
+        Space::UndefBits => false,
         Space::Global => footprint
             .addresses(access)
             .iter()

@@ -3,24 +3,24 @@
 //! If all that AFTER's branches depend on is the same at two visits of a block, the stretch between them repeats for
 //! ever. The rest of its state, such as a sum or a pointer, may go on changing.
 
-use waveproof_sim::memory::Separate;
+use waveproof_sim::memory::PerWaveMemory;
 use waveproof_sim::uop::{BlockId, Program, Slice, Terminator};
 
-use super::bench::Bench;
+use super::harness::Harness;
 
 /// The blocks that a loop gets to settle down in, and then the most that its period may have.
 const WARM_UP_BLOCKS: u64 = 2048;
 const MAX_PERIOD: usize = 4096;
 
-impl Bench<'_> {
+impl Harness<'_> {
     /// An instruction of the loop, if a wave of AFTER surely never ends.
     pub fn endless_loop(&mut self, wave: usize) -> Option<usize> {
         let program = &self.compiled.pair.programs[1];
         let control = Slice::of(program, |block| block.terminator.condition().into_iter().collect(), |_| true);
         self.start_side(1, 1 << wave, u32::MAX);
         let start = self.advance(WARM_UP_BLOCKS)?;
-        let snapshot = |bench: &Bench| -> Vec<u32> {
-            let columns = control.live_out[start].iter().filter_map(|&reg| bench.sides[1].reg(reg));
+        let snapshot = |harness: &Harness| -> Vec<u32> {
+            let columns = control.live_out[start].iter().filter_map(|&reg| harness.sides[1].reg(reg));
             columns.flat_map(|column| (0..column.0.len()).map(move |lane| column.get(wave, lane))).collect()
         };
         let (first, next) = (snapshot(self), self.advance(1)?);
@@ -45,7 +45,7 @@ impl Bench<'_> {
 
     /// Runs AFTER for so many blocks, and returns the last unless it has ended.
     fn advance(&mut self, blocks: u64) -> Option<BlockId> {
-        let last = self.sides[1].run_blocks(&mut Separate(&mut self.memories[1]), blocks).ok()?;
+        let last = self.sides[1].run_blocks(&mut PerWaveMemory(&mut self.memories[1]), blocks).ok()?;
         last.filter(|_| self.sides[1].is_running())
     }
 }

@@ -3,7 +3,7 @@
 //! A hint rules out no input, and may be wrong. Nothing outside [`testing`](super) can see one.
 
 use waveproof_ir::abi::{Passing, Place};
-use waveproof_ir::lift::Setting;
+use waveproof_ir::lift::LiftConfig;
 use waveproof_ir::{Flags, Prim, Type, address_space};
 use waveproof_sim::diagnostic::Source;
 use waveproof_sim::reg::{Dispatch, Reg};
@@ -58,15 +58,15 @@ pub struct Hints {
 impl Hints {
     pub fn of(pair: &Pair) -> Hints {
         match pair.subjects[0].as_ir() {
-            Some(setting) => Hints::of_ir(setting),
+            Some(config) => Hints::of_ir(config),
             None => Hints { pointers: pointers_of_code(pair), wishes: Vec::new() },
         }
     }
 
-    fn of_ir(setting: &Setting) -> Hints {
-        let (mut hints, interface) = (Hints::default(), &setting.interface);
+    fn of_ir(config: &LiftConfig) -> Hints {
+        let (mut hints, interface) = (Hints::default(), &config.interface);
         let pointer = |home, reaches, is_restrict| Pointer { home, reaches, is_restrict, is_guess: false };
-        for (parameter, passing) in setting.function.parameters.iter().zip(&interface.arguments) {
+        for (parameter, passing) in config.function.parameters.iter().zip(&interface.arguments) {
             let is_restrict = parameter.facts.flags.has(Flags::NOALIAS);
             match passing {
                 &Passing::Kernarg(start) if parameter.facts.pointee.is_none() => {
@@ -99,7 +99,7 @@ impl Hints {
                             );
                             hints
                                 .wishes
-                                .extend(Assumption::parse(&Source::new("", &in_range), setting.dialect.target.wave()));
+                                .extend(Assumption::parse(&Source::new("", &in_range), config.abi.target.wave()));
                         }
                     }
                 }

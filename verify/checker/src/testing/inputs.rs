@@ -103,18 +103,18 @@ impl<'a> Generator<'a> {
         simd.run(
             #[inline(always)]
             || {
-                let dice = &mut Dice { pool: &self.pool, state: seed };
-                self.fill_exec(inputs, dice);
-                let style = self.style(dice);
+                let rng = &mut ValueRng { pool: &self.pool, state: seed };
+                self.fill_exec(inputs, rng);
+                let style = self.style(rng);
                 // A distance of two makes one 64-bit value follow another.
                 let distance =
-                    [1, 2, 2, 1 + (((dice.next() >> 32) * self.data.len() as u64) >> 32) as usize][batch as usize % 4];
+                    [1, 2, 2, 1 + (((rng.next() >> 32) * self.data.len() as u64) >> 32) as usize][batch as usize % 4];
                 for (n, &(home, known)) in self.data.iter().enumerate() {
                     let earlier = n.checked_sub(distance).map_or(self.exec[0], |earlier| self.data[earlier].0);
-                    fill_column(inputs.at(home), inputs.at(earlier), known, &style, dice);
+                    fill_column(inputs.at(home), inputs.at(earlier), known, &style, rng);
                 }
                 for row in self.noise.iter().flat_map(|&home| inputs.at(home).0) {
-                    row.set(dice.row());
+                    row.set(rng.row());
                 }
             },
         );
@@ -158,12 +158,12 @@ impl<'a> Generator<'a> {
 
     /// Three quarters come from the pool, and the rest are random: even, sparse and dense.
     #[inline(always)]
-    fn fill_exec(&self, inputs: &Machine, dice: &mut Dice) {
-        let first = dice.next() as usize % EXEC_MASKS;
+    fn fill_exec(&self, inputs: &Machine, rng: &mut ValueRng) {
+        let first = rng.next() as usize % EXEC_MASKS;
         for (&home, words) in self.exec.iter().zip(&self.pool.exec_words) {
             let row = inputs.at(home).row(0);
             row.set(window(words, first));
-            let [a, b, c, d] = [dice.next(), dice.next(), dice.next(), dice.next()].map(|draw| draw as u32);
+            let [a, b, c, d] = [rng.next(), rng.next(), rng.next(), rng.next()].map(|draw| draw as u32);
             row.cells()
                 .iter()
                 .zip([a, b, c & a.rotate_left(7) & b.rotate_left(13), d | c])
@@ -172,29 +172,29 @@ impl<'a> Generator<'a> {
     }
 
     #[inline(always)]
-    fn style(&self, dice: &mut Dice) -> Style {
-        let first = dice.next() as usize % THEMES;
-        let frequencies = [dice.pick(&self.pool.frequencies), dice.pick(&self.pool.frequencies)];
+    fn style(&self, rng: &mut ValueRng) -> Style {
+        let first = rng.next() as usize % THEMES;
+        let frequencies = [rng.pick(&self.pool.frequencies), rng.pick(&self.pool.frequencies)];
         Style {
             keep: window(&self.themes.keep, first),
             set: window(&self.themes.set, first),
             related: frequencies[0],
             uniform: frequencies[1],
-            scattered: if self.compiled.has_effects { dice.pick(&self.pool.frequencies) } else { [0; WAVES] },
+            scattered: if self.compiled.has_effects { rng.pick(&self.pool.frequencies) } else { [0; WAVES] },
         }
     }
 }
 
 #[inline(always)]
-fn fill_column(out: Column, earlier: Column, known: KnownBits, style: &Style, dice: &mut Dice) {
-    let (pool, chance) = (dice.pool, dice.row());
+fn fill_column(out: Column, earlier: Column, known: KnownBits, style: &Style, rng: &mut ValueRng) {
+    let (pool, chance) = (rng.pool, rng.row());
     let uniform = Row::each(|wave| if chance[wave] < style.uniform[wave] { !0 } else { 0 });
     let scattered = Row::each(|wave| if !chance[wave] < style.scattered[wave] { !0 } else { 0 });
-    let nearness = dice.pick(&pool.nearness);
+    let nearness = rng.pick(&pool.nearness);
     let mut first = [0; WAVES];
     let mut shared = [0; WAVES];
     for (lane, row) in out.0.iter().enumerate() {
-        let draw = dice.next();
+        let draw = rng.next();
         let (values, masks) = (
             window(&pool.values, draw as usize % POOL),
             window(&pool.noise_masks, (draw >> 12) as usize % NOISE_MASKS),
@@ -217,12 +217,12 @@ fn fill_column(out: Column, earlier: Column, known: KnownBits, style: &Style, di
 }
 
 /// A random number generator that takes one multiplication for a whole row.
-struct Dice<'p> {
+struct ValueRng<'p> {
     pool: &'p Pool,
     state: u64,
 }
 
-impl Dice<'_> {
+impl ValueRng<'_> {
     #[inline(always)]
     fn next(&mut self) -> u64 {
         self.state = self.state.wrapping_add(0xa076_1d64_78bd_642f);

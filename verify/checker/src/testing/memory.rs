@@ -23,17 +23,18 @@ pub fn differences<'a>(
     // Equal stores differ only where AFTER leaves bits free, which compiled code never does.
     let [before, after] = memories.map(WaveMemory::written);
     let nothing = Bytes::default();
-    let may_be_looser = memories[1].has_written(Space::Slack) && before != after;
-    let may_be_observed = |page: Location| !matches!(page.space, Space::Scratch | Space::Slack) || is_observed(page);
+    let may_be_looser = memories[1].has_written(Space::UndefBits) && before != after;
+    let may_be_observed =
+        |page: Location| !matches!(page.space, Space::Scratch | Space::UndefBits) || is_observed(page);
     let written = [[before, after], [after, before]]
         .into_iter()
         .flat_map(|[own, other]| own.words_unlike(if may_be_looser { &nothing } else { other }, may_be_observed))
         .map(|(at, ..)| at);
     let differs = |at: Location| {
-        let slack = |side: usize| memories[side].written().word(at.slack()).0;
-        let suspect =
-            (memories[0].word(at) ^ memories[1].word(at)) | if contract.refinement.is_some() { slack(1) } else { 0 };
-        suspect != 0 && suspect & !slack(0) != 0
+        let undef_bits = |side: usize| memories[side].written().word(at.undef_bits()).0;
+        let suspect = (memories[0].word(at) ^ memories[1].word(at))
+            | if contract.refinement.is_some() { undef_bits(1) } else { 0 };
+        suspect != 0 && suspect & !undef_bits(0) != 0
     };
     let mut places: Vec<Location> = written.filter(|&at| is_observed(at) && differs(at)).collect();
     places.sort_unstable();
@@ -90,7 +91,7 @@ fn event_difference(contract: &Contract, [before, after]: [&[Emitted]; 2]) -> Op
 
 /// Whether each byte that differs does so only because lanes raced to store it, and another lane won.
 fn is_only_a_race([before, after]: [&WaveMemory; 2], races: &Races, at: Location) -> bool {
-    let is_as_free = after.written().word(at.slack()).0 & !free_bits(before, races, at) == 0;
+    let is_as_free = after.written().word(at.undef_bits()).0 & !free_bits(before, races, at) == 0;
     races.0.contains_key(&at) && is_as_free && may_hold(before, races, at, !0, after.word(at))
 }
 
@@ -109,12 +110,12 @@ pub fn may_hold(before: &WaveMemory, races: &Races, at: Location, mask: u32, val
 
 /// The bits of a word that its last store, or any that contends with it, leaves free.
 fn free_bits(before: &WaveMemory, races: &Races, at: Location) -> u32 {
-    let contenders = races.0.get(&at).into_iter().flatten().filter(|_| before.has_written(Space::Slack));
+    let contenders = races.0.get(&at).into_iter().flatten().filter(|_| before.has_written(Space::UndefBits));
     // A store's free bits are stored straight after it.
     let stored = contenders.flat_map(|contender| {
         let later = &before.stores()[before.stores().partition_point(|store| store.time <= contender.time)..];
         let next = later.iter().take_while(move |store| store.time == contender.time + 1);
-        next.filter(move |store| store.at == at.slack() && store.lane == contender.lane)
+        next.filter(move |store| store.at == at.undef_bits() && store.lane == contender.lane)
     });
-    stored.fold(before.written().word(at.slack()).0, |free, store| free | store.value)
+    stored.fold(before.written().word(at.undef_bits()).0, |free, store| free | store.value)
 }

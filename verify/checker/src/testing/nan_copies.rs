@@ -9,7 +9,7 @@ use super::races::Races;
 
 /// BEFORE's store of the later of two that differ.
 pub fn unlike(copies: &[StoredCopy], [before, after]: [&WaveMemory; 2], races: &Races) -> Option<usize> {
-    (!copies.is_empty() && before.has_written(Space::Slack)).then_some(())?;
+    (!copies.is_empty() && before.has_written(Space::UndefBits)).then_some(())?;
     let footprint = before.footprint();
     let is_shared = |space| matches!(space, Space::Global | Space::Lds);
     let writes = footprint.accesses.iter().filter(|it| it.action != Action::Load && is_shared(it.space));
@@ -35,7 +35,7 @@ pub fn unlike(copies: &[StoredCopy], [before, after]: [&WaveMemory; 2], races: &
             };
             let stays =
                 |at: Location| writers.get(&at) == Some(&(access.step, lane)) && !races.0.contains_key(&at.word());
-            let free = read(&|at| before.written().word(at.slack()).0);
+            let free = read(&|at| before.written().word(at.undef_bits()).0);
             // Poison leaves every bit free, and each copy of it may be anything.
             if free != 0 && u64::from(free.count_ones()) < 8 * copy.bytes && places().all(stays) {
                 let value = read(&|at| after.word(at));

@@ -13,7 +13,7 @@ use crate::Pair;
 use crate::memory_model::Lapse;
 
 /// For a trial on which the values agree, if the pair's order is being checked.
-pub fn judge(pair: &Pair, memories: [&WaveMemory; 2]) -> Option<Trial> {
+pub fn comparator(pair: &Pair, memories: [&WaveMemory; 2]) -> Option<Trial> {
     pair.memory.checks_order.then_some(())?;
     let unordered = pair.memory.demands.as_ref().and_then(|demands| {
         let read_only =
@@ -34,7 +34,7 @@ fn is_read_only(argument: &Argument) -> bool {
 fn transient_store(pair: &Pair, [before, after]: [&WaveMemory; 2]) -> Option<usize> {
     let is_exposed = |space| space != Space::Scratch && pair.memory.observes(space) && after.has_rewritten(space);
     // With free bits, other values would do.
-    ([Space::Global, Space::Lds].into_iter().any(is_exposed) && !before.has_written(Space::Slack)).then_some(())?;
+    ([Space::Global, Space::Lds].into_iter().any(is_exposed) && !before.has_written(Space::UndefBits)).then_some(())?;
     let instruction = |memory: &WaveMemory, store: &Touch| {
         memory.footprint().accesses.get(store.time as usize).map(|it| it.instruction as usize)
     };

@@ -38,9 +38,9 @@ pub struct Quotients {
     divisors: [Vec<u64>; 2],
 }
 
-struct Dice(u64);
+struct SplitMix(u64);
 
-impl Dice {
+impl SplitMix {
     fn next(&mut self) -> u64 {
         self.0 = self.0.wrapping_add(0xa076_1d64_78bd_642f);
         mix(self.0)
@@ -128,25 +128,25 @@ impl Quotients {
     }
 
     /// That of a trial, if it is one of the third that are ours.
-    fn operation(&self, scene: Scene) -> Option<(Operation, Dice)> {
-        let mut dice = Dice(scene.0.rotate_left(17));
-        (dice.below(3) == 0).then(|| (dice.pick(&self.operations), dice))
+    fn operation(&self, scene: Scene) -> Option<(Operation, SplitMix)> {
+        let mut rng = SplitMix(scene.0.rotate_left(17));
+        (rng.below(3) == 0).then(|| (rng.pick(&self.operations), rng))
     }
 
     /// Gives each lane of a wave its own operands, in registers that are listed in order.
     pub fn fill(&self, scene: Scene, inputs: &Machine, registers: &[(Home, KnownBits)], wave: usize) {
-        let Some((operation, mut dice)) = self.operation(scene) else { return };
+        let Some((operation, mut rng)) = self.operation(scene) else { return };
         let lanes = registers.iter().map(|&(home, _)| inputs.at(home).0.len()).max().unwrap_or(0);
         // A scalar register has lane 0's.
-        let shared = (dice.below(4) == 0).then(|| self.divisor(operation, &mut dice));
+        let shared = (rng.below(4) == 0).then(|| self.divisor(operation, &mut rng));
         let mut operands = [[0; 2]; MAX_LANES];
         for pair in &mut operands[..lanes] {
-            let divisor = shared.unwrap_or_else(|| self.divisor(operation, &mut dice));
-            *pair = [operation.dividend(divisor, &mut dice), divisor];
+            let divisor = shared.unwrap_or_else(|| self.divisor(operation, &mut rng));
+            *pair = [operation.dividend(divisor, &mut rng), divisor];
         }
-        let (words, roles) = (operation.words(), dice.next());
-        let skew = dice.below(words as u64) as usize;
-        let alternates = dice.below(2) == 0;
+        let (words, roles) = (operation.words(), rng.next());
+        let skew = rng.below(words as u64) as usize;
+        let alternates = rng.below(2) == 0;
         for (n, &(home, known)) in (skew..).zip(registers) {
             let (value, column) = (n / words, inputs.at(home));
             let role = if alternates { value ^ roles as usize } else { (roles >> (value % 64)) as usize } & 1;
@@ -160,40 +160,40 @@ impl Quotients {
     pub fn word(&self, scene: Scene, at: Location) -> Option<u32> {
         let (operation, mut common) = self.operation(scene)?;
         let (words, index) = (operation.words() as u64, at.address / 4);
-        let mut own = Dice(mix(scene.0 ^ (index / words) ^ u64::from(at.bank) << 40 ^ (at.space as u64) << 62));
+        let mut own = SplitMix(mix(scene.0 ^ (index / words) ^ u64::from(at.bank) << 40 ^ (at.space as u64) << 62));
         let divisor = self.divisor(operation, if common.below(2) == 0 { &mut common } else { &mut own });
         let value = if own.below(2) == 0 { divisor } else { operation.dividend(divisor, &mut own) };
         Some((value >> (32 * (index % words))) as u32)
     }
 
-    fn divisor(&self, operation: Operation, dice: &mut Dice) -> u64 {
+    fn divisor(&self, operation: Operation, rng: &mut SplitMix) -> u64 {
         let known = &self.divisors[operation.words() - 1];
         match operation {
             Operation::Divide { bits, is_signed } => {
                 let bits = bits - u32::from(is_signed);
                 let top = u64::MAX >> (64 - bits);
-                let magnitude = match dice.below(8) {
+                let magnitude = match rng.below(8) {
                     // An even divisor's zeros may be shifted out of the dividend first.
-                    0..2 if !known.is_empty() => dice.pick(known) << dice.any_length(4).saturating_sub(3),
-                    0..3 => dice.any_length(bits),
-                    3 => (top / dice.any_length(bits)).wrapping_add(dice.below(3)),
-                    4 => (1u64 << dice.below(bits.into()))
-                        .wrapping_add(dice.any_length(bits / 2).wrapping_mul(dice.sign(1))),
+                    0..2 if !known.is_empty() => rng.pick(known) << rng.any_length(4).saturating_sub(3),
+                    0..3 => rng.any_length(bits),
+                    3 => (top / rng.any_length(bits)).wrapping_add(rng.below(3)),
+                    4 => (1u64 << rng.below(bits.into()))
+                        .wrapping_add(rng.any_length(bits / 2).wrapping_mul(rng.sign(1))),
                     // These have more bits than a float, and a reciprocal that is nearly whole.
-                    _ => (top / (1 + dice.below(256))).wrapping_add(dice.pick(&[0, 1, 1, 1, 2])),
+                    _ => (top / (1 + rng.below(256))).wrapping_add(rng.pick(&[0, 1, 1, 1, 2])),
                 };
                 let magnitude = (magnitude & top).max(1);
-                if is_signed { dice.sign(magnitude) } else { magnitude }
+                if is_signed { rng.sign(magnitude) } else { magnitude }
             }
-            Operation::DivideLowWords => self.divisor(Operation::DIVIDE_WORDS, dice),
-            Operation::DivideFloats(_) if !known.is_empty() && dice.below(8) == 0 => dice.pick(known),
+            Operation::DivideLowWords => self.divisor(Operation::DIVIDE_WORDS, rng),
+            Operation::DivideFloats(_) if !known.is_empty() && rng.below(8) == 0 => rng.pick(known),
             Operation::DivideFloats(format) => {
-                let near_end = dice.any_length(format.fraction_bits());
-                let fraction = [dice.next(), dice.next(), !(near_end - 1), near_end];
-                let (fraction, exponent) = (dice.pick(&fraction) & format.fraction_mask(), exponent(format, dice));
-                dice.next() & format.sign() | exponent << format.fraction_bits() | fraction
+                let near_end = rng.any_length(format.fraction_bits());
+                let fraction = [rng.next(), rng.next(), !(near_end - 1), near_end];
+                let (fraction, exponent) = (rng.pick(&fraction) & format.fraction_mask(), exponent(format, rng));
+                rng.next() & format.sign() | exponent << format.fraction_bits() | fraction
             }
-            Operation::SquareRoot(format) => near_square(format, dice),
+            Operation::SquareRoot(format) => near_square(format, rng),
         }
     }
 }
@@ -215,18 +215,18 @@ impl Operation {
         matches!(self, Operation::DivideFloats(_) | Operation::SquareRoot(Format::F32))
     }
 
-    fn dividend(self, divisor: u64, dice: &mut Dice) -> u64 {
+    fn dividend(self, divisor: u64, rng: &mut SplitMix) -> u64 {
         match self {
             Operation::Divide { bits, is_signed } => {
                 let divisor = if is_signed { (divisor as i64).unsigned_abs() } else { divisor };
                 let top = u64::MAX >> (64 - bits + u32::from(is_signed));
-                let near = match dice.below(8) {
-                    0..4 => top - (dice.any_length(bits - 1) - 1),
-                    4..7 => dice.next() & top,
-                    _ => dice.any_length(bits - 1),
+                let near = match rng.below(8) {
+                    0..4 => top - (rng.any_length(bits - 1) - 1),
+                    4..7 => rng.next() & top,
+                    _ => rng.any_length(bits - 1),
                 };
                 let multiple = near - near % divisor;
-                let magnitude = dice.pick(&[
+                let magnitude = rng.pick(&[
                     near,
                     multiple,
                     multiple,
@@ -234,10 +234,10 @@ impl Operation {
                     multiple.wrapping_sub(1),
                     multiple.wrapping_add(1),
                 ]);
-                if is_signed { dice.sign(magnitude & top) } else { magnitude & top }
+                if is_signed { rng.sign(magnitude & top) } else { magnitude & top }
             }
-            Operation::DivideLowWords => Operation::DIVIDE_WORDS.dividend(divisor, dice),
-            Operation::DivideFloats(format) => near_tie(format, divisor, dice),
+            Operation::DivideLowWords => Operation::DIVIDE_WORDS.dividend(divisor, rng),
+            Operation::DivideFloats(format) => near_tie(format, divisor, rng),
             Operation::SquareRoot(_) => divisor,
         }
     }
@@ -279,8 +279,8 @@ fn divisors_with_reciprocal(magic: u64, bits: u32) -> impl Iterator<Item = u64> 
 }
 
 /// A biased one: mostly moderate, and otherwise any, so that the operands are scaled.
-fn exponent(format: Format, dice: &mut Dice) -> u64 {
-    if dice.below(2) == 0 { format.bias() - 8 + dice.below(16) } else { dice.below(2 * format.bias() + 1) }
+fn exponent(format: Format, rng: &mut SplitMix) -> u64 {
+    if rng.below(2) == 0 { format.bias() - 8 + rng.below(16) } else { rng.below(2 * format.bias() + 1) }
 }
 
 /// A float with this exponent, whose significand is a number of no more bits than the format has.
@@ -295,26 +295,26 @@ fn inverse(odd: u64) -> u64 {
 }
 
 /// A dividend that is within a few units of the divisor times a float, or times the midpoint of two.
-fn near_tie(format: Format, divisor: u64, dice: &mut Dice) -> u64 {
+fn near_tie(format: Format, divisor: u64, rng: &mut SplitMix) -> u64 {
     let precision = format.fraction_bits() + 1;
     let significand = divisor & format.fraction_mask() | 1 << format.fraction_bits();
     let odd = significand >> significand.trailing_zeros();
-    let dropped = odd.ilog2() + 1 + dice.below(2) as u32;
+    let dropped = odd.ilog2() + 1 + rng.below(2) as u32;
     let low_bits = (1 << dropped) - 1;
-    let miss = dice.any_length(precision / 2);
+    let miss = rng.any_length(precision / 2);
     let quotient =
-        (dice.sign(miss).wrapping_mul(inverse(odd)) & low_bits | dice.next() & !low_bits) & ((2 << precision) - 1);
+        (rng.sign(miss).wrapping_mul(inverse(odd)) & low_bits | rng.next() & !low_bits) & ((2 << precision) - 1);
     let quotient = if dropped > precision { quotient } else { quotient | 1 << precision };
     let product = (u128::from(odd) * u128::from(quotient) + (1 << (dropped - 1))) >> dropped;
-    dice.next() & format.sign() | with_significand(format, product as u64, exponent(format, dice))
+    rng.next() & format.sign() | with_significand(format, product as u64, exponent(format, rng))
 }
 
 /// A float that is within a few units of the square of the midpoint of two.
-fn near_square(format: Format, dice: &mut Dice) -> u64 {
+fn near_square(format: Format, rng: &mut SplitMix) -> u64 {
     let precision = format.fraction_bits() + 1;
-    let miss = dice.any_length(precision / 2) - 1;
+    let miss = rng.any_length(precision / 2) - 1;
     // An odd square is 1 modulo 8, and its root is found a bit at a time.
-    let residue = (dice.sign(miss) << 3) + 1;
+    let residue = (rng.sign(miss) << 3) + 1;
     let lift = |root: u64, bit: u32| root + ((root.wrapping_mul(root) ^ residue) >> 1 & 1 << (bit - 1));
     let root = (3..precision + 2).fold(1, lift);
     let root = if root >> precision == 0 { (2 << precision) - root } else { root };
@@ -322,7 +322,7 @@ fn near_square(format: Format, dice: &mut Dice) -> u64 {
     let dropped = square.ilog2() + 1 - precision;
     // The exponent must be odd if the square's is.
     let exponent =
-        (exponent(format, dice) & !1 | (format.bias() + u64::from(square.ilog2())) & 1).min(2 * format.bias());
+        (exponent(format, rng) & !1 | (format.bias() + u64::from(square.ilog2())) & 1).min(2 * format.bias());
     with_significand(format, ((square + (1 << (dropped - 1))) >> dropped) as u64, exponent)
 }
 
@@ -337,11 +337,11 @@ mod tests {
 
     #[test]
     fn many_quotients_and_roots_are_all_but_ties() {
-        let (dice, value) = (&mut Dice(0), |bits| Format::F32.decode(bits));
-        assert!(near_midpoints(|| value(near_square(Format::F32, dice)).sqrt()) > 600);
+        let (rng, value) = (&mut SplitMix(0), |bits| Format::F32.decode(bits));
+        assert!(near_midpoints(|| value(near_square(Format::F32, rng)).sqrt()) > 600);
         let quotient = || {
-            let divisor = 0x3f80_0000 | dice.below(1 << 23);
-            value(near_tie(Format::F32, divisor, dice)) / value(divisor)
+            let divisor = 0x3f80_0000 | rng.below(1 << 23);
+            value(near_tie(Format::F32, divisor, rng)) / value(divisor)
         };
         assert!(near_midpoints(quotient) > 200);
     }

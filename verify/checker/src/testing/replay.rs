@@ -8,11 +8,11 @@ use waveproof_sim::state::State;
 use waveproof_sim::target::Wave;
 use waveproof_sim::uop::{BlockId, Ending, Space};
 
-use super::bench::Bench;
+use super::comparator::Comparator;
 use super::compiled::Compiled;
-use super::judge::Judge;
+use super::harness::Harness;
 use super::limits::Limits;
-use super::tally::{Finding, finding};
+use super::stats::{Finding, finding};
 use super::trial::{Fault, Skip, Trial};
 use crate::memory_model::Lapse;
 use crate::{Counterexample, Difference, Pair};
@@ -27,14 +27,14 @@ impl<'a> Replay<'a> {
     }
 
     /// Runs an input as an ordinary trial or, if it takes longer, as a long one.
-    pub(super) fn run(&self, input: &State, records_reads: bool) -> (Bench<'_>, Trial) {
+    pub(super) fn run(&self, input: &State, records_reads: bool) -> (Harness<'_>, Trial) {
         let attempt = |limits| {
-            let mut bench = Bench::new(&self.0, limits);
+            let mut harness = Harness::new(&self.0, limits);
             if records_reads {
-                bench.record_reads(0);
+                harness.record_reads(0);
             }
-            let trial = bench.trial(input);
-            (bench, trial)
+            let trial = harness.trial(input);
+            (harness, trial)
         };
         match attempt(Limits::ordinary(self.0.pair)) {
             (_, Trial::Skipped(Skip::BeforeDidNotEnd | Skip::TooManyStores)) => attempt(Limits::widest(self.0.pair)),
@@ -43,10 +43,10 @@ impl<'a> Replay<'a> {
     }
 
     /// For an input from the solver, which is short unless the solver is mistaken.
-    fn run_briefly(&self, input: &State) -> (Bench<'_>, Trial) {
-        let mut bench = Bench::new(&self.0, Limits::ordinary(self.0.pair));
-        let trial = bench.trial(input);
-        (bench, trial)
+    fn run_briefly(&self, input: &State) -> (Harness<'_>, Trial) {
+        let mut harness = Harness::new(&self.0, Limits::ordinary(self.0.pair));
+        let trial = harness.trial(input);
+        (harness, trial)
     }
 
     /// Whether the contract allows an input, and both sides run to their ends on it.
@@ -56,27 +56,29 @@ impl<'a> Replay<'a> {
 
     /// Whether the contract allows an input, and a side gets to one of these blocks on it.
     pub(crate) fn reaches(&self, input: &State, side: usize, blocks: &[BlockId]) -> bool {
-        let (bench, trial) = self.run_briefly(input);
-        !matches!(trial, Trial::Skipped(_)) && blocks.iter().any(|&block| bench.sides[side].reached()[block] != 0)
+        let (harness, trial) = self.run_briefly(input);
+        !matches!(trial, Trial::Skipped(_)) && blocks.iter().any(|&block| harness.sides[side].reached()[block] != 0)
     }
 
     /// What an input shows, if anything. A prover's model leaves memory zero, which would hide a store of zero, so
     /// the bytes that only one side stores to are also tried with other contents.
     pub fn finding(&self, input: &State) -> Option<Finding> {
-        let (mut bench, trial) = self.run_briefly(input);
+        let (mut harness, trial) = self.run_briefly(input);
         let plain = match trial {
-            Trial::Different | Trial::Doubtful(_) | Trial::Suspect(_) => return finding(&bench, input.clone(), trial),
+            Trial::Different | Trial::Doubtful(_) | Trial::Suspect(_) => {
+                return finding(&harness, input.clone(), trial);
+            }
             Trial::Fault(_) => Some(Finding::Fault(input.clone())),
             Trial::Equal => None,
             _ => return None,
         };
         let mut seeded = input.clone();
-        let Some(memories) = bench.memories_of(0) else { return plain };
+        let Some(memories) = harness.memories_of(0) else { return plain };
         for (own, other) in [(0, 1), (1, 0)].map(|(own, other)| (memories[own].written(), memories[other].written())) {
-            let stores = own.words().filter(|(at, ..)| at.space != Space::Slack);
+            let stores = own.words().filter(|(at, ..)| at.space != Space::UndefBits);
             stores.for_each(|(at, value, mask)| seeded.memory.set_word(at, !value, mask & !other.word(at).1));
         }
-        (bench.trial(&seeded) == Trial::Different).then_some(Finding::Different(seeded)).or(plain)
+        (harness.trial(&seeded) == Trial::Different).then_some(Finding::Different(seeded)).or(plain)
     }
 
     /// Where AFTER orders memory too little on an input, if it surely does.
@@ -86,7 +88,7 @@ impl<'a> Replay<'a> {
 
     /// `None` unless the input is valid and the sides differ on it.
     pub fn counterexample(&self, input: &State) -> Option<Counterexample> {
-        let (mut bench, trial) = self.run(input, true);
+        let (mut harness, trial) = self.run(input, true);
         if trial.force() == 0 {
             return None;
         }
@@ -112,9 +114,9 @@ impl<'a> Replay<'a> {
         }
         let differences = match trial {
             Trial::Fault(fault) => vec![fault.describe(pair)],
-            _ => bench.differences(input).take(MAX_DIFFERENCES).collect(),
+            _ => harness.differences(input).take(MAX_DIFFERENCES).collect(),
         };
-        state.memory = bench.take_reads(0);
+        state.memory = harness.take_reads(0);
         forget_constants(pair, &mut state);
         state.unmapped.clear();
         if let Trial::Fault(Fault::Page { address, .. }) = trial {
@@ -133,7 +135,7 @@ pub(crate) fn forget_constants(pair: &Pair, state: &mut State) {
     }
 }
 
-impl Bench<'_> {
+impl Harness<'_> {
     /// Runs an input as wave 0.
     pub(super) fn trial(&mut self, input: &State) -> Trial {
         let contract = self.compiled.pair.contract;
@@ -145,7 +147,7 @@ impl Bench<'_> {
         if let Some(why) = self.stray_pointer(input) {
             return Trial::Skipped(why);
         }
-        input.load_into(&self.gate, 0);
+        input.load_into(&self.intake, 0);
         self.memories
             .iter_mut()
             .filter_map(|memories| memories.first_mut())
@@ -178,7 +180,8 @@ impl Bench<'_> {
             .filter(|(_, it)| !it.doubtful && statuses[0] != Status::Ended(Ending::Terminated));
         let mut registers: Vec<Difference> = Vec::new();
         for (index, observed) in observed {
-            let word = |n| self.judge.reg(Judge::lanes(index, n)).map_or(0, |column| u64::from(column.get(0, 0)));
+            let word =
+                |n| self.comparator.reg(Comparator::lanes(index, n)).map_or(0, |column| u64::from(column.get(0, 0)));
             let reg = observed.reg;
             registers.extend(set_bits(word(1) << 32 | word(0)).take(input.lanes_of(reg)).map(|lane| {
                 let values = [0, 1].map(|side| {

@@ -6,18 +6,18 @@ use waveproof_sim::memory::Location;
 use waveproof_sim::reg::{Dispatch, Reg};
 use waveproof_sim::state::State;
 
-use super::bench::Bench;
+use super::harness::Harness;
 use super::limits::Limits;
 use super::replay::Replay;
 use crate::Pair;
 use crate::memory_model::is_pointer;
 
-/// Shrinking stops after this much of [`Bench::work`], or this many attempts.
+/// Shrinking stops after this much of [`Harness::work`], or this many attempts.
 const MAX_WORK: u64 = 10_000_000;
 const MAX_ATTEMPTS: u32 = 10_000;
 
 struct Shrinker<'a> {
-    bench: Bench<'a>,
+    harness: Harness<'a>,
     best: State,
     /// The [force](super::trial::Trial::force) of the difference, which no change may lessen.
     force: u8,
@@ -27,11 +27,11 @@ struct Shrinker<'a> {
 /// A simpler input on which the sides still differ.
 pub fn shrink(pair: &Pair, input: State) -> State {
     let replay = Replay::new(pair);
-    let (mut bench, trial) = replay.run(&input, false);
+    let (mut harness, trial) = replay.run(&input, false);
     // A change may make a loop endless, and is then of no use.
-    let steps = bench.limits.steps - bench.sides[0].steps_left(0).min(bench.limits.steps);
-    bench.limits.steps = Limits::ordinary(pair).steps.max(steps.saturating_add(steps / 4));
-    let mut shrinker = Shrinker { bench, best: input, force: trial.force().max(1), attempts: 0 };
+    let steps = harness.limits.steps - harness.sides[0].steps_left(0).min(harness.limits.steps);
+    harness.limits.steps = Limits::ordinary(pair).steps.max(steps.saturating_add(steps / 4));
+    let mut shrinker = Shrinker { harness, best: input, force: trial.force().max(1), attempts: 0 };
     // A second pass finds what the first made possible, such as a lower lane.
     for _ in 0..2 {
         shrinker.fewer_lanes();
@@ -51,7 +51,7 @@ fn is_exec(reg: Reg, state: &State) -> bool {
 impl Shrinker<'_> {
     /// Keeps a change if the sides still differ with it.
     fn attempt(&mut self, change: impl FnOnce(&mut State)) -> bool {
-        if self.attempts >= MAX_ATTEMPTS || self.bench.work() >= MAX_WORK {
+        if self.attempts >= MAX_ATTEMPTS || self.harness.work() >= MAX_WORK {
             return false;
         }
         let mut candidate = self.best.clone();
@@ -60,7 +60,7 @@ impl Shrinker<'_> {
             return true;
         }
         self.attempts += 1;
-        let force = self.bench.trial(&candidate).force();
+        let force = self.harness.trial(&candidate).force();
         if force >= self.force {
             (self.best, self.force) = (candidate, force);
         }
@@ -68,7 +68,7 @@ impl Shrinker<'_> {
     }
 
     fn fewer_lanes(&mut self) {
-        if self.bench.compiled.pair.contract.descriptor.is_some() {
+        if self.harness.compiled.pair.contract.descriptor.is_some() {
             return self.smaller_dispatch();
         }
         let lanes = self.best.wave.lanes();
@@ -132,7 +132,7 @@ impl Shrinker<'_> {
     fn simpler_memory(&mut self) {
         // A kernel's pointers must stay valid.
         let arguments =
-            self.bench.compiled.pair.contract.descriptor.iter().flat_map(|it| it.arguments.iter().flatten());
+            self.harness.compiled.pair.contract.descriptor.iter().flat_map(|it| it.arguments.iter().flatten());
         let pointers = arguments
             .filter(|it| is_pointer(it))
             .flat_map(|it| (it.offset..it.offset.saturating_add(it.size.min(8))).step_by(4));
@@ -163,7 +163,7 @@ impl Shrinker<'_> {
     /// Tries the values that are easiest to read, and then clears bits from the top.
     fn simpler_value(&mut self, mut value: u32, set: impl Fn(&mut State, u32)) {
         const ONE_AS_FLOAT: u32 = 0x3f80_0000;
-        let floats = !self.bench.compiled.pair.contract.formats.is_empty();
+        let floats = !self.harness.compiled.pair.contract.formats.is_empty();
         let plain = [0, 1, 2].into_iter().chain(floats.then_some(ONE_AS_FLOAT)).chain([1 << 31]);
         if plain.into_iter().any(|plain| self.attempt(|state| set(state, plain))) {
             return;

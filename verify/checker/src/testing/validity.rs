@@ -10,8 +10,8 @@ use waveproof_sim::reg::{Dispatch, Reg};
 use waveproof_sim::state::State;
 use waveproof_sim::uop::{DECLARED, Space};
 
-use super::bench::Bench;
 use super::footprint;
+use super::harness::Harness;
 use super::races::{self, ProgramOrder, Races};
 use super::trial::Skip;
 use crate::Pair;
@@ -33,8 +33,8 @@ pub struct Admitted {
 }
 
 /// For a wave on which BEFORE has just ended.
-pub fn admit(bench: &Bench, wave: usize) -> Result<Admitted, Skip> {
-    let (pair, memory, mut admitted) = (bench.compiled.pair, &bench.memories[0][wave], Admitted::default());
+pub fn admit(harness: &Harness, wave: usize) -> Result<Admitted, Skip> {
+    let (pair, memory, mut admitted) = (harness.compiled.pair, &harness.memories[0][wave], Admitted::default());
     if memory.is_full() {
         return Err(Skip::TooManyStores);
     }
@@ -42,7 +42,7 @@ pub fn admit(bench: &Bench, wave: usize) -> Result<Admitted, Skip> {
     for (index, precondition) in pair.preconditions.iter().enumerate() {
         let is_met = match precondition {
             Precondition::Apertures => {
-                let apertures = Dispatch::APERTURES.map(|aperture| bench.input(Reg::Dispatch(aperture), wave));
+                let apertures = Dispatch::APERTURES.map(|aperture| harness.input(Reg::Dispatch(aperture), wave));
                 !global_addresses(memory, false).any(|address| apertures.contains(&Some((address >> 32) as u32)))
             }
             Precondition::ConstantsStay => !global_addresses(memory, true)
@@ -57,12 +57,12 @@ pub fn admit(bench: &Bench, wave: usize) -> Result<Admitted, Skip> {
                 admitted.races = races::find(memory, &Before { model: &pair.memory, are_apart }).map_err(Skip::Race)?;
                 true
             }
-            // The gate, the lifted code and the linker see to these.
+            // The intake, the lifted code and the linker see to these.
             Precondition::Holds(_)
             | Precondition::Bits { .. }
             | Precondition::Defined(_)
             | Precondition::FixedImage => true,
-            // See `Bench::stray_pointer`.
+            // See `Harness::stray_pointer`.
             Precondition::OwnFrame | Precondition::OwnSegments | Precondition::ArgumentSegment(_) => true,
         };
         if !is_met {
@@ -157,7 +157,7 @@ fn are_valid_buffers(buffers: &[Buffer], memory: &WaveMemory) -> bool {
             || memory.footprint().accesses.iter().all(is_aligned))
 }
 
-impl Bench<'_> {
+impl Harness<'_> {
     /// Whether a pointer that BEFORE is given leads into what is the program's own: its frame, its arguments or its
     /// apertures. To tell such a pointer from the program's, BEFORE runs with those places moved, and must then leave
     /// the old ones alone. That takes wave 0, and is worth it only for an input that would be reported.
@@ -203,7 +203,7 @@ impl Bench<'_> {
         if left.is_empty() || !self.compiled.has_effects {
             return None;
         }
-        moved.load_into(&self.gate, 0);
+        moved.load_into(&self.intake, 0);
         let memory = &mut self.memories[0][0];
         let earlier_reads = memory.reads.replace(Bytes::default());
         memory.give(&moved.memory);

@@ -10,7 +10,7 @@ use crate::Pair;
 
 /// The IR's instruction, if the code touches one of its bytes less often, or never stores there what it does.
 pub fn lost_access(pair: &Pair, [before, after]: [&WaveMemory; 2]) -> Option<usize> {
-    let body = pair.subjects[0].as_ir().filter(|it| !it.dialect.is_abstract)?.function.body.as_ref().ok()?;
+    let body = pair.subjects[0].as_ir().filter(|it| !it.abi.is_abstract)?.function.body.as_ref().ok()?;
     let is_volatile = |access: &Logged| {
         body.instructions.get(access.instruction as usize).is_some_and(|it| {
             // Code need not touch padding.
@@ -46,7 +46,7 @@ pub fn lost_access(pair: &Pair, [before, after]: [&WaveMemory; 2]) -> Option<usi
     }
 
     // With free bits, other values would do.
-    (!before.has_written(Space::Slack)).then_some(())?;
+    (!before.has_written(Space::UndefBits)).then_some(())?;
     let stored = after.stores().iter().flat_map(|it| bytes(it.mask).map(move |byte| (it.at, byte, it.value & byte)));
     let stored: FxHashSet<_> = stored.collect();
     before.stores().iter().filter(|it| is_shared(it.at)).find_map(|store| {

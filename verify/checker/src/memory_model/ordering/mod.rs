@@ -45,7 +45,7 @@ impl Demands {
     /// `None` if there is nothing to ask. Otherwise the pair's programs are made to log their paths.
     pub fn of(pair: &mut Pair) -> Option<Demands> {
         let code = pair.subjects[1].as_assembly()?;
-        let ir = pair.subjects[0].as_ir().map(|setting| setting.function);
+        let ir = pair.subjects[0].as_ir().map(|config| config.function);
         let rules = Rules::of(code, ir);
         let before = match pair.subjects[0].as_assembly() {
             Some(before) => Before::Assembly(Box::new(Inferred::of(pair, before, rules)?)),

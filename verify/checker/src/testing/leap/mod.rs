@@ -23,12 +23,12 @@ use self::plan::{Plan, Stride};
 pub use self::walk::Leap;
 use self::walk::Walk;
 use super::DEFAULT_WORK;
-use super::bench::Bench;
 use super::compiled::Compiled;
+use super::harness::Harness;
 use super::hints::Hints;
 use super::inputs::{Generator, constants};
 use super::limits::Limits;
-use super::tally::{Finding, Tally, Trials};
+use super::stats::{Finding, TrialStats, Trials};
 use super::trial::{Fault, Suspicion, Trial};
 use crate::{Options, Pair};
 
@@ -59,7 +59,7 @@ const MAX_FALSE_LEADS: u32 = 3;
 const SHORTEST_LEAP: u64 = 2;
 
 struct Search<'a> {
-    bench: Bench<'a>,
+    harness: Harness<'a>,
     sides: [Probed; 2],
     /// The work that is left for this size.
     fuel: Cell<u64>,
@@ -81,9 +81,9 @@ pub fn test(pair: &Pair, options: &Options) -> Option<Finding> {
     let hints = Hints::of(pair);
     let compiled = Compiled::new(pair, Some(&hints));
     let [before, after] = pair.programs.each_ref().map(|program| Probed::new(program, &compiled.observed));
-    let bench = Bench::new(&compiled, Limits::ordinary(pair));
+    let harness = Harness::new(&compiled, Limits::ordinary(pair));
     let (sides, constants) = ([before?, after?], constants(pair));
-    let mut search = Search { bench, sides, fuel: Cell::new(0), owed: 0, false_leads: 0, constants };
+    let mut search = Search { harness, sides, fuel: Cell::new(0), owed: 0, false_leads: 0, constants };
     let share = options.work.unwrap_or(DEFAULT_WORK) / SIZE_BITS.len() as u64;
     let (one_lane, ordinary) = (one_lane(pair), Generator::new(&compiled, &hints, options.seed, None));
     let end = SIZE_BITS.into_iter().zip((0..).step_by(3)).try_for_each(|([bits, leap_bits], first_batch)| {
@@ -160,35 +160,42 @@ impl Search<'_> {
 
     /// The leaps, and how the trial comes out with them. `None` if there are none, or the input does not count.
     fn attempt(&mut self, trials: &Trials, batch: u64, wave: usize, stride: Stride) -> Option<(Plan, Trial)> {
-        let work = self.bench.work();
-        trials.fill(&mut self.bench, batch);
-        (self.bench.meet_assumptions(1 << wave) != 0).then_some(())?;
-        (0..2).for_each(|side| self.bench.start_side(side, 1 << wave, 0));
+        let work = self.harness.work();
+        trials.fill(&mut self.harness, batch);
+        (self.harness.meet_assumptions(1 << wave) != 0).then_some(())?;
+        (0..2).for_each(|side| self.harness.start_side(side, 1 << wave, 0));
         let plan = Plan::of([0, 1].map(|side| self.walk(side, wave, stride.horizon)), stride);
         plan.longest.filter(|&(rounds, ..)| rounds <= stride.horizon && self.fuel.get() > 0)?;
 
-        self.bench.leaps.clone_from(&plan.leaps);
-        let outcome = trials.run(&mut self.bench, batch, 1 << wave).others.first().map(|&(_, trial)| trial);
-        self.bench.leaps = Default::default();
-        self.fuel.set(self.fuel.get().saturating_sub(self.bench.work() - work));
+        self.harness.leaps.clone_from(&plan.leaps);
+        let outcome = trials.run(&mut self.harness, batch, 1 << wave).others.first().map(|&(_, trial)| trial);
+        self.harness.leaps = Default::default();
+        self.fuel.set(self.fuel.get().saturating_sub(self.harness.work() - work));
         let outcome = outcome.unwrap_or(Trial::Equal);
         (!outcome.is_left_out()).then_some((plan, outcome))
     }
 
     fn walk(&self, side: usize, wave: usize, horizon: u64) -> Walk<'_> {
-        let (started, probed) = (&self.bench.sides[side], &self.sides[side]);
-        let mut machine = Machine::new(probed.code.clone(), self.bench.simd);
+        let (started, probed) = (&self.harness.sides[side], &self.sides[side]);
+        let mut machine = Machine::new(probed.code.clone(), self.harness.simd);
         for (from, to) in probed.code.inputs().iter().filter_map(|&reg| started.reg(reg).zip(machine.reg(reg))) {
             (0..to.0.len()).for_each(|lane| to.set(0, lane, from.get(wave, lane)));
         }
-        machine.start(1, self.bench.limits.steps);
-        Walk::new(probed, machine, self.bench.memories[side].get(wave).cloned(), self.lanes(wave), horizon, &self.fuel)
+        machine.start(1, self.harness.limits.steps);
+        Walk::new(
+            probed,
+            machine,
+            self.harness.memories[side].get(wave).cloned(),
+            self.lanes(wave),
+            horizon,
+            &self.fuel,
+        )
     }
 
     /// All of them, in a kernel whose groups have several.
     fn lanes(&self, wave: usize) -> u64 {
-        let input = |reg| self.bench.input(reg, wave);
-        if self.bench.compiled.pair.contract.descriptor.is_some() {
+        let input = |reg| self.harness.input(reg, wave);
+        if self.harness.compiled.pair.contract.descriptor.is_some() {
             let is_alone = (0..3).all(|axis| input(Reg::Dispatch(Dispatch::GroupSize(axis))).is_none_or(|it| it == 1));
             return if is_alone { 1 } else { !0 };
         }
@@ -204,25 +211,25 @@ impl Search<'_> {
         wave: usize,
         stride: Stride,
     ) -> Result<(), End> {
-        let (compiled, (rounds, side, head)) = (self.bench.compiled, plan.longest.unwrap_or_default());
-        let mut whole = Bench::new(compiled, Limits::LONG);
-        let tally = Tally::of_batches(&mut whole, &Trials { waves: 1 << wave, ..*trials }, batch..batch + 1);
-        if tally.is_refuted() {
-            return tally.finding.map_or(Ok(()), |finding| Err(End::Found(finding.into())));
+        let (compiled, (rounds, side, head)) = (self.harness.compiled, plan.longest.unwrap_or_default());
+        let mut whole = Harness::new(compiled, Limits::LONG);
+        let stats = TrialStats::of_batches(&mut whole, &Trials { waves: 1 << wave, ..*trials }, batch..batch + 1);
+        if stats.is_refuted() {
+            return stats.finding.map_or(Ok(()), |finding| Err(End::Found(finding.into())));
         }
         let first_block = &compiled.pair.programs[side].blocks[head].instructions;
         let steps = u64::from(Limits::LONG.steps - whole.sides[side].steps_left(wave));
-        let is_contradicted = tally.valid > 0 && steps / first_block.len().max(1) as u64 > rounds;
-        let is_invalid = tally.valid == 0 && tally.endless == [false; 2] && !whole.is_full(wave);
+        let is_contradicted = stats.valid > 0 && steps / first_block.len().max(1) as u64 > rounds;
+        let is_invalid = stats.valid == 0 && stats.endless == [false; 2] && !whole.is_full(wave);
         // The rounds that BEFORE left out may have touched the page.
         if is_invalid || is_contradicted && matches!(outcome, Trial::Fault(Fault::Page { .. })) {
-            self.fuel.set(self.fuel.get().saturating_sub(tally.work));
+            self.fuel.set(self.fuel.get().saturating_sub(stats.work));
             return Ok(());
         }
 
         // Lanes that end in different rounds are out of step where a loop is unrolled, or where data ends it.
-        if !self.lanes(wave).is_power_of_two() && (plan.is_uneven || tally.valid > 0 && !is_contradicted) {
-            self.fuel.set(self.fuel.get().saturating_sub(tally.work));
+        if !self.lanes(wave).is_power_of_two() && (plan.is_uneven || stats.valid > 0 && !is_contradicted) {
+            self.fuel.set(self.fuel.get().saturating_sub(stats.work));
             return Ok(());
         }
 
@@ -234,9 +241,9 @@ impl Search<'_> {
             let suspicion = Suspicion::LateRound { side, instruction: first_block.start, rounds };
             return Err(End::Found(Finding::Inconclusive(suspicion.describe(compiled.pair)).into()));
         }
-        self.fuel.set(self.fuel.get().saturating_sub(tally.work));
+        self.fuel.set(self.fuel.get().saturating_sub(stats.work));
         self.owed = AMENDS;
         self.false_leads += u32::from(rounds >= SURELY_PAIRED);
-        if self.false_leads < MAX_FALSE_LEADS && tally.valid > 0 { Ok(()) } else { Err(End::Unreliable) }
+        if self.false_leads < MAX_FALSE_LEADS && stats.valid > 0 { Ok(()) } else { Err(End::Unreliable) }
     }
 }

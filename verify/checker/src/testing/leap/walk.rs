@@ -3,7 +3,7 @@
 use std::cell::Cell;
 
 use waveproof_sim::engine::Machine;
-use waveproof_sim::memory::{Separate, WaveMemory};
+use waveproof_sim::memory::{PerWaveMemory, WaveMemory};
 use waveproof_sim::reg::Reg;
 use waveproof_sim::uop::BlockId;
 
@@ -225,7 +225,7 @@ impl<'a> Walk<'a> {
         let side = self.side;
         let head = loop {
             let work = self.machine.work();
-            self.machine.run_blocks(&mut Separate(&mut self.memory), 1).ok()??;
+            self.machine.run_blocks(&mut PerWaveMemory(&mut self.memory), 1).ok()??;
             self.blocks += 1;
             self.spend(self.machine.work() - work)?;
             let next = self.machine.next_block()?;

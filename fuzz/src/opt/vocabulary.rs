@@ -9,10 +9,10 @@ use waveproof_sim::lift::{self, Control};
 use waveproof_sim::target::Target;
 use waveproof_verify::{Options, rules};
 
-use crate::{Dice, verdict};
+use crate::{Rng, verdict};
 
 /// These reach registers that they do not name, or depend on where the code is or on the machine's state.
-const UNRULY: [&str; 8] = ["movrel", "swaprel", "gpr_idx", "pc_", "reg_", "sendmsg", "barrier", "cbranch"];
+const EXCLUDED_MNEMONICS: [&str; 8] = ["movrel", "swaprel", "gpr_idx", "pc_", "reg_", "sendmsg", "barrier", "cbranch"];
 
 /// The left side of a rule, or a case of a shape.
 pub struct Pattern {
@@ -26,8 +26,8 @@ impl Pattern {
     }
 
     /// Values for its variables that meet its conditions, if it has any that depend on constants.
-    pub fn witness(&self, dice: &mut Dice) -> Option<&[Option<Value>]> {
-        let (variant, number) = (&self.variant, dice.below(self.witnesses.len() as u32) as usize);
+    pub fn witness(&self, rng: &mut Rng) -> Option<&[Option<Value>]> {
+        let (variant, number) = (&self.variant, rng.below(self.witnesses.len() as u32) as usize);
         let has_constants = variant.variables.iter().any(|it| it.class == Class::Constant && it.definition.is_none());
         let options = Options { seed: number as u64, ..verdict::testing(2048) };
         let find =
@@ -39,7 +39,7 @@ impl Pattern {
 /// A mnemonic, with what its operands may be.
 pub type Operation = (&'static str, Vec<Place>);
 
-pub struct Kit {
+pub struct Vocabulary {
     pub target: Target,
     /// By rule, so that one with many spellings is not used more: the user's, and those that ship.
     pub own: Vec<Vec<Pattern>>,
@@ -48,8 +48,8 @@ pub struct Kit {
     pub operations: Vec<Operation>,
 }
 
-impl Kit {
-    pub fn new(own: &RuleSet, target: Target) -> Kit {
+impl Vocabulary {
+    pub fn new(own: &RuleSet, target: Target) -> Vocabulary {
         let patterns = |rules: &RuleSet| {
             let pattern = |variant: Variant| {
                 (!variant.pattern.is_empty()).then(|| Pattern { variant, witnesses: Default::default() })
@@ -60,13 +60,13 @@ impl Kit {
         };
         let operations =
             asm::mnemonics(target).into_iter().filter_map(|mnemonic| operation(mnemonic, target)).collect();
-        Kit { target, own: patterns(own), shipped: patterns(&RuleSet::shipped()), operations }
+        Vocabulary { target, own: patterns(own), shipped: patterns(&RuleSet::shipped()), operations }
     }
 }
 
 fn operation(mnemonic: &'static str, target: Target) -> Option<Operation> {
-    let is_candidate =
-        ["s_", "v_"].iter().any(|unit| mnemonic.starts_with(unit)) && !UNRULY.iter().any(|it| mnemonic.contains(it));
+    let is_candidate = ["s_", "v_"].iter().any(|unit| mnemonic.starts_with(unit))
+        && !EXCLUDED_MNEMONICS.iter().any(|it| mnemonic.contains(it));
     let places =
         asm::places(mnemonic, target).ok().filter(|places| is_candidate && places.iter().all(|it| it.words <= 2))?;
     let operand = |place: &Place| match (place.takes_vgpr, place.takes_sgpr, place.words) {

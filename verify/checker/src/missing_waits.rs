@@ -3,9 +3,9 @@
 use std::sync::Arc;
 
 use waveproof_ir::Scope;
-use waveproof_ir::lift::Setting;
+use waveproof_ir::lift::LiftConfig;
 use waveproof_sim::asm::Segment;
-use waveproof_sim::hazard::{self, Baseline, Cause, Comparison, Fault, Use, Watches, Witness};
+use waveproof_sim::hazard::{self, Baseline, Cause, Comparison, Hazard, Use, Watches, Witness};
 use waveproof_sim::lift;
 use waveproof_sim::reg::Reg;
 use waveproof_sim::state::State;
@@ -39,7 +39,7 @@ pub fn account_for(subjects: [&dyn Subject; 2], contract: &Contract, options: &O
     if let Some(fault) = shared.first() {
         report.notes.push(format!("both sides lack waits, such as {}", fault.describe(after.module)));
     }
-    let (doubtful, added): (Vec<Fault>, Vec<Fault>) = added.into_iter().partition(|it| may_be_needless(after, it));
+    let (doubtful, added): (Vec<Hazard>, Vec<Hazard>) = added.into_iter().partition(|it| may_be_needless(after, it));
     let Some(fault) = added.first() else {
         let report =
             order::account_for(subjects, contract, options, watch(subjects, contract, options, &on_some_paths, report));
@@ -74,7 +74,7 @@ pub fn account_for(subjects: [&dyn Subject; 2], contract: &Contract, options: &O
 }
 
 /// Whether the wait that it lacks is one that only a fence or a volatile access would need.
-fn may_be_needless(code: Assembly, fault: &Fault) -> bool {
+fn may_be_needless(code: Assembly, fault: &Hazard) -> bool {
     // Earlier targets need every access to be done at a barrier, whatever the fences.
     let backs_off = code.module.target.has(Feature::Cdna2) || code.module.target.generation() >= Generation::Gfx10;
     matches!(fault.cause, Cause::InFlight(_, Use::Overtake))
@@ -87,7 +87,7 @@ fn watch(
     subjects: [&dyn Subject; 2],
     contract: &Contract,
     options: &Options,
-    faults: &[Vec<Fault>; 2],
+    faults: &[Vec<Hazard>; 2],
     mut report: Report,
 ) -> Report {
     if !matches!(report.verdict, Verdict::Proved | Verdict::Tested) {
@@ -128,14 +128,19 @@ fn watch(
     report
 }
 
-fn difference(fault: &Fault) -> Difference {
+fn difference(fault: &Hazard) -> Difference {
     let after = if matches!(fault.cause, Cause::InFlight(..)) { "in flight" } else { "unsafe" };
     let what = fault.reg.map_or("an earlier operation".to_owned(), |reg| reg.to_string());
     Difference::new(what, ["settled", after].map(String::from))
 }
 
 /// Tests BEFORE against an AFTER that stops dead at the fault: they differ on just the inputs that get there.
-fn input_reaching(subjects: [&dyn Subject; 2], contract: &Contract, options: &Options, fault: &Fault) -> Option<State> {
+fn input_reaching(
+    subjects: [&dyn Subject; 2],
+    contract: &Contract,
+    options: &Options,
+    fault: &Hazard,
+) -> Option<State> {
     let place = if matches!(fault.cause, Cause::InFlight(_, Use::End)) { fault.producer? } else { fault.consumer };
     let stop_there = |mut program: Program| {
         let blocks = program.blocks.iter_mut().filter(|block| block.instructions.contains(&place));
@@ -203,7 +208,7 @@ impl Subject for Altered<'_> {
         self.0.as_assembly().filter(|_| matches!(self.1, Watch(_)))
     }
 
-    fn as_ir(&self) -> Option<&Setting<'_>> {
+    fn as_ir(&self) -> Option<&LiftConfig<'_>> {
         self.0.as_ir().filter(|_| matches!(self.1, Watch(_)))
     }
 }

@@ -3,7 +3,7 @@
 use std::collections::BTreeMap;
 use std::ops::RangeToInclusive;
 
-use waveproof_ir::abi::{Dialect, Form, Interface, Passing, Place, System};
+use waveproof_ir::abi::{Abi, Form, Interface, Passing, Place, System};
 use waveproof_ir::lift::Choices;
 use waveproof_ir::{Body, CallingConvention, Comment, Flags};
 use waveproof_sim::asm::{Encoding, Instruction, OperandKind, StackAccess};
@@ -12,7 +12,7 @@ use waveproof_sim::reg::Reg;
 use waveproof_sim::target::Feature;
 use waveproof_sim::uop::{Liveness, Op, RegSet, Space};
 
-use super::Original;
+use super::IrFunction;
 use super::compiled::Compiled;
 use super::inline_assembly::comments;
 use crate::{Assembly, Subject, toolchain};
@@ -21,18 +21,18 @@ use crate::{Assembly, Subject, toolchain};
 const MAX_MATCHINGS: usize = 24;
 
 #[derive(Clone, Debug)]
-pub struct Reading {
-    pub dialect: Dialect,
+pub struct AbiGuess {
+    pub abi: Abi,
     /// For a kernel without a descriptor: the first SGPR of its argument pointer.
     pub kernarg_register: Option<u8>,
     pub choices: Choices,
     /// What was inferred, for the verdict to state.
     pub guesses: Vec<String>,
-    /// Why a difference may be a fault of the reading, even if no other reading is left.
+    /// Why a difference may be a fault of the guess, even if no other guess is left.
     pub doubt: Option<&'static str>,
 }
 
-impl Original<'_> {
+impl IrFunction<'_> {
     /// llc's flag overrides the IR's own, and the code shows which it got.
     pub(super) fn triple<'a>(&'a self, code: Assembly<'a>) -> Option<&'a str> {
         self.origin.triple.as_deref().or_else(|| toolchain::target_id(code.module)).or(self.module.triple.as_deref())
@@ -50,7 +50,7 @@ fn instructions(code: Assembly<'_>) -> &[Instruction] {
 }
 
 /// The choices that the code seems to have made.
-fn choices(original: &Original, code: Assembly) -> Choices {
+fn choices(original: &IrFunction, code: Assembly) -> Choices {
     let mentions = |part: &str| {
         instructions(code)
             .iter()
@@ -63,28 +63,28 @@ fn choices(original: &Original, code: Assembly) -> Choices {
 }
 
 /// Never empty, and the likeliest first.
-pub fn of(original: &Original, code: Assembly) -> Vec<Reading> {
-    let (function, mut dialect) = (&*original.function, Dialect::new(code.module.target));
+pub fn of(original: &IrFunction, code: Assembly) -> Vec<AbiGuess> {
+    let (function, mut abi) = (&*original.function, Abi::new(code.module.target));
     let uses_scratch_directly = code.module.stack_access == StackAccess::Direct;
-    dialect.flat_scratch |= uses_scratch_directly || function.has_feature("+enable-flat-scratch");
+    abi.flat_scratch |= uses_scratch_directly || function.has_feature("+enable-flat-scratch");
     let system = original.triple(code).map(System::of_triple);
-    dialect.system = system.unwrap_or(dialect.system);
+    abi.system = system.unwrap_or(abi.system);
     let choices = choices(original, code);
-    let mut first = Reading { dialect, kernarg_register: None, choices, guesses: Vec::new(), doubt: None };
+    let mut first = AbiGuess { abi, kernarg_register: None, choices, guesses: Vec::new(), doubt: None };
     let has_allocas = function.body.as_ref().is_ok_and(Body::has_allocas);
-    if function.convention.is_shader() && system == Some(System::Mesa) && has_allocas && !dialect.flat_scratch {
+    if function.convention.is_shader() && system == Some(System::Mesa) && has_allocas && !abi.flat_scratch {
         first.doubt = Some("the scratch descriptor that Mesa passes in memory is not modelled");
     }
-    let mut readings = match function.convention {
+    let mut abi_guesses = match function.convention {
         CallingConvention::Kernel => kernel(original, code, first),
         convention if convention.is_shader() && system.is_none() => {
-            let as_for = |system, name: &str| Reading {
-                dialect: Dialect { system, ..dialect },
+            let as_for = |system, name: &str| AbiGuess {
+                abi: Abi { system, ..abi },
                 guesses: vec![format!("`inreg` arguments as for {name}")],
                 ..first.clone()
             };
             let mut all = vec![first.clone(), as_for(System::Unnamed, "no system"), as_for(System::Mesa, "Mesa")];
-            all.dedup_by_key(|it| Interface::of(function, &it.dialect).map(|interface| interface.arguments));
+            all.dedup_by_key(|it| Interface::of(function, &it.abi).map(|interface| interface.arguments));
             halves(original, all.into_iter().flat_map(|it| registers(original, code, it)).collect())
         }
         _ => halves(
@@ -93,9 +93,9 @@ pub fn of(original: &Original, code: Assembly) -> Vec<Reading> {
         ),
     };
     if let Some(peer) = &original.peer {
-        let own = readings.swap_remove(0);
-        readings = vec![Reading {
-            dialect: Dialect { flat_scratch: own.dialect.flat_scratch, ..peer.dialect },
+        let own = abi_guesses.swap_remove(0);
+        abi_guesses = vec![AbiGuess {
+            abi: Abi { flat_scratch: own.abi.flat_scratch, ..peer.abi },
             kernarg_register: own.kernarg_register.map(|own| peer.kernarg_register.unwrap_or(own)),
             guesses: peer.guesses.clone(),
             ..own
@@ -104,30 +104,30 @@ pub fn of(original: &Original, code: Assembly) -> Vec<Reading> {
     if let Ok(body) = &function.body {
         let (matchings, are_all) = matchings(body, code);
         let doubt = (!are_all).then_some("there are too many ways to match its `; def`s");
-        let matched = |reading: &Reading| {
-            let with = |definitions: &Vec<usize>| Reading {
-                choices: Choices { definitions: definitions.clone(), ..reading.choices.clone() },
-                doubt: reading.doubt.or(doubt),
-                ..reading.clone()
+        let matched = |guess: &AbiGuess| {
+            let with = |definitions: &Vec<usize>| AbiGuess {
+                choices: Choices { definitions: definitions.clone(), ..guess.choices.clone() },
+                doubt: guess.doubt.or(doubt),
+                ..guess.clone()
             };
             matchings.iter().map(with).collect::<Vec<_>>()
         };
-        readings = readings.iter().flat_map(matched).collect();
+        abi_guesses = abi_guesses.iter().flat_map(matched).collect();
         let descending = |piece| {
-            readings.iter().cloned().map(move |mut reading| {
-                reading.choices.descending_pieces = Some(piece);
-                reading.guesses.push(format!("a store to poison split into pieces of {piece} bytes, the last first"));
-                reading
+            abi_guesses.iter().cloned().map(move |mut guess| {
+                guess.choices.descending_pieces = Some(piece);
+                guess.guesses.push(format!("a store to poison split into pieces of {piece} bytes, the last first"));
+                guess
             })
         };
         let reversed: Vec<_> = piece_size(original, body, code).into_iter().flat_map(descending).collect();
-        readings.extend(reversed);
+        abi_guesses.extend(reversed);
     }
-    readings
+    abi_guesses
 }
 
 /// The size of the pieces that the code makes of stores to `poison`, if it splits one.
-fn piece_size(original: &Original, body: &Body, code: Assembly) -> Option<u64> {
+fn piece_size(original: &IrFunction, body: &Body, code: Assembly) -> Option<u64> {
     let stores = body.instructions.iter().filter(|it| it.stores_nowhere(body).is_some());
     let largest = stores.map(|it| it.operands[1].ty.stored_size()).max()?;
     let program = Compiled::new(original, code, None).lift(&lift::Options::default());
@@ -141,17 +141,17 @@ fn piece_size(original: &Original, body: &Body, code: Assembly) -> Option<u64> {
 }
 
 /// The registers that the code reads before it writes them.
-fn inputs(original: &Original, code: Assembly, observed: &RegSet) -> RegSet {
+fn inputs(original: &IrFunction, code: Assembly, observed: &RegSet) -> RegSet {
     Liveness::of(&Compiled::new(original, code, None).lift(&lift::Options::default()), observed).inputs().clone()
 }
 
-fn kernel(original: &Original, code: Assembly, mut first: Reading) -> Vec<Reading> {
+fn kernel(original: &IrFunction, code: Assembly, mut first: AbiGuess) -> Vec<AbiGuess> {
     let body = original.function.body.as_ref().ok();
     if original.function.may_promote_allocas() && body.is_some_and(Body::may_access_lds) {
         first.doubt = Some("the compiler may keep an `alloca` in LDS");
     }
     let is_open = original.triple(code).is_none() && code.function.descriptor.is_none();
-    let systems = if is_open { vec![System::Unnamed, System::Amd] } else { vec![first.dialect.system] };
+    let systems = if is_open { vec![System::Unnamed, System::Amd] } else { vec![first.abi.system] };
     let mut registers = vec![None];
     if code.function.descriptor.is_none() {
         let calls = |prefix: &str| {
@@ -168,10 +168,10 @@ fn kernel(original: &Original, code: Assembly, mut first: Reading) -> Vec<Readin
         }
         registers = kernarg_registers(original, code).into_iter().map(Some).collect();
     }
-    let reading = |(kernarg_register, system): (Option<u8>, System)| {
+    let guess = |(kernarg_register, system): (Option<u8>, System)| {
         let guess = |n: u8| format!("arguments from byte {} of s[{n}:{}]", system.kernarg_offset(), n + 1);
-        Reading {
-            dialect: Dialect { system, ..first.dialect },
+        AbiGuess {
+            abi: Abi { system, ..first.abi },
             kernarg_register,
             guesses: kernarg_register.map(guess).into_iter().collect(),
             ..first.clone()
@@ -180,12 +180,12 @@ fn kernel(original: &Original, code: Assembly, mut first: Reading) -> Vec<Readin
     registers
         .into_iter()
         .flat_map(|register| systems.iter().map(move |&system| (register, system)))
-        .map(reading)
+        .map(guess)
         .collect()
 }
 
 /// The pairs of SGPRs that the code reads as it finds them, with the bases of scalar loads first.
-fn kernarg_registers(original: &Original, code: Assembly) -> Vec<u8> {
+fn kernarg_registers(original: &IrFunction, code: Assembly) -> Vec<u8> {
     let inputs = inputs(original, code, &RegSet::new());
     let loads =
         || instructions(code).iter().filter(|it| it.encoding == Encoding::Smem).filter_map(|it| it.operands.get(1));
@@ -200,7 +200,7 @@ fn kernarg_registers(original: &Original, code: Assembly) -> Vec<u8> {
 
 /// Where llc may have put the argument pointer: after the scratch descriptor and the pointers to the dispatch and the
 /// queue. Up to 19, it left out those that it found no use for.
-fn possible_kernarg_registers(original: &Original, code: Assembly) -> Vec<u8> {
+fn possible_kernarg_registers(original: &IrFunction, code: Assembly) -> Vec<u8> {
     let Some(triple) = original.triple(code) else { return vec![4, 8, 2, 6, 0] };
     let function = &*original.function;
     let may_have_buffer = (triple.contains("amdhsa") || triple.contains("mesa3d"))
@@ -218,14 +218,14 @@ fn possible_kernarg_registers(original: &Original, code: Assembly) -> Vec<u8> {
 }
 
 /// Where a function's or a shader's arguments start.
-fn registers(original: &Original, code: Assembly, mut first: Reading) -> Vec<Reading> {
+fn registers(original: &IrFunction, code: Assembly, mut first: AbiGuess) -> Vec<AbiGuess> {
     let function = &*original.function;
     let has_inreg = function.convention == CallingConvention::C
         && function.parameters.iter().any(|it| it.facts.flags.has(Flags::INREG));
     let (true, Ok(body), Ok(interface)) = (
         has_inreg || function.convention == CallingConvention::PixelShader,
         &function.body,
-        Interface::of(function, &first.dialect),
+        Interface::of(function, &first.abi),
     ) else {
         return vec![first];
     };
@@ -249,46 +249,46 @@ fn registers(original: &Original, code: Assembly, mut first: Reading) -> Vec<Rea
         return vec![first];
     }
     // Up to 19, llc found out which of the kernel's inputs a function does not need, and passed arguments there.
-    let inferred = |implicit: u32| Reading {
-        dialect: Dialect { implicit_inputs: Some(implicit), ..first.dialect },
+    let inferred = |implicit: u32| AbiGuess {
+        abi: Abi { implicit_inputs: Some(implicit), ..first.abi },
         guesses: vec!["`inreg` arguments in the SGPRs of the kernel's inputs, as up to LLVM 19".into()],
         ..first.clone()
     };
-    let mut readings = vec![first.clone()];
+    let mut abi_guesses = vec![first.clone()];
     if original.may_be_from(code, ..=19) {
-        readings.extend([inferred(0x30), inferred(0)]);
+        abi_guesses.extend([inferred(0x30), inferred(0)]);
     }
-    readings
+    abi_guesses
 }
 
-/// Nothing but the marks of a whole file tells this reading from code that reads the wrong registers.
-fn without_inreg(original: &Original, code: Assembly, first: Reading) -> Option<Reading> {
+/// Nothing but the marks of a whole file tells this guess from code that reads the wrong registers.
+fn without_inreg(original: &IrFunction, code: Assembly, first: AbiGuess) -> Option<AbiGuess> {
     let function = &*original.function;
     let applies = function.convention == CallingConvention::C
         && function.parameters.iter().any(|it| it.facts.flags.has(Flags::INREG))
         && *toolchain::releases(code.module)?.start() <= 17;
-    let dialect = Dialect { ignores_inreg: true, ..first.dialect };
-    applies.then(|| Reading { dialect, guesses: vec!["`inreg` ignored, as up to LLVM 17".into()], ..first })
+    let abi = Abi { ignores_inreg: true, ..first.abi };
+    applies.then(|| AbiGuess { abi, guesses: vec!["`inreg` ignored, as up to LLVM 17".into()], ..first })
 }
 
 /// Before gfx8 the selectors pass 16-bit floats differently.
-fn halves(original: &Original, readings: Vec<Reading>) -> Vec<Reading> {
+fn halves(original: &IrFunction, abi_guesses: Vec<AbiGuess>) -> Vec<AbiGuess> {
     let is_widened = |interface: Interface| {
         let arguments =
             interface.arguments.iter().flat_map(|it| if let Passing::Pieces(pieces) = it { &pieces[..] } else { &[] });
         arguments.chain(&interface.result).any(|piece| piece.form == Form::Widened)
     };
     if original.origin.global_isel == Some(false)
-        || !Interface::of(&original.function, &readings[0].dialect).is_ok_and(is_widened)
+        || !Interface::of(&original.function, &abi_guesses[0].abi).is_ok_and(is_widened)
     {
-        return readings;
+        return abi_guesses;
     }
-    let both = |widened: Reading| {
-        let mut raw = Reading { dialect: Dialect { widens_halves: false, ..widened.dialect }, ..widened.clone() };
+    let both = |widened: AbiGuess| {
+        let mut raw = AbiGuess { abi: Abi { widens_halves: false, ..widened.abi }, ..widened.clone() };
         raw.guesses.push("16-bit floats passed as their bits, as GlobalISel does".into());
         if original.origin.global_isel == Some(true) { vec![raw] } else { vec![widened, raw] }
     };
-    readings.into_iter().flat_map(both).collect()
+    abi_guesses.into_iter().flat_map(both).collect()
 }
 
 /// The ways in which the IR's `; def`s may have become the code's, and whether those are all.

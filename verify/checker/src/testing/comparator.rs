@@ -9,21 +9,21 @@ use waveproof_sim::uop::{Builder, Folding, Program};
 
 use crate::Pair;
 
-/// Where the judge takes a register from.
+/// Where the comparator takes a register from.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Moment {
     Start,
     End(usize),
 }
 
-pub struct Judge {
+pub struct Comparator {
     pub code: Arc<Code>,
-    /// What to copy into which of the judge's registers.
+    /// What to copy into which of the comparator's registers.
     pub copies: Vec<(Moment, Reg, Reg)>,
 }
 
-impl Judge {
-    /// [`Judge::DIFFERS`], or else one more than the index of the first doubtful observation that differs, or else 0.
+impl Comparator {
+    /// [`Comparator::DIFFERS`], or else one more than the index of the first doubtful observation that differs, or else 0.
     pub const OUTCOME: Reg = Temp::Local.scalar(0);
     /// An observation that is not doubtful differs.
     pub const DIFFERS: u32 = u32::MAX;
@@ -33,8 +33,8 @@ impl Judge {
         Temp::Local.scalar((2 + 2 * observation + word) as u32)
     }
 
-    /// With `detailed`, it also keeps each observation's [`Judge::lanes`].
-    pub fn new(pair: &Pair, detailed: bool) -> Judge {
+    /// With `detailed`, it also keeps each observation's [`Comparator::lanes`].
+    pub fn new(pair: &Pair, detailed: bool) -> Comparator {
         let (wave, builder) = (pair.contract.target.wave(), Builder::new(Folding::On));
         let copies = RefCell::new(Vec::new());
         let read = |moment: Moment, reg: Reg| {
@@ -57,14 +57,18 @@ impl Judge {
             }
             if detailed {
                 writes.extend(
-                    differs.ballot(wave).words().enumerate().map(|(word, mask)| (Judge::lanes(index, word), mask.id())),
+                    differs
+                        .ballot(wave)
+                        .words()
+                        .enumerate()
+                        .map(|(word, mask)| (Comparator::lanes(index, word), mask.id())),
                 );
             }
         }
-        writes.push((Judge::OUTCOME, certain.any(wave).select(u64::from(Judge::DIFFERS), doubtful).id()));
+        writes.push((Comparator::OUTCOME, certain.any(wave).select(u64::from(Comparator::DIFFERS), doubtful).id()));
         let program = Program::straight(wave, builder.take(), writes);
         let code = Code::compile(&program, &program.written());
         let copies = copies.take().into_iter().filter(|(.., own)| code.inputs().contains(own)).collect();
-        Judge { code: Arc::new(code), copies }
+        Comparator { code: Arc::new(code), copies }
     }
 }

@@ -8,7 +8,7 @@ use std::sync::atomic::AtomicU32;
 use std::sync::atomic::Ordering::Relaxed;
 
 use super::Buffers;
-use crate::engine::{Access, Column, Fault, Memory, Row, Update, WAVES, Words, set_bits};
+use crate::engine::{Access, Column, Memory, MemoryError, Row, Update, WAVES, Words, set_bits};
 use crate::uop::{Event, Space};
 
 const LDS_BYTES: u32 = 160 << 10;
@@ -21,7 +21,7 @@ const NO_WORD: u32 = u32::MAX;
 pub type Private = Vec<AtomicU32>;
 
 #[repr(C, align(64))]
-pub struct Batch<'m> {
+pub struct GridMemory<'m> {
     /// For the access under way: each lane's word in its wave's memory, its value, and the first lane's buffer.
     indices: [Words; 64],
     values: [Words; 64],
@@ -35,14 +35,14 @@ pub struct Batch<'m> {
 
 /// Where one lane's access starts.
 #[derive(Clone, Copy)]
-struct Place<'m> {
+struct Region<'m> {
     words: &'m [AtomicU32],
     stride: usize,
     offset: usize,
     space: Space,
 }
 
-impl<'m> Batch<'m> {
+impl<'m> GridMemory<'m> {
     pub fn new(
         buffers: &'m Buffers,
         lds: &'m mut [Private],
@@ -50,7 +50,7 @@ impl<'m> Batch<'m> {
         scratch: &'m mut [Private; WAVES],
     ) -> Self {
         let [indices, values] = [[[0; WAVES]; 64]; 2];
-        Batch { indices, values, buffer: &[], buffers, lds, lds_of_wave, scratch }
+        GridMemory { indices, values, buffer: &[], buffers, lds, lds_of_wave, scratch }
     }
 
     /// Calls `visit(lane, word, value)` for each lane of a wave in rising order. False as soon as
@@ -61,7 +61,7 @@ impl<'m> Batch<'m> {
             Space::Global => self.buffer,
             Space::Lds => &self.lds[self.lds_of_wave[wave]],
             Space::Scratch => &self.scratch[wave],
-            Space::Slack | Space::Attribute => &[],
+            Space::UndefBits | Space::Attribute => &[],
         };
         match access.active[wave] {
             0xffff_ffff => visit_lanes(0..32, wave, words, &self.indices, &mut self.values, visit),
@@ -100,32 +100,37 @@ impl<'m> Batch<'m> {
     }
 
     #[inline(never)]
-    fn visit_slowly(&mut self, access: &Access, wave: usize, visit: &dyn Fn(usize, usize, Place)) -> Result<(), Fault> {
+    fn visit_slowly(
+        &mut self,
+        access: &Access,
+        wave: usize,
+        visit: &dyn Fn(usize, usize, Region),
+    ) -> Result<(), MemoryError> {
         set_bits(access.active[wave])
             .try_for_each(|lane| self.find(access, wave, lane).map(|place| visit(wave, lane, place)))
     }
 
-    fn find(&mut self, access: &Access, wave: usize, lane: usize) -> Result<Place<'_>, Fault> {
+    fn find(&mut self, access: &Access, wave: usize, lane: usize) -> Result<Region<'_>, MemoryError> {
         let (space, address) = (access.space, access.address(wave, lane));
         let (words, stride, limit, name) = match space {
             Space::Global => {
-                let outside = || Fault::new(format!("address {address:#x} is outside every buffer"));
+                let outside = || MemoryError::new(format!("address {address:#x} is outside every buffer"));
                 let (buffer, offset) = self.buffers.find(address, access.bytes).ok_or_else(outside)?;
-                return Ok(Place { words: &buffer.words, stride: 1, offset, space });
+                return Ok(Region { words: &buffer.words, stride: 1, offset, space });
             }
             Space::Lds => (&mut self.lds[self.lds_of_wave[wave]], 1, LDS_BYTES, "LDS"),
             Space::Scratch => (&mut self.scratch[wave], SCRATCH_STRIDE, SCRATCH_BYTES, "scratch"),
-            Space::Slack => return Err(Fault::new("a launch keeps no record of free bits".into())),
-            Space::Attribute => return Err(Fault::new("a kernel has no attributes to interpolate".into())),
+            Space::UndefBits => return Err(MemoryError::new("a launch keeps no record of free bits".into())),
+            Space::Attribute => return Err(MemoryError::new("a kernel has no attributes to interpolate".into())),
         };
         let end = address.saturating_add(access.bytes as u64);
         if end > limit.into() {
-            return Err(Fault::new(format!("{name} address {address:#x} is past the limit of {limit} bytes")));
+            return Err(MemoryError::new(format!("{name} address {address:#x} is past the limit of {limit} bytes")));
         }
         // Ahead of need, since each growth sends a wave the long way.
         let wanted = end.next_power_of_two().min(limit.into()).div_ceil(4) as usize * stride;
         words.resize_with(words.len().max(wanted), AtomicU32::default);
-        Ok(Place { words: &words[lane % stride..], stride, offset: address as usize, space })
+        Ok(Region { words: &words[lane % stride..], stride, offset: address as usize, space })
     }
 }
 
@@ -145,7 +150,7 @@ fn visit_lanes(
     true
 }
 
-impl Place<'_> {
+impl Region<'_> {
     /// The words that hold `bytes` bytes: each with its first byte and its count of bytes, and where they come from.
     fn pieces(&self, bytes: usize) -> impl Iterator<Item = (&AtomicU32, u32, usize, usize)> {
         let (start, end) = (self.offset, self.offset + bytes);
@@ -186,8 +191,8 @@ fn write(word: &AtomicU32, address: u32, bytes: usize, value: u32, space: Space)
     }
 }
 
-impl Memory for Batch<'_> {
-    fn load(&mut self, access: &Access, out: Column) -> Result<(), Fault> {
+impl Memory for GridMemory<'_> {
+    fn load(&mut self, access: &Access, out: Column) -> Result<(), MemoryError> {
         let Access { bytes, low, .. } = *access;
         self.index(access);
         let mut missed = 0;
@@ -207,11 +212,11 @@ impl Memory for Batch<'_> {
                 }
             },
         );
-        let slow = |wave, lane, place: Place| out.set(wave, lane, place.read(bytes) as u32);
+        let slow = |wave, lane, place: Region| out.set(wave, lane, place.read(bytes) as u32);
         set_bits(missed).try_for_each(|wave| self.visit_slowly(access, wave, &slow))
     }
 
-    fn store(&mut self, access: &Access, value: Column) -> Result<(), Fault> {
+    fn store(&mut self, access: &Access, value: Column) -> Result<(), MemoryError> {
         let Access { bytes, low, space, .. } = *access;
         self.index(access);
         let values = &mut self.values[..access.lanes()];
@@ -238,11 +243,11 @@ impl Memory for Batch<'_> {
         Ok(())
     }
 
-    fn update(&mut self, access: &Access, update: &Update) -> Result<(), Fault> {
+    fn update(&mut self, access: &Access, update: &Update) -> Result<(), MemoryError> {
         let lock = &self.buffers.atomic_lock;
         let _guard = (access.space == Space::Global).then(|| lock.lock().unwrap_or_else(PoisonError::into_inner));
         let slow =
-            |wave, lane, place: Place| place.write(access.bytes, update.apply(wave, lane, place.read(access.bytes)));
+            |wave, lane, place: Region| place.write(access.bytes, update.apply(wave, lane, place.read(access.bytes)));
         if access.bytes == 4 {
             self.index(access);
         }
@@ -259,11 +264,11 @@ impl Memory for Batch<'_> {
         Ok(())
     }
 
-    fn emit(&mut self, _: usize, event: Event, _: Vec<(u8, u32)>) -> Result<(), Fault> {
+    fn emit(&mut self, _: usize, event: Event, _: Vec<(u8, u32)>) -> Result<(), MemoryError> {
         match event {
-            Event::Trap(id) => Err(Fault::new(format!("the kernel raised trap {id}"))),
+            Event::Trap(id) => Err(MemoryError::new(format!("the kernel raised trap {id}"))),
             Event::Barrier | Event::BarrierSignal | Event::BarrierWait | Event::Fence => Ok(()),
-            _ => Err(Fault::new("exports and messages are not modelled in a launch".into())),
+            _ => Err(MemoryError::new("exports and messages are not modelled in a launch".into())),
         }
     }
 

@@ -9,7 +9,7 @@ const RETURN_ADDRESS: [Reg; 2] = [Reg::S(30), Reg::S(31)];
 /// Where a function's first return address is kept, whatever it does with s[30:31].
 const SAVED: [Reg; 2] = [Temp::SavedReturn.scalar(0), Temp::SavedReturn.scalar(1)];
 
-pub fn settle(programs: &mut [Program; 2], contract: &Contract) {
+pub fn normalize_exits(programs: &mut [Program; 2], contract: &Contract) {
     if contract.kind == Kind::Function {
         refuse_tail_calls(&mut programs[0]);
     }

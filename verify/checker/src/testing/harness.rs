@@ -6,15 +6,15 @@ use std::ops::Range;
 use std::sync::Arc;
 
 use waveproof_ir::Overlap;
-use waveproof_ir::lift::DOUBT;
+use waveproof_ir::lift::NONDET_REASON;
 use waveproof_sim::engine::{Code, Machine, Memory, Row, Simd, Status, WAVES, set_bits};
-use waveproof_sim::memory::{Bytes, Location, Separate, WaveMemory};
+use waveproof_sim::memory::{Bytes, Location, PerWaveMemory, WaveMemory};
 use waveproof_sim::reg::{Dispatch, Reg};
 use waveproof_sim::uop::{Ending, HaltKind, Space};
 
+use super::comparator::{Comparator, Moment};
 use super::compiled::Compiled;
 use super::contention::{Contended, Shared};
-use super::judge::{Judge, Moment};
 use super::leap::Leap;
 use super::limits::Limits;
 use super::trial::{Fault, Outcomes, Skip, Suspicion, Trial};
@@ -26,14 +26,14 @@ use crate::contract::{FRAME_BYTES, Kind, STACK_POINTER};
 /// A side's work is looked at after so many blocks.
 const BLOCKS_PER_LOOK: u64 = 256;
 
-pub struct Bench<'a> {
+pub struct Harness<'a> {
     pub compiled: &'a Compiled<'a>,
     pub limits: Limits,
     pub simd: Simd,
     /// Holds the inputs.
-    pub gate: Machine,
+    pub intake: Machine,
     pub sides: [Machine; 2],
-    pub judge: Machine,
+    pub comparator: Machine,
     pub memories: [Vec<WaveMemory>; 2],
     /// For a trial of one wave: the rounds that each side leaves out.
     pub leaps: [Vec<Leap>; 2],
@@ -42,18 +42,18 @@ pub struct Bench<'a> {
     admitted: [Admitted; WAVES],
 }
 
-impl<'a> Bench<'a> {
-    pub fn new(compiled: &'a Compiled<'a>, limits: Limits) -> Bench<'a> {
+impl<'a> Harness<'a> {
+    pub fn new(compiled: &'a Compiled<'a>, limits: Limits) -> Harness<'a> {
         let simd = Simd::widest();
         let machine = |code: &Arc<Code>| Machine::new(code.clone(), simd);
         let count = if compiled.has_effects { WAVES } else { 0 };
-        Bench {
+        Harness {
             compiled,
             limits,
             simd,
-            gate: machine(&compiled.gate),
+            intake: machine(&compiled.intake),
             sides: compiled.sides.each_ref().map(machine),
-            judge: machine(&compiled.judge),
+            comparator: machine(&compiled.comparator),
             memories: compiled.pair.subjects.map(|subject| {
                 let mut memory = WaveMemory::new(Bytes::default(), subject.image());
                 memory.capacity = Some(limits.records);
@@ -68,25 +68,25 @@ impl<'a> Bench<'a> {
 
     /// A measure of time that is the same on every host.
     pub fn work(&self) -> u64 {
-        self.sides.iter().chain([&self.gate, &self.judge]).map(Machine::work).sum()
+        self.sides.iter().chain([&self.intake, &self.comparator]).map(Machine::work).sum()
     }
 
     /// A scalar input of a wave, if it is one.
     pub fn input(&self, reg: Reg, wave: usize) -> Option<u32> {
-        self.gate.reg(reg).map(|column| column.get(wave, 0))
+        self.intake.reg(reg).map(|column| column.get(wave, 0))
     }
 
-    /// Runs the gate, and returns the waves whose inputs it lets through.
+    /// Runs the intake, and returns the waves whose inputs it lets through.
     #[inline(always)]
     pub fn meet_assumptions(&mut self, waves: u16) -> u16 {
         if !self.compiled.has_conditions {
             return waves;
         }
-        run_alone(&mut self.gate, waves);
-        waves & Row::to_mask(self.gate.at(self.compiled.valid).row(0).get())
+        run_alone(&mut self.intake, waves);
+        waves & Row::to_mask(self.intake.at(self.compiled.valid).row(0).get())
     }
 
-    /// Runs the waves in the mask on the inputs that the gate holds.
+    /// Runs the waves in the mask on the inputs that the intake holds.
     pub fn run(&mut self, waves: u16) -> Outcomes {
         let (compiled, valid) = (self.compiled, self.meet_assumptions(waves));
         let (mut admitted, mut early) = (self.run_side(0, valid, self.limits.steps), [None; WAVES]);
@@ -101,18 +101,18 @@ impl<'a> Bench<'a> {
             #[inline(always)]
             || {
                 for &(to, moment, from) in &compiled.judge_copies {
-                    let source = if let Moment::End(side) = moment { &self.sides[side] } else { &self.gate };
-                    self.judge.at(to).copy_from(source.at(from));
+                    let source = if let Moment::End(side) = moment { &self.sides[side] } else { &self.intake };
+                    self.comparator.at(to).copy_from(source.at(from));
                 }
             },
         );
-        run_alone(&mut self.judge, ended);
+        run_alone(&mut self.comparator, ended);
 
         let all_ended_by =
             |ending| self.sides.iter().all(|side| side.stopped_with(|status| status == Status::Ended(ending)) == !0);
         if !compiled.has_effects
             && (all_ended_by(Ending::RanOffEnd) || all_ended_by(Ending::Returned))
-            && self.judge.at(compiled.outcome).row(0).get() == [0; WAVES]
+            && self.comparator.at(compiled.outcome).row(0).get() == [0; WAVES]
         {
             return Outcomes { equal: waves, others: Vec::new() };
         }
@@ -153,14 +153,15 @@ impl<'a> Bench<'a> {
             #[inline(always)]
             || {
                 for &(to, from) in &compiled.side_copies[side] {
-                    machine.at(to).copy_from(self.gate.at(from));
+                    machine.at(to).copy_from(self.intake.at(from));
                 }
             },
         );
         if let Some((home, mode)) = compiled.modes[side] {
             machine.at(home).row(0).set([mode; WAVES]);
         }
-        let kernarg = Dispatch::KERNARG.map(|word| compiled.has_effects.then(|| self.gate.reg(Reg::Dispatch(word)))?);
+        let kernarg =
+            Dispatch::KERNARG.map(|word| compiled.has_effects.then(|| self.intake.reg(Reg::Dispatch(word)))?);
         for (wave, memory) in self.memories[side].iter_mut().enumerate().filter(|(wave, _)| waves >> wave & 1 == 1) {
             memory.reset();
             memory.kernarg = kernarg[0].map(|low| [low.get(wave, 0), kernarg[1].map_or(0, |high| high.get(wave, 0))]);
@@ -172,7 +173,7 @@ impl<'a> Bench<'a> {
     #[inline(always)]
     pub fn run_side(&mut self, side: usize, waves: u16, step_limit: u32) -> u16 {
         self.start_side(side, waves, step_limit);
-        let (machine, mut own) = (&mut self.sides[side], Separate(&mut self.memories[side]));
+        let (machine, mut own) = (&mut self.sides[side], PerWaveMemory(&mut self.memories[side]));
         let memory: &mut dyn Memory =
             if self.contended.is_empty() { &mut own } else { &mut Shared::new(own, &self.contended) };
         let (stop_at, mut blocks) = (machine.work().saturating_add(self.limits.work[side]), 0);
@@ -199,13 +200,17 @@ impl<'a> Bench<'a> {
             [Status::Ended(_), Status::Halted(halt)] if is_undefined(1, halt) => Trial::Different,
             [Status::Ended(_), Status::Halted(halt)] => Trial::Unmodelled { side: 1, halt },
             [Status::Ended(before), Status::Ended(after)] => {
-                let judged =
-                    if before == Ending::Terminated { 0 } else { self.judge.at(self.compiled.outcome).get(wave, 0) };
-                if before != after || judged == Judge::DIFFERS || self.effect_differences(wave).next().is_some() {
+                let judged = if before == Ending::Terminated {
+                    0
+                } else {
+                    self.comparator.at(self.compiled.outcome).get(wave, 0)
+                };
+                if before != after || judged == Comparator::DIFFERS || self.effect_differences(wave).next().is_some() {
                     Trial::Different
                 } else if let Some(fault) = self.excess(wave) {
                     Trial::Fault(fault)
-                } else if let Some(trial) = self.memories_of(wave).and_then(|it| super::ordering::judge(pair, it)) {
+                } else if let Some(trial) = self.memories_of(wave).and_then(|it| super::ordering::comparator(pair, it))
+                {
                     trial
                 } else if judged != 0 {
                     Trial::Doubtful(judged as usize - 1)
@@ -224,7 +229,7 @@ impl<'a> Bench<'a> {
         if trial.force() == 0 || matches!(trial, Trial::Fault(Fault::Order(_))) {
             return trial;
         }
-        let doubt = self.sides[0].reg(DOUBT).and_then(|column| (column.get(wave, 0) as usize).checked_sub(1));
+        let doubt = self.sides[0].reg(NONDET_REASON).and_then(|column| (column.get(wave, 0) as usize).checked_sub(1));
         match (doubt.filter(|&halt| halt < self.compiled.pair.programs[0].halts.len()), self.admitted[wave].overlap) {
             (Some(halt), _) => Trial::Unmodelled { side: 0, halt },
             (_, Some((Overlap::Unsure, instructions))) => Trial::Suspect(Suspicion::Overlap { side: 0, instructions }),
@@ -292,5 +297,5 @@ impl<'a> Bench<'a> {
 
 fn run_alone(machine: &mut Machine, waves: u16) {
     machine.start(waves, u32::MAX);
-    machine.run(&mut Separate(&mut [])).expect("a program without memory cannot fault");
+    machine.run(&mut PerWaveMemory(&mut [])).expect("a program without memory cannot fault");
 }

@@ -2,13 +2,13 @@
 
 use super::bytes::PAGE_WORDS;
 use super::{Action, Location, WaveMemory};
-use crate::engine::{Access, Column, Fault, Memory, Update, set_bits};
+use crate::engine::{Access, Column, Memory, MemoryError, Update, set_bits};
 use crate::uop::{Event, Space};
 
 /// Wave `n` of a machine has memory `n`.
-pub struct Separate<'m>(pub &'m mut [WaveMemory]);
+pub struct PerWaveMemory<'m>(pub &'m mut [WaveMemory]);
 
-impl Separate<'_> {
+impl PerWaveMemory<'_> {
     /// The waves that take part in an access. An endless loop spends nearly all of its steps with its memory full.
     fn taking_part(&mut self, access: &Access) -> impl Iterator<Item = (usize, &mut WaveMemory)> {
         self.0.iter_mut().enumerate().filter(|(wave, memory)| access.active[*wave] != 0 && !memory.is_full())
@@ -43,8 +43,8 @@ fn reload(memory: &mut WaveMemory, first: Location, lanes: u64, mut set: impl Fn
     set_bits(rest).for_each(|lane| set(lane, memory.read(Location { bank: lane as u32, ..first }, 4) as u32));
 }
 
-impl Memory for Separate<'_> {
-    fn load(&mut self, access: &Access, out: Column) -> Result<(), Fault> {
+impl Memory for PerWaveMemory<'_> {
+    fn load(&mut self, access: &Access, out: Column) -> Result<(), MemoryError> {
         let (mut room, mut words) = ([0; 64], [0; 64]);
         for (wave, memory) in self.taking_part(access) {
             if let Some(pages) = spill_pages(memory, access, wave) {
@@ -75,7 +75,7 @@ impl Memory for Separate<'_> {
         Ok(())
     }
 
-    fn store(&mut self, access: &Access, value: Column) -> Result<(), Fault> {
+    fn store(&mut self, access: &Access, value: Column) -> Result<(), MemoryError> {
         let mut room = [0; 64];
         for (wave, memory) in self.taking_part(access) {
             if let Some(pages) = spill_pages(memory, access, wave) {
@@ -98,7 +98,7 @@ impl Memory for Separate<'_> {
         Ok(())
     }
 
-    fn update(&mut self, access: &Access, update: &Update) -> Result<(), Fault> {
+    fn update(&mut self, access: &Access, update: &Update) -> Result<(), MemoryError> {
         let mut room = [0; 64];
         for (wave, memory) in self.taking_part(access) {
             let addresses = memory.begin(Action::Atomic(update.op), access, wave, &mut room)?;
@@ -112,7 +112,7 @@ impl Memory for Separate<'_> {
         Ok(())
     }
 
-    fn emit(&mut self, wave: usize, event: Event, values: Vec<(u8, u32)>) -> Result<(), Fault> {
+    fn emit(&mut self, wave: usize, event: Event, values: Vec<(u8, u32)>) -> Result<(), MemoryError> {
         self.0[wave].emit(event, values);
         self.0[wave].check_limit()
     }

@@ -3,13 +3,13 @@
 use rand::rngs::Xoshiro256PlusPlus;
 use rand::{RngExt, SeedableRng};
 
-pub struct Dice(Xoshiro256PlusPlus);
+pub struct Rng(Xoshiro256PlusPlus);
 
-impl Dice {
+impl Rng {
     /// Each seed has its own unrelated streams.
-    pub fn new(seed: u64, stream: u64) -> Dice {
+    pub fn new(seed: u64, stream: u64) -> Rng {
         let base: u64 = Xoshiro256PlusPlus::seed_from_u64(seed).random();
-        Dice(Xoshiro256PlusPlus::seed_from_u64(base ^ stream))
+        Rng(Xoshiro256PlusPlus::seed_from_u64(base ^ stream))
     }
 
     pub fn bits(&mut self) -> u64 {

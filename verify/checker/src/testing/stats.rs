@@ -9,8 +9,8 @@ use waveproof_sim::memory::{Bytes, WaveMemory};
 use waveproof_sim::state::State;
 use waveproof_sim::uop::{Format, Space};
 
-use super::bench::Bench;
 use super::contention::{self, Change};
+use super::harness::Harness;
 use super::inputs::Generator;
 use super::trial::{Outcomes, Skip, Trial};
 
@@ -37,7 +37,7 @@ impl Finding {
 }
 
 #[derive(Clone, Debug, Default)]
-pub struct Tally {
+pub struct TrialStats {
     /// How many inputs both sides ran on to the end.
     pub valid: u64,
     /// The first of the most forceful kind.
@@ -68,55 +68,55 @@ pub(super) struct Trials<'a> {
     pub with_other_waves: bool,
 }
 
-impl Tally {
+impl TrialStats {
     /// Runs batches up to the first difference.
-    pub(super) fn of_batches(bench: &mut Bench, trials: &Trials, batches: Range<u64>) -> Tally {
-        let (pair, work_before) = (bench.compiled.pair, bench.work());
+    pub(super) fn of_batches(harness: &mut Harness, trials: &Trials, batches: Range<u64>) -> TrialStats {
+        let (pair, work_before) = (harness.compiled.pair, harness.work());
         let reached = pair.programs.each_ref().map(|program| vec![false; program.blocks.len()]);
-        let (mut tally, mut skipped) = (Tally { reached, ..Tally::default() }, BTreeMap::<Skip, u64>::new());
+        let (mut stats, mut skipped) = (TrialStats { reached, ..TrialStats::default() }, BTreeMap::<Skip, u64>::new());
         let is_first = batches.start == 0;
         for batch in batches {
             let count = (trials.count - batch * WAVES as u64).min(WAVES as u64);
-            let Outcomes { equal, others } = trials.run(bench, batch, ((1u32 << count) - 1) as u16 & trials.waves);
-            tally.valid += u64::from(equal.count_ones());
-            tally.note_blocks(bench, equal);
-            if trials.with_other_waves && bench.compiled.may_contend && (batch < 8 || batch.is_multiple_of(4)) {
-                tally.contend(bench, trials, batch, equal);
+            let Outcomes { equal, others } = trials.run(harness, batch, ((1u32 << count) - 1) as u16 & trials.waves);
+            stats.valid += u64::from(equal.count_ones());
+            stats.note_blocks(harness, equal);
+            if trials.with_other_waves && harness.compiled.may_contend && (batch < 8 || batch.is_multiple_of(4)) {
+                stats.contend(harness, trials, batch, equal);
             }
             let endless = [Trial::Skipped(Skip::BeforeDidNotEnd), Trial::AfterDidNotEnd]
                 .map(|wanted| others.iter().find(|(_, outcome)| *outcome == wanted).map(|&(wave, _)| wave));
             if let Some(wave) = endless[0].filter(|_| is_first) {
-                let (compiled, steps) = (bench.compiled, bench.limits.steps);
-                compiled.only_before_is_endless.get_or_init(|| bench.run_side(1, 1 << wave, steps) != 0);
+                let (compiled, steps) = (harness.compiled, harness.limits.steps);
+                compiled.only_before_is_endless.get_or_init(|| harness.run_side(1, 1 << wave, steps) != 0);
             }
             for (wave, outcome) in others {
                 let why = match outcome {
                     Trial::Skipped(why) => Some(why),
-                    _ if tally.finding.as_ref().is_some_and(|it| it.force() >= outcome.force()) => None,
+                    _ if stats.finding.as_ref().is_some_and(|it| it.force() >= outcome.force()) => None,
                     _ => {
-                        let input = trials.capture(bench, batch, wave);
-                        tally.note_finding(bench, input, outcome)
+                        let input = trials.capture(harness, batch, wave);
+                        stats.note_finding(harness, input, outcome)
                     }
                 };
                 why.into_iter().for_each(|why| *skipped.entry(why).or_default() += 1);
             }
-            tally.endless = [0, 1].map(|side| tally.endless[side] || endless[side].is_some());
-            tally.work = bench.work() - work_before;
-            if tally.is_settled() || tally.has_given_up_on_after() {
+            stats.endless = [0, 1].map(|side| stats.endless[side] || endless[side].is_some());
+            stats.work = harness.work() - work_before;
+            if stats.is_settled() || stats.has_given_up_on_after() {
                 break;
             }
         }
-        tally.only_after_ends = bench.compiled.only_before_is_endless.get() == Some(&true);
+        stats.only_after_ends = harness.compiled.only_before_is_endless.get() == Some(&true);
         for (why, count) in skipped {
-            *tally.skipped.entry(describe_skip(bench, why)).or_default() += count;
+            *stats.skipped.entry(describe_skip(harness, why)).or_default() += count;
         }
-        tally
+        stats
     }
 
     /// Runs the trials of a batch that agreed again, with other waves writing what they may.
-    fn contend(&mut self, bench: &mut Bench, trials: &Trials, batch: u64, equal: u16) {
-        let pair = bench.compiled.pair;
-        let words = |wave: usize| bench.memories_of(wave).filter(|_| equal >> wave & 1 == 1);
+    fn contend(&mut self, harness: &mut Harness, trials: &Trials, batch: u64, equal: u16) {
+        let pair = harness.compiled.pair;
+        let words = |wave: usize| harness.memories_of(wave).filter(|_| equal >> wave & 1 == 1);
         let contended: Vec<_> =
             (0..WAVES).map(|wave| words(wave).map(|it| contention::contended(pair, it)).unwrap_or_default()).collect();
         let waves = (0..WAVES).filter(|&wave| !contended[wave].is_empty()).fold(0, |all, wave| all | 1 << wave);
@@ -124,43 +124,46 @@ impl Tally {
             return;
         }
         self.rereads |= contended.iter().flat_map(|words| words.values()).any(|&it| it != Change::BeforeSwap);
-        bench.contended = contended;
-        let Outcomes { equal, others } = trials.run(bench, batch, waves);
-        self.note_blocks(bench, equal);
-        let contended = std::mem::take(&mut bench.contended);
+        harness.contended = contended;
+        let Outcomes { equal, others } = trials.run(harness, batch, waves);
+        self.note_blocks(harness, equal);
+        let contended = std::mem::take(&mut harness.contended);
         if let Some(&(wave, _)) = others.iter().find(|&&(_, trial)| !trial.is_left_out() && self.finding.is_none()) {
-            let suspicion = bench.memories_of(wave).and_then(|it| contention::first_load(it, &contended[wave]));
+            let suspicion = harness.memories_of(wave).and_then(|it| contention::first_load(it, &contended[wave]));
             self.finding = suspicion.map(|it| Finding::Inconclusive(it.describe(pair)));
         }
     }
 
     /// Or says why the input does not count after all.
-    fn note_finding(&mut self, bench: &mut Bench, input: State, outcome: Trial) -> Option<Skip> {
-        let stray = bench.stray_pointer(&input);
+    fn note_finding(&mut self, harness: &mut Harness, input: State, outcome: Trial) -> Option<Skip> {
+        let stray = harness.stray_pointer(&input);
         if stray.is_none() {
             self.valid += u64::from(outcome.force() > 0);
-            self.finding = finding(bench, input, outcome);
+            self.finding = finding(harness, input, outcome);
         }
         stray
     }
 
     /// A loop whose sums have all become NaN would end the same whatever it did, and so does not count as run.
-    fn note_blocks(&mut self, bench: &Bench, equal: u16) {
-        let pair = bench.compiled.pair;
+    fn note_blocks(&mut self, harness: &Harness, equal: u16) {
+        let pair = harness.compiled.pair;
         let is_new = |side: usize| {
-            self.reached[side].iter().zip(bench.sides[side].reached()).any(|(&seen, waves)| !seen && waves & equal != 0)
+            self.reached[side]
+                .iter()
+                .zip(harness.sides[side].reached())
+                .any(|(&seen, waves)| !seen && waves & equal != 0)
         };
         if !is_new(0) && !is_new(1) {
             return;
         }
         let is_swamped =
-            |&wave: &usize| bench.memories[0].get(wave).is_some_and(|it| is_mostly_nan(it, &pair.contract.formats));
+            |&wave: &usize| harness.memories[0].get(wave).is_some_and(|it| is_mostly_nan(it, &pair.contract.formats));
         let telling = set_bits(equal.into()).filter(is_swamped).fold(equal, |waves, wave| waves & !(1 << wave));
         for (side, reached) in self.reached.iter_mut().enumerate() {
             let mut counting = vec![equal; reached.len()];
             pair.programs[side].loops().for_each(|blocks| counting[blocks].fill(telling));
             let entered =
-                bench.sides[side].reached().iter().zip(counting).map(|(waves, counting)| waves & counting != 0);
+                harness.sides[side].reached().iter().zip(counting).map(|(waves, counting)| waves & counting != 0);
             reached.iter_mut().zip(entered).for_each(|(reached, entered)| *reached |= entered);
         }
     }
@@ -184,7 +187,7 @@ impl Tally {
     }
 
     /// Adds the trials that come next, unless a difference has ended the search.
-    pub(crate) fn absorb(&mut self, later: Tally) {
+    pub(crate) fn absorb(&mut self, later: TrialStats) {
         if matches!(self.finding, Some(Finding::Different(_))) {
             return;
         }
@@ -207,15 +210,15 @@ impl<'a> Trials<'a> {
         Trials { generator, count: u64::MAX, waves: !0, given: None, with_other_waves: false }
     }
 
-    pub fn run(&self, bench: &mut Bench, batch: u64, waves: u16) -> Outcomes {
-        self.fill(bench, batch);
-        bench.run(waves)
+    pub fn run(&self, harness: &mut Harness, batch: u64, waves: u16) -> Outcomes {
+        self.fill(harness, batch);
+        harness.run(waves)
     }
 
-    /// Gives the gate and the memories a batch's inputs.
-    pub fn fill(&self, bench: &mut Bench, batch: u64) {
-        self.generator.fill(&bench.gate, batch, bench.simd);
-        for (wave, memory) in bench.memories.iter_mut().flat_map(|memories| memories.iter_mut().enumerate()) {
+    /// Gives the intake and the memories a batch's inputs.
+    pub fn fill(&self, harness: &mut Harness, batch: u64) {
+        self.generator.fill(&harness.intake, batch, harness.simd);
+        for (wave, memory) in harness.memories.iter_mut().flat_map(|memories| memories.iter_mut().enumerate()) {
             if !memory.filler.as_ref().is_some_and(|it| std::ptr::addr_eq(Arc::as_ptr(it), &*self.generator.contents)) {
                 memory.filler = Some(self.generator.contents.clone());
             }
@@ -223,19 +226,19 @@ impl<'a> Trials<'a> {
             memory.give(self.given.map_or(&Bytes::default(), |given| &given.memory));
         }
         for (given, wave) in self.given.iter().flat_map(|given| (0..WAVES).map(move |wave| (given, wave))) {
-            for (reg, column) in given.regs().filter_map(|reg| Some((reg, bench.gate.reg(reg)?))) {
+            for (reg, column) in given.regs().filter_map(|reg| Some((reg, harness.intake.reg(reg)?))) {
                 given.values(reg).into_iter().enumerate().for_each(|(lane, value)| column.set(wave, lane, value));
             }
         }
     }
 
     /// Runs a trial again to learn which bytes it reads, and returns its whole input.
-    fn capture(&self, bench: &mut Bench, batch: u64, wave: usize) -> State {
-        bench.record_reads(wave);
-        self.run(bench, batch, 1 << wave);
-        let mut state = State::new(bench.compiled.wave());
-        state.read_from(&bench.gate, wave, bench.compiled.inputs.iter().copied());
-        state.memory = bench.take_reads(wave);
+    fn capture(&self, harness: &mut Harness, batch: u64, wave: usize) -> State {
+        harness.record_reads(wave);
+        self.run(harness, batch, 1 << wave);
+        let mut state = State::new(harness.compiled.wave());
+        state.read_from(&harness.intake, wave, harness.compiled.inputs.iter().copied());
+        state.memory = harness.take_reads(wave);
         state
     }
 }
@@ -250,8 +253,8 @@ fn is_mostly_nan(memory: &WaveMemory, formats: &[Format]) -> bool {
 }
 
 /// What a trial on an input shows, if anything.
-pub(super) fn finding(bench: &Bench, input: State, outcome: Trial) -> Option<Finding> {
-    let pair = bench.compiled.pair;
+pub(super) fn finding(harness: &Harness, input: State, outcome: Trial) -> Option<Finding> {
+    let pair = harness.compiled.pair;
     Some(Finding::Inconclusive(match outcome {
         Trial::Equal | Trial::Skipped(_) => return None,
         Trial::Different => return Some(Finding::Different(input)),
@@ -264,14 +267,14 @@ pub(super) fn finding(bench: &Bench, input: State, outcome: Trial) -> Option<Fin
         Trial::Unmodelled { side, halt } => pair.describe(side, &pair.programs[side].halts[halt]),
         Trial::AfterDidNotEnd => format!(
             "on an input on which BEFORE ends, AFTER is still running after {} instructions",
-            bench.limits.after_steps()
+            harness.limits.after_steps()
         ),
         Trial::AfterStoredTooMuch => "AFTER went past the limit on stores and events".to_owned(),
     }))
 }
 
-fn describe_skip(bench: &Bench, why: Skip) -> String {
-    let pair = bench.compiled.pair;
+fn describe_skip(harness: &Harness, why: Skip) -> String {
+    let pair = harness.compiled.pair;
     match why {
         Skip::Assumption => "they do not meet the assumptions".to_owned(),
         Skip::Undefined(halt) => pair.describe(0, &pair.programs[0].halts[halt]),
@@ -282,12 +285,12 @@ fn describe_skip(bench: &Bench, why: Skip) -> String {
             format!("{}: lanes race for the same memory", pair.subjects[0].location(instruction))
         }
         Skip::BeforeDidNotEnd => {
-            let after = match bench.compiled.only_before_is_endless.get() {
+            let after = match harness.compiled.only_before_is_endless.get() {
                 Some(true) => ", but AFTER ends on the first of them",
                 Some(false) => ", and AFTER does not end on the first of them either",
                 None => "",
             };
-            format!("BEFORE was still running after {} instructions{after}", bench.limits.steps)
+            format!("BEFORE was still running after {} instructions{after}", harness.limits.steps)
         }
         Skip::TooManyStores => "BEFORE went past the limit on stores and events".to_owned(),
     }
