@@ -32,6 +32,8 @@ pub struct Source {
     name: Arc<str>,
     text: Arc<str>,
     first_line: usize,
+    /// Where it was written, if it is a flag in a comment.
+    origin: Option<SourceLocation>,
     /// Where each line ends. A report may name as many places as the text has lines.
     line_ends: Arc<OnceLock<Vec<usize>>>,
 }
@@ -43,7 +45,7 @@ impl Source {
     /// Drops a byte-order mark.
     pub fn new(name: &str, text: &str) -> Source {
         let text = text.strip_prefix('\u{feff}').unwrap_or(text).into();
-        Source { name: name.into(), text, first_line: 1, line_ends: Arc::default() }
+        Source { name: name.into(), text, first_line: 1, origin: None, line_ends: Arc::default() }
     }
 
     /// Other text at the same place.
@@ -54,6 +56,15 @@ impl Source {
     /// Makes it a part of its file.
     pub fn starting_at_line(self, first_line: usize) -> Source {
         Source { first_line, ..self }
+    }
+
+    /// Says that it was taken from this place in another text.
+    pub fn taken_from(self, origin: SourceLocation) -> Source {
+        Source { origin: Some(origin), ..self }
+    }
+
+    pub fn origin(&self) -> Option<&SourceLocation> {
+        self.origin.as_ref()
     }
 
     /// Reads a file of at most the size limit. Bytes that are not UTF-8 become U+FFFD, which a comment may hold.

@@ -196,12 +196,16 @@ impl Hazard {
 
     /// The place, the register, the producer's place and the cure, in one line.
     pub fn describe(&self, module: &Module) -> String {
-        let is_end = matches!(self.cause, Cause::InFlight(_, Use::End));
-        format!("{}: {}", place(module, self.consumer - usize::from(is_end)), self.problem(module))
+        format!("{}: {}", place(module, self.instruction()), self.problem(module))
     }
 
-    /// The same without its place.
-    fn problem(&self, module: &Module) -> String {
+    /// The instruction to point at: the consumer or, where that is the end of the code, the last one.
+    pub fn instruction(&self) -> usize {
+        self.consumer - usize::from(matches!(self.cause, Cause::InFlight(_, Use::End)))
+    }
+
+    /// What [`Hazard::describe`] says after the place.
+    pub fn problem(&self, module: &Module) -> String {
         let producer = self.producer.map_or("a load by the caller".to_owned(), |index| {
             format!("the {} at {}", module.instructions[index].mnemonic, place(module, index))
         });

@@ -43,3 +43,8 @@ pub(crate) fn definition(mnemonic: &str, target: Target) -> Option<&'static Defi
 pub fn is_defined(mnemonic: &str, target: Target) -> bool {
     definition(mnemonic, target).is_some()
 }
+
+/// Tells definitions apart: the mnemonics of a family that is written once share a number.
+pub fn definition_number(mnemonic: &str, target: Target) -> Option<usize> {
+    definition(mnemonic, target).map(|definition| definition.number)
+}

@@ -14,15 +14,20 @@ pub struct Definition {
     pub source_type: Ty,
     /// The meaning runs once for each of two elements.
     pub is_packed: bool,
+    /// Shared by the mnemonics that have this one meaning.
+    pub number: usize,
     applies: fn(Target) -> bool,
 }
 
 #[derive(Default)]
-pub(super) struct Table(FxHashMap<String, Vec<Definition>>);
+pub(super) struct Table {
+    definitions: FxHashMap<String, Vec<Definition>>,
+    count: usize,
+}
 
 impl Table {
     pub fn find(&self, mnemonic: &str, target: Target) -> Option<&Definition> {
-        self.0.get(mnemonic)?.iter().find(|definition| (definition.applies)(target))
+        self.definitions.get(mnemonic)?.iter().find(|definition| (definition.applies)(target))
     }
 
     pub fn define(&mut self, names: &str, meaning: impl Fn(&Inst) + Send + Sync + 'static) {
@@ -37,11 +42,14 @@ impl Table {
         meaning: impl Fn(&Inst) + Send + Sync + 'static,
     ) {
         let meaning: Arc<dyn Fn(&Inst) + Send + Sync> = Arc::new(meaning);
+        let number = self.count;
+        self.count += 1;
         for name in names.split_whitespace().flat_map(expand) {
             let (result_type, source_type) = Ty::of_mnemonic(&name);
             let is_packed = name.starts_with("v_pk_") && name != "v_pk_mov_b32";
-            let definition = Definition { meaning: meaning.clone(), result_type, source_type, is_packed, applies };
-            self.0.entry(name).or_default().push(definition);
+            let definition =
+                Definition { meaning: meaning.clone(), result_type, source_type, is_packed, number, applies };
+            self.definitions.entry(name).or_default().push(definition);
         }
     }
 

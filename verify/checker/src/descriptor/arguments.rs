@@ -7,7 +7,7 @@ use waveproof_ir::lift::LiftConfig;
 use waveproof_ir::{Flags, Opcode, Parameter, Prim, Root, Type};
 use waveproof_sim::asm::{Argument, Descriptor, Settings, setting};
 
-use super::{Finding, IrFunction, fields, own_descriptor};
+use super::{Before, Finding, fields, own_descriptor};
 use crate::Assembly;
 
 /// Every runtime aligns the arguments at least so.
@@ -27,15 +27,15 @@ struct Expected {
     metadata: Option<Settings>,
 }
 
-pub fn compare(before: IrFunction, after: Assembly) -> Vec<Finding> {
+pub fn compare(before: Before, after: Assembly) -> Vec<Finding> {
     let Some(own) = own_descriptor(after) else { return Vec::new() };
     let (expected, size, alignment) = match before {
-        IrFunction::Code(code) => {
+        Before::Code(code) => {
             let Some(descriptor) = own_descriptor(code) else { return Vec::new() };
             let expected = descriptor.arguments.as_ref().map(|_| explicit(descriptor).map(of_code).collect());
             (expected, descriptor.fields.get("kernarg_size").copied().unwrap_or(0), alignment_of(descriptor))
         }
-        IrFunction::Ir(ir) => {
+        Before::Ir(ir) => {
             let alignments =
                 ir.function.parameters.iter().filter_map(|it| it.facts.pointee.as_ref().and(it.facts.align));
             (Some(of_ir(ir)), ir.interface.kernarg_size.into(), alignments.max().unwrap_or(0))
@@ -56,10 +56,8 @@ pub fn compare(before: IrFunction, after: Assembly) -> Vec<Finding> {
                 findings.extend(compare_promises(number, expected, argument));
             }
         }
-        (Some(_), None, IrFunction::Code(_)) => findings.push(Finding::NoMetadata),
-        (_, None, IrFunction::Ir(ir)) if own.is_unlisted && ir.descriptor.is_some() => {
-            findings.push(Finding::NoMetadata)
-        }
+        (Some(_), None, Before::Code(_)) => findings.push(Finding::NoMetadata),
+        (_, None, Before::Ir(ir)) if own.is_unlisted && ir.descriptor.is_some() => findings.push(Finding::NoMetadata),
         _ => {
             let own_size = own.fields.get("kernarg_size").filter(|&&own_size| (1..size).contains(&own_size));
             findings.extend(own_size.map(|own_size| narrowed("kernarg_size", own_size)));

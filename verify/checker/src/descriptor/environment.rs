@@ -9,18 +9,18 @@ use waveproof_ir::{Prim, Root};
 use waveproof_sim::asm::Encoding;
 use waveproof_sim::lift::{DynamicLds, Environment, Probe};
 
-use super::IrFunction;
+use super::Before;
 use crate::{Assembly, Subject};
 
 /// The environment in which to lift one side.
 pub fn environment(subjects: [&dyn Subject; 2], side: usize) -> Environment {
-    let known = match (IrFunction::of(subjects[0]), subjects[1].as_assembly()) {
-        (Some(IrFunction::Code(before)), Some(after)) if side == 1 => Environment {
+    let known = match (Before::of(subjects[0]), subjects[1].as_assembly()) {
+        (Some(Before::Code(before)), Some(after)) if side == 1 => Environment {
             dynamic_lds: dynamic_lds(before, after),
             is_one_wave: before.function.is_one_wave(before.module.target),
             ..Environment::default()
         },
-        (Some(IrFunction::Ir(config)), Some(after)) if side == 1 => of_ir(config, after),
+        (Some(Before::Ir(config)), Some(after)) if side == 1 => of_ir(config, after),
         _ => Environment::default(),
     };
     Environment { is_cautious: true, probe: [Probe::Before, Probe::After][side], ..known }

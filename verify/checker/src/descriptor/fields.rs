@@ -7,7 +7,7 @@ use waveproof_ir::lift::LiftConfig;
 use waveproof_sim::asm::{Settings, setting};
 
 use self::Account::*;
-use super::{Finding, IrFunction, own_descriptor};
+use super::{Before, Finding, own_descriptor};
 use crate::Assembly;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -101,10 +101,10 @@ enum Source {
     Config,
 }
 
-pub fn compare(before: IrFunction, after: Assembly) -> Vec<Finding> {
+pub fn compare(before: Before, after: Assembly) -> Vec<Finding> {
     let (code, ir) = match before {
-        IrFunction::Code(code) => (Some(code), None),
-        IrFunction::Ir(ir) => (None, Some(ir)),
+        Before::Code(code) => (Some(code), None),
+        Before::Ir(ir) => (None, Some(ir)),
     };
     let Some(own) = own_descriptor(after) else {
         // Code that was cut out of its file has lost its settings, and is meant for the other side's.

@@ -12,7 +12,7 @@ use waveproof_sim::reg::{Dispatch, Reg};
 use waveproof_sim::state::State;
 use waveproof_sim::uop::{Op, Space};
 
-use super::{Finding, IrFunction, own_descriptor};
+use super::{Before, Finding, own_descriptor};
 use crate::{Assembly, Subject};
 
 /// A kind, its offset among the hidden arguments, and its size.
@@ -88,19 +88,19 @@ pub fn aperture_arguments(interface: &Interface, system: System) -> Vec<Argument
     slots.map(|slot| Argument { offset: start + slot.1, ..placed(interface, slot) }).collect()
 }
 
-pub fn findings(before: IrFunction, after: Assembly) -> impl Iterator<Item = Finding> {
+pub fn findings(before: Before, after: Assembly) -> impl Iterator<Item = Finding> {
     let lifted = LazyCell::new(|| argument_loads(after));
     let loads = || &lifted[..];
     [unlisted(before, after, loads), overread(before, after, loads)].into_iter().flatten()
 }
 
 /// The first hidden argument that AFTER reads where BEFORE has it, and that its own metadata does not have there.
-fn unlisted<'l>(before: IrFunction, after: Assembly, loads: impl Fn() -> &'l [Range<u64>]) -> Option<Finding> {
+fn unlisted<'l>(before: Before, after: Assembly, loads: impl Fn() -> &'l [Range<u64>]) -> Option<Finding> {
     let own = own_descriptor(after).filter(|descriptor| descriptor.arguments.is_some())?;
     let expected: Vec<Argument> = match before {
-        IrFunction::Code(code) => listed(code.function.descriptor.as_ref()?).cloned().collect(),
-        IrFunction::Ir(ir) if !ir.function.body.as_ref().ok()?.calls("amdgcn.implicitarg.ptr") => return None,
-        IrFunction::Ir(ir) => {
+        Before::Code(code) => listed(code.function.descriptor.as_ref()?).cloned().collect(),
+        Before::Ir(ir) if !ir.function.body.as_ref().ok()?.calls("amdgcn.implicitarg.ptr") => return None,
+        Before::Ir(ir) => {
             let slots = if is_version_5(own) { [&ALWAYS[..], &ON_DEMAND].concat() } else { EARLIER.to_vec() };
             slots.iter().map(|slot| placed(&ir.interface, slot)).collect()
         }
@@ -127,14 +127,14 @@ fn unlisted<'l>(before: IrFunction, after: Assembly, loads: impl Fn() -> &'l [Ra
 }
 
 /// The segment may end a page, and so nothing is mapped past its last aligned piece.
-fn overread<'l>(before: IrFunction, after: Assembly, loads: impl Fn() -> &'l [Range<u64>]) -> Option<Finding> {
+fn overread<'l>(before: Before, after: Assembly, loads: impl Fn() -> &'l [Range<u64>]) -> Option<Finding> {
     let size = Some(lift::kernarg_size(own_descriptor(after)?)).filter(|&size| size > 0)?;
     let furthest = |loads: &[Range<u64>]| loads.iter().map(|load| load.end).max().unwrap_or(0);
     let is_past = |end: u64, size: u64| end > size.next_multiple_of(KERNARG_ALIGN.into());
     let end = Some(furthest(loads())).filter(|&end| is_past(end, size))?;
     let is_new = match before {
-        IrFunction::Code(code) => is_past(end, furthest(&argument_loads(code))),
-        IrFunction::Ir(ir) => !ir.function.body.as_ref().ok()?.calls("amdgcn.kernarg.segment.ptr"),
+        Before::Code(code) => is_past(end, furthest(&argument_loads(code))),
+        Before::Ir(ir) => !ir.function.body.as_ref().ok()?.calls("amdgcn.kernarg.segment.ptr"),
     };
     is_new.then_some(Finding::PastArguments(end - 1))
 }

@@ -135,14 +135,14 @@ impl fmt::Display for Finding {
 
 /// BEFORE, in either of its forms.
 #[derive(Clone, Copy)]
-enum IrFunction<'a> {
+enum Before<'a> {
     Code(Assembly<'a>),
     Ir(&'a LiftConfig<'a>),
 }
 
-impl<'a> IrFunction<'a> {
-    fn of(subject: &'a dyn Subject) -> Option<IrFunction<'a>> {
-        subject.as_assembly().map(IrFunction::Code).or_else(|| subject.as_ir().map(IrFunction::Ir))
+impl<'a> Before<'a> {
+    fn of(subject: &'a dyn Subject) -> Option<Before<'a>> {
+        subject.as_assembly().map(Before::Code).or_else(|| subject.as_ir().map(Before::Ir))
     }
 }
 
@@ -157,7 +157,7 @@ pub fn findings<'p>(pair: &'p Pair) -> &'p [Finding] {
 }
 
 fn search(pair: &Pair) -> Vec<Finding> {
-    let (Some(before), Some(after)) = (IrFunction::of(pair.subjects[0]), pair.subjects[1].as_assembly()) else {
+    let (Some(before), Some(after)) = (Before::of(pair.subjects[0]), pair.subjects[1].as_assembly()) else {
         return Vec::new();
     };
     let mut findings = arguments::compare(before, after);
@@ -174,7 +174,7 @@ fn search(pair: &Pair) -> Vec<Finding> {
 
 /// Makes an `unknown` report `different` if AFTER has another interface, and completes a counterexample's launch.
 pub fn account_for(subjects: [&dyn Subject; 2], contract: &Contract, options: &Options, mut report: Report) -> Report {
-    let (Some(before), Some(after)) = (IrFunction::of(subjects[0]), subjects[1].as_assembly()) else { return report };
+    let (Some(before), Some(after)) = (Before::of(subjects[0]), subjects[1].as_assembly()) else { return report };
     if let Some(found) = &mut report.counterexample
         && environment(subjects, 1).dynamic_lds != DynamicLds::Any
         && faults_without_dynamic_lds(after, &found.state)

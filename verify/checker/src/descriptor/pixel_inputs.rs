@@ -3,7 +3,7 @@
 use waveproof_ir::abi::PixelInputs;
 use waveproof_sim::asm::{Settings, setting};
 
-use super::{Finding, IrFunction};
+use super::{Before, Finding};
 use crate::Assembly;
 
 /// Each register's name, its address, and its key in PAL's metadata from version 3.
@@ -18,8 +18,8 @@ const INPUTS: [&str; 16] = [
 ];
 
 /// Against assembly they must match, like all of a driver's registers.
-pub fn against_ir(before: IrFunction, after: Assembly) -> Option<Finding> {
-    let IrFunction::Ir(ir) = before else { return None };
+pub fn against_ir(before: Before, after: Assembly) -> Option<Finding> {
+    let Before::Ir(ir) = before else { return None };
     let (wanted, config) = (PixelInputs::of(ir.function)?, &after.function.config);
     let [enabled, allocated] = [ENABLED, ALLOCATED].map(|register| read(config, register));
     let (enabled, allocated) = (enabled?, allocated?);

@@ -32,7 +32,7 @@ struct Promise<'m> {
     is_discardable: bool,
 }
 
-trait IrFunction {
+trait Before {
     /// All that it defines or declares.
     fn names(&self) -> Vec<&str>;
 
@@ -89,7 +89,7 @@ pub fn against_ir(ir: &ir::Module, code: &Module, only: Option<&BTreeSet<String>
     compare(&of_ir::Ir::new(ir), code, code.linkage.is_whole, only)
 }
 
-fn compare(before: &dyn IrFunction, module: &Module, is_whole: bool, only: Option<&BTreeSet<String>>) -> Vec<Change> {
+fn compare(before: &dyn Before, module: &Module, is_whole: bool, only: Option<&BTreeSet<String>>) -> Vec<Change> {
     if module.lacks_data {
         return Vec::new();
     }

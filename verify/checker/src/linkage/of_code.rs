@@ -7,7 +7,7 @@ use rustc_hash::FxHashMap;
 use waveproof_ir::Part;
 use waveproof_sim::asm::{Module, Section, Symbol, plain_name};
 
-use super::{Change, IrFunction, Promise, data_of, find};
+use super::{Before, Change, Promise, data_of, find};
 
 const POINTER_BYTES: usize = 8;
 
@@ -38,7 +38,7 @@ impl<'m> Code<'m> {
     }
 }
 
-impl IrFunction for Code<'_> {
+impl Before for Code<'_> {
     fn names(&self) -> Vec<&str> {
         self.module.linkage.symbols.keys().chain(self.module.externals.keys()).map(|it| plain_name(it)).collect()
     }

@@ -8,7 +8,7 @@ use waveproof_ir::{self as ir, CallingConvention, Linkage, Part, address_space};
 use waveproof_sim::asm::{Binding, Definition, Module, Pointer, Section, Symbol, Visibility};
 
 use super::symbol::{DESCRIPTOR_ALIGN, ENTRY_ALIGN};
-use super::{Change, IrFunction, Promise};
+use super::{Before, Change, Promise};
 
 /// Each list of functions that the loader calls, and its sections.
 const STRUCTORS: [(&str, &str); 2] = [("llvm.global_ctors", ".init_array"), ("llvm.global_dtors", ".fini_array")];
@@ -74,7 +74,7 @@ impl<'m> Ir<'m> {
     }
 }
 
-impl IrFunction for Ir<'_> {
+impl Before for Ir<'_> {
     fn names(&self) -> Vec<&str> {
         self.functions.keys().copied().chain(self.module.symbols.keys().map(String::as_str)).collect()
     }

@@ -4,7 +4,7 @@ use rustc_hash::FxHashMap;
 use waveproof_ir::Part;
 use waveproof_sim::asm::{Binding, Definition, Module, Pointer, Section, Symbol, plain_name};
 
-use super::{Change, IrFunction, Promise, data_of, find};
+use super::{Before, Change, Promise, data_of, find};
 
 /// What hardware needs of the first instruction of a kernel or a shader, and of a descriptor.
 pub const ENTRY_ALIGN: u64 = 256;
@@ -32,13 +32,7 @@ impl<'m> Rewrite<'m> {
     }
 
     /// The first thing that is not as promised. The surest come first.
-    pub fn breaks(
-        &self,
-        name: &str,
-        promise: &Promise,
-        is_pointed_to: bool,
-        before: &dyn IrFunction,
-    ) -> Option<Change> {
+    pub fn breaks(&self, name: &str, promise: &Promise, is_pointed_to: bool, before: &dyn Before) -> Option<Change> {
         let (old, blank) = (&*promise.symbol, Symbol::default());
         let new = find(self.module, name).unwrap_or(&blank);
         let is_used = self.module.externals.contains_key(name);

@@ -27,7 +27,7 @@ pub struct Compiled<'a> {
     pub comparator: Arc<Code>,
     /// Where each side's inputs come from in the intake.
     pub side_copies: [Vec<(Home, Home)>; 2],
-    pub judge_copies: Vec<(Home, Moment, Home)>,
+    pub comparator_copies: Vec<(Home, Moment, Home)>,
     /// Where each side keeps MODE, and its first value, if that is needed and is no input.
     pub modes: [Option<(Home, u32)>; 2],
     pub valid: Home,
@@ -94,7 +94,7 @@ impl<'a> Compiled<'a> {
             .map(|code| code.inputs().iter().map(|&reg| (home(code, reg), home(&intake, reg))).collect());
         let Comparator { code: comparator, copies } = Comparator::new(pair, hints.is_none());
         let source = |moment| if let Moment::End(side) = moment { &*sides[side] } else { &intake };
-        let judge_copies = copies
+        let comparator_copies = copies
             .into_iter()
             .map(|(moment, reg, own)| (home(&comparator, own), moment, home(source(moment), reg)))
             .collect();
@@ -107,7 +107,7 @@ impl<'a> Compiled<'a> {
             intake: Arc::new(intake),
             comparator,
             side_copies,
-            judge_copies,
+            comparator_copies,
             inputs,
             observed,
             may_contend: has_effects && contention::is_possible(pair),

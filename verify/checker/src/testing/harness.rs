@@ -100,7 +100,7 @@ impl<'a> Harness<'a> {
         self.simd.run(
             #[inline(always)]
             || {
-                for &(to, moment, from) in &compiled.judge_copies {
+                for &(to, moment, from) in &compiled.comparator_copies {
                     let source = if let Moment::End(side) = moment { &self.sides[side] } else { &self.intake };
                     self.comparator.at(to).copy_from(source.at(from));
                 }
@@ -209,8 +209,7 @@ impl<'a> Harness<'a> {
                     Trial::Different
                 } else if let Some(fault) = self.excess(wave) {
                     Trial::Fault(fault)
-                } else if let Some(trial) = self.memories_of(wave).and_then(|it| super::ordering::comparator(pair, it))
-                {
+                } else if let Some(trial) = self.memories_of(wave).and_then(|it| super::ordering::judge(pair, it)) {
                     trial
                 } else if judged != 0 {
                     Trial::Doubtful(judged as usize - 1)

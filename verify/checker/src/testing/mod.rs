@@ -113,11 +113,11 @@ fn test_ordinary(compiled: &Compiled, trials: &Trials, options: &Options) -> Tri
         let end = batches.min(done + (3 * done).clamp(per_task, per_task * TASKS_PER_ROUND));
         let tasks: Vec<_> =
             (done..end).step_by(per_task as usize).map(|start| start..end.min(start + per_task)).collect();
-        let tallies: Vec<TrialStats> = match &tasks[..] {
+        let rounds: Vec<TrialStats> = match &tasks[..] {
             [only] => vec![run(only.clone())],
             _ => tasks.into_par_iter().map(run).collect(),
         };
-        tallies.into_iter().for_each(|later| stats.absorb(later));
+        rounds.into_iter().for_each(|later| stats.absorb(later));
         done = end;
     }
     stats

@@ -13,7 +13,7 @@ use crate::Pair;
 use crate::memory_model::Lapse;
 
 /// For a trial on which the values agree, if the pair's order is being checked.
-pub fn comparator(pair: &Pair, memories: [&WaveMemory; 2]) -> Option<Trial> {
+pub fn judge(pair: &Pair, memories: [&WaveMemory; 2]) -> Option<Trial> {
     pair.memory.checks_order.then_some(())?;
     let unordered = pair.memory.demands.as_ref().and_then(|demands| {
         let read_only =
