@@ -11,10 +11,10 @@ use waveproof_sim::diagnostic::{Diagnostic, Source};
 use waveproof_verify::Verdict;
 use waveproof_verify::markdown::{cell, span};
 
-use crate::check::SearchFlags;
 use crate::common::GeneralFlags;
 use crate::lit::{describe, list_skipped, readable, skipped_to_json, summary, unknowns, with_progress};
 use crate::output::{self, Exit};
+use crate::search::SearchFlags;
 
 /// How many findings a review comment spells out.
 const MAX_FINDINGS: usize = 20;
@@ -189,22 +189,23 @@ fn finding(effect: Effect, outcome: &Outcome) -> String {
         text.extend(report.arguments.iter().map(|(name, value)| format!("| {} | {} |\n", cell(name), cell(value))));
     }
     text += &format!("\n| Result | IR | {code} |\n|---|---|---|\n");
-    text.extend(
-        found
-            .differences
-            .iter()
-            .take(4)
-            .map(|it| format!("| {} | {} | {} |\n", cell(&it.place()), cell(&it.values[0]), cell(&it.values[1]))),
-    );
+    text.extend(found.differences.iter().take(4).map(|it| {
+        format!(
+            "| {} | {} | {} |\n",
+            cell(&it.place()),
+            cell(&it.values[0].to_string()),
+            cell(&it.values[1].to_string())
+        )
+    }));
     let exec = (found.state.exec().count_ones() > 1 && found.state.has(waveproof_sim::reg::Reg::ExecLo))
         .then(|| format!("exec is {:#x}", found.state.exec()));
     let memory = (!found.state.memory.is_empty()).then(|| "`waveproof lit` shows the memory that is read".to_owned());
-    let reason = (report.reason != found.summary()).then(|| span(&report.reason));
+    let reason = (report.reason != found.summary()).then(|| span(&report.reason.to_string()));
     text.extend(
         reason
             .into_iter()
             .chain(exec)
-            .chain(report.notes.iter().map(|note| span(note)))
+            .chain(report.notes.iter().map(|note| span(&note.to_string())))
             .chain(memory)
             .map(|note| format!("\n{note}.\n")),
     );

@@ -1,18 +1,19 @@
 //! `waveproof lit`
 
 use std::collections::BTreeMap;
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
 
 use indicatif::{ProgressBar, ProgressStyle};
 use rayon::prelude::*;
 use serde_json::{Value, json};
 use waveproof_llvm::lit::{self, Omission, Outcome, Skipped, Test};
 use waveproof_sim::diagnostic::{Diagnostic, Source};
+use waveproof_verify::report::Note;
 use waveproof_verify::{Report, Verdict};
 
-use crate::check::SearchFlags;
 use crate::common::GeneralFlags;
 use crate::output::{self, Exit};
+use crate::search::SearchFlags;
 use crate::show;
 
 /// Checks the assembly in LLVM's tests against their IR
@@ -40,7 +41,7 @@ pub struct Args {
 pub fn main(args: Args) -> Result<Exit, Diagnostic> {
     args.general.start_threads()?;
     let (mut paths, mut skipped) = (Vec::new(), Vec::new());
-    args.tests.iter().try_for_each(|path| find_tests(path, &mut paths, &mut skipped))?;
+    args.tests.iter().try_for_each(|path| lit::find_tests(path, &mut paths, &mut skipped))?;
     let read = |source: &Source| args.llc.as_ref().map_or_else(|| Test::read(source), |llc| Test::compile(source, llc));
     let results = with_progress("reading", &paths, |path| lit::read_or_skip(&Source::read(path)?, read));
     let (tests, unreadable) = readable(results, &mut skipped)?;
@@ -94,33 +95,6 @@ pub fn readable<T>(
     Ok((tests, unreadable))
 }
 
-/// Links to folders are not followed, so the search ends.
-fn find_tests(path: &Path, tests: &mut Vec<PathBuf>, skipped: &mut Vec<Skipped>) -> Result<(), Diagnostic> {
-    if !path.is_dir() {
-        tests.push(path.to_owned());
-        return Ok(());
-    }
-    let entries = path.read_dir().and_then(|entries| entries.map(|entry| Ok(entry?.path())).collect());
-    let mut entries: Vec<PathBuf> =
-        entries.map_err(|error| Diagnostic::new(format!("cannot read {}: {error}", path.display())))?;
-    entries.sort();
-    for entry in &entries {
-        let name = entry.display().to_string();
-        let omission = match entry.is_dir() {
-            true => entry.is_symlink().then_some(Omission::LinkedFolder),
-            false if lit::is_test(entry, || Some(Source::read(entry).ok()?.text().to_owned())) => {
-                Omission::of_name(&name)
-            }
-            false => continue,
-        };
-        match omission {
-            Some(why) => skipped.push(Skipped::file(&name, why)),
-            None => find_tests(entry, tests, skipped)?,
-        }
-    }
-    Ok(())
-}
-
 pub fn list_skipped(skipped: &[Skipped]) -> String {
     skipped.iter().map(|it| format!("not checked: {}: {}\n", it.place(), it.why)).collect()
 }
@@ -144,7 +118,7 @@ pub fn describe(outcome: &Outcome, in_full: bool) -> String {
     let name = format!("{}: {} [{}, {}]", outcome.file, outcome.report.name, outcome.prefix, outcome.target);
     let mut report = Report { name, ..outcome.report.clone() };
     match report.verdict {
-        Verdict::Different => report.notes.push("`before` is the IR, and `after` is the code".into()),
+        Verdict::Different => report.notes.push(Note::BeforeIsIr),
         _ if in_full => {}
         Verdict::Unknown => (report.observed, report.assumed) = Default::default(),
         _ => (report.observed, report.assumed, report.notes) = Default::default(),
@@ -156,7 +130,7 @@ pub fn describe(outcome: &Outcome, in_full: bool) -> String {
 pub fn unknowns<'o>(outcomes: &[&'o Outcome]) -> Vec<(String, (usize, &'o Outcome))> {
     let mut reasons = BTreeMap::new();
     for &outcome in outcomes.iter().filter(|it| it.report.verdict == Verdict::Unknown) {
-        reasons.entry(outcome.general_reason()).or_insert((0, outcome)).0 += 1;
+        reasons.entry(outcome.report.reason.generalized().to_string()).or_insert((0, outcome)).0 += 1;
     }
     let mut reasons: Vec<_> = reasons.into_iter().collect();
     reasons.sort_by_key(|&(_, (count, _))| std::cmp::Reverse(count));

@@ -1,7 +1,7 @@
 //! `waveproof opt`
 
 use std::collections::BTreeMap;
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 
 use anstyle::{AnsiColor, Style};
 use serde_json::{Value, json};
@@ -9,12 +9,13 @@ use waveproof_optimizer::rules::RuleSet;
 use waveproof_optimizer::{Checker, Optimizer, Options, Outcome, Size, Step};
 use waveproof_sim::asm::{self, Instruction, Module};
 use waveproof_sim::diagnostic::{Diagnostic, Source};
+use waveproof_verify::ContractFlags;
 use waveproof_verify::rules::{RewriteChecker, optimize};
 
-use crate::check::{ContractFlags, SearchFlags};
 use crate::common::{GeneralFlags, TargetFlags};
 use crate::output::{self, Exit};
 use crate::prove::read_rules;
+use crate::search::SearchFlags;
 
 const HEADING: Style = Style::new().bold();
 const REMOVED: Style = AnsiColor::Red.on_default();
@@ -64,9 +65,9 @@ pub fn main(args: Args) -> Result<Exit, Diagnostic> {
     }
     let asked = args.why.as_deref().map(|name| rules.find(name)).transpose()?;
     let (source, bytes) = Source::read_with_bytes(&args.program)?;
-    crate::input::require_assembly(&source)?;
+    waveproof_verify::require_assembly(&source)?;
     let module = asm::parse(&source, &args.target.request())?;
-    let request = args.contract.request([(args.program.as_path(), &module)])?;
+    let request = args.contract.request([(args.program.parent().unwrap_or(Path::new("")), &module)])?;
 
     let checker = RewriteChecker::new(args.search.options(&args.general), args.search.require_proof);
     let options = Options { checker: (!args.no_check).then_some(&checker as &dyn Checker), why: args.why.as_deref() };

@@ -6,11 +6,12 @@ use serde_json::json;
 use waveproof_optimizer::rules::{RuleSet, requested_families};
 use waveproof_sim::diagnostic::{Diagnostic, Source};
 use waveproof_verify::Verdict;
+use waveproof_verify::report::Note;
 use waveproof_verify::rules::{self, RuleReport};
 
-use crate::check::SearchFlags;
 use crate::common::{GeneralFlags, TargetFlags};
 use crate::output::{self, Exit};
+use crate::search::SearchFlags;
 use crate::show;
 
 /// Proves peephole rules for all values of their constants and registers
@@ -53,8 +54,8 @@ pub fn main(args: Args) -> Result<Exit, Diagnostic> {
         let is_wanted = args.infer && report.verdict == Verdict::Different;
         let condition = is_wanted.then(|| rules::infer(&rule, &targets, &options)).flatten();
         report.notes.extend(match &condition {
-            Some(condition) => Some(format!("it is proved with this line added: if {condition}")),
-            None => is_wanted.then(|| "no condition was found under which it can be proved".to_owned()),
+            Some(condition) => Some(Note::NeedsCondition(condition.clone())),
+            None => is_wanted.then_some(Note::NoCondition),
         });
         let mut result = report.to_json();
         result["precondition"] = json!(condition);

@@ -8,9 +8,9 @@ use waveproof_sim::diagnostic::{Diagnostic, Source};
 use waveproof_sim::hazard;
 use waveproof_sim::run::{self, DEFAULT_STEP_LIMIT, Stopped};
 use waveproof_sim::state::{Named, events_to_json, parse_registers};
+use waveproof_verify::read_program;
 
 use crate::common::{GeneralFlags, StateFlags, TargetFlags};
-use crate::input::read_program;
 use crate::launch::LaunchFlags;
 use crate::output::{self, Exit};
 use crate::show;

@@ -47,7 +47,8 @@ pub fn report(report: &Report) -> String {
     }
     lines.extend(report.counterexample.iter().flat_map(counterexample));
     lines.extend(report.notes.iter().map(|note| format!("  {HEADING}note:{HEADING:#} {note}")));
-    for (label, items) in [("observed", &report.observed), ("assumed", &report.assumed)] {
+    let assumed = report.assumed.iter().map(ToString::to_string).collect();
+    for (label, items) in [("observed", &report.observed), ("assumed", &assumed)] {
         lines.extend((!items.is_empty()).then(|| format!("  {DIM}{label}: {}{DIM:#}", items.join("; "))));
     }
     lines.join("\n") + "\n"
@@ -62,7 +63,8 @@ fn counterexample(found: &Counterexample) -> Vec<String> {
     let mut lines = vec![String::new(), format!("  {HEADING}input{HEADING:#} {DIM}(all else is zero){DIM:#}")];
     lines.extend(table(&inputs).into_iter().map(|line| format!("    {line}")));
 
-    let results = found.differences.iter().map(|it| vec![it.place(), it.values[0].clone(), it.values[1].clone()]);
+    let results =
+        found.differences.iter().map(|it| vec![it.place(), it.values[0].to_string(), it.values[1].to_string()]);
     let heading = ["result", "before", "after"].map(String::from).to_vec();
     let mut results = table(&[vec![heading], abridged(results.map(indented).collect())].concat()).into_iter();
     lines.extend(results.next().map(|heading| format!("  {HEADING}{heading}{HEADING:#}")));

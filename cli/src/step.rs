@@ -6,9 +6,9 @@ use std::path::PathBuf;
 use waveproof_sim::asm;
 use waveproof_sim::diagnostic::Diagnostic;
 use waveproof_teach::debugger::{self, Session};
+use waveproof_verify::read_program;
 
 use crate::common::TargetFlags;
-use crate::input::read_program;
 use crate::output::Exit;
 use crate::trace::{LookFlags, RecordingFlags};
 

@@ -15,13 +15,12 @@ use waveproof_teach::lanes::Radix;
 use waveproof_teach::listing::Recording;
 use waveproof_teach::text::{self, Look};
 use waveproof_teach::trace::{DEFAULT_STEP_LIMIT, End, MAX_STEP_LIMIT, Run};
-use waveproof_verify::{Report, check_modules};
+use waveproof_verify::{ContractFlags, Report, check_modules, read_program};
 
-use crate::check::{ContractFlags, SearchFlags};
 use crate::common::{GeneralFlags, StateFlags, TargetFlags};
-use crate::input::read_program;
 use crate::output::{self, Exit};
 use crate::run::warn_of_missing_waits;
+use crate::search::SearchFlags;
 
 /// Shows what each instruction reads and changes, in every lane
 ///
@@ -121,7 +120,10 @@ fn trace(args: &Args) -> Result<Exit, Diagnostic> {
 
 fn compare(args: &Args, paths: [&Path; 2]) -> Result<Exit, Diagnostic> {
     let modules = asm::parse_pair([&read_program(paths[0])?, &read_program(paths[1])?], &args.target.request())?;
-    let (request, wave) = (args.contract.request(paths.into_iter().zip(&modules))?, modules[0].target.wave());
+    let (request, wave) = (
+        args.contract.request(paths.map(|path| path.parent().unwrap_or(Path::new(""))).into_iter().zip(&modules))?,
+        modules[0].target.wave(),
+    );
     let (look, function) = (args.look.look(wave)?, args.general.function.as_deref());
     let RecordingFlags { state, max_steps } = &args.recording;
     let comparison = if state.is_given() {

@@ -1,12 +1,15 @@
 //! What a check's report means to a campaign.
 
 use serde_json::Value;
-use waveproof_verify::{Options, Report, Verdict};
+use waveproof_verify::report::Note;
+use waveproof_verify::{Difference, Options, Report, Verdict};
 
 use crate::campaign::{Case, Kind};
 
 /// How many inputs a program gets while it is shrunk, at the least. A smaller program may need other inputs to fail.
 const SHRINKING_TRIALS: u64 = 1024;
+/// The length of the text under which like outcomes are counted.
+const MAX_KEY_CHARS: usize = 120;
 
 pub fn testing(trials: u64) -> Options {
     Options { trials: Some(trials), proof: None, ..Options::default() }
@@ -18,23 +21,23 @@ pub fn retesting(trials: u64) -> Options {
 
 /// The kind of fault that a report shows, if any, or else why it settles nothing.
 pub fn fault_in(report: &Report) -> Result<Option<Kind>, String> {
-    let lacks_wait = report.counterexample.iter().flat_map(|it| &it.differences).any(|it| it.values[0] == "settled");
+    let lacks_wait = report.counterexample.iter().flat_map(|it| &it.differences).any(Difference::is_missing_wait);
     match report.verdict {
         Verdict::Proved | Verdict::Tested => Ok(None),
-        Verdict::Unknown => Err(generalized(&report.reason)),
+        Verdict::Unknown => Err(format!("{:.MAX_KEY_CHARS$}", report.reason.generalized().to_string())),
         Verdict::Different if lacks_wait => Ok(Some(Kind::MissingWait)),
-        Verdict::Different if report.notes.iter().any(|note| note.contains("last bit")) => {
+        Verdict::Different if report.notes.contains(&Note::LastBit) => {
             Err("a difference depends on the last bit of an approximate instruction".into())
         }
         Verdict::Different => Ok(Some(Kind::Miscompilation)),
     }
 }
 
-/// A message's first line without its places and numbers, so that like ones can be counted.
+/// An error message's first line without its places and numbers, so that like ones can be counted.
 pub fn generalized(message: &str) -> String {
     let is_particular = |word: &str| word.contains(|c: char| c.is_ascii_digit()) && !word.contains('`');
     let words = message.lines().next().unwrap_or("").split_whitespace().filter(|word| !is_particular(word));
-    words.collect::<Vec<_>>().join(" ").chars().take(120).collect()
+    words.collect::<Vec<_>>().join(" ").chars().take(MAX_KEY_CHARS).collect()
 }
 
 /// A state, with one value for a register whose lanes agree, and otherwise only the lanes that are not zero.
@@ -56,7 +59,7 @@ impl Case {
         let Some(found) = &report.counterexample else { return self };
         let (first, json) = (&found.differences[0], report.to_json());
         self.symptom = match self.kind {
-            Kind::MissingWait => report.reason.clone(),
+            Kind::MissingWait => report.reason.to_string(),
             _ => format!("{} is {} {}, and {} {}", first.place(), first.values[0], sides[0], first.values[1], sides[1]),
         };
         let arguments: Vec<String> = report.arguments.iter().map(|(name, value)| format!("{name} = {value}")).collect();

@@ -40,5 +40,9 @@ fn two_bodies_are_compared_with_the_addresses_of_their_stores() {
     let text = format!("{runs}define void @f(ptr addrspace(1) %p, i32 %a) {{\n{bodies}{stores}\n}}");
     let test = lit::Test::read(&Source::new("test.ll", &text)).unwrap().unwrap();
     let report = test.check(&test.cases[1], &Options { trials: Some(64), proof: None, ..Options::default() }).report;
-    assert!(report.verdict == Verdict::Unknown && report.reason.starts_with("it differs from"), "{}", report.reason);
+    assert!(
+        report.verdict == Verdict::Unknown && report.reason.to_string().starts_with("it differs from"),
+        "{}",
+        report.reason
+    );
 }

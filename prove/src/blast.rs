@@ -59,16 +59,15 @@ pub struct Blaster<'a> {
 
 impl<'a> Blaster<'a> {
     pub fn new(arithmetic: Arithmetic, budget: &'a Budget) -> Blaster<'a> {
-        let (circuit, wires, calls, call_index) = Default::default();
         let (sweeper, sat) = (None, Sat::new(budget));
         Blaster {
             budget,
             arithmetic,
             abstracted: false,
-            circuit,
-            wires,
-            calls,
-            call_index,
+            circuit: Default::default(),
+            wires: Default::default(),
+            calls: Default::default(),
+            call_index: Default::default(),
             sweeper,
             sat,
             constrained: false,

@@ -3,6 +3,8 @@
 use std::cell::Cell;
 use std::time::{Duration, Instant};
 
+use crate::monitor::Monitor;
+
 /// One unit of work is one tick of the SAT solver, about ten nanoseconds.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Limit {
@@ -28,6 +30,7 @@ pub enum GaveUp {
 pub struct Budget {
     left: Cell<u64>,
     deadline: Option<Instant>,
+    pub(crate) monitor: Monitor,
 }
 
 impl Budget {
@@ -35,10 +38,16 @@ impl Budget {
     pub const TERM: u64 = 40;
 
     pub fn new(limit: Limit) -> Budget {
-        match limit {
-            Limit::Work(work) => Budget { left: work.into(), deadline: None },
-            Limit::Time(time) => Budget { left: u64::MAX.into(), deadline: Instant::now().checked_add(time) },
-        }
+        let (left, deadline) = match limit {
+            Limit::Work(work) => (work, None),
+            Limit::Time(time) => (u64::MAX, Instant::now().checked_add(time)),
+        };
+        Budget { left: left.into(), deadline, monitor: Monitor::default() }
+    }
+
+    /// It runs out at once when the monitor is cancelled.
+    pub fn watched_by(self, monitor: &Monitor) -> Budget {
+        Budget { monitor: monitor.clone(), ..self }
     }
 
     pub fn left(&self) -> u64 {
@@ -51,9 +60,13 @@ impl Budget {
 
     pub fn spend(&self, work: u64) -> Result<(), GaveUp> {
         self.left.set(self.left().saturating_sub(work));
-        if self.deadline.is_some_and(|deadline| Instant::now() >= deadline) {
+        if must_stop(self.deadline, &self.monitor) {
             self.left.set(0);
         }
         if self.left() == 0 { Err(GaveUp::OutOfBudget) } else { Ok(()) }
     }
+}
+
+pub(crate) fn must_stop(deadline: Option<Instant>, monitor: &Monitor) -> bool {
+    monitor.is_cancelled() || deadline.is_some_and(|deadline| Instant::now() >= deadline)
 }

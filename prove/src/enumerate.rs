@@ -13,9 +13,9 @@ use waveproof_engine::{Code, Machine, NoMemory, Row, Simd, WAVES};
 use waveproof_reg::{Reg, Wave};
 use waveproof_uop::{Bit, Builder, FloatOp, Folding, Graph, Id, Int, MAX_ARGS, Op, Program, eval};
 
-use crate::Progress;
 use crate::budget::{Budget, GaveUp};
 use crate::circuit::width;
+use crate::monitor::Stage;
 use crate::terms::{Application, Model, Terms};
 
 const MAX_BITS: u32 = 32;
@@ -61,13 +61,13 @@ impl<'a, 't> Enumeration<'a, 't> {
     }
 
     /// The first input that meets the goal.
-    pub fn run(&self, budget: &Budget, progress: Option<Progress>) -> Result<Option<Model>, GaveUp> {
+    pub fn run(&self, budget: &Budget) -> Result<Option<Model>, GaveUp> {
         let code = Arc::new(self.compile());
         let (runs, per_round) = (self.runs(), RUNS_PER_TASK * TASKS_PER_ROUND);
-        let progress = progress.filter(|_| runs > per_round).unwrap_or(|_, _| {});
+        let progress = |done| (runs > per_round).then(|| budget.monitor.report(Stage::Enumeration, done, runs));
         let (mut found, mut spent) = (None, Ok(()));
         for start in (0..runs).step_by(per_round as usize) {
-            progress(start, runs);
+            progress(start);
             let task = |first: u64| search(&code, first..runs.min(first + RUNS_PER_TASK));
             let tasks: Vec<u64> = (start..runs.min(start + per_round)).step_by(RUNS_PER_TASK as usize).collect();
             found = if let [only] = tasks[..] { task(only) } else { tasks.into_par_iter().find_map_first(task) };
@@ -79,7 +79,7 @@ impl<'a, 't> Enumeration<'a, 't> {
                 break;
             }
         }
-        progress(runs, runs);
+        progress(runs);
         spent.map(|()| found.map(|number| self.model(number)))
     }
 

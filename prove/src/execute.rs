@@ -10,11 +10,10 @@ use std::rc::Rc;
 use rustc_hash::FxHashMap;
 use waveproof_reg::{Reg, Temp};
 use waveproof_uop::{
-    Bit, Block, BlockId, Builder, Ending, Event, Id, Int, MAX_ARGS, Node, Op, SET_UP, Space, Terminator, Type,
+    Bit, Block, BlockId, Builder, Ending, Event, Id, Int, MAX_ARGS, Node, Op, Program, SET_UP, Space, Terminator, Type,
 };
 
 use crate::budget::{Budget, GaveUp};
-use crate::claim::Side;
 use crate::memory_rules::Site;
 
 const MAX_NODES: usize = 1_000_000;
@@ -22,6 +21,12 @@ const MAX_NODES: usize = 1_000_000;
 const BARRIERS: Reg = Temp::Count.scalar(2);
 const EVENTS: Reg = Temp::Count.scalar(1);
 const FENCES: Reg = Temp::Count.scalar(0);
+
+pub struct Side<'a> {
+    pub program: &'a Program,
+    /// Each register at the start, in terms of the inputs, which are the builder's own registers.
+    pub start: &'a dyn Fn(Reg) -> Id,
+}
 
 /// The latest store to a space, as an index into [`Accesses::stores`].
 pub type History = Option<usize>;

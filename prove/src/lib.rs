@@ -17,12 +17,14 @@ mod blast;
 mod budget;
 mod circuit;
 mod claim;
+mod decide;
 mod enumerate;
 mod execute;
 mod guess;
 mod layout;
 mod lower;
 mod memory_rules;
+mod monitor;
 #[cfg(test)]
 mod samples;
 mod sat;
@@ -32,15 +34,14 @@ mod sweep;
 mod terms;
 
 pub use budget::{Budget, GaveUp, Limit};
-pub use claim::{Claim, Outcome, Side};
-pub use execute::{Emitted, Run};
+pub use claim::Claim;
+pub use decide::Outcome;
+pub use execute::{Emitted, Run, Side};
 pub use guess::{Guess, GuessedByte};
 pub use layout::{Layout, Runtime};
 pub use memory_rules::{Frame, MemoryModel, MemoryRules, Site};
+pub use monitor::{Monitor, Progress, Stage};
 pub use smt::Solver;
-
-/// Told how many of how many steps of a long enumeration are done.
-pub type Progress = fn(u64, u64);
 
 /// How long a proof may take, and with what.
 #[derive(Clone, Copy, Debug)]
@@ -48,7 +49,6 @@ pub struct Settings {
     pub limit: Limit,
     /// The work that enumeration may take once a limit on work is reached, or within a limit on time.
     pub enumeration: u64,
-    pub progress: Option<Progress>,
     /// It takes the place of the embedded SAT solver, and of enumeration.
     pub solver: Option<Solver>,
 }
@@ -56,7 +56,7 @@ pub struct Settings {
 impl Settings {
     /// Gives up after this much work, with no enumeration beyond it.
     pub const fn within(work: u64) -> Settings {
-        Settings { limit: Limit::Work(work), enumeration: 0, progress: None, solver: None }
+        Settings { limit: Limit::Work(work), enumeration: 0, solver: None }
     }
 }
 

@@ -4,8 +4,9 @@ use std::time::Instant;
 
 use cadical_sys::{CaDiCal, Status, Terminator};
 
-use crate::budget::{Budget, GaveUp};
+use crate::budget::{Budget, GaveUp, must_stop};
 use crate::circuit::{Circuit, Gate, Wire};
+use crate::monitor::Monitor;
 
 /// What a call costs besides its ticks.
 const CALL_WORK: u64 = 300;
@@ -17,11 +18,11 @@ pub struct Sat {
     count: i32,
 }
 
-struct Deadline(Instant);
+struct Stop(Option<Instant>, Monitor);
 
-impl Terminator for Deadline {
+impl Terminator for Stop {
     fn terminated(&mut self) -> bool {
-        Instant::now() >= self.0
+        must_stop(self.0, &self.1)
     }
 }
 
@@ -30,9 +31,7 @@ impl Sat {
         let mut solver = CaDiCal::new();
         // Guessing whole assignments costs more than most of our questions do.
         solver.set("lucky", 0);
-        if let Some(deadline) = budget.deadline() {
-            solver.connect_terminator(Deadline(deadline));
-        }
+        solver.connect_terminator(Stop(budget.deadline(), budget.monitor.clone()));
         Sat { solver, variables: Vec::new(), count: 0 }
     }
 

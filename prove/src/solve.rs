@@ -106,7 +106,7 @@ impl Solver<'_, '_> {
             let enumeration = Enumeration::plan(self.terms, &self.formula.hypotheses, goal);
             let Some(enumeration) = enumeration.filter(|it| it.work() <= work) else { continue };
             work -= enumeration.work();
-            match enumeration.run(budget, self.settings.progress)? {
+            match enumeration.run(budget)? {
                 None => self.close(goal),
                 Some(model) if (self.confirm)(&model) => return Ok(Some(Answer::Confirmed)),
                 Some(_) => {}
@@ -125,7 +125,8 @@ impl Solver<'_, '_> {
         if self.budget.deadline().is_some() {
             return Err(GaveUp::OutOfBudget);
         }
-        self.by_enumeration(u64::MAX, &Budget::new(Limit::Work(u64::MAX)))?.ok_or(GaveUp::OutOfBudget)
+        self.by_enumeration(u64::MAX, &Budget::new(Limit::Work(u64::MAX)).watched_by(&self.budget.monitor))?
+            .ok_or(GaveUp::OutOfBudget)
     }
 
     fn close(&mut self, goal: Id) {

@@ -63,8 +63,15 @@ pub struct Terms<'t> {
 
 impl<'t> Terms<'t> {
     pub fn new(builder: &'t Builder, normalises: bool) -> Terms<'t> {
-        let (applications, shared, algebra) = Default::default();
-        Terms { builder, applications, shared, algebra, normalises, assumed: None, used_assumption: false }
+        Terms {
+            builder,
+            applications: Default::default(),
+            shared: Default::default(),
+            algebra: Default::default(),
+            normalises,
+            assumed: None,
+            used_assumption: false,
+        }
     }
 
     pub fn add(&mut self, op: Op, args: &[Id]) -> Id {

@@ -8,7 +8,7 @@ use crate::diagnostic::SourceLocation;
 use crate::engine::{Code, Machine, MemoryError, Simd, Status};
 use crate::hazard::Watches;
 use crate::lift::{self, Instrumentation, lift};
-use crate::memory::{Emitted, PerWaveMemory, WaveMemory};
+use crate::memory::{Emitted, PerWaveMemory};
 use crate::reg::Reg;
 use crate::state::State;
 use crate::uop::{Ending, Folding, HaltKind, Program, RegSet};
@@ -143,7 +143,7 @@ fn run_watched(
     let written = program.written();
 
     let mut machine = Machine::new(Arc::new(Code::compile(&program, &written)), Simd::widest());
-    let mut memory = [WaveMemory::of(state, module.data.as_slice().into())];
+    let mut memory = [state.wave_memory(module.data.as_slice().into())];
     start.load_into(&machine, 0);
     machine.start(1, options.step_limit);
     machine.run(&mut PerWaveMemory(&mut memory)).map_err(|fault| Stopped::by_fault(fault, module))?;

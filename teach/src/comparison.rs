@@ -1,12 +1,13 @@
 //! Two programs on one input: their steps in line with each other, and where the observed values part.
 
 use waveproof_checker::contract::{Contract, Request};
+use waveproof_checker::report::Observable;
 use waveproof_checker::testing::Replay;
 use waveproof_checker::{Assembly, Difference, Pair, Report, Verdict};
 use waveproof_sim::asm::Module;
 use waveproof_sim::diagnostic::Diagnostic;
 use waveproof_sim::memory::Touch;
-use waveproof_sim::state::{State, parse_number, parse_range};
+use waveproof_sim::state::State;
 use waveproof_sim::target::Wave;
 use waveproof_sim::uop::Folding;
 
@@ -113,13 +114,13 @@ fn functions<'m>(modules: &'m [Module; 2], name: Option<&str>) -> Result<[Assemb
 
 fn last_write(side: &Recording, difference: &Difference) -> Option<usize> {
     let trace = &side.trace;
-    let Ok(range) = parse_range(&difference.what, trace.start.wave) else {
+    let (Observable::Register(reg) | Observable::Completion(Some(reg))) = difference.what else {
         return trace.steps.iter().rposition(|step| store_to(trace.stores(step), difference).is_some());
     };
     let lane = difference.lane.unwrap_or(0);
     let writes = |step: &Step| {
-        let changes = trace.changes(step).iter().any(|it| it.reg == range.first && it.lanes >> lane & 1 == 1);
-        let names = side.site(step).is_some_and(|site| site.writes.iter().any(|it| it.range.contains(range.first)));
+        let changes = trace.changes(step).iter().any(|it| it.reg == reg && it.lanes >> lane & 1 == 1);
+        let names = side.site(step).is_some_and(|site| site.writes.iter().any(|it| it.range.contains(reg)));
         changes || names && (difference.lane.is_none() || step.exec >> lane & 1 == 1)
     };
     trace.steps.iter().rposition(writes)
@@ -127,9 +128,7 @@ fn last_write(side: &Recording, difference: &Difference) -> Option<usize> {
 
 /// The last store to the word that a difference names, such as `memory[0x10]`.
 fn store_to<'t>(stores: &'t [Touch], difference: &Difference) -> Option<&'t Touch> {
-    stores.first()?;
-    let address = parse_number(difference.what.split(['[', ']']).nth(1)?, 64).ok()?;
-    stores.iter().rfind(|store| u128::from(store.at.address) == address && store.at.to_string() == difference.what)
+    stores.iter().rfind(|store| difference.what == Observable::Memory(store.at))
 }
 
 /// Pairs steps that run the same instruction, and ends each stretch between them on the same row.

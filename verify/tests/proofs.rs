@@ -13,10 +13,10 @@ use waveproof_sim::asm::{self, TargetRequest};
 use waveproof_sim::diagnostic::Source;
 use waveproof_sim::target::Wave;
 use waveproof_sim::uop::Folding;
-use waveproof_verify::contract::{Contract, Request};
+use waveproof_verify::contract::Contract;
 use waveproof_verify::proof::{self, Proof, Settings};
 use waveproof_verify::testing::{self, Finding};
-use waveproof_verify::{Assembly, Options, Pair};
+use waveproof_verify::{Assembly, ContractFlags, Options, Pair};
 
 /// `V` and `S` are registers, `M` a mask, `K` a constant, and `A` the address of one of a few bytes.
 const INSTRUCTIONS: &str = "\
@@ -41,10 +41,8 @@ const SETTINGS: Settings = Settings::within(1_000_000);
 #[derive(Clone, Debug, Default)]
 struct Case {
     sides: [String; 2],
-    mcpu: String,
-    wave: Option<Wave>,
-    live_out: Vec<String>,
-    assumptions: Vec<String>,
+    target: TargetRequest,
+    flags: ContractFlags,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
@@ -55,26 +53,25 @@ enum Judged {
     Open,
 }
 
+fn proving() -> Options {
+    Options { proof: Some(SETTINGS), ..Options::default() }
+}
+
 impl Case {
     /// `None` if it is not valid assembly.
     fn with_pair<T>(&self, then: impl FnOnce(&Pair) -> T) -> Option<T> {
-        let sources = |texts: &[String]| texts.iter().map(|text| Source::new("case", text)).collect::<Vec<_>>();
-        let (files, target) = (sources(&self.sides), TargetRequest { mcpu: Some(self.mcpu.clone()), wave: self.wave });
-        let modules = asm::parse_pair([&files[0], &files[1]], &target).ok()?;
+        let files = self.sides.each_ref().map(|text| Source::new("case", text));
+        let modules = asm::parse_pair(files.each_ref(), &self.target).ok()?;
         let [before, after] =
             modules.each_ref().map(|module| Some(Assembly { module, function: module.functions.first()? }));
-        let request = Request {
-            live_out: sources(&self.live_out),
-            assumptions: sources(&self.assumptions),
-            ..Request::default()
-        };
+        let request = self.flags.request(modules.iter().map(|module| (Path::new(""), module))).ok()?;
         let (before, after) = (before?, after?);
         let contract = Contract::infer([before, after], &request).ok()?;
         Some(then(&Pair::new([&before, &after], &contract, Folding::On)))
     }
 
     fn judge(&self) -> Judged {
-        let judge = |pair: &Pair| match proof::prove(pair, Folding::On, &SETTINGS) {
+        let judge = |pair: &Pair| match proof::prove(pair, &proving()) {
             Proof::Proved => {
                 let trials = if pair.programs[0].ops().any(|op| op.space().is_some()) { 512 } else { 32_768 };
                 match testing::test(pair, &Options { trials: Some(trials), ..Options::default() }).finding {
@@ -124,23 +121,12 @@ fn judge_all(count: u64, case: impl Fn(&mut Rng) -> Case + Sync) {
     assert!([Judged::Proved, Judged::Refuted].iter().all(|it| counts[it] > count / 20), "{counts:?}");
 }
 
-/// A case of the corpus, if its sides are equivalent and its flags are the plain ones.
+/// A case of the corpus, if its sides are equivalent assembly.
 fn from_corpus(text: &str) -> Option<Case> {
     let (before, after) = text.split_once("; after:\n").filter(|_| !text.contains("define "))?;
     text.lines().find(|line| ["; expect: proved", "; expect: equivalent"].contains(line))?;
-    let mut case = Case { sides: [before, after].map(str::to_owned), ..Case::default() };
-    for flag in text.lines().find_map(|line| line.strip_prefix("; waveproof:"))?.split(" --").skip(1) {
-        let (name, value) = flag.split_once(' ')?;
-        let value = value.trim_matches('\'').to_owned();
-        match name {
-            "mcpu" => case.mcpu = value,
-            "wave" => case.wave = Some(if value == "32" { Wave::W32 } else { Wave::W64 }),
-            "live-out" => case.live_out.push(value),
-            "assume" => case.assumptions.push(value),
-            _ => return None,
-        }
-    }
-    Some(case)
+    let case = Case { sides: [before, after].map(str::to_owned), ..Case::default() };
+    case.with_pair(|_| ()).map(|()| case)
 }
 
 fn random_program(rng: &mut Rng) -> Case {
@@ -177,10 +163,12 @@ fn random_program(rng: &mut Rng) -> Case {
     let assumptions = [None, None, Some("exec != 0"), Some("v0 < 8"), Some("v1 != v2 && (s0 & 3) == 1")];
     Case {
         sides: [program.clone(), program],
-        mcpu: "gfx1100".into(),
-        wave: Some(wave),
-        live_out: (0..rng.random_range(1..6)).map(|_| live_out.choose(rng).unwrap().to_string()).collect(),
-        assumptions: assumptions.choose(rng).unwrap().iter().map(|text| text.to_string()).collect(),
+        target: TargetRequest { mcpu: Some("gfx1100".into()), wave: Some(wave) },
+        flags: ContractFlags {
+            live_out: (0..rng.random_range(1..6)).map(|_| live_out.choose(rng).unwrap().to_string()).collect(),
+            assume: assumptions.choose(rng).unwrap().iter().map(|text| text.to_string()).collect(),
+            ..ContractFlags::default()
+        },
     }
 }
 
@@ -206,17 +194,16 @@ fn no_mutant_of_a_random_program_is_wrongly_proved() {
 /// Only distinct questions count, and none that folding settles.
 #[test]
 #[ignore = "it needs Z3, or the solver that WAVEPROOF_SOLVER names"]
-fn another_solver_agrees_with_a_thousand_proofs() {
+fn another_solver_agrees_with_the_proofs() {
+    let count = std::env::var("WAVEPROOF_PROOFS").map_or(1000, |count| count.parse().unwrap());
     let (cases, solver) = (corpus(), std::env::var("WAVEPROOF_SOLVER").unwrap_or("z3".into()));
     let (rng, mut agreed) = (&mut Rng::seed_from_u64(4711), BTreeSet::new());
     let question = |pair: &Pair| {
-        let is_proved = matches!(proof::prove(pair, Folding::On, &SETTINGS), Proof::Proved);
-        proof::smt_lib(pair, Folding::On, &SETTINGS)
-            .ok()
-            .filter(|script| is_proved && !script.contains("(assert false)"))
+        let is_proved = matches!(proof::prove(pair, &proving()), Proof::Proved);
+        proof::smt_lib(pair, &proving()).ok().filter(|script| is_proved && !script.contains("(assert false)"))
     };
     let (file, mut slow) = (Path::new(env!("CARGO_TARGET_TMPDIR")).join("question.smt2"), BTreeSet::new());
-    while agreed.len() < 1000 {
+    while agreed.len() < count {
         let case = if rng.random_ratio(1, 4) { cases.choose(rng).unwrap().clone() } else { random_program(rng) };
         let case = case.mutant(rng).mutant(rng);
         let is_new = |script: &String| !agreed.contains(script) && !slow.contains(script);

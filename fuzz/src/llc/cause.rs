@@ -2,6 +2,9 @@
 
 use std::collections::BTreeSet;
 
+use waveproof_sim::hazard;
+use waveproof_verify::report::{Cause, Reason};
+
 use super::compiler::{Compiler, Outcome};
 use super::program::{Node, Op, Passing, Program, Ty};
 use crate::campaign::Work;
@@ -78,10 +81,14 @@ pub fn of_refusal(errors: &str) -> Option<String> {
     Some(verdict::generalized(reason))
 }
 
-/// The hazard that a report names in parentheses, if it is not about a counter.
-pub fn of_missing_wait(reason: &str) -> String {
-    let hazard = reason.split_once("has a hazard").and_then(|(_, rest)| rest.split(['(', ')']).nth(1));
-    hazard.unwrap_or("an operation is still in flight").to_owned()
+/// The row of the hazard tables, if it is not a matter of a counter.
+pub fn of_missing_wait(reason: &Reason) -> String {
+    match *reason.cause {
+        Cause::MissingWait { hazard: Some(hazard::Cause::WaitStates(row) | hazard::Cause::Forbidden(row)), .. } => {
+            row.into()
+        }
+        _ => "an operation is still in flight".into(),
+    }
 }
 
 /// A pass, with the `-opt-bisect-limit` at which it first runs.

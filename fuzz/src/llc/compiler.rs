@@ -10,7 +10,8 @@ use waveproof_sim::diagnostic::{Diagnostic, Source};
 use waveproof_sim::target::{Target, Wave};
 use waveproof_verify::contract::Request;
 use waveproof_verify::refine::{IrFunction, Origin};
-use waveproof_verify::{Assembly, Options, Report, Verdict};
+use waveproof_verify::report::Cause;
+use waveproof_verify::{Assembly, Options, Report};
 
 use super::cause;
 use super::print::{self, TRIPLE};
@@ -231,7 +232,10 @@ impl Compiled {
         let code = Assembly { module, function: &module.functions[self.indices[1]] };
         let refined =
             IrFunction::new(ir, &ir.functions[self.indices[0]], &origin).check(code, &Request::default(), options);
-        refined.map_or_else(|error| Report::new(Verdict::Unknown, error.message()), |refined| refined.report)
+        refined.map_or_else(
+            |error| Report::unknown(Cause::Unmodelled(error.message().to_owned())),
+            |refined| refined.report,
+        )
     }
 }
 

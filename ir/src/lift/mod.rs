@@ -46,6 +46,7 @@ pub use objects::Objects;
 pub use poison::{Oracle, Pairing};
 use rustc_hash::FxHashMap;
 use waveproof_sim::asm::Descriptor;
+use waveproof_sim::bit_set::Member;
 use waveproof_sim::lift::Options;
 use waveproof_sim::reg::{Reg, Temp};
 use waveproof_sim::target::Wave;
@@ -61,8 +62,10 @@ pub const NONDET_REASON: Reg = Temp::Nondeterminism.scalar(0);
 
 /// Where the free bits of the result in a register are at the end.
 pub fn undef_bits_register(result: Reg) -> Reg {
-    let number = result.numbered().map_or(0, |(_, number)| number);
-    Temp::UndefBits.reg(number, result.is_vector())
+    match result {
+        Reg::VectorTemp(Temp::Shadow, number) => Temp::UndefShadowBits.vector(number),
+        _ => Temp::UndefBits.reg(result.bit() as u32, result.is_vector()),
+    }
 }
 
 /// Which of the allowed results to compute, where that is not a matter of free bits.

@@ -73,8 +73,14 @@ impl Known {
 
 impl<'b> Variables<'b> {
     pub fn new(builder: &'b Builder, known: Known) -> Self {
-        let (values, taken_for_zero) = Default::default();
-        Variables { builder, known: known.into(), values, taken_for_zero, is_first_block: true, is_settled: true }
+        Variables {
+            builder,
+            known: known.into(),
+            values: Default::default(),
+            taken_for_zero: Default::default(),
+            is_first_block: true,
+            is_settled: true,
+        }
     }
 
     pub fn get(&self, variable: Variable) -> Int<'b> {

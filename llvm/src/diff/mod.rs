@@ -11,6 +11,7 @@ use std::path::Path;
 use rustc_hash::{FxHashMap, FxHashSet};
 use serde_json::Value;
 use waveproof_checker::memory_model::weakening;
+use waveproof_checker::report::{Cause, Note, Reason};
 use waveproof_checker::{Options, Report, Verdict};
 use waveproof_sim::diagnostic::{Diagnostic, Source};
 
@@ -109,11 +110,11 @@ impl Change {
         };
         let check_old = |options: &Options| old.map(|(test, case)| test.check_or_compare(case, None, options));
         // A rare fault that both bodies have must not be blamed on the change, or credited to it.
-        let thorough = Options { work: options.work.map(|work| work * THOROUGHNESS), ..*options };
+        let thorough = Options { work: options.work.map(|work| work * THOROUGHNESS), ..options.clone() };
         let mut new = check_new(options);
         let old = match new.report.verdict {
             Verdict::Different => check_old(&thorough),
-            _ => check_old(&Options { proof: None, ..*options }),
+            _ => check_old(&Options { proof: None, ..options.clone() }),
         };
         if new.report.verdict == Verdict::Tested
             && old.as_ref().is_some_and(|it| it.report.verdict == Verdict::Different)
@@ -121,12 +122,14 @@ impl Change {
             new = check_new(&thorough);
         }
         let is_judged = new.compared_with.is_none();
-        if let Some(loss) = comparable
-            .filter(|_| new.report.verdict < Verdict::Unknown)
-            .and_then(|old| self.lost_order(old, case, is_judged))
+        if let Some(loss) =
+            comparable.filter(|_| new.report.passes()).and_then(|old| self.lost_order(old, case, is_judged))
         {
-            let reason = "its values are right, but it orders memory less than the old body, which no run can judge";
-            new.report = Report { name: new.report.name, notes: vec![loss], ..Report::new(Verdict::Unknown, reason) };
+            new.report = Report {
+                name: new.report.name,
+                notes: vec![Note::Also(loss)],
+                ..Report::unknown(Cause::OrdersLessThanOld)
+            };
             new.compared_with = None;
         }
         let effect = match (old.as_ref().map(|old| old.report.verdict), new.report.verdict) {
@@ -140,7 +143,7 @@ impl Change {
         Judged { effect, new, old }
     }
 
-    fn lost_order(&self, (test, old): (&Test, &Case), new: &Case, is_judged: bool) -> Option<String> {
+    fn lost_order(&self, (test, old): (&Test, &Case), new: &Case, is_judged: bool) -> Option<Reason> {
         let ir = self.new.ir.functions[new.function].body.as_ref().ok()?;
         let lost = test
             .with_code(old, |old| Ok(self.new.with_code(new, |new| Ok(weakening::lost(ir, [old, new], is_judged)))));

@@ -121,7 +121,7 @@ fn ends_function(chain: &[Directive]) -> bool {
 
 fn missing(reason: &str, directives: &[Directive]) -> Code {
     let checks: Vec<_> = directives.iter().map(|it| (it.suffix, it.pattern.trim())).collect();
-    Code::Missing { reason: reason.into(), fingerprint: FxBuildHasher.hash_one(checks) }
+    Code::Missing { reason: super::no_code(reason), fingerprint: FxBuildHasher.hash_one(checks) }
 }
 
 impl<'t> Directive<'t> {

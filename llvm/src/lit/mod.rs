@@ -3,6 +3,7 @@
 //! A [`Test`] has a [`Case`] for each function and each distinct body and target. Nothing in the file is ever run.
 
 mod checks;
+mod discover;
 pub mod llc;
 mod release;
 mod run_line;
@@ -13,6 +14,7 @@ use std::path::Path;
 use std::sync::Arc;
 use std::time::Duration;
 
+pub use discover::find_tests;
 use rayon::prelude::*;
 pub use run_line::{OtherCommand, Run};
 use rustc_hash::FxBuildHasher;
@@ -21,6 +23,7 @@ pub use skipped::{Omission, Skipped, UnreadCheck, is_test, read_or_skip};
 use waveproof_checker::contract::Request;
 use waveproof_checker::proof::Settings;
 use waveproof_checker::refine::{IrFunction, Refined, parse_compiled};
+use waveproof_checker::report::{Cause, Note, Reason};
 use waveproof_checker::{Assembly, Options, Report, Verdict, linkage};
 use waveproof_ir as ir;
 use waveproof_sim::asm::{self, TargetRequest};
@@ -60,7 +63,7 @@ enum Code {
     /// The whole file's code, and the index of the function in it.
     Compiled(Arc<asm::Module>, usize),
     Missing {
-        reason: String,
+        reason: Reason,
         /// Tells one set of CHECK lines from another, so that a change to them is not overlooked.
         fingerprint: u64,
     },
@@ -103,30 +106,11 @@ impl Test {
     pub fn compile(source: &Source, llc: &Path) -> Result<Option<Test>, Diagnostic> {
         let Some(mut test) = Test::without_cases(source)? else { return Ok(None) };
         test.other_commands.retain(|command| command.why != Omission::NoFileCheck);
-        let compile = |run: &Run| match (
-            &run.target,
-            run.target.as_ref().map(|_| llc::compile(llc, &run.flags, source.text(), LLC_TIME_LIMIT)),
-        ) {
-            (Ok(target), Ok(Ok(text))) => {
-                let name = format!("{} compiled for {}", source.name(), run.mcpu);
-                Ok(parse_compiled(&Source::new(&name, &text), &TargetRequest::from(*target))
-                    .map(Arc::new)
-                    .map_err(|error| unreadable(&error)))
-            }
-            (_, Ok(Err(llc::Failure::Unavailable(error)))) => {
-                Err(Diagnostic::new(format!("cannot run {}: {error}", llc.display())))
-            }
-            (_, Ok(Err(llc::Failure::Rejected(text)))) => {
-                Ok(Err(format!("llc failed: {:.200}", text.trim().lines().next().unwrap_or(""))))
-            }
-            (Err(reason), _) => Ok(Err(reason.clone())),
-            _ => Ok(Err(format!("llc was still running after {} seconds", LLC_TIME_LIMIT.as_secs()))),
-        };
-        let modules: Vec<_> = test.runs.par_iter().map(compile).collect::<Result<_, _>>()?;
+        let modules: Vec<_> = test.runs.par_iter().map(|run| run.compile(source, llc)).collect::<Result<_, _>>()?;
         test.add_cases(|run, number, name| {
             let code = modules[number].clone().and_then(|module| {
                 let index = module.functions.iter().position(|it| it.name.as_deref() == Some(name));
-                Ok(Code::Compiled(module, index.ok_or("llc gave no code for it")?))
+                Ok(Code::Compiled(module, index.ok_or_else(|| no_code("llc gave no code for it"))?))
             });
             let code = code.unwrap_or_else(|reason| Code::Missing { reason, fingerprint: 0 });
             Some((run.prefixes.last().cloned().unwrap_or_else(|| format!("RUN {}", number + 1)), code))
@@ -140,9 +124,11 @@ impl Test {
         if source.text().trim().is_empty() {
             return Err(Diagnostic::new(format!("{} is empty", source.name())));
         }
-        let ((runs, other_commands), (cases, unread_checks)) = (run_line::runs(source.text()), Default::default());
+        let (runs, other_commands) = run_line::runs(source.text());
         (!runs.is_empty())
-            .then(|| Ok(Test { ir: ir::parse(source)?, runs, cases, other_commands, unread_checks }))
+            .then(|| {
+                Ok(Test { ir: ir::parse(source)?, runs, cases: Vec::new(), other_commands, unread_checks: Vec::new() })
+            })
             .transpose()
     }
 
@@ -186,7 +172,7 @@ impl Test {
     ) -> Outcome {
         let run = &self.runs[case.runs[0]];
         let original = IrFunction::new(&self.ir, &self.ir.functions[case.function], &run.origin);
-        let unknown = |reason| Report { name: self.name_of(case).to_owned(), ..Report::new(Verdict::Unknown, reason) };
+        let unknown = |reason: Reason| Report::unknown(reason).named(self.name_of(case));
         let mut compared_with = None;
         let report = self.with_code(case, |code| {
             let Refined { report, is_unsupported, .. } = original.check(code, &Request::default(), options)?;
@@ -196,14 +182,16 @@ impl Test {
             };
             let Some((test, other, name)) = fallback.filter(|_| is_unsupported) else { return Ok(report) };
             Ok(match test.with_code(other, |other| original.compare([other, code], options)) {
-                Ok(compared) if compared.verdict < Verdict::Unknown => {
-                    let reason = format!("{}, against {name} and not the IR, since {}", compared.reason, report.reason);
+                Ok(compared) if compared.passes() => {
+                    let reason =
+                        Cause::ComparedInstead { pass: compared.reason, other: name.clone(), why: report.reason }
+                            .into();
                     compared_with = Some(name);
                     Report { reason, ..compared }
                 }
                 Ok(compared) if compared.verdict == Verdict::Different => Report {
-                    reason: format!("it differs from {name}, and the IR cannot say which is right: {}", report.reason),
-                    notes: vec![format!("{name} is `before`: {}", compared.reason)],
+                    reason: Cause::BodiesDiffer { other: name.clone(), why: report.reason }.into(),
+                    notes: vec![Note::BeforeIsBody(name, compared.reason)],
                     ..report
                 },
                 _ => report,
@@ -211,7 +199,7 @@ impl Test {
         });
         let mut report = report.unwrap_or_else(unknown);
         if matches!(case.code, Code::Compiled(..)) && !run.other_flags.is_empty() {
-            report.notes.push(format!("llc did not get {}", run.other_flags.join(" ")));
+            report.notes.push(Note::FlagsWithheld(run.other_flags.clone()));
         }
         let wave = if run.target.as_ref().is_ok_and(|it| it.wave() == Wave::W64 && it.with_wave(Wave::W32).is_ok()) {
             " wave64"
@@ -232,23 +220,24 @@ impl Test {
         &self,
         case: &Case,
         f: impl FnOnce(Assembly) -> Result<T, Diagnostic>,
-    ) -> Result<T, String> {
-        let (function, mut target) = (&self.ir.functions[case.function], self.runs[case.runs[0]].target.clone()?);
+    ) -> Result<T, Reason> {
+        let (function, mut target) =
+            (&self.ir.functions[case.function], self.runs[case.runs[0]].target.clone().map_err(no_code)?);
         if let Some(mcpu) = function.attribute("target-cpu") {
-            target = Target::new(mcpu, None).map(|own| own.with_wave(target.wave()).unwrap_or(own))?;
+            target = Target::new(mcpu, None).map(|own| own.with_wave(target.wave()).unwrap_or(own)).map_err(no_code)?;
         }
         for wave in [Wave::W32, Wave::W64]
             .into_iter()
             .filter(|wave| function.has_feature(&format!("+wavefrontsize{}", wave.lanes())))
         {
-            target = target.with_wave(wave)?;
+            target = target.with_wave(wave).map_err(no_code)?;
         }
         let result = match &case.code {
             Code::Missing { reason, .. } => return Err(reason.clone()),
             Code::Compiled(module, _)
                 if (module.target.name(), module.target.wave()) != (target.name(), target.wave()) =>
             {
-                return Err("the function's attributes name another target".into());
+                return Err(no_code("the function's attributes name another target"));
             }
             Code::Compiled(module, index) => f(Assembly { module, function: &module.functions[*index] }),
             Code::Checks(source) => parse_compiled(source, &TargetRequest::from(target)).and_then(|module| {
@@ -259,12 +248,36 @@ impl Test {
     }
 }
 
-fn unreadable(error: &Diagnostic) -> String {
-    format!(
-        "{}the assembly cannot be read: {}",
-        error.location().map_or(String::new(), |place| format!("{place}: ")),
-        error.message()
-    )
+impl Run {
+    /// Fails only if llc cannot be started. The inner error says why there is no code.
+    fn compile(&self, source: &Source, llc: &Path) -> Result<Result<Arc<asm::Module>, Reason>, Diagnostic> {
+        let target = match &self.target {
+            Ok(target) => *target,
+            Err(why) => return Ok(Err(no_code(why))),
+        };
+        let why = match llc::compile(llc, &self.flags, source.text(), LLC_TIME_LIMIT) {
+            Ok(text) => {
+                let code = Source::new(&format!("{} compiled for {}", source.name(), self.mcpu), &text);
+                return Ok(parse_compiled(&code, &target.into()).map(Arc::new).map_err(|error| unreadable(&error)));
+            }
+            Err(llc::Failure::Unavailable(error)) => {
+                return Err(Diagnostic::new(format!("cannot run {}: {error}", llc.display())));
+            }
+            Err(llc::Failure::Rejected(text)) => {
+                format!("llc failed: {:.200}", text.trim().lines().next().unwrap_or(""))
+            }
+            Err(llc::Failure::TimedOut) => format!("llc was still running after {} seconds", LLC_TIME_LIMIT.as_secs()),
+        };
+        Ok(Err(no_code(why)))
+    }
+}
+
+fn no_code(why: impl Into<String>) -> Reason {
+    Cause::NoCode(why.into()).into()
+}
+
+fn unreadable(error: &Diagnostic) -> Reason {
+    Reason { place: error.location().map(Into::into), cause: Cause::Unreadable(error.message().to_owned()).into() }
 }
 
 impl Code {
@@ -277,14 +290,15 @@ impl Code {
             }
             Code::Missing { fingerprint, .. } => Some(*fingerprint),
         };
-        hidden(self) == hidden(other) && self.lines().eq(other.lines())
+        let is_missing_otherwise = matches!((self, other), (Code::Missing { reason, .. }, Code::Missing { reason: theirs, .. }) if reason != theirs);
+        hidden(self) == hidden(other) && self.lines().eq(other.lines()) && !is_missing_otherwise
     }
 
-    /// Its lines without blanks around them, or the reason that there are none.
+    /// Its lines without blanks around them.
     fn lines(&self) -> impl Iterator<Item = &str> {
         let text = match self {
             Code::Checks(source) => source.text(),
-            Code::Missing { reason, .. } => reason,
+            Code::Missing { .. } => "",
             Code::Compiled(module, index) => match module.instructions_of(&module.functions[*index]) {
                 [] => "",
                 code => &module.source.text()[code[0].span.start..code[code.len() - 1].span.end],
@@ -308,17 +322,5 @@ impl Outcome {
         json["target"] = self.target.as_str().into();
         json["compared_with"] = self.compared_with.as_deref().unwrap_or("the IR").into();
         json
-    }
-
-    /// The reason without the places and counts in it, so that like ones can be counted.
-    pub fn general_reason(&self) -> String {
-        let is_place = |part: &str| part.rsplit(':').take(2).filter(|it| it.parse::<u32>().is_ok()).count() == 2;
-        let parts: Vec<&str> = self.report.reason.split(": ").filter(|part| !is_place(part)).collect();
-        let text = parts.join(": ");
-        let words: Vec<&str> = text.split(' ').collect();
-        let is_count = |at: usize| {
-            matches!(words.get(at + 1), Some(&("inputs" | "instructions"))) && words[at].parse::<u64>().is_ok()
-        };
-        (0..words.len()).map(|at| if is_count(at) { "many" } else { words[at] }).collect::<Vec<_>>().join(" ")
     }
 }

@@ -43,8 +43,8 @@ impl Checker for RewriteChecker {
             Some(report) => match report.verdict {
                 Verdict::Proved => Check::Proved,
                 Verdict::Tested if !self.requires_proof => Check::Tested,
-                Verdict::Tested | Verdict::Unknown => return Check::Unknown(report.reason),
-                Verdict::Different => return Check::Different(report.reason),
+                Verdict::Tested | Verdict::Unknown => return Check::Unknown(report.reason.to_string()),
+                Verdict::Different => return Check::Different(report.reason.to_string()),
             },
         };
         let mut passed = passed();

@@ -5,16 +5,16 @@ use std::sync::Arc;
 
 use waveproof_checker::assume::Assumption;
 use waveproof_checker::contract::{Contract, ModeRule, Precondition, Results};
-use waveproof_checker::{Options, Report, Subject, check};
+use waveproof_checker::{Options, Report, SourcePlace, Subject, check};
 use waveproof_sim::asm::{Instruction, Module, Segment};
-use waveproof_sim::expr::{Assumed, Expr};
+use waveproof_sim::expr::{Assumed, Expr, Registers};
 use waveproof_sim::lift;
-use waveproof_sim::reg::{Reg, RegRange};
+use waveproof_sim::reg::{Reg, RegRange, Temp};
 use waveproof_sim::target::{Target, Wave};
 use waveproof_sim::uop::{Builder, Format, Id, Int, KnownBits, Op, Program, RegSet};
 
-/// Where the first side leaves whether its [goal](Claim::goal) is met, and the second side 1. No rule names it.
-const GOAL: Reg = Reg::V(255);
+/// Where the first side leaves whether its [goal](Claim::goal) is met, and the second side 1.
+const GOAL: Reg = Temp::Goal.vector(0);
 
 #[derive(Clone, Debug)]
 pub(super) struct Claim {
@@ -43,8 +43,15 @@ pub(super) struct Fingerprint {
 
 impl Claim {
     pub fn new(target: Target, sides: [Vec<Instruction>; 2]) -> Claim {
-        let (definitions, observed, known, assumptions) = Default::default();
-        Claim { target, sides, definitions, observed, goal: None, known, assumptions }
+        Claim {
+            target,
+            sides,
+            definitions: Default::default(),
+            observed: Default::default(),
+            goal: None,
+            known: Default::default(),
+            assumptions: Default::default(),
+        }
     }
 
     /// That an expression is true for every input.
@@ -94,6 +101,22 @@ impl Claim {
         }
     }
 
+    /// Each register at the start, with the definitions put in.
+    fn start<'b>(&'b self, builder: &'b Builder) -> impl Fn(Reg) -> Int<'b> {
+        // With the assumed bits in place, folding can often make the two sides one before the solver starts.
+        let assumed = Assumed::from(self.assumptions.iter().map(Assumption::expr), self.target.wave()).bits;
+        move |reg| {
+            let input = |reg: Reg| match self.known.get(&reg).or(assumed.get(&reg)).filter(|_| reg.numbered().is_some())
+            {
+                Some(known) => builder.read(reg) & u64::from(known.max()) | u64::from(known.ones),
+                None => builder.read(reg),
+            };
+            let defined =
+                self.definitions.iter().find_map(|(range, expr)| Some((range.regs().position(|it| it == reg)?, expr)));
+            defined.map_or_else(|| input(reg), |(word, expr)| expr.value(builder, &input).word(word))
+        }
+    }
+
     fn subjects(&self) -> [Side<'_>; 2] {
         [0, 1].map(|side| Side {
             claim: self,
@@ -118,23 +141,41 @@ struct Side<'c> {
     side: usize,
 }
 
+impl Side<'_> {
+    /// What is compared of the registers that it has `written`.
+    fn results<'b>(
+        &self,
+        builder: &'b Builder,
+        written: impl Iterator<Item = Reg>,
+        start: Registers<'_, 'b>,
+        end: Registers<'_, 'b>,
+    ) -> Vec<(Reg, Id)> {
+        let Claim { target, goal, observed, .. } = self.claim;
+        let exec = RegRange::exec(target.wave()).regs().map(|half| end(half).id());
+        let active = Int::from_words(builder, exec).lane_bit();
+        match goal {
+            Some((goal, in_active_lanes)) if self.side == 0 => {
+                let holds = goal.value(builder, end).ne(0);
+                vec![(GOAL, (if *in_active_lanes { holds | !active } else { holds }).int().id())]
+            }
+            Some(_) => vec![(GOAL, builder.word(1).id())],
+            None => {
+                let shown = |reg| if observed.contains(&reg) { end(reg) } else { active.select(start(reg), end(reg)) };
+                written
+                    .filter(|reg| reg.is_vector() || observed.contains(reg))
+                    .map(|reg| (reg, shown(reg).id()))
+                    .collect()
+            }
+        }
+    }
+}
+
 impl Subject for Side<'_> {
     /// Lifts the instructions, and copies their micro-ops with the definitions put in and the dead results cleared.
     fn lift(&self, options: &lift::Options) -> Program {
         let mut program = lift::lift(&self.module, &self.module.functions[0], options);
-        let (claim, wave, block) = (self.claim, program.wave, &mut program.blocks[0]);
-        let builder = Builder::new(options.folding);
-        // With the assumed bits in place, folding can often make the two sides one before the solver starts.
-        let assumed = Assumed::from(claim.assumptions.iter().map(Assumption::expr), wave).bits;
-        let input = |reg: Reg| match claim.known.get(&reg).or(assumed.get(&reg)).filter(|_| reg.numbered().is_some()) {
-            Some(known) => builder.read(reg) & u64::from(known.max()) | u64::from(known.ones),
-            None => builder.read(reg),
-        };
-        let start = |reg: Reg| {
-            let defined =
-                claim.definitions.iter().find_map(|(range, expr)| Some((range.regs().position(|it| it == reg)?, expr)));
-            defined.map_or_else(|| input(reg), |(word, expr)| expr.value(&builder, &input).word(word))
-        };
+        let (builder, block) = (Builder::new(options.folding), &mut program.blocks[0]);
+        let start = self.claim.start(&builder);
         let copies = builder.splice(&block.graph, |node, _| match node.op {
             Op::Read(reg) => Some(start(reg).id()),
             _ => None,
@@ -143,23 +184,7 @@ impl Subject for Side<'_> {
             let write = block.writes.iter().find(|&&(written, _)| written == reg);
             write.map_or_else(|| start(reg), |&(_, id)| Int::new(&builder, copies[id]))
         };
-        let exec = RegRange::exec(wave).regs().map(|half| end(half).id());
-        let active = Int::from_words(&builder, exec).lane_bit();
-
-        let writes: Vec<(Reg, Id)> = match &claim.goal {
-            Some((goal, in_active_lanes)) if self.side == 0 => {
-                let holds = goal.value(&builder, &end).ne(0);
-                vec![(GOAL, (if *in_active_lanes { holds | !active } else { holds }).int().id())]
-            }
-            Some(_) => vec![(GOAL, builder.word(1).id())],
-            None => {
-                let written = block.writes.iter().map(|&(reg, _)| reg);
-                let compared = written.filter(|reg| reg.is_vector() || claim.observed.contains(reg));
-                let shown =
-                    |reg| if claim.observed.contains(&reg) { end(reg) } else { active.select(start(reg), end(reg)) };
-                compared.map(|reg| (reg, shown(reg).id())).collect()
-            }
-        };
+        let writes = self.results(&builder, block.writes.iter().map(|&(reg, _)| reg), &start, &end);
         (block.writes, block.graph) = (writes, builder.take());
         program
     }
@@ -172,10 +197,8 @@ impl Subject for Side<'_> {
         Arc::default()
     }
 
-    fn location(&self, instruction: usize) -> String {
-        self.module
-            .instructions
-            .get(instruction)
-            .map_or("the end".into(), |it| format!("`{}`", it.display(self.claim.target)))
+    fn location(&self, instruction: usize) -> SourcePlace {
+        let text = self.module.instructions.get(instruction).map(|it| format!("`{}`", it.display(self.claim.target)));
+        SourcePlace::Named(text.unwrap_or_else(|| "the end".into()))
     }
 }

@@ -50,7 +50,7 @@ const OF_MASK: [&str; 3] = ["(X & exec & -exec) != 0", "(X & exec) == exec", "(X
 
 /// A condition under which a rule is proved, for an `if` line. `None` if it needs none, or none is found.
 pub fn infer(rule: &Arc<Rule>, targets: &[Target], options: &Options) -> Option<String> {
-    let options = &Options { trials: options.trials.or(Some(TRIALS)), ..*options };
+    let options = &Options { trials: options.trials.or(Some(TRIALS)), ..options.clone() };
     let mut failing = instances(rule, targets)?.distinct;
     failing.retain(|instance| instance.claim.check(options).is_some_and(|report| report.verdict != Verdict::Proved));
     let variant = failing.first()?.variant.clone();

@@ -3,6 +3,7 @@
 use std::sync::Arc;
 
 use rayon::prelude::*;
+use waveproof_checker::report::{Assumed, Cause, Note, Observable};
 use waveproof_checker::{Options, Report, Verdict};
 use waveproof_optimizer::rules::{Class, Rule, RuleKind, RuleSet, Variable, Variant};
 use waveproof_optimizer::{Value, instantiate};
@@ -39,14 +40,13 @@ pub fn prove(
         let Some(mut report) = report? else { continue };
         let mut shapes = all.iter().filter(|shape| shape.rule.is_used_by(&rule) && shape.rule.name != rule.name);
         if let Some(shape) = shapes.find(|shape| shape.report.verdict > report.verdict) {
-            let reason =
-                format!("it relies on the shape `{}`, whose verdict is {}", shape.rule.name, shape.report.verdict);
+            let reason = Cause::ReliesOnShape(shape.rule.name.clone(), shape.report.verdict);
             report = Report::new(shape.report.verdict.min(Verdict::Unknown), reason);
         }
         report.name = rule.name.clone();
         match all.iter_mut().find(|earlier| earlier.rule.is_case_beside(&rule)) {
             Some(shape) if report.verdict > shape.report.verdict => *shape = RuleReport { rule, report },
-            Some(shape) if shape.report.verdict == Verdict::Proved => shape.report.reason = "each case holds".into(),
+            Some(shape) if shape.report.verdict == Verdict::Proved => shape.report.reason = Cause::ShapeHolds.into(),
             Some(_) => {}
             None => all.push(RuleReport { rule, report }),
         }
@@ -58,8 +58,7 @@ pub fn prove(
 fn prove_one(rule: &Arc<Rule>, targets: &[Target], options: &Options) -> Result<Option<Report>, Diagnostic> {
     let never = |why: &str| rule.error(format!("`{}` can never apply: {why}", rule.name));
     let Some(all) = instances(rule, targets) else {
-        let reason = "its registers can coincide in too many ways; keep some apart with `distinct`";
-        return Ok(Some(Report::new(Verdict::Unknown, reason)));
+        return Ok(Some(Report::unknown(Cause::TooManyOverlaps)));
     };
     if all.variants.is_empty() {
         return Ok(None);
@@ -81,42 +80,37 @@ fn prove_one(rule: &Arc<Rule>, targets: &[Target], options: &Options) -> Result<
         return Err(never("its conditions contradict each other"));
     }
     let reached = all.variants.chunk_by(|a, b| a.target == b.target).count();
-    let proved =
-        || Report::new(Verdict::Proved, format!("{settled} distinct forms on {reached} targets and wave sizes"));
+    let proved = || Report::new(Verdict::Proved, Cause::RuleHolds { forms: settled, targets: reached });
     Ok(Some(Report { trials, ..worst.unwrap_or_else(proved) }))
 }
 
 /// Says which instance a report is of, and what its registers stand for.
 fn in_terms_of_rule(mut report: Report, instance: &Instance) -> Report {
     let location = instance.variant.rule.source.location(instance.variant.rule.span.start);
-    let corners =
-        report.notes.iter().filter_map(|note| note.split_once("; with --").map(|(corner, _)| corner.to_owned()));
-    report.notes = corners.collect();
-    (report.observed, report.assumed) =
-        (Vec::new(), instance.claim.assumptions.iter().map(|it| it.text().to_owned()).collect());
+    // A rule has no flags to leave a corner out with.
+    let corner = |note: &Note| if let Note::OutsideCorner { corner, .. } = *note { Some(corner) } else { None };
+    report.notes = report.notes.iter().filter_map(corner).map(Note::OnlyInCorner).collect();
+    report.observed.clear();
+    report.assumed = instance.claim.assumptions.iter().cloned().map(Assumed::Condition).collect();
     if let Some(found) = &mut report.counterexample {
         for difference in &mut found.differences {
-            let is_it = |regs: RegRange| regs.regs().any(|reg| reg.to_string() == difference.what);
-            match instance.legend().find(|&(_, regs, _)| is_it(regs)) {
-                _ if instance.claim.goal.is_some() => difference.what = "what the shape means".into(),
-                Some((name, ..)) => difference.what = format!("{name} ({})", difference.what),
-                None => {}
+            if instance.claim.goal.is_some() {
+                difference.what = Observable::ShapeMeaning;
+            } else if let Observable::Register(reg) = difference.what
+                && let Some((name, ..)) = instance.legend().find(|(_, regs, _)| regs.contains(reg))
+            {
+                difference.what = Observable::RuleVariable { name: name.to_string(), reg };
             }
         }
-        let names = instance.legend().map(|(name, regs, class)| match class {
-            Class::Constant => format!("{name} is {:#x} ({regs})", value_of(&found.state, regs)),
-            _ => format!("{name} is {regs}"),
+        let legend = instance.legend().map(|(name, regs, class)| match class {
+            Class::Constant => (name.to_string(), format!("{:#x} ({regs})", value_of(&found.state, regs))),
+            _ => (name.to_string(), regs.to_string()),
         });
-        report.notes.push(names.collect::<Vec<_>>().join(", "));
-        report.reason = if instance.claim.goal.is_some() {
-            "a case does not imply what its shape means".into()
-        } else {
-            found.summary()
-        };
-        let remedy = |names: [String; 2]| format!("`distinct {}` keeps the rule from applying there", names.join(", "));
-        report.notes.extend(instance.shared().next().map(|overlap| remedy(overlap.names)));
+        report.notes.push(Note::Legend(legend.collect()));
+        report.reason = if instance.claim.goal.is_some() { Cause::CaseBreaksShape.into() } else { found.summary() };
+        report.notes.extend(instance.shared().next().map(|overlap| Note::NeedsDistinct(overlap.names)));
     }
-    Report { reason: format!("{location}: {}: {}", instance.describe(), report.reason), ..report }
+    Report { reason: Cause::InInstance(instance.describe(), report.reason).at(location), ..report }
 }
 
 fn value_of(state: &State, regs: RegRange) -> u64 {

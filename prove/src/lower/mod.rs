@@ -20,24 +20,11 @@ use waveproof_reg::Reg;
 use waveproof_uop::{Bit, Id, Int, MAX_ARGS, Node, Op};
 
 use crate::budget::{Budget, GaveUp};
-use crate::claim::Claim;
+use crate::claim::{Claim, Detail};
 use crate::terms::{Formula, Symbol, Terms, deeper};
 
 /// With more unknown lanes than this, it is cheaper to take every lane.
 const MAX_UNKNOWN_LANES: usize = 20;
-
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
-pub enum Detail {
-    OneLane,
-    /// Also a lane for each test of a whole mask, in which the test comes true if it does at all.
-    Witnesses,
-    /// Exact, but for atomics and constant data.
-    EveryLane,
-}
-
-impl Detail {
-    pub const ALL: [Detail; 3] = [Detail::OneLane, Detail::Witnesses, Detail::EveryLane];
-}
 
 pub struct Question {
     pub failures: Vec<(Id, String)>,
@@ -65,8 +52,20 @@ pub struct Lowering<'a, 't> {
 
 impl<'a, 't> Lowering<'a, 't> {
     pub fn new(claim: &'a Claim<'a, 'a>, terms: Terms<'t>, detail: Detail, budget: &'a Budget) -> Self {
-        let (labels, better, formula, lanes, lowered, masks, addresses, memory) = Default::default();
-        Lowering { claim, budget, detail, terms, labels, better, formula, lanes, lowered, masks, addresses, memory }
+        Lowering {
+            claim,
+            budget,
+            detail,
+            terms,
+            labels: Default::default(),
+            better: Default::default(),
+            formula: Default::default(),
+            lanes: Default::default(),
+            lowered: Default::default(),
+            masks: Default::default(),
+            addresses: Default::default(),
+            memory: Default::default(),
+        }
     }
 
     /// With `active`, the formula covers only the inputs on which the failing lane starts out so, or none.

@@ -10,14 +10,9 @@
 //! only those that are there take its effects and results.
 
 mod access;
-mod chain;
 mod code;
-mod kernels;
-mod link;
 mod machine;
-mod plan;
 mod row;
-mod schedule;
 mod simd;
 
 pub use access::{Access, Memory, MemoryError, NoMemory, Update};

@@ -6,8 +6,9 @@ use waveproof_reg::Reg;
 use waveproof_uop::{BlockId, Ending, Op, Terminator};
 
 use super::code::{BlockCode, Code, Home, Operation, PlanStep, Slot, Steps};
-use super::kernels::Kernel;
-use super::{Access, Column, Memory, MemoryError, NoMemory, Row, Simd, Update, WAVES, Words, chain, kernels, set_bits};
+use super::{Access, Column, Memory, MemoryError, NoMemory, Row, Simd, Update, WAVES, Words, set_bits};
+use crate::code::kernels::Kernel;
+use crate::code::{chain, kernels};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Status {

@@ -15,6 +15,8 @@ pub enum Temp {
     Nondeterminism,
     /// The bits of a result that a specification leaves free.
     UndefBits,
+    /// The same for a shadow.
+    UndefShadowBits,
     /// An input that picks an address to watch.
     AddressProbe,
     /// An input that stands for a register beyond the end of its file.

@@ -7,8 +7,6 @@ use super::{Action, Bytes, Fence, Footprint, Location};
 use crate::asm::{IMAGE, Segment};
 use crate::engine::{Access, MemoryError, set_bits};
 use crate::layout::{self, PAGE_BYTES};
-use crate::reg::{Dispatch, Reg};
-use crate::state::State;
 use crate::uop::{Event, SET_UP, Space};
 
 /// The most stores that a wave may make. An event, or a store to a new part of memory, counts as several.
@@ -62,8 +60,9 @@ pub struct WaveMemory {
     pub capacity: Option<usize>,
     /// Keeps spills and reloads in the footprint even with a `capacity`, which is several times slower.
     pub logs_spills: bool,
+    /// The first addresses of the global pages that it is a fault to touch.
+    pub unmapped: BTreeSet<u64>,
     given: Bytes,
-    unmapped: BTreeSet<u64>,
     preset: Bytes,
     pub(super) written: Bytes,
     /// A bit for each [`Space`] that `written` has anything in, and one for each in which a byte was written twice.
@@ -84,12 +83,6 @@ impl WaveMemory {
         let mut memory = WaveMemory { given, image, ..WaveMemory::default() };
         memory.reset();
         memory
-    }
-
-    /// The memory that a state gives a wave.
-    pub fn of(state: &State, image: Arc<[Segment]>) -> WaveMemory {
-        let kernarg = Some(Dispatch::KERNARG.map(|word| state.get(Reg::Dispatch(word), 0)));
-        WaveMemory { kernarg, unmapped: state.unmapped.clone(), ..WaveMemory::new(state.memory.clone(), image) }
     }
 
     /// Takes effect at the next [`WaveMemory::reset`].

@@ -4,15 +4,16 @@ mod json;
 mod names;
 
 use std::collections::{BTreeMap, BTreeSet};
+use std::sync::Arc;
 
 pub use json::events_to_json;
 pub use names::{Named, parse_assignment, parse_number, parse_range, parse_registers};
 
-use crate::asm::Placement;
+use crate::asm::{Placement, Segment};
 use crate::engine::Machine;
 use crate::hazard::Witness;
 use crate::layout;
-use crate::memory::Bytes;
+use crate::memory::{Bytes, WaveMemory};
 use crate::reg::{Dispatch, Reg};
 use crate::target::Wave;
 
@@ -95,6 +96,14 @@ impl State {
     pub fn set_exec(&mut self, mask: u64) {
         let words = [(Reg::ExecLo, mask as u32), (Reg::ExecHi, (mask >> 32) as u32)];
         words.into_iter().take(self.wave.mask_words()).for_each(|(reg, word)| self.set(reg, word));
+    }
+
+    /// The memory that it gives a wave.
+    pub fn wave_memory(&self, image: Arc<[Segment]>) -> WaveMemory {
+        let mut memory = WaveMemory::new(self.memory.clone(), image);
+        memory.kernarg = Some(Dispatch::KERNARG.map(|word| self.get(Reg::Dispatch(word), 0)));
+        memory.unmapped.clone_from(&self.unmapped);
+        memory
     }
 
     /// Gives one of a machine's waves its inputs.

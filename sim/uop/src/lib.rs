@@ -15,32 +15,27 @@
 //! ```
 
 mod approximate;
-mod bit;
+mod builder;
 mod dominators;
 mod eval;
-mod float;
-mod fold;
 mod format;
 mod graph;
 mod ieee;
-mod int;
 mod known;
 mod liveness;
 mod op;
 mod program;
 mod slice;
-mod splice;
+mod ty;
 
-pub use bit::Bit;
+pub use builder::{Bit, Builder, Copies, Float, Int, IntoInt, Mode};
 pub use dominators::Dominators;
 pub use eval::eval;
-pub use float::{Float, Mode};
 pub use format::{Format, Rounding};
-pub use graph::{Builder, DECLARED, Folding, Graph, Id, Node, SET_UP};
-pub use int::{Int, IntoInt};
+pub use graph::{DECLARED, Folding, Graph, Id, Node, SET_UP};
 pub use known::KnownBits;
-pub use liveness::{Liveness, RegSet};
-pub use op::{Action, AtomicOp, Bound, Event, FloatOp, Function, MAX_ARGS, Op, Space, Type};
-pub use program::{Block, BlockId, Ending, Halt, HaltKind, Program, Terminator};
+pub use liveness::Liveness;
+pub use op::{Action, AtomicOp, Bound, Event, FloatOp, Function, MAX_ARGS, Op, Space};
+pub use program::{Block, BlockId, Ending, Halt, HaltKind, Program, RegSet, Terminator};
 pub use slice::Slice;
-pub use splice::Copies;
+pub use ty::Type;

@@ -2,11 +2,7 @@
 
 use std::collections::BTreeSet;
 
-use waveproof_reg::Reg;
-
-use super::{Block, BlockId, Op, Program, Terminator};
-
-pub type RegSet = BTreeSet<Reg>;
+use super::{Block, BlockId, Op, Program, RegSet, Terminator};
 
 #[derive(Clone, Debug)]
 pub struct Liveness {

@@ -1,22 +1,12 @@
-//! The micro-ops, and the types of their operands.
+//! The micro-ops.
 
 use std::fmt;
 
 use waveproof_reg::Reg;
 
-use super::{Format, Rounding};
+use super::{Format, Rounding, Type};
 
 pub const MAX_ARGS: usize = 5;
-
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
-pub enum Type {
-    Bit,
-    Word,
-    /// Two words as one operand of an f64 operation or a 64-bit atomic.
-    Double,
-    /// What an effect yields.
-    Nothing,
-}
 
 /// [`eval`](super::eval) defines each operation that stays within a lane.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]

@@ -1,10 +1,13 @@
 //! Blocks of micro-ops, joined by scalar control flow.
 
+use std::collections::BTreeSet;
 use std::ops::{Range, RangeInclusive};
 
 use waveproof_reg::{Reg, Wave};
 
-use super::{Graph, Id, Op, RegSet};
+use super::{Graph, Id, Op};
+
+pub type RegSet = BTreeSet<Reg>;
 
 /// An index into [`Program::blocks`].
 pub type BlockId = usize;

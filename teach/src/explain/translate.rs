@@ -24,8 +24,14 @@ pub struct Translator<'g> {
 
 impl<'g> Translator<'g> {
     pub fn new(graph: &'g Graph, idioms: Idioms, wave: Wave) -> Self {
-        let (words, pairs) = Default::default();
-        let mut translator = Translator { graph, terms: Terms::default(), wave, idioms, words, pairs };
+        let mut translator = Translator {
+            graph,
+            terms: Terms::default(),
+            wave,
+            idioms,
+            words: Default::default(),
+            pairs: Default::default(),
+        };
         // In this order, no translation recurses far.
         graph.nodes().filter(|(_, node)| node.ty != Type::Nothing).for_each(|(id, _)| _ = translator.term(id));
         translator

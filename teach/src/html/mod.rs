@@ -41,7 +41,7 @@ pub fn verdict_page(recording: &Recording, verdict: Verdict, headline: &str, loo
 pub fn comparison_page(comparison: &Comparison, look: Look) -> String {
     let partings = comparison.partings.iter().map(|parting| {
         let difference = &parting.difference;
-        json!({ "place": difference.place(), "lane": difference.lane, "values": difference.values, "steps": parting.steps })
+        json!({ "place": difference.place(), "lane": difference.lane, "values": difference.values.each_ref().map(ToString::to_string), "steps": parting.steps })
     });
     // A digit for each row: 1 if BEFORE steps, plus 2 if AFTER does.
     let digit = |[before, after]: &[Option<usize>; 2]| {

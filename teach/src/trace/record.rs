@@ -58,7 +58,7 @@ impl Run<'_> {
             program: &lift(module, self.function, &options),
             compiled: FxHashMap::default(),
             routes: FxHashMap::default(),
-            memory: [WaveMemory::of(&state, module.data.as_slice().into())],
+            memory: [state.wave_memory(module.data.as_slice().into())],
             trace: Trace {
                 start: registers.clone(),
                 steps: Vec::new(),

@@ -8,7 +8,7 @@ use waveproof_sim::lift;
 use waveproof_sim::reg::Reg;
 use waveproof_sim::target::Generation;
 
-use crate::Assembly;
+use crate::{Assembly, Subject};
 
 /// The sum has to be finished within so many instructions.
 const WINDOW: usize = 12;
@@ -61,4 +61,10 @@ fn is_completed(Assembly { module, function }: Assembly, read: usize) -> bool {
         }
     }
     false
+}
+
+/// Whether a side takes the address of its own code or data.
+pub fn reads_image(subject: &dyn Subject) -> bool {
+    let in_ir = subject.as_ir().is_some_and(|it| !it.objects.image.is_empty() || !it.objects.variables.is_empty());
+    in_ir || subject.as_assembly().is_some_and(takes_addresses)
 }

@@ -9,8 +9,9 @@ use waveproof_sim::uop::{BlockId, RegSet};
 
 use crate::havoc::havoc_loops;
 use crate::proof::{self, Reach};
+use crate::report::{Cause, Note, Reason};
 use crate::testing::{self, DEFAULT_WORK, TrialStats};
-use crate::{Assembly, Options, Pair, SIDES};
+use crate::{Assembly, Options, Pair};
 
 /// A stretch of a side's instructions that no trial ran.
 struct Gap {
@@ -24,8 +25,8 @@ struct Gap {
 #[derive(Default)]
 pub struct Coverage {
     /// Why the trials have not earned a pass, if they have not.
-    pub obstacle: Option<String>,
-    pub notes: Vec<String>,
+    pub obstacle: Option<Reason>,
+    pub notes: Vec<Note>,
 }
 
 /// Asks the solver for an input that runs each block which no trial has, and adds trials around those to the stats.
@@ -46,17 +47,13 @@ pub fn complete(pair: &Pair, stats: &mut TrialStats, options: &Options) -> Cover
     };
     let open = without_dead(pair, gaps.iter().zip(&answers).filter(is_open).map(|(gap, _)| gap).collect(), work);
     let place = |gap: &&Gap| pair.subjects[gap.side].location(gap.instructions.start);
-    let notes = SIDES.into_iter().enumerate().filter_map(|(side, name)| {
-        let places: Vec<String> = open.iter().filter(|gap| gap.side == side).map(place).collect();
-        (!places.is_empty()).then(|| format!("no trial reached these blocks of {name}: {}", places.join(", ")))
+    let notes = (0..2).filter_map(|side| {
+        let places: Vec<_> = open.iter().filter(|gap| gap.side == side).map(place).collect();
+        (!places.is_empty()).then_some(Note::BlocksNotRun { side, places })
     });
     let altered = LazyCell::new(|| altered_registers(pair));
-    let obstacle = open.iter().find(|gap| !is_unchanged(pair, gap) || reads_any(pair, gap, &altered)).map(|gap| {
-        format!(
-            "{}: no trial ran this block to a result that could show a difference; --assume can lead there",
-            place(gap)
-        )
-    });
+    let changed = open.iter().find(|gap| !is_unchanged(pair, gap) || reads_any(pair, gap, &altered));
+    let obstacle = changed.map(|gap| Cause::BlockNotRun.at(place(gap)));
     Coverage { obstacle, notes: notes.collect() }
 }
 

@@ -9,11 +9,14 @@ use waveproof_sim::uop::Folding;
 
 use crate::check::{check_code, check_runs};
 use crate::contract::{Contract, Request, Results};
+use crate::functions::check_each;
+use crate::inference::signature;
 use crate::memory_model::weakening;
 use crate::placements::{self, Side};
 use crate::refine::{IrFunction, Origin};
+use crate::report::{Assumed, Cause, Note};
 use crate::testing::Replay;
-use crate::{Assembly, Options, Pair, Report, SIDES, Verdict, linkage, order, signature};
+use crate::{Assembly, Options, Pair, Report, Verdict, linkage, order};
 
 /// Checks each function of the first module against its namesake in the second, or only the one named.
 pub fn check_modules(
@@ -45,19 +48,14 @@ pub fn check_modules(
                 }
                 note_borrowed_descriptor(sides, report)
             }
-            [before, _] => Report::new(
-                Verdict::Unknown,
-                format!("it is only in {}", modules[usize::from(before.is_none())].source.name()),
-            ),
+            [before, _] => {
+                Report::unknown(Cause::OnlyIn(modules[usize::from(before.is_none())].source.name().to_owned()))
+            }
         };
         Ok(Report { name: name.to_owned(), ..report })
     };
     let pairs = pair_functions(modules, only)?;
-    let mut reports = match &pairs[..] {
-        // Starting threads would take longer than a small check.
-        [functions] => vec![check_one(functions)?],
-        pairs => pairs.par_iter().map(check_one).collect::<Vec<_>>().into_iter().collect::<Result<_, _>>()?,
-    };
+    let mut reports = check_each(&pairs, options, check_one)?;
     // A snippet is no file.
     if pairs.iter().flatten().flatten().all(|function| function.name.is_some())
         || modules.iter().all(|it| !it.data.is_empty())
@@ -82,9 +80,7 @@ fn check_values(
     let report = check_runs([&sides[0], &sides[1]], contract, options, None)?;
     match &request.ir {
         Some(ir) if report.verdict == Verdict::Different => consult_ir(ir, sides, contract, request, options, report),
-        Some(ir) if report.verdict < Verdict::Unknown => {
-            Ok(check_nans(ir, sides, contract, request, options)?.unwrap_or(report))
-        }
+        Some(ir) if report.passes() => Ok(check_nans(ir, sides, contract, request, options)?.unwrap_or(report)),
         _ => Ok(report),
     }
 }
@@ -95,14 +91,9 @@ fn note_borrowed_descriptor(sides: [Assembly; 2], mut report: Report) -> Report 
     let Some(side) = sides.iter().position(has_borrowed) else { return report };
     // Code that was cut out of a file is meant for that file's descriptor, but a listing may be of another build.
     if report.verdict == Verdict::Different && sides[side].module.lacks_data {
-        let reason = format!(
-            "{}, but {} lacks the kernel's descriptor, which may not be the same",
-            report.reason,
-            sides[side].module.source.name()
-        );
-        return Report::new(Verdict::Unknown, reason);
+        return Report::unknown(Cause::MissingDescriptor(report.reason, sides[side].module.source.name().to_owned()));
     }
-    report.assumed.push(format!("{} has the descriptor of {}", SIDES[side], SIDES[1 - side]));
+    report.assumed.push(Assumed::BorrowedDescriptor(side));
     report
 }
 
@@ -123,7 +114,7 @@ fn consult_ir(
     original.keeps_scratch_descriptor = contract.keeps_scratch_descriptor;
     let results = original.check_both(sides, request, options)?;
     if let Some(beyond) = results.iter().find(|it| it.is_unsupported) {
-        report.notes.push(format!("the IR may leave this undefined, but {}", beyond.report.reason));
+        report.notes.push(Note::IrUnsupported(beyond.report.reason.clone()));
         return Ok(report);
     }
     let side = usize::from(results[1].report.verdict >= results[0].report.verdict);
@@ -142,23 +133,14 @@ fn consult_ir(
                     ..report
                 };
             }
-            report.notes.push(format!("{} does what the IR does not allow", SIDES[side]));
+            report.notes.push(Note::BreaksIr(side));
             report
         }
-        (Verdict::Unknown, _) => Report::new(Verdict::Unknown, format!("the sides differ, but {}", worse.reason)),
+        (Verdict::Unknown, _) => Report::unknown(Cause::DoubtfulDifference(worse.reason)),
         _ if let Some(loss) = function.body.as_ref().ok().and_then(|body| weakening::lost(body, sides, true)) => {
-            Report {
-                notes: vec![loss],
-                ..Report::new(
-                    Verdict::Unknown,
-                    "the values are as the IR allows, but AFTER orders memory less than BEFORE",
-                )
-            }
+            Report { notes: vec![Note::Also(loss)], ..Report::unknown(Cause::OrdersLess) }
         }
-        _ => Report {
-            reason: format!("the sides differ only where the IR allows it; against the IR, {}", worse.reason),
-            ..worse
-        },
+        _ => Report { reason: Cause::AllowedByIr(worse.reason).into(), ..worse },
     })
 }
 
@@ -180,17 +162,19 @@ fn consult_ir_on_order(
     }
     let mut original = IrFunction::new(ir, function, &origin);
     original.keeps_scratch_descriptor = contract.keeps_scratch_descriptor;
-    let options =
-        if report.lacks_order { *options } else { Options { proof: None, trials: Some(order::TRIALS), ..*options } };
+    let options = if report.lacks_order {
+        options.clone()
+    } else {
+        Options { proof: None, trials: Some(order::TRIALS), ..options.clone() }
+    };
     let after = original.check(sides[1], request, &options)?.report;
     if after.lacks_order && after.verdict > report.verdict {
         if !original.check(sides[0], request, &options)?.report.lacks_order {
             return Ok(after);
         }
-        report.notes.push(format!("both sides order memory less than the IR asks, as in {}", after.reason));
-    } else if report.lacks_order && after.verdict < Verdict::Unknown && weakening::lost(body, sides, true).is_none() {
-        let reason =
-            format!("AFTER orders memory less than BEFORE, but as the IR asks; against the IR, {}", after.reason);
+        report.notes.push(Note::BothUnordered(after.reason));
+    } else if report.lacks_order && after.passes() && weakening::lost(body, sides, true).is_none() {
+        let reason = Cause::OrderedAsIrAsks(after.reason).into();
         return Ok(Report { reason, ..after });
     }
     Ok(report)

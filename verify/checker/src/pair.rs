@@ -9,8 +9,10 @@ use waveproof_sim::reg::{Dispatch, Reg};
 use waveproof_sim::uop::{Bound, DECLARED, FloatOp, Folding, Halt, HaltKind, Op, Program, RegSet, Space, Type};
 
 use crate::contract::{Contract, FRAME_BYTES, Kind, ModeRule, Observed, Precondition, Preconditions};
-use crate::memory_model::MemoryModel;
-use crate::{Subject, descriptor, exits};
+use crate::environment::environment;
+use crate::memory_model::{MemoryModel, Sides};
+use crate::report::{Cause, Reason};
+use crate::{Subject, exits};
 
 /// All that tests and proofs know of a check.
 #[derive(Clone)]
@@ -23,8 +25,8 @@ pub struct Pair<'a> {
     /// The contract's, and those that follow from what BEFORE does.
     pub preconditions: Preconditions,
     pub(crate) memory: Arc<MemoryModel>,
-    /// What [`descriptor::findings`] has found.
-    pub(crate) findings: OnceLock<Vec<descriptor::Finding>>,
+    /// What AFTER's descriptor puts in the way of a pass, once that has been asked.
+    pub(crate) obstacle: OnceLock<Option<Reason>>,
 }
 
 impl<'a> Pair<'a> {
@@ -38,7 +40,7 @@ impl<'a> Pair<'a> {
             let fixed = given.chain(contract.preconditions.constants()).chain(mode).collect();
             let aligned_scalar_bases = side == 0 && contract.kind != Kind::Snippet;
             let frame_bytes = (contract.kind == Kind::Function).then_some(FRAME_BYTES as u32);
-            let environment = lift::Environment { frame_bytes, ..descriptor::environment(subjects, side) };
+            let environment = lift::Environment { frame_bytes, ..environment(subjects, side) };
             subjects[side].lift(&lift::Options {
                 folding,
                 fixed,
@@ -68,7 +70,7 @@ impl<'a> Pair<'a> {
             observed,
             preconditions,
             memory: Arc::new(memory),
-            findings: OnceLock::new(),
+            obstacle: OnceLock::new(),
         }
     }
 
@@ -78,8 +80,13 @@ impl<'a> Pair<'a> {
     }
 
     /// A halt's reason, with its place.
-    pub fn describe(&self, side: usize, halt: &Halt) -> String {
-        format!("{}: {}", self.subjects[side].location(halt.instruction), halt.reason)
+    pub fn describe(&self, side: usize, halt: &Halt) -> Reason {
+        let cause = if halt.kind == HaltKind::Undefined { Cause::Undefined } else { Cause::Unmodelled };
+        cause(halt.reason.clone()).at(self.subjects[side].location(halt.instruction))
+    }
+
+    pub(crate) fn sides(&self) -> Sides<'_> {
+        Sides { subjects: self.subjects, contract: self.contract, programs: &self.programs, memory: &self.memory }
     }
 
     pub(crate) fn approximates(&self) -> bool {

@@ -13,6 +13,7 @@ use waveproof_sim::layout::PAGE_BYTES;
 
 use crate::contract::Precondition;
 use crate::proof::{Limit, Settings};
+use crate::report::{Assumed, Cause, Note};
 use crate::{Assembly, Options, Report, Verdict, code_address, linkage};
 
 /// Each object gets a multiple of this to itself, while they last.
@@ -66,8 +67,7 @@ pub fn sweep(
     mut report: Report,
     check: impl Fn(&Placement, &Options) -> Result<Report, Diagnostic>,
 ) -> Result<Report, Diagnostic> {
-    let named: BTreeSet<String> =
-        sides.into_iter().filter(|_| report.verdict < Verdict::Unknown).flat_map(names).collect();
+    let named: BTreeSet<String> = sides.into_iter().filter(|_| report.passes()).flat_map(names).collect();
     if named.is_empty() {
         return Ok(report);
     }
@@ -83,7 +83,7 @@ pub fn sweep(
         let options = Options {
             proof: options.proof.filter(|_| report.verdict == Verdict::Proved).map(with_more_work),
             smt_lib: false,
-            ..*options
+            ..options.clone()
         };
         let check_with = |foreign_alignment| {
             let mut placement = place(&extents, pattern, foreign_alignment);
@@ -100,22 +100,19 @@ pub fn sweep(
         let mut other = check_with(WORD_BYTES)?;
         if other.verdict == Verdict::Different && kinds.contains(&Kind::Foreign) {
             let aligned = check_with(PAGE_BYTES)?;
-            let reason = format!(
-                "{} if a symbol of another file is aligned to only 4 bytes; pass the IR, which declares it, with --ir",
-                other.reason
-            );
+            let reason = Cause::ForeignAlignment(other.reason);
             other = if aligned.verdict == Verdict::Different {
                 aligned
             } else {
-                Report { trials: 1, ..Report::new(Verdict::Unknown, reason) }
+                Report { trials: 1, ..Report::unknown(reason) }
             };
         }
         match other.verdict {
             // BEFORE itself needs more alignment than this.
             Verdict::Unknown if other.trials == 0 => continue,
             Verdict::Unknown | Verdict::Different => {
-                other.notes.push("no difference was found with code and data on page boundaries".into());
-                other.assumed.retain(|it| *it != Precondition::FixedImage.to_string());
+                other.notes.push(Note::OnlyWhenPlaced);
+                other.assumed.retain(|it| !matches!(it, Assumed::Precondition(Precondition::FixedImage)));
                 return Ok(Report { name: report.name, smt_lib: report.smt_lib, ..other });
             }
             Verdict::Tested if report.verdict == Verdict::Proved => {
@@ -126,8 +123,8 @@ pub fn sweep(
         count += 1;
     }
     if count > 1 {
-        report.assumed.retain(|it| *it != Precondition::FixedImage.to_string());
-        report.assumed.push(format!("code and data at one of {count} placements, aligned as declared"));
+        report.assumed.retain(|it| !matches!(it, Assumed::Precondition(Precondition::FixedImage)));
+        report.assumed.push(Assumed::Placements(count));
     }
     Ok(report)
 }

@@ -3,14 +3,30 @@
 use std::ops::Range;
 use std::sync::Arc;
 
+use derive_more::Display;
 use waveproof_ir::lift::LiftConfig;
 use waveproof_sim::asm::{Function, Instruction, Module, Segment};
+use waveproof_sim::diagnostic::SourceLocation;
 use waveproof_sim::layout::PAGE_BYTES;
 use waveproof_sim::uop::Program;
 use waveproof_sim::{lift, run};
 
 /// What messages call the two sides.
 pub const SIDES: [&str; 2] = ["BEFORE", "AFTER"];
+
+/// Where an instruction is written.
+#[derive(Clone, Debug, Display, PartialEq, Eq)]
+pub enum SourcePlace {
+    Line(SourceLocation),
+    /// What has no line of its own: a whole file, or an instruction that was put together from a rule.
+    Named(String),
+}
+
+impl From<SourceLocation> for SourcePlace {
+    fn from(location: SourceLocation) -> SourcePlace {
+        SourcePlace::Line(location)
+    }
+}
 
 /// Anything that lifts to micro-ops.
 pub trait Subject: Sync {
@@ -22,8 +38,7 @@ pub trait Subject: Sync {
     /// Its constant data.
     fn image(&self) -> Arc<[Segment]>;
 
-    /// `file:line:column` of an instruction.
-    fn location(&self, instruction: usize) -> String;
+    fn location(&self, instruction: usize) -> SourcePlace;
 
     fn as_assembly(&self) -> Option<Assembly<'_>> {
         None
@@ -35,12 +50,6 @@ pub trait Subject: Sync {
 }
 
 impl dyn Subject + '_ {
-    /// Whether it takes the address of its own code or data.
-    pub(crate) fn reads_image(&self) -> bool {
-        let in_ir = self.as_ir().is_some_and(|it| !it.objects.image.is_empty() || !it.objects.variables.is_empty());
-        in_ir || self.as_assembly().is_some_and(crate::code_address::takes_addresses)
-    }
-
     /// The addresses of its variables in global memory. Of one that its file does not define, only a page is known.
     pub(crate) fn variables(&self) -> Vec<Range<u64>> {
         let Some(Assembly { module, .. }) = self.as_assembly() else {
@@ -79,11 +88,25 @@ impl Subject for Assembly<'_> {
         self.module.constants.clone()
     }
 
-    fn location(&self, instruction: usize) -> String {
-        self.module.location(instruction).map_or_else(|| self.module.source.name().to_owned(), |it| it.to_string())
+    fn location(&self, instruction: usize) -> SourcePlace {
+        let file = || SourcePlace::Named(self.module.source.name().to_owned());
+        self.module.location(instruction).map_or_else(file, SourcePlace::Line)
     }
 
     fn as_assembly(&self) -> Option<Assembly<'_>> {
         Some(*self)
+    }
+}
+
+/// BEFORE, in either of its forms.
+#[derive(Clone, Copy)]
+pub(crate) enum Before<'a> {
+    Code(Assembly<'a>),
+    Ir(&'a LiftConfig<'a>),
+}
+
+impl<'a> Before<'a> {
+    pub fn of(subject: &'a dyn Subject) -> Option<Before<'a>> {
+        subject.as_assembly().map(Before::Code).or_else(|| subject.as_ir().map(Before::Ir))
     }
 }

@@ -5,7 +5,7 @@
 mod repair;
 
 pub(crate) use repair::Repair;
-use waveproof_sim::diagnostic::{Diagnostic, Source};
+use waveproof_sim::diagnostic::{Diagnostic, Source, SourceLocation};
 pub use waveproof_sim::expr::Registers;
 use waveproof_sim::expr::{self, Expr};
 use waveproof_sim::reg::Reg;
@@ -17,18 +17,19 @@ use waveproof_sim::uop::{Bit, Builder};
 pub struct Assumption {
     text: String,
     expr: Expr,
+    origin: Option<SourceLocation>,
 }
 
 impl Assumption {
     /// `text` is what a verdict calls it.
     pub fn new(text: impl Into<String>, expr: Expr) -> Assumption {
-        Assumption { text: text.into(), expr }
+        Assumption { text: text.into(), expr, origin: None }
     }
 
     /// Reads an expression such as `v0 < 256`.
     pub fn parse(source: &Source, wave: Wave) -> Result<Assumption, Diagnostic> {
         let expr = expr::parse(source.text(), &wave).map_err(|error| error.in_source(source))?;
-        Ok(Assumption::new(source.text().trim(), expr))
+        Ok(Assumption { origin: source.origin().cloned(), ..Assumption::new(source.text().trim(), expr) })
     }
 
     /// `exec != 0`
@@ -38,6 +39,10 @@ impl Assumption {
 
     pub fn text(&self) -> &str {
         &self.text
+    }
+
+    pub fn origin(&self) -> Option<&SourceLocation> {
+        self.origin.as_ref()
     }
 
     pub fn expr(&self) -> &Expr {

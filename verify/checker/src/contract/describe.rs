@@ -1,11 +1,10 @@
-//! A contract in words, for the verdict to state.
+//! What a contract observes, in words, for the verdict to state.
 
 use waveproof_sim::reg::{Reg, RegRange};
 use waveproof_sim::state::Named;
 use waveproof_sim::uop::RegSet;
 
-use super::{Contract, Kind, ModeRule, Precondition, Preconditions, Results};
-use crate::Subject;
+use super::{Contract, Kind, Results};
 
 impl Contract {
     pub fn describe_observed(&self) -> Vec<String> {
@@ -37,24 +36,6 @@ impl Contract {
             ]),
         }
         observed
-    }
-
-    pub fn describe_assumed(&self, subjects: [&dyn Subject; 2], preconditions: &Preconditions) -> Vec<String> {
-        let mut assumed = vec![format!("{} wave{}", self.target.id(), self.target.wave().lanes())];
-        assumed.push(match (self.mode, subjects.map(|subject| subject.mode())) {
-            (ModeRule::Any, _) => "any MODE".into(),
-            (ModeRule::Own, [before, after]) if before != after => {
-                format!("MODE {before:#x} before and {after:#x} after")
-            }
-            (ModeRule::Given(mode), _) | (ModeRule::Own, [mode, _]) => format!("MODE {mode:#x}"),
-        });
-        assumed.extend(preconditions.iter().map(Precondition::to_string));
-        let typed_floats =
-            matches!(&self.results, Results::Listed(results) if results.iter().any(|result| result.format.is_some()));
-        if self.nans_equal || typed_floats {
-            assumed.push("any NaN equals any other".into());
-        }
-        assumed
     }
 
     /// Names registers, with neighbours as tuples.

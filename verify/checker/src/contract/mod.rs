@@ -2,24 +2,20 @@
 
 mod convention;
 mod describe;
-mod infer;
 mod observed;
 mod preconditions;
-mod refinement;
-mod restores;
-mod stack;
 
 pub use convention::Convention;
+pub(crate) use convention::{RESULT_VGPRS, possible_result_vgprs};
 pub use observed::{Lanes, Observed, nans_match};
 pub use preconditions::{Precondition, Preconditions};
-pub use refinement::{Refinement, descriptor_of};
 pub use waveproof_ir::abi::{FRAME_BYTES, STACK_POINTER};
 use waveproof_sim::asm::Descriptor;
 use waveproof_sim::diagnostic::Source;
 use waveproof_sim::lift::default_mode;
 use waveproof_sim::reg::Reg;
 use waveproof_sim::target::Target;
-use waveproof_sim::uop::{Format, KnownBits, RegSet};
+use waveproof_sim::uop::{Bit, Event, Format, Int, KnownBits, RegSet};
 
 use crate::assume::Assumption;
 
@@ -85,6 +81,15 @@ pub enum Results {
     Unknown(RegSet),
 }
 
+/// What is special when BEFORE is LLVM IR. Both sides then end with the registers that [`waveproof_ir::lift`] names.
+#[derive(Clone, Debug, Default)]
+pub struct Refinement {
+    /// The results that are halves in the form of an f32, which the caller rounds.
+    pub widened_halves: RegSet,
+    /// Whether LDS is the compiler's own, to keep allocas in.
+    pub ignores_lds: bool,
+}
+
 /// The terms of one check. [`Contract::infer`] works them out from two programs and a [`Request`].
 #[derive(Clone, Debug)]
 pub struct Contract {
@@ -146,10 +151,33 @@ impl Contract {
         }
     }
 
+    /// What the user assumes of a register replaces what we would.
+    pub fn assume(&mut self, assumption: Assumption) {
+        for reg in assumption.registers() {
+            self.preconditions.release(reg);
+            if reg == Reg::Mode && self.mode == ModeRule::Own {
+                self.mode = ModeRule::Any;
+            }
+        }
+        self.preconditions.add(Precondition::Holds(assumption));
+    }
+
     /// The same contract, but only for inputs with an active lane.
     pub fn with_active_lane(mut self) -> Contract {
         self.preconditions.add(Precondition::Holds(Assumption::some_lane_is_active(self.target.wave())));
         self
+    }
+
+    /// Whether a word is a NaN, or the upper word of one, in a format that the programs mention.
+    pub fn may_be_nan(&self, word: u32) -> bool {
+        self.formats.iter().any(|format| format.is_nan(u64::from(word) << format.bits().saturating_sub(32)))
+    }
+
+    /// Whether the values of two events of one kind differ. Tests and proofs both ask this.
+    pub fn event_values_differ<'b>(&self, event: Event, values: [Int<'b>; 2]) -> Bit<'b> {
+        let formats = if matches!(event, Event::ExportChannel { .. }) { self.loose_formats() } else { &[] };
+        let words = formats.iter().filter(|format| format.bits() <= 32);
+        words.fold(values[0].ne(values[1]), |differ, &format| differ & !nans_match(format, values))
     }
 
     /// The formats whose NaNs are alike wherever they are found.

@@ -6,6 +6,7 @@
 use std::collections::BTreeMap;
 use std::fmt;
 
+use waveproof_sim::diagnostic::SourceLocation;
 use waveproof_sim::expr::Registers;
 use waveproof_sim::lift::Driver;
 use waveproof_sim::reg::{Reg, RegRange};
@@ -51,6 +52,11 @@ impl Precondition {
             None => format!("({reg} & {:#x}) == {:#x}", known.zeros | known.ones, known.ones),
         };
         Precondition::Bits { registers: vec![(reg, known)], meaning }
+    }
+
+    /// The comment that asks for it, if one does.
+    pub fn origin(&self) -> Option<&SourceLocation> {
+        if let Precondition::Holds(assumption) = self { assumption.origin() } else { None }
     }
 }
 

@@ -7,7 +7,7 @@ use waveproof_ir::lift::LiftConfig;
 use waveproof_ir::{Flags, Opcode, Parameter, Prim, Root, Type};
 use waveproof_sim::asm::{Argument, Descriptor, Settings, setting};
 
-use super::{Before, Finding, fields, own_descriptor};
+use super::{Before, Obligation, fields, own_descriptor};
 use crate::Assembly;
 
 /// Every runtime aligns the arguments at least so.
@@ -27,7 +27,7 @@ struct Expected {
     metadata: Option<Settings>,
 }
 
-pub fn compare(before: Before, after: Assembly) -> Vec<Finding> {
+pub fn compare(before: Before, after: Assembly) -> Vec<Obligation> {
     let Some(own) = own_descriptor(after) else { return Vec::new() };
     let (expected, size, alignment) = match before {
         Before::Code(code) => {
@@ -56,8 +56,10 @@ pub fn compare(before: Before, after: Assembly) -> Vec<Finding> {
                 findings.extend(compare_promises(number, expected, argument));
             }
         }
-        (Some(_), None, Before::Code(_)) => findings.push(Finding::NoMetadata),
-        (_, None, Before::Ir(ir)) if own.is_unlisted && ir.descriptor.is_some() => findings.push(Finding::NoMetadata),
+        (Some(_), None, Before::Code(_)) => findings.push(Obligation::NoMetadata),
+        (_, None, Before::Ir(ir)) if own.is_unlisted && ir.descriptor.is_some() => {
+            findings.push(Obligation::NoMetadata)
+        }
         _ => {
             let own_size = own.fields.get("kernarg_size").filter(|&&own_size| (1..size).contains(&own_size));
             findings.extend(own_size.map(|own_size| narrowed("kernarg_size", own_size)));
@@ -137,15 +139,15 @@ fn of_ir(ir: &LiftConfig) -> Vec<Expected> {
     ir.function.parameters.iter().zip(&ir.interface.arguments).enumerate().filter_map(expected).collect()
 }
 
-fn changed<T: PartialEq + ToString>(what: String, before: T, after: T) -> Option<Finding> {
-    (before != after).then(|| Finding::Interface { what, values: [before.to_string(), after.to_string()] })
+fn changed<T: PartialEq + ToString>(what: String, before: T, after: T) -> Option<Obligation> {
+    (before != after).then(|| Obligation::Interface { what, values: [before.to_string(), after.to_string()] })
 }
 
-fn narrowed(field: &str, value: impl ToString) -> Finding {
-    Finding::Narrowed { field: field.to_owned(), value: value.to_string() }
+fn narrowed(field: &str, value: impl ToString) -> Obligation {
+    Obligation::Narrowed { field: field.to_owned(), value: value.to_string() }
 }
 
-fn compare_layout(number: usize, expected: &Expected, argument: &Argument) -> impl Iterator<Item = Finding> {
+fn compare_layout(number: usize, expected: &Expected, argument: &Argument) -> impl Iterator<Item = Obligation> {
     let kind = match (expected.kind.as_deref(), &*argument.kind) {
         (Some("by_value"), "sampler") if expected.metadata.is_none() => "sampler",
         (Some(kind), _) => kind,
@@ -160,7 +162,7 @@ fn compare_layout(number: usize, expected: &Expected, argument: &Argument) -> im
     changes.into_iter().flatten()
 }
 
-fn compare_promises(number: usize, expected: &Expected, argument: &Argument) -> Vec<Finding> {
+fn compare_promises(number: usize, expected: &Expected, argument: &Argument) -> Vec<Obligation> {
     let (may_read, may_write) = accesses(argument);
     let pointee_align = setting(&argument.metadata, ".pointee_align").unwrap_or(1);
     let promises = [

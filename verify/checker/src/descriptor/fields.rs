@@ -7,7 +7,7 @@ use waveproof_ir::lift::LiftConfig;
 use waveproof_sim::asm::{Settings, setting};
 
 use self::Account::*;
-use super::{Before, Finding, own_descriptor};
+use super::{Before, Obligation, own_descriptor};
 use crate::Assembly;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -101,7 +101,7 @@ enum Source {
     Config,
 }
 
-pub fn compare(before: Before, after: Assembly) -> Vec<Finding> {
+pub fn compare(before: Before, after: Assembly) -> Vec<Obligation> {
     let (code, ir) = match before {
         Before::Code(code) => (Some(code), None),
         Before::Ir(ir) => (None, Some(ir)),
@@ -124,21 +124,22 @@ pub fn compare(before: Before, after: Assembly) -> Vec<Finding> {
         findings.extend(compare_settings(Source::Metadata, old.map(|it| &*it.file_metadata), &own.file_metadata, ir));
     }
     let unresolved = own.unresolved.iter().filter(|name| account(name) != Some(NoBearing));
-    findings.extend(unresolved.map(|name| Finding::Unmodelled { field: name.clone(), value: "set elsewhere".into() }));
+    findings
+        .extend(unresolved.map(|name| Obligation::Unmodelled { field: name.clone(), value: "set elsewhere".into() }));
 
     // The runtime adds to a dynamic stack, so that no run shows whether the fixed part is large enough.
     let stack = |fields: &BTreeMap<String, u64>| fields.get("private_segment_fixed_size").copied();
     if let (None, Some(size)) = (after.function.resources.scratch_bytes, stack(&own.fields))
         && Some(size) < old.and_then(|it| stack(&it.fields))
     {
-        findings.push(Finding::Narrowed { field: "private_segment_fixed_size".into(), value: size.to_string() });
+        findings.push(Obligation::Narrowed { field: "private_segment_fixed_size".into(), value: size.to_string() });
     }
     findings.extend(ir.and_then(|ir| against_attributes(ir, after, &own.metadata)));
     findings
 }
 
 /// The other keys of one argument.
-pub fn compare_argument(before: Option<&Settings>, after: &Settings) -> Vec<Finding> {
+pub fn compare_argument(before: Option<&Settings>, after: &Settings) -> Vec<Obligation> {
     compare_settings(Source::Metadata, before, after, None)
 }
 
@@ -147,7 +148,7 @@ fn compare_settings(
     before: Option<&Settings>,
     after: &Settings,
     ir: Option<&LiftConfig>,
-) -> Vec<Finding> {
+) -> Vec<Obligation> {
     let names: BTreeSet<&String> = after.keys().chain(before.into_iter().flat_map(Settings::keys)).collect();
     let check = |name: &String| {
         let own = setting(after, name);
@@ -162,7 +163,7 @@ fn compare_settings(
                 let allowed = before.map(|before| setting(before, name)).or_else(|| Some(limit_in_ir(ir?, name)));
                 return (!is_clear
                     && allowed.is_some_and(|allowed| allowed.is_none_or(|it| it == 0 || own < Some(it))))
-                .then(|| Finding::Narrowed { field: name.clone(), value: describe(after.get(name)) });
+                .then(|| Obligation::Narrowed { field: name.clone(), value: describe(after.get(name)) });
             }
             Some(Only(value)) => own == Some(value) || !after.contains_key(name),
             None => match source {
@@ -171,7 +172,7 @@ fn compare_settings(
                 Source::Config => is_same,
             },
         };
-        (!is_fine).then(|| Finding::Unmodelled { field: name.clone(), value: describe(after.get(name)) })
+        (!is_fine).then(|| Obligation::Unmodelled { field: name.clone(), value: describe(after.get(name)) })
     };
     names.into_iter().filter_map(check).collect()
 }
@@ -204,7 +205,7 @@ fn limit_in_ir(ir: &LiftConfig, field: &str) -> Option<u64> {
 }
 
 /// What the IR settles of the fields that are otherwise the compiler's choice.
-fn against_attributes(ir: &LiftConfig, after: Assembly, metadata: &Settings) -> Option<Finding> {
+fn against_attributes(ir: &LiftConfig, after: Assembly, metadata: &Settings) -> Option<Obligation> {
     let function = ir.function;
     let has_wgp_mode = own_descriptor(after)?.fields.get("workgroup_processor_mode") == Some(&1);
     let lanes = after.module.target.wave().lanes();
@@ -218,7 +219,7 @@ fn against_attributes(ir: &LiftConfig, after: Assembly, metadata: &Settings) -> 
         }
         None => return None,
     };
-    Some(Finding::Unmodelled { field: field.to_owned(), value })
+    Some(Obligation::Unmodelled { field: field.to_owned(), value })
 }
 
 #[cfg(test)]

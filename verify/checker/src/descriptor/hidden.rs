@@ -12,7 +12,7 @@ use waveproof_sim::reg::{Dispatch, Reg};
 use waveproof_sim::state::State;
 use waveproof_sim::uop::{Op, Space};
 
-use super::{Before, Finding, own_descriptor};
+use super::{Before, Obligation, own_descriptor};
 use crate::{Assembly, Subject};
 
 /// A kind, its offset among the hidden arguments, and its size.
@@ -88,14 +88,14 @@ pub fn aperture_arguments(interface: &Interface, system: System) -> Vec<Argument
     slots.map(|slot| Argument { offset: start + slot.1, ..placed(interface, slot) }).collect()
 }
 
-pub fn findings(before: Before, after: Assembly) -> impl Iterator<Item = Finding> {
+pub fn findings(before: Before, after: Assembly) -> impl Iterator<Item = Obligation> {
     let lifted = LazyCell::new(|| argument_loads(after));
     let loads = || &lifted[..];
     [unlisted(before, after, loads), overread(before, after, loads)].into_iter().flatten()
 }
 
 /// The first hidden argument that AFTER reads where BEFORE has it, and that its own metadata does not have there.
-fn unlisted<'l>(before: Before, after: Assembly, loads: impl Fn() -> &'l [Range<u64>]) -> Option<Finding> {
+fn unlisted<'l>(before: Before, after: Assembly, loads: impl Fn() -> &'l [Range<u64>]) -> Option<Obligation> {
     let own = own_descriptor(after).filter(|descriptor| descriptor.arguments.is_some())?;
     let expected: Vec<Argument> = match before {
         Before::Code(code) => listed(code.function.descriptor.as_ref()?).cloned().collect(),
@@ -123,11 +123,11 @@ fn unlisted<'l>(before: Before, after: Assembly, loads: impl Fn() -> &'l [Range<
     let found = loads().iter().filter(|load| load.start >= first_hidden).find_map(|load| {
         lost.iter().find(|argument| u64::from(argument.offset) < load.end && load.start < argument.end())
     })?;
-    Some(Finding::UnlistedArgument { kind: found.kind.clone(), offset: found.offset })
+    Some(Obligation::UnlistedArgument { kind: found.kind.clone(), offset: found.offset })
 }
 
 /// The segment may end a page, and so nothing is mapped past its last aligned piece.
-fn overread<'l>(before: Before, after: Assembly, loads: impl Fn() -> &'l [Range<u64>]) -> Option<Finding> {
+fn overread<'l>(before: Before, after: Assembly, loads: impl Fn() -> &'l [Range<u64>]) -> Option<Obligation> {
     let size = Some(lift::kernarg_size(own_descriptor(after)?)).filter(|&size| size > 0)?;
     let furthest = |loads: &[Range<u64>]| loads.iter().map(|load| load.end).max().unwrap_or(0);
     let is_past = |end: u64, size: u64| end > size.next_multiple_of(KERNARG_ALIGN.into());
@@ -136,7 +136,7 @@ fn overread<'l>(before: Before, after: Assembly, loads: impl Fn() -> &'l [Range<
         Before::Code(code) => is_past(end, furthest(&argument_loads(code))),
         Before::Ir(ir) => !ir.function.body.as_ref().ok()?.calls("amdgcn.kernarg.segment.ptr"),
     };
-    is_new.then_some(Finding::PastArguments(end - 1))
+    is_new.then_some(Obligation::PastArguments(end - 1))
 }
 
 /// The bytes of each instruction that loads from a fixed offset of the arguments.

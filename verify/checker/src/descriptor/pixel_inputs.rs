@@ -3,7 +3,7 @@
 use waveproof_ir::abi::PixelInputs;
 use waveproof_sim::asm::{Settings, setting};
 
-use super::{Before, Finding};
+use super::{Before, Obligation};
 use crate::Assembly;
 
 /// Each register's name, its address, and its key in PAL's metadata from version 3.
@@ -18,7 +18,7 @@ const INPUTS: [&str; 16] = [
 ];
 
 /// Against assembly they must match, like all of a driver's registers.
-pub fn against_ir(before: Before, after: Assembly) -> Option<Finding> {
+pub fn against_ir(before: Before, after: Assembly) -> Option<Obligation> {
     let Before::Ir(ir) = before else { return None };
     let (wanted, config) = (PixelInputs::of(ir.function)?, &after.function.config);
     let [enabled, allocated] = [ENABLED, ALLOCATED].map(|register| read(config, register));
@@ -34,7 +34,7 @@ pub fn against_ir(before: Before, after: Assembly) -> Option<Finding> {
         (_, false) => (ENABLED, enabled),
         _ => return None,
     };
-    Some(Finding::Narrowed { field: name.into(), value: format!("{value:#x}") })
+    Some(Obligation::Narrowed { field: name.into(), value: format!("{value:#x}") })
 }
 
 fn read(config: &Settings, (_, address, key): (&str, u64, &str)) -> Option<u32> {

@@ -5,18 +5,18 @@ use waveproof_sim::lift::{self, Control, preloaded_entry, preloads_arguments};
 use waveproof_sim::reg::Reg;
 use waveproof_sim::uop::Op;
 
-use super::Finding;
+use super::Obligation;
 use crate::contract::Kind;
 use crate::{Assembly, Pair};
 
-pub fn findings(pair: &Pair, after: Assembly) -> impl Iterator<Item = Finding> {
+pub fn findings(pair: &Pair, after: Assembly) -> impl Iterator<Item = Obligation> {
     let before = pair.subjects[0].as_assembly();
     let is_new = |has: fn(Assembly) -> bool| has(after) && !before.is_some_and(has);
     [
-        (is_new(writes_trap_register), Finding::WritesTrapRegister),
-        (is_new(branches_too_far), Finding::BranchTooFar),
-        (is_new(lacks_prologue), Finding::NoPreloadPrologue),
-        (pair.contract.kind == Kind::Function && is_new(has_scalar_store), Finding::ScalarStore),
+        (is_new(writes_trap_register), Obligation::WritesTrapRegister),
+        (is_new(branches_too_far), Obligation::BranchTooFar),
+        (is_new(lacks_prologue), Obligation::NoPreloadPrologue),
+        (pair.contract.kind == Kind::Function && is_new(has_scalar_store), Obligation::ScalarStore),
     ]
     .into_iter()
     .filter_map(|(applies, finding)| applies.then_some(finding))

@@ -5,12 +5,12 @@ use waveproof_sim::reg::{Reg, RegRange, Regs};
 use waveproof_sim::target::{Feature, Generation, Wave};
 use waveproof_sim::uop::Program;
 
-use super::Finding;
+use super::Obligation;
 use super::symbols::resource;
 use crate::{Assembly, Pair};
 
 /// AFTER's, less the kinds that BEFORE has too.
-pub fn shortfalls(pair: &Pair) -> impl Iterator<Item = Finding> {
+pub fn shortfalls(pair: &Pair) -> impl Iterator<Item = Obligation> {
     let [before, after] = [0, 1].map(|side| match pair.subjects[side].as_assembly() {
         Some(code) => {
             let of_launch = [too_many_for_a_group(code), too_few_initial_sgprs(code)];
@@ -24,7 +24,7 @@ pub fn shortfalls(pair: &Pair) -> impl Iterator<Item = Finding> {
         .filter_map(move |(kind, own)| own.filter(|_| !matches!(before.get(kind), Some(Some(_)))))
 }
 
-fn undeclared(code: Assembly, program: &Program) -> [Option<Finding>; 9] {
+fn undeclared(code: Assembly, program: &Program) -> [Option<Obligation>; 9] {
     let resources = &code.function.resources;
     if resources.vgprs.is_none() && resources.sgprs.is_none() && resource(code, "num_vgpr").is_none() {
         return Default::default();
@@ -35,7 +35,7 @@ fn undeclared(code: Assembly, program: &Program) -> [Option<Finding>; 9] {
     let count =
         |file: fn(u8) -> Reg, size: u8| (0..=size).rfind(|&n| named.has(file(n))).map_or(0, |n| u64::from(n) + 1);
     let short = |file, used: u64, declared: Option<u64>| {
-        declared.filter(|&declared| declared < used).map(|declared| Finding::Undeclared { file, used, declared })
+        declared.filter(|&declared| declared < used).map(|declared| Obligation::Undeclared { file, used, declared })
     };
     let declared = |file: Option<Allocation>| file.map(|it| it.declared);
     let names = |low, high| named.has(low) || named.has(high);
@@ -44,7 +44,7 @@ fn undeclared(code: Assembly, program: &Program) -> [Option<Finding>; 9] {
         extra_sgprs(code.module.target, names(Reg::VccLo, Reg::VccHi), names(Reg::FlatScratchLo, Reg::FlatScratchHi));
     let told = |field, used: u64| {
         let declared = resource(code, field).filter(|&declared| declared < used)?;
-        Some(Finding::Understated { field, used, declared })
+        Some(Obligation::Understated { field, used, declared })
     };
     [
         told("num_vgpr", count(Reg::V, u8::MAX)),
@@ -60,7 +60,7 @@ fn undeclared(code: Assembly, program: &Program) -> [Option<Finding>; 9] {
 }
 
 /// All the waves of a group share the registers of one compute unit, or of one work-group processor.
-fn too_many_for_a_group(code: Assembly) -> Option<Finding> {
+fn too_many_for_a_group(code: Assembly) -> Option<Obligation> {
     let (descriptor, target) = (code.function.descriptor.as_ref()?, code.module.target);
     let required = descriptor.required_group_size.map(|sizes| sizes.into_iter().fold(1, u32::saturating_mul));
     let (work_items, lanes) = (required.or(descriptor.max_group_size)?, target.wave().lanes() as u64);
@@ -74,11 +74,11 @@ fn too_many_for_a_group(code: Assembly) -> Option<Finding> {
     };
     let count = *descriptor.fields.get("next_free_vgpr")?;
     let needed = count.saturating_mul(u64::from(work_items).div_ceil(lanes * simds) * lanes);
-    (needed > words).then(|| Finding::Narrowed { field: "next_free_vgpr".into(), value: count.to_string() })
+    (needed > words).then(|| Obligation::Narrowed { field: "next_free_vgpr".into(), value: count.to_string() })
 }
 
 /// LLVM's FeatureUserSGPRInit16Bug.
-fn too_few_initial_sgprs(code: Assembly) -> Option<Finding> {
+fn too_few_initial_sgprs(code: Assembly) -> Option<Obligation> {
     let target = code.module.target;
     let has_bug = matches!(target.name(), "gfx1100" | "gfx1102" | "gfx11-generic") && target.wave() == Wave::W32;
     // A descriptor that is only our guess has no counts.
@@ -88,5 +88,5 @@ fn too_few_initial_sgprs(code: Assembly) -> Option<Finding> {
     let is_on = |name| field(&format!("system_sgpr_workgroup_{name}")).map_or(name == "id_x", |value| value != 0);
     let system = ["id_x", "id_y", "id_z", "info"].into_iter().filter(|&name| is_on(name)).count() as u64;
     let count = field("user_sgpr_count").unwrap_or(descriptor.implied_user_sgprs()).saturating_add(system);
-    (count < 16).then_some(Finding::TooFewInitialSgprs(count))
+    (count < 16).then_some(Obligation::TooFewInitialSgprs(count))
 }

@@ -5,7 +5,7 @@ use waveproof_sim::lift;
 use waveproof_sim::reg::{Dispatch, Reg};
 use waveproof_sim::uop::{Op, Space};
 
-use super::Finding;
+use super::Obligation;
 use crate::contract::Kind;
 use crate::{Assembly, Pair, Subject};
 
@@ -14,12 +14,12 @@ const STACK_FLAGS: [&str; 3] = ["has_dyn_sized_stack", "has_recursion", "has_ind
 /// A scratch address for the frame that no code has as a constant.
 const FRAME_START: u64 = 0x1_2340;
 
-pub fn findings(pair: &Pair, after: Assembly) -> impl Iterator<Item = Finding> {
+pub fn findings(pair: &Pair, after: Assembly) -> impl Iterator<Item = Obligation> {
     let before = pair.subjects[0].as_assembly().filter(|_| !after.module.lacks_data);
     let cleared = STACK_FLAGS.into_iter().find(|flag| {
         resource(after, flag) == Some(0) && before.and_then(|it| resource(it, flag)).is_some_and(|it| it != 0)
     });
-    let cleared = cleared.map(|flag| Finding::Narrowed { field: flag.into(), value: "0".into() });
+    let cleared = cleared.map(|flag| Obligation::Narrowed { field: flag.into(), value: "0".into() });
     [before.and_then(|before| bound_early(before, after)), cleared, frame(pair, before, after)].into_iter().flatten()
 }
 
@@ -29,27 +29,29 @@ pub fn resource(code: Assembly, name: &str) -> Option<u64> {
     code.module.linkage.resource(code.function.name.as_deref().filter(|_| !is_entry)?, name)
 }
 
-fn bound_early(before: Assembly, after: Assembly) -> Option<Finding> {
+fn bound_early(before: Assembly, after: Assembly) -> Option<Obligation> {
     fn named(code: Assembly<'_>) -> impl Iterator<Item = &str> {
         code.instructions().iter().flat_map(|it| it.symbols()).filter_map(|text| text.split(['@', '+', '-']).next())
     }
     let mut replaceable = named(before).filter(|symbol| before.module.linkage.is_replaceable(symbol));
-    replaceable.find(|&symbol| named(after).all(|it| it != symbol)).map(|symbol| Finding::BoundEarly(symbol.to_owned()))
+    replaceable
+        .find(|&symbol| named(after).all(|it| it != symbol))
+        .map(|symbol| Obligation::BoundEarly(symbol.to_owned()))
 }
 
-fn frame(pair: &Pair, before: Option<Assembly>, after: Assembly) -> Option<Finding> {
+fn frame(pair: &Pair, before: Option<Assembly>, after: Assembly) -> Option<Obligation> {
     let size = |code| resource(code, "private_seg_size");
     let stores = pair.programs[1].ops().any(|op| matches!(op, Op::Store { space: Space::Scratch, .. }));
     let is_fixed = resource(after, "has_dyn_sized_stack") == Some(0);
     let declared = size(after).filter(|_| stores && is_fixed && pair.contract.kind == Kind::Function)?;
     let (own, old) = (Stores::of(after, pair), before.and_then(|it| Some((size(it)?, Stores::of(it, pair)))));
     if own.reach > declared && old.is_none_or(|(size, old)| old.reach <= size) {
-        return Some(Finding::Understated { field: "private_seg_size", used: own.reach, declared });
+        return Some(Obligation::Understated { field: "private_seg_size", used: own.reach, declared });
     }
     // How far an array reaches does not show, so the frame may shrink only by what the other stores give up.
     let (old_size, old) = old.filter(|_| own.has_indexed)?;
     let is_short = old.has_indexed && declared < old_size && own.count >= old.count;
-    is_short.then(|| Finding::Narrowed { field: "private_seg_size".into(), value: declared.to_string() })
+    is_short.then(|| Obligation::Narrowed { field: "private_seg_size".into(), value: declared.to_string() })
 }
 
 /// What a function and those that it calls store to the stack.

@@ -17,7 +17,8 @@ use waveproof_sim::asm::{Definition, Module, Symbol, plain_name};
 use waveproof_sim::state::State;
 
 use crate::contract::{Contract, Request};
-use crate::{Assembly, Counterexample, Difference, Options, Report, Verdict, missing_waits};
+use crate::report::{Cause, Observable, Reason};
+use crate::{Assembly, Counterexample, Difference, Options, Report, Verdict, altered};
 
 /// The starts of names that a compiler makes up or supplies to every file, and that no program looks for.
 const COMPILERS_OWN: [&str; 3] = ["__hip_cuid_", "__oclc_ABI_version", "llvm."];
@@ -63,7 +64,10 @@ pub struct Change {
 
 impl Change {
     fn new(name: &str, what: impl ToString, values: [impl ToString; 2]) -> Change {
-        let difference = Difference::new(what.to_string(), values.map(|it| format!("{:.120}", it.to_string())));
+        let difference = Difference::new(
+            Observable::Interface(what.to_string()),
+            values.map(|it| format!("{:.120}", it.to_string())),
+        );
         Change { name: name.to_owned(), difference, is_sure: false }
     }
 
@@ -145,14 +149,13 @@ pub fn add_to(report: Report, ir: &ir::Module, code: Assembly, options: &Options
 }
 
 fn report(Change { name, difference, is_sure }: Change, input: Option<&State>) -> Report {
-    let Difference { what, values: [before, after], .. } = &difference;
-    let reason = format!("{what} is {before} before and {after} after");
+    let reason = Reason::from(Cause::Differs(difference.clone().into()));
     let report = match input.filter(|_| is_sure) {
         Some(state) => Report {
             counterexample: Some(Counterexample { state: state.clone(), differences: vec![difference] }),
             ..Report::new(Verdict::Different, reason)
         },
-        None => Report::new(Verdict::Unknown, format!("{reason}, and what linking makes of that is not modelled")),
+        None => Report::unknown(Cause::Linking(reason)),
     };
     Report { name, ..report }
 }
@@ -161,7 +164,7 @@ fn report(Change { name, difference, is_sure }: Change, input: Option<&State>) -
 fn any_input(module: &Module, options: &Options) -> State {
     let of_function = |function| {
         let code = Assembly { module, function };
-        missing_waits::any_input([&code, &code], &Contract::infer([code, code], &Request::default()).ok()?, options)
+        altered::any_input([&code, &code], &Contract::infer([code, code], &Request::default()).ok()?, options)
     };
     module.functions.first().and_then(of_function).unwrap_or_else(|| State::new(module.target.wave()))
 }

@@ -20,11 +20,11 @@ use waveproof_sim::reg::{Dispatch, Reg};
 use waveproof_sim::uop::{AtomicOp, DECLARED, Node, Op, Program, SET_UP, Space};
 
 use self::caches::Caches;
-pub use self::ordering::{Demands, Lapse};
+pub use self::ordering::{Demands, Lapse, Sides};
 use self::sources::Sources;
 pub use self::table::{Rules, SKIPS_INVALIDATIONS};
 use crate::contract::{Contract, Kind, Precondition};
-use crate::{Assembly, Subject};
+use crate::{Assembly, Subject, code_address};
 
 /// Where a function gets its work-item's ids.
 const WORK_ITEM_IDS: Reg = Reg::V(31);
@@ -77,7 +77,7 @@ impl MemoryModel {
     pub fn new(subjects: [&dyn Subject; 2], programs: &[Program; 2], contract: &Contract) -> MemoryModel {
         let extent = |start: u64, bytes: usize| start..start + bytes as u64;
         let uses_memory = programs.iter().flat_map(Program::ops).any(|op| op.space().is_some());
-        let reads_image = |side: &usize| uses_memory && subjects[*side].reads_image();
+        let reads_image = |side: &usize| uses_memory && code_address::reads_image(subjects[*side]);
         let mut constants: Vec<_> = contract.descriptor.iter().map(|_| layout::RUNTIME).collect();
         let mut variables = Vec::new();
         for subject in (0..2).filter(reads_image).map(|side| subjects[side]) {
@@ -161,7 +161,7 @@ impl MemoryModel {
             (is_assembly && self.kind == Kind::Kernel && has_apertures, Precondition::OwnSegments),
             (!self.aliasing[0].is_empty(), Precondition::AliasPromises),
             (writes(Space::Global) || writes(Space::Lds), Precondition::NoRaces),
-            (before.reads_image(), Precondition::FixedImage),
+            (code_address::reads_image(before), Precondition::FixedImage),
         ];
         candidates.into_iter().filter_map(|(applies, precondition)| applies.then_some(precondition)).collect()
     }

@@ -12,22 +12,23 @@ use waveproof_sim::memory::Action;
 
 use crate::Assembly;
 use crate::memory_model::Rules;
+use crate::report::{self, Reason};
 
 /// Something that orders memory in the old body, and that the new one lacks. `is_judged` if the new one has passed
 /// against its IR.
-pub fn lost(ir: &Body, [old, new]: [Assembly; 2], is_judged: bool) -> Option<String> {
+pub fn lost(ir: &Body, [old, new]: [Assembly; 2], is_judged: bool) -> Option<Reason> {
     let is_left = if is_judged { has_unjudged_access(ir) } else { ir.has_atomics() || ir.has_volatile_accesses() };
     let is_open = is_left || calls_for_memory(ir);
     let comparison = hazard::compare((old.module, old.function), (new.module, new.function), &|_| false);
     let counts =
         |fault: &&hazard::Hazard| is_open || !is_judged || !matches!(fault.cause, Cause::InFlight(_, Use::Overtake));
     if let Some(fault) = comparison.added.iter().find(counts) {
-        return Some(fault.describe(new.module));
+        return Some(Reason::of_hazard(new, fault));
     }
     if let Some(text) = lost_instruction(ir, [old, new]) {
-        return Some(format!("the IR asks for `{text:.80}`, and the new body has fewer of it than the old"));
+        return Some(report::Cause::LostInstruction(text).into());
     }
-    is_open.then(|| lost_control([old, new]).or_else(|| lost_wait([old, new]))).flatten()
+    is_open.then(|| lost_control([old, new]).or_else(|| lost_wait([old, new]))).flatten().map(Reason::from)
 }
 
 fn calls_for_memory(ir: &Body) -> bool {
@@ -68,12 +69,12 @@ fn lost_instruction(ir: &Body, codes: [Assembly; 2]) -> Option<String> {
 }
 
 /// The first of the old body's cache instructions, or accesses with cache bits, that the new one lacks in its turn.
-fn lost_control([old, new]: [Assembly; 2]) -> Option<String> {
+fn lost_control([old, new]: [Assembly; 2]) -> Option<report::Cause> {
     let mut kept = controls(new);
     let (lost, ..) =
         controls(old).find(|&(_, action, wanted)| !kept.any(|(_, own, has)| own == action && wanted & !has == 0))?;
     let text = old.module.instructions[lost].display(old.module.target);
-    Some(format!("the new body lacks `{text}` at that place among its cache instructions and cache bits"))
+    Some(report::Cause::LostCacheControl(text.to_string()))
 }
 
 /// Each with its instruction, what it does if it is an access, and its effects or bits.
@@ -90,7 +91,7 @@ fn controls(code: Assembly<'_>) -> impl Iterator<Item = (usize, Option<Action>, 
     })
 }
 
-fn lost_wait(codes: [Assembly; 2]) -> Option<String> {
+fn lost_wait(codes: [Assembly; 2]) -> Option<report::Cause> {
     let [old, new] = codes.map(|code| hazard::ordering_waits(code.module, code.function));
-    (new < old).then(|| format!("the old body has {old} waits that end accesses to memory, and the new one {new}"))
+    (new < old).then_some(report::Cause::LostWaits { old, new })
 }

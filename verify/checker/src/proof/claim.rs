@@ -3,10 +3,10 @@
 use waveproof_prove::{Claim, Emitted, Frame, Layout, MemoryRules};
 use waveproof_sim::expr::Assumed;
 use waveproof_sim::reg::Reg;
-use waveproof_sim::uop::{Bit, Builder, Ending, Event, HaltKind, Int};
+use waveproof_sim::uop::{Bit, Builder, Ending, HaltKind, Int};
 
 use crate::assume::Assumption;
-use crate::contract::{Contract, FRAME_BYTES, Kind, STACK_POINTER, nans_match};
+use crate::contract::{Contract, FRAME_BYTES, Kind, STACK_POINTER};
 use crate::{Pair, SIDES};
 
 const MAX_EVENT_PAIRS: usize = 1024;
@@ -72,10 +72,7 @@ fn halts(claim: &mut Claim, pair: &Pair) {
 /// Events that take the same place in their sides' orders must be alike.
 fn events<'b>(claim: &mut Claim<'_, 'b>, builder: &'b Builder, contract: &Contract) {
     let unlike = |a: &Emitted<'b>, b: &Emitted<'b>| -> Bit<'b> {
-        let formats = if matches!(a.event, Event::ExportChannel { .. }) { contract.loose_formats() } else { &[] };
-        let words = formats.iter().filter(|format| format.bits() <= 32);
-        let values_differ =
-            words.fold(a.value.ne(b.value), |differ, &format| differ & !nans_match(format, [a.value, b.value]));
+        let values_differ = contract.event_values_differ(a.event, [a.value, b.value]);
         builder.bit(a.event != b.event) | a.active ^ b.active | a.active & values_differ
     };
     let mut failures = vec![claim.event_count(0).ne(claim.event_count(1))];

@@ -11,15 +11,16 @@ mod pointers;
 use std::cell::LazyCell;
 
 use waveproof_prove::{Budget, Claim, GaveUp, Guess, Outcome, Side};
-pub use waveproof_prove::{Limit, Progress, Settings, Solver};
+pub use waveproof_prove::{Limit, Settings, Solver};
 use waveproof_sim::reg::Reg;
 use waveproof_sim::state::State;
 use waveproof_sim::uop::{BlockId, Builder, Folding, Int};
 
 use self::inputs::Inputs;
 use self::layout::AddressSpace;
-use crate::Pair;
+use crate::report::{Reason, Unproved};
 use crate::testing::{Finding, Replay};
+use crate::{Options, Pair};
 
 /// How far loops are unrolled, in turn. The last is enough to visit each lane, or each bit of a mask.
 const ITERATIONS: [u32; 3] = [2, 8, 65];
@@ -35,9 +36,9 @@ pub enum Proof {
     /// The sides differ on this input.
     Refuted(State),
     /// On some input they differ in a register that may be a temporary.
-    Doubtful(String),
+    Doubtful(Reason),
     /// Why there is none of these.
-    Open(String),
+    Open(Unproved),
 }
 
 /// Whether some input gets a side to a block.
@@ -50,71 +51,65 @@ pub(crate) enum Reach {
 }
 
 /// It may be vacuous: [`check`](crate::check()) first makes sure that some input is valid.
-pub fn prove(pair: &Pair, folding: Folding, settings: &Settings) -> Proof {
+pub fn prove(pair: &Pair, options: &Options) -> Proof {
+    let settings = &options.proof.unwrap_or_default();
     let limit = match settings.limit {
         Limit::Work(work) => Limit::Work(work / u64::from(SEARCH_SHARE)),
         Limit::Time(time) => Limit::Time(time / SEARCH_SHARE),
     };
     let search = |claim: &Claim| {
-        let found = decide(pair, claim, &Settings { enumeration: 0, limit, ..*settings }, &Budget::new(limit));
+        let budget = Budget::new(limit).watched_by(&options.monitor);
+        let found = decide(pair, claim, &Settings { enumeration: 0, limit, ..*settings }, &budget);
         found.ok().filter(|found| !matches!(found, Proof::Proved))
     };
     let whole = |claim: &Claim, budget: &Budget| decide(pair, claim, settings, budget);
-    match unroll(pair, folding, settings, search, whole).unwrap_or_else(Proof::Open) {
-        Proof::Proved if pair.memory.changes_cache_controls() => {
-            Proof::Open("the sides' cache controls differ, and only trials compare those".into())
-        }
-        Proof::Proved if !pair.memory.copies.is_empty() => {
-            Proof::Open("a float is stored twice, and only trials check that the copies of a NaN are alike".into())
-        }
+    match unroll(pair, options, search, whole).unwrap_or_else(Proof::Open) {
+        Proof::Proved if pair.memory.changes_cache_controls() => Proof::Open(Unproved::CacheControls),
+        Proof::Proved if !pair.memory.copies.is_empty() => Proof::Open(Unproved::NanCopies),
         proof => proof,
     }
 }
 
 /// A script that is `unsat` only if the sides are equal, or the reason that there is none.
-pub fn smt_lib(pair: &Pair, folding: Folding, settings: &Settings) -> Result<String, String> {
-    unroll(
-        pair,
-        folding,
-        settings,
-        |_| None,
-        |claim, budget| {
-            // Trying shows how many lanes the formula needs.
-            _ = decide(pair, claim, &Settings { enumeration: 0, solver: None, ..*settings }, budget);
-            claim.smt_lib(&Budget::new(settings.limit))
-        },
-    )
+pub fn smt_lib(pair: &Pair, options: &Options) -> Result<String, Unproved> {
+    let settings = Settings { enumeration: 0, solver: None, ..options.proof.unwrap_or_default() };
+    let script = |claim: &Claim, budget: &Budget| {
+        // Trying shows how many lanes the formula needs.
+        _ = decide(pair, claim, &settings, budget);
+        claim.smt_lib(&Budget::new(settings.limit))
+    };
+    unroll(pair, options, |_| None, script)
 }
 
 /// Gives `whole` the claim with its loops unrolled to their ends. On the way, `bounded` gets the claims that are only
 /// of the inputs on which loops end early, and may answer in its place.
 fn unroll<T>(
     pair: &Pair,
-    folding: Folding,
-    settings: &Settings,
+    options: &Options,
     bounded: impl Fn(&Claim) -> Option<T>,
     whole: impl Fn(&Claim, &Budget) -> Result<T, GaveUp>,
-) -> Result<T, String> {
-    let (budget, mut endless) = (Budget::new(settings.limit), None);
+) -> Result<T, Unproved> {
+    let settings = options.proof.unwrap_or_default();
+    let (budget, mut endless) = (Budget::new(settings.limit).watched_by(&options.monitor), None);
     for (attempt, iterations) in ITERATIONS.into_iter().enumerate() {
-        let answer = with_claim(pair, folding, iterations, &budget, |claim, _| {
+        let answer = with_claim(pair, options.folding, iterations, &budget, |claim, _| {
             match (0..2).find_map(|side| Some((side, claim.runs[side].unfinished.first()?.0))) {
-                Some((side, block)) if !claim.loops_end(&Settings { enumeration: 0, ..*settings }, &budget) => {
+                Some((side, block)) if !claim.loops_end(&Settings { enumeration: 0, ..settings }, &budget) => {
                     let place = pair.subjects[side].location(pair.programs[side].blocks[block].instructions.start);
-                    endless = Some(format!("the loop at {place} may go round more than {iterations} times"));
+                    endless = Some(Unproved::Loop { place, iterations });
                     claim.assume_loops_end();
                     (attempt < SEARCHED_UNROLLINGS).then(|| bounded(claim)).flatten().map(Ok)
                 }
-                _ => Some(whole(claim, &budget).map_err(explain)),
+                _ => Some(whole(claim, &budget).map_err(Unproved::GaveUp)),
             }
         });
         match answer {
             Ok(Some(answer)) => return answer,
             Ok(None) => {}
-            Err(why) => return Err(endless.unwrap_or_else(|| explain(why))),
+            Err(why) => return Err(endless.unwrap_or(Unproved::GaveUp(why))),
         }
     }
-    Err(endless.unwrap_or_default())
+    Err(endless.expect("only a loop that goes on leaves no answer"))
 }
 
 fn with_claim<T>(
@@ -223,15 +218,4 @@ fn find_input(
         let is_active = low.join(high).resize(pair.contract.target.wave().mask_words()).lane_bit();
         claim.find(builder.bit(!in_active_lane) | is_active, settings, &budget, confirm)
     })?
-}
-
-fn explain(why: GaveUp) -> String {
-    match why {
-        GaveUp::OutOfBudget => "the prover ran out of budget; --timeout SECONDS gives it longer".into(),
-        GaveUp::Enumerable { bits } => {
-            format!("the prover ran out of budget, but only {bits} input bits matter; --exhaustive tries them all")
-        }
-        GaveUp::Unconfirmed(failure) => format!("the prover could not rule out that {failure}"),
-        GaveUp::Unsupported(reason) => reason,
-    }
 }

@@ -15,6 +15,7 @@ use waveproof_sim::uop::{Liveness, Op, RegSet, Space};
 use super::IrFunction;
 use super::compiled::Compiled;
 use super::inline_assembly::comments;
+use crate::report::Assumed;
 use crate::{Assembly, Subject, toolchain};
 
 /// The most ways of matching the IR's `; def`s with the code's that are tried.
@@ -27,7 +28,7 @@ pub struct AbiGuess {
     pub kernarg_register: Option<u8>,
     pub choices: Choices,
     /// What was inferred, for the verdict to state.
-    pub guesses: Vec<String>,
+    pub assumed: Vec<Assumed>,
     /// Why a difference may be a fault of the guess, even if no other guess is left.
     pub doubt: Option<&'static str>,
 }
@@ -70,7 +71,7 @@ pub fn of(original: &IrFunction, code: Assembly) -> Vec<AbiGuess> {
     let system = original.triple(code).map(System::of_triple);
     abi.system = system.unwrap_or(abi.system);
     let choices = choices(original, code);
-    let mut first = AbiGuess { abi, kernarg_register: None, choices, guesses: Vec::new(), doubt: None };
+    let mut first = AbiGuess { abi, kernarg_register: None, choices, assumed: Vec::new(), doubt: None };
     let has_allocas = function.body.as_ref().is_ok_and(Body::has_allocas);
     if function.convention.is_shader() && system == Some(System::Mesa) && has_allocas && !abi.flat_scratch {
         first.doubt = Some("the scratch descriptor that Mesa passes in memory is not modelled");
@@ -78,9 +79,9 @@ pub fn of(original: &IrFunction, code: Assembly) -> Vec<AbiGuess> {
     let mut abi_guesses = match function.convention {
         CallingConvention::Kernel => kernel(original, code, first),
         convention if convention.is_shader() && system.is_none() => {
-            let as_for = |system, name: &str| AbiGuess {
+            let as_for = |system, name| AbiGuess {
                 abi: Abi { system, ..abi },
-                guesses: vec![format!("`inreg` arguments as for {name}")],
+                assumed: vec![Assumed::InregAsFor(name)],
                 ..first.clone()
             };
             let mut all = vec![first.clone(), as_for(System::Unnamed, "no system"), as_for(System::Mesa, "Mesa")];
@@ -97,7 +98,7 @@ pub fn of(original: &IrFunction, code: Assembly) -> Vec<AbiGuess> {
         abi_guesses = vec![AbiGuess {
             abi: Abi { flat_scratch: own.abi.flat_scratch, ..peer.abi },
             kernarg_register: own.kernarg_register.map(|own| peer.kernarg_register.unwrap_or(own)),
-            guesses: peer.guesses.clone(),
+            assumed: peer.assumed.clone(),
             ..own
         }];
     }
@@ -116,7 +117,7 @@ pub fn of(original: &IrFunction, code: Assembly) -> Vec<AbiGuess> {
         let descending = |piece| {
             abi_guesses.iter().cloned().map(move |mut guess| {
                 guess.choices.descending_pieces = Some(piece);
-                guess.guesses.push(format!("a store to poison split into pieces of {piece} bytes, the last first"));
+                guess.assumed.push(Assumed::ReversedPieces(piece.into()));
                 guess
             })
         };
@@ -169,11 +170,11 @@ fn kernel(original: &IrFunction, code: Assembly, mut first: AbiGuess) -> Vec<Abi
         registers = kernarg_registers(original, code).into_iter().map(Some).collect();
     }
     let guess = |(kernarg_register, system): (Option<u8>, System)| {
-        let guess = |n: u8| format!("arguments from byte {} of s[{n}:{}]", system.kernarg_offset(), n + 1);
+        let guess = |sgpr: u8| Assumed::KernargPointer { sgpr, offset: system.kernarg_offset() };
         AbiGuess {
             abi: Abi { system, ..first.abi },
             kernarg_register,
-            guesses: kernarg_register.map(guess).into_iter().collect(),
+            assumed: kernarg_register.map(guess).into_iter().collect(),
             ..first.clone()
         }
     };
@@ -251,7 +252,7 @@ fn registers(original: &IrFunction, code: Assembly, mut first: AbiGuess) -> Vec<
     // Up to 19, llc found out which of the kernel's inputs a function does not need, and passed arguments there.
     let inferred = |implicit: u32| AbiGuess {
         abi: Abi { implicit_inputs: Some(implicit), ..first.abi },
-        guesses: vec!["`inreg` arguments in the SGPRs of the kernel's inputs, as up to LLVM 19".into()],
+        assumed: vec![Assumed::InregInKernelInputs],
         ..first.clone()
     };
     let mut abi_guesses = vec![first.clone()];
@@ -268,7 +269,7 @@ fn without_inreg(original: &IrFunction, code: Assembly, first: AbiGuess) -> Opti
         && function.parameters.iter().any(|it| it.facts.flags.has(Flags::INREG))
         && *toolchain::releases(code.module)?.start() <= 17;
     let abi = Abi { ignores_inreg: true, ..first.abi };
-    applies.then(|| AbiGuess { abi, guesses: vec!["`inreg` ignored, as up to LLVM 17".into()], ..first })
+    applies.then(|| AbiGuess { abi, assumed: vec![Assumed::InregIgnored], ..first })
 }
 
 /// Before gfx8 the selectors pass 16-bit floats differently.
@@ -285,7 +286,7 @@ fn halves(original: &IrFunction, abi_guesses: Vec<AbiGuess>) -> Vec<AbiGuess> {
     }
     let both = |widened: AbiGuess| {
         let mut raw = AbiGuess { abi: Abi { widens_halves: false, ..widened.abi }, ..widened.clone() };
-        raw.guesses.push("16-bit floats passed as their bits, as GlobalISel does".into());
+        raw.assumed.push(Assumed::RawHalves);
         if original.origin.global_isel == Some(true) { vec![raw] } else { vec![widened, raw] }
     };
     abi_guesses.into_iter().flat_map(both).collect()

@@ -16,7 +16,8 @@ use waveproof_sim::uop::{Op, Program, Terminator, Type};
 use super::abi_guesses::AbiGuess;
 use super::{IrFunction, inline_assembly};
 use crate::descriptor::aperture_arguments;
-use crate::{Assembly, Subject};
+use crate::report::{Cause, Reason};
+use crate::{Assembly, SourcePlace, Subject};
 
 pub struct Compiled<'m> {
     module: &'m Module,
@@ -64,7 +65,7 @@ impl<'m> Compiled<'m> {
     }
 
     /// Why its stores or its comments cannot be matched with those of the IR, if they cannot.
-    pub fn obstacle(&self, original: &IrFunction) -> Option<String> {
+    pub fn obstacle(&self, original: &IrFunction) -> Option<Reason> {
         let body = original.function.body.as_ref().ok()?;
         let is_large = |name: &&String| {
             original
@@ -75,7 +76,10 @@ impl<'m> Compiled<'m> {
                 .is_some_and(|it| it.len() as u64 > PAGE_BYTES)
         };
         if let Some(name) = self.module.externals.keys().find(is_large).filter(|_| original.origin.lacks_tables) {
-            return Some(format!("the code lacks `@{name:.80}`, which is larger than a page; use --llc"));
+            return Some(
+                Cause::Unmodelled(format!("the code lacks `@{name:.80}`, which is larger than a page; use --llc"))
+                    .into(),
+            );
         }
         let has_uses = self.asm_stubs.values().any(|it| matches!(it, AsmStub::Use(_)));
         let lost_use =
@@ -83,7 +87,7 @@ impl<'m> Compiled<'m> {
         let (instruction, reason) = placed_store(body)
             .zip(Some("stores to `poison` cannot be told from the others"))
             .or(lost_use.zip(Some("the code has no `; use` of registers")))?;
-        Some(format!("{}: {reason}", original.module.source.location(instruction.offset)))
+        Some(Cause::Unmodelled(reason.into()).at(original.module.source.location(instruction.offset)))
     }
 
     fn assembly(&self) -> Assembly<'_> {
@@ -190,7 +194,7 @@ impl Subject for Compiled<'_> {
         self.image.clone()
     }
 
-    fn location(&self, instruction: usize) -> String {
+    fn location(&self, instruction: usize) -> SourcePlace {
         self.assembly().location(instruction)
     }
 

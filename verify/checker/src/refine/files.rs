@@ -7,7 +7,10 @@ use waveproof_sim::diagnostic::Diagnostic;
 
 use super::{IrFunction, Origin};
 use crate::contract::Request;
-use crate::{Assembly, Options, Report, Verdict, linkage, signature};
+use crate::functions::check_each;
+use crate::inference::signature;
+use crate::report::Cause;
+use crate::{Assembly, Options, Report, linkage};
 
 /// Checks each function that the IR defines against its namesake in the code, or only the one named.
 pub fn check_against_ir(
@@ -25,10 +28,10 @@ pub fn check_against_ir(
     };
     code.require_instructions()?;
     if let [snippet @ asm::Function { name: None, .. }] = &code.functions[..] {
-        return Ok(vec![check(signature::find(ir, only)?, snippet)?]);
+        return check_each(&[signature::find(ir, only)?], options, |function| check(function, snippet));
     }
     let by_name = code.functions.iter().filter_map(|function| Some((function.name.as_deref()?, function))).collect();
-    let mut reports = check_namesakes(ir, (code.source.name(), by_name), only, check)?;
+    let mut reports = check_namesakes(ir, (code.source.name(), by_name), only, options, check)?;
     let chosen = only.map(|name| code.choose_function(Some(name))).transpose()?;
     let names = chosen.map(|function| linkage::needed_by(Assembly { module: code, function }));
     linkage::account_for(linkage::against_ir(ir, code, names.as_ref()), code, options, &mut reports);
@@ -39,6 +42,7 @@ pub(super) fn check_namesakes<T: Sync>(
     ir: &ir::Module,
     (other_file, others): (&str, rustc_hash::FxHashMap<&str, &T>),
     only: Option<&str>,
+    options: &Options,
     check: impl Fn(&ir::Function, &T) -> Result<Report, Diagnostic> + Sync,
 ) -> Result<Vec<Report>, Diagnostic> {
     let functions: Vec<_> =
@@ -49,10 +53,7 @@ pub(super) fn check_namesakes<T: Sync>(
     }
     let check_one = |function: &&ir::Function| match others.get(&*function.name) {
         Some(other) => check(function, other),
-        None => Ok(Report {
-            name: function.name.clone(),
-            ..Report::new(Verdict::Unknown, format!("it is only in {}", ir.source.name()))
-        }),
+        None => Ok(Report::unknown(Cause::OnlyIn(ir.source.name().to_owned())).named(&function.name)),
     };
-    functions.par_iter().map(check_one).collect::<Vec<_>>().into_iter().collect()
+    check_each(&functions, options, check_one)
 }

@@ -8,6 +8,7 @@ use waveproof_sim::target::{Target, Wave};
 use super::files::check_namesakes;
 use super::ir_pair::{self, Terms};
 use crate::contract::Request;
+use crate::report::Cause;
 use crate::{Options, Report, Verdict};
 
 /// What a parameter's attributes may say of the body, and not of the argument.
@@ -25,11 +26,11 @@ pub fn check_ir_pair(
     let check = |before: &Function, after: &Function| {
         let terms = Terms { modules, target: target_of(modules[0], before, target)?, request };
         let report = ir_pair::check(terms, [before, after], options)?;
-        if report.verdict < Verdict::Unknown && !before.linkage().may_become(&after.linkage()) {
-            return Ok(unknown(&before.name, "the values agree, but AFTER changes its linkage"));
+        if report.passes() && !before.linkage().may_become(&after.linkage()) {
+            return Ok(unknown(&before.name, Cause::ChangesLinkage));
         }
         let is_private = is_only_called(modules[0], before) && is_only_called(modules[1], after);
-        if report.verdict < Verdict::Unknown || only.is_some() || !is_private {
+        if report.passes() || only.is_some() || !is_private {
             return Ok(report);
         }
         // Its callers are checked with it inlined, which leaves what it promises them.
@@ -38,24 +39,23 @@ pub fn check_ir_pair(
             [&promising_less(after, before), after],
             options,
         )?;
-        Ok(match promises.verdict < Verdict::Unknown {
-            true => Report { reason: "it is local, and is checked as part of its callers".into(), ..promises },
+        Ok(match promises.passes() {
+            true => Report { reason: Cause::CheckedInCallers.into(), ..promises },
             false => report,
         })
     };
     let by_name = modules[1].functions.iter().map(|function| (&*function.name, function)).collect();
-    let mut reports = check_namesakes(modules[0], (modules[1].source.name(), by_name), only, check)?;
+    let mut reports = check_namesakes(modules[0], (modules[1].source.name(), by_name), only, options, check)?;
     if only.is_none() {
         let is_discarded = |name: &str| {
             modules[1].function(name).is_none()
                 && modules[0].function(name).is_some_and(|it| it.linkage().is_discardable())
         };
         for report in reports.iter_mut().filter(|it| is_discarded(&it.name)) {
-            (report.verdict, report.reason) =
-                (Verdict::Proved, "no other module needs it, and AFTER leaves it out".into());
+            (report.verdict, report.reason) = (Verdict::Proved, Cause::Discarded.into());
         }
         let added = modules[1].functions.iter().filter(|it| modules[0].function(&it.name).is_none());
-        reports.extend(added.map(|it| unknown(&it.name, &format!("it is only in {}", modules[1].source.name()))));
+        reports.extend(added.map(|it| unknown(&it.name, Cause::OnlyIn(modules[1].source.name().to_owned()))));
     }
     let chosen = only.and_then(|name| modules[0].function(name));
     let named = chosen.map(|it| Function { body: modules[0].inlined(it).map_or(it.body.clone(), Ok), ..it.clone() });
@@ -63,12 +63,12 @@ pub fn check_ir_pair(
         named.as_ref().zip(name.strip_prefix('@')).is_none_or(|(it, name)| it.named_globals().contains(&name))
     };
     let changes = ir::symbol_changes(modules).into_iter().filter(|(name, _)| matters(name));
-    reports.extend(changes.map(|(name, change)| unknown(&name, &format!("AFTER {change}, which no run can check"))));
+    reports.extend(changes.map(|(name, change)| unknown(&name, Cause::ChangesSymbol(change.to_string()))));
     Ok(reports)
 }
 
-fn unknown(name: &str, reason: &str) -> Report {
-    Report { name: name.to_owned(), ..Report::new(Verdict::Unknown, reason) }
+fn unknown(name: &str, cause: Cause) -> Report {
+    Report::unknown(cause).named(name)
 }
 
 /// Whether it is local, and other functions call it, and nothing takes its address.

@@ -14,6 +14,7 @@ use super::specification::Specification;
 use super::{IrFunction, Origin};
 use crate::contract::Request;
 use crate::placements::{self, Side};
+use crate::report::{Cause, Reason};
 use crate::{Options, Report, Verdict};
 
 /// Of a longer vector, only so many elements have their uses counted.
@@ -31,7 +32,7 @@ pub fn check(terms: Terms, functions: [&ir::Function; 2], options: &Options) -> 
     let in_each_mode = |placement: &Placement, options: &Options| {
         let report = check_in_one_mode(terms, functions, placement, options)?;
         let ([Some(before), Some(after)], true) =
-            (functions.map(ir::Function::flushing_where_dynamic), report.verdict < Verdict::Unknown)
+            (functions.map(ir::Function::flushing_where_dynamic), report.passes())
         else {
             return Ok(report);
         };
@@ -67,11 +68,11 @@ fn check_in_one_mode(
     }
     let inlined = originals.each_ref().map(|it| &*it.function);
     let abi = Abi { widens_halves: false, implicit_inputs: Some(0xfff0), is_abstract: true, ..Abi::new(target) };
-    let unknown = |reason| originals[0].named(Report::new(Verdict::Unknown, reason));
+    let unknown = |reason: Reason| originals[0].named(Report::unknown(reason));
     let mut settings = match originals.each_ref().map(|it| it.config(abi, None)) {
         [Err(reason), _] | [_, Err(reason)] => return Ok(unknown(reason)),
         [Ok(before), Ok(after)] if !have_same_signature([&before, &after]) => {
-            return Ok(unknown("the two functions do not take and return the same things".into()));
+            return Ok(unknown(Cause::OtherSignature.into()));
         }
         [Ok(before), Ok(after)] => [before, after],
     };
@@ -84,19 +85,16 @@ fn check_in_one_mode(
     let refuting = Pairing { has_undef_arguments: true, shares_choices: false, ..unordered.clone() };
 
     let is_same = ir::are_identical(modules, inlined) && request.assumptions.is_empty();
-    let mut report = if is_same { Report::new(Verdict::Proved, "the two are the same") } else { compare(&pairing)? };
+    let mut report = if is_same { Report::new(Verdict::Proved, Cause::Identical) } else { compare(&pairing)? };
     if report.verdict == Verdict::Different && pairing.copies_poison {
         let plain = compare(&Pairing { copies_poison: false, ..pairing.clone() })?;
-        let reason = "the sides differ only where a copy meets poison, as when LLVM makes `llvm.memcpy` a load and a \
-                      store of an integer, which spreads one byte's to the others";
-        report = if plain.verdict == Verdict::Different { plain } else { Report::new(Verdict::Unknown, reason) };
+        let reason = Cause::CopiesPoison;
+        report = if plain.verdict == Verdict::Different { plain } else { Report::unknown(reason) };
     }
     if report.verdict == Verdict::Different && pairing.compares_order {
-        report = Some(compare(&unordered)?).filter(|it| it.verdict == Verdict::Different).unwrap_or_else(|| {
-            let reason = "AFTER changes an atomic, a fence or a call with side effects, or moves an access across one, \
-                          and what other waves then see is not modelled";
-            Report::new(Verdict::Unknown, reason)
-        });
+        report = Some(compare(&unordered)?)
+            .filter(|it| it.verdict == Verdict::Different)
+            .unwrap_or_else(|| Report::unknown(Cause::ChangesOrder));
     }
     let uses = repeated_uses(functions[0], bodies, &pairing);
     let [old_uses, new_uses] = bodies.map(ir::most_uses_of_a_load);
@@ -106,29 +104,21 @@ fn check_in_one_mode(
     }
     if report.verdict == Verdict::Different {
         return Ok(match local_variable(modules[0], inlined[0]) {
-            Some(name) => Report {
-                trials: report.trials,
-                ..unknown(format!(
-                    "the sides differ if `@{name:.80}` may hold anything and be pointed to, but it is local"
-                ))
-            },
+            Some(name) => Report { trials: report.trials, ..unknown(Cause::LocalVariable(name.to_owned()).into()) },
             None => originals[0].named(report),
         });
     }
-    if report.verdict < Verdict::Unknown {
+    if report.passes() {
         if let Some(promise) =
             ir::unchecked_promise(modules, functions, bodies, report.verdict == Verdict::Proved && !is_same)
         {
-            return Ok(unknown(format!("the values agree, but AFTER {promise}, which cannot be checked")));
+            return Ok(unknown(Cause::UncheckedPromise(promise.to_string()).into()));
         }
         if let Some((name, ..)) = uses.iter().find(|(_, before, after)| after > before) {
-            return Ok(unknown(format!(
-                "the values agree, but AFTER uses `%{name}` more often, and each use of undef may differ; \
-                 mark it `noundef` or freeze it"
-            )));
+            return Ok(unknown(Cause::RepeatsUndef(name.to_string()).into()));
         }
         if report.only_after_ends && inlined[0].may_spin() {
-            return Ok(unknown("AFTER ends on an input on which BEFORE runs on, in a loop that need not end".into()));
+            return Ok(unknown(Cause::OnlyAfterEnds.into()));
         }
     }
     report.observed = vec!["the result and memory, with their poison".into()];
@@ -157,7 +147,7 @@ fn compare(
         )
     });
     match (before, after) {
-        (Err(reason), _) | (_, Err(reason)) => Ok(Report::new(Verdict::Unknown, reason)),
+        (Err(reason), _) | (_, Err(reason)) => Ok(Report::unknown(reason)),
         (Ok(before), Ok(after)) => before.decide(options, |it| original.refine(it, &after, request, options)),
     }
 }

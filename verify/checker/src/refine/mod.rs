@@ -30,8 +30,10 @@ use self::abi_guesses::AbiGuess;
 use self::compiled::Compiled;
 use self::specification::Specification;
 use crate::check::{check_code, check_runs};
-use crate::contract::{Contract, ModeRule, Refinement, Request, Results, descriptor_of};
+use crate::contract::{Contract, ModeRule, Refinement, Request, Results};
+use crate::inference::descriptor_of;
 use crate::placements::{self, Side};
+use crate::report::{Cause, Reason};
 use crate::{Assembly, Options, Report, Subject, Verdict, check};
 
 /// What is known of the way that code was compiled. What is not known is inferred from the code.
@@ -136,7 +138,7 @@ impl<'m> IrFunction<'m> {
                 Ok(placed.check_in_place(code, request, options)?.report)
             })
         })?;
-        Ok(Refined { guess: refined.guess.filter(|_| report.verdict < Verdict::Unknown), report, ..refined })
+        Ok(Refined { guess: refined.guess.filter(|_| report.passes()), report, ..refined })
     }
 
     fn check_in_place(&self, code: Assembly, request: &Request, options: &Options) -> Result<Refined, Diagnostic> {
@@ -144,52 +146,54 @@ impl<'m> IrFunction<'m> {
         let inherits_mode = code.function.mode.is_none() && request.mode == ModeRule::Own;
         let is_called = matches!(self.function.convention, CallingConvention::C | CallingConvention::Graphics);
         let flushing = self.function.flushing_where_dynamic().filter(|_| inherits_mode && is_called);
-        let Some(flushing) = flushing.filter(|_| refined.report.verdict < Verdict::Unknown) else { return Ok(refined) };
+        let Some(flushing) = flushing.filter(|_| refined.report.passes()) else { return Ok(refined) };
         let flushed =
             IrFunction { function: Cow::Owned(flushing), ..self.clone() }.check_in_one_mode(code, request, options)?;
         Ok(if flushed.report.verdict > refined.report.verdict { flushed } else { refined })
     }
 
+    /// The code passes under the first guess that it can. Otherwise it gets the best of the reports.
     fn check_in_one_mode(&self, code: Assembly, request: &Request, options: &Options) -> Result<Refined, Diagnostic> {
-        let mut reports = Vec::new();
+        let refined = |report, is_unsupported, guess| Ok(Refined { report: self.named(report), is_unsupported, guess });
+        let mut failures = Vec::new();
         for guess in abi_guesses::of(self, code) {
-            let compiled = Compiled::new(self, code, Some(&guess));
-            let choices = guess.choices.clone();
-            let config = self.config(guess.abi, Some(code)).map(|config| LiftConfig { choices, ..config });
-            let specification = match config
-                .and_then(|config| compiled.obstacle(self).map_or_else(|| Specification::new(config, options), Err))
-            {
-                Ok(specification) => specification,
-                Err(reason) => {
-                    return Ok(Refined {
-                        report: self.named(Report::new(Verdict::Unknown, reason)),
-                        is_unsupported: true,
-                        guess: None,
-                    });
-                }
+            let report = match self.check_under(&guess, code, request, options)? {
+                Ok(report) => report,
+                Err(reason) => return refined(Report::unknown(reason), true, None),
             };
-            let mut report = specification.decide(options, |it| self.refine(it, &compiled, request, options))?;
-            report.assumed.extend(guess.guesses.clone());
-            if let (Verdict::Different, Some(doubt)) = (report.verdict, guess.doubt) {
-                report = Report {
-                    trials: report.trials,
-                    ..Report::new(Verdict::Unknown, format!("the sides differ, but {doubt}"))
-                };
+            if report.passes() {
+                let unseen = self.function.body.as_ref().ok().and_then(ir::Body::unseen_store);
+                let unseen = unseen.map(|store| Cause::UnseenStore.at(self.module.source.location(store.offset)));
+                return refined(unseen.map_or(report, Report::unknown), false, Some(guess));
             }
-            if report.verdict < Verdict::Unknown {
-                if let Some(store) = self.function.body.as_ref().ok().and_then(ir::Body::unseen_store) {
-                    let place = self.module.source.location(store.offset);
-                    report = Report::new(
-                        Verdict::Unknown,
-                        format!("{place}: a volatile store to an `alloca` that nothing reads cannot be checked"),
-                    );
-                }
-                return Ok(Refined { report: self.named(report), is_unsupported: false, guess: Some(guess) });
-            }
-            reports.push(report);
+            failures.push(report);
         }
-        let report = reports.into_iter().min_by_key(|report| report.verdict).expect("there is always a reading");
-        Ok(Refined { report: self.named(report), is_unsupported: false, guess: None })
+        refined(failures.into_iter().min_by_key(|it| it.verdict).expect("there is always a guess"), false, None)
+    }
+
+    /// The inner error says why the IR is beyond us.
+    fn check_under(
+        &self,
+        guess: &AbiGuess,
+        code: Assembly,
+        request: &Request,
+        options: &Options,
+    ) -> Result<Result<Report, Reason>, Diagnostic> {
+        let compiled = Compiled::new(self, code, Some(guess));
+        let specify = || {
+            let config = LiftConfig { choices: guess.choices.clone(), ..self.config(guess.abi, Some(code))? };
+            compiled.obstacle(self).map_or_else(|| Specification::new(config, options), Err)
+        };
+        let mut report = match specify() {
+            Ok(specification) => specification.decide(options, |it| self.refine(it, &compiled, request, options))?,
+            Err(reason) => return Ok(Err(reason)),
+        };
+        report.assumed.extend(guess.assumed.clone());
+        if let (Verdict::Different, Some(doubt)) = (report.verdict, guess.doubt) {
+            let reason = Cause::DoubtfulDifference(Cause::Unmodelled(doubt.into()).into());
+            report = Report { trials: report.trials, ..Report::unknown(reason) };
+        }
+        Ok(Ok(report))
     }
 
     /// Compares two compilations with each other, for IR that is beyond us. They may differ and both be right.
@@ -207,7 +211,7 @@ impl<'m> IrFunction<'m> {
             Ok(config) => {
                 check([&sides[0], &sides[1]], &Contract::of_ir(&config, &codes, &Request::default())?, options)?
             }
-            Err(reason) => Report::new(Verdict::Unknown, reason),
+            Err(reason) => Report::unknown(reason),
         };
         Ok(self.named(report))
     }
@@ -217,10 +221,10 @@ impl<'m> IrFunction<'m> {
         config.and_then(|it| Specification::new(it, options)).is_ok()
     }
 
-    fn config(&self, abi: Abi, code: Option<Assembly>) -> Result<LiftConfig<'_>, String> {
+    fn config(&self, abi: Abi, code: Option<Assembly>) -> Result<LiftConfig<'_>, Reason> {
         let (module, function) = (self.module, &*self.function);
         let interface = Interface::of(function, &abi)
-            .map_err(|reason| format!("{}: {reason}", module.source.location(function.span.start)))?;
+            .map_err(|reason| Cause::Unmodelled(reason).at(module.source.location(function.span.start)))?;
         let own = code.and_then(|code| code.function.descriptor.as_ref());
         let descriptor =
             (function.convention == CallingConvention::Kernel).then(|| descriptor_of(function, &interface, own));
@@ -268,6 +272,6 @@ impl<'m> IrFunction<'m> {
     }
 
     fn named(&self, report: Report) -> Report {
-        Report { name: self.function.name.clone(), ..report }
+        report.named(&self.function.name)
     }
 }

@@ -8,10 +8,11 @@ use waveproof_ir::{Comment, Instruction};
 use waveproof_sim::asm::Segment;
 use waveproof_sim::diagnostic::Diagnostic;
 use waveproof_sim::reg::Reg;
-use waveproof_sim::uop::{Builder, Ending, Folding, Halt, HaltKind, Op, Program, Terminator};
+use waveproof_sim::uop::{Builder, Ending, Folding, Halt, HaltKind, Op, Program, Space, Terminator};
 
 use crate::memory_model::SKIPS_INVALIDATIONS;
-use crate::{Options, Report, Subject, Verdict};
+use crate::report::{Assumed, Cause, Observable, Reason};
+use crate::{Options, Report, SourcePlace, Subject, Verdict};
 
 pub struct Specification<'m> {
     pub config: LiftConfig<'m>,
@@ -22,12 +23,12 @@ pub struct Specification<'m> {
 
 impl<'m> Specification<'m> {
     /// Fails with the place and the reason if the body is beyond us.
-    pub fn new(config: LiftConfig<'m>, options: &Options) -> Result<Specification<'m>, String> {
+    pub fn new(config: LiftConfig<'m>, options: &Options) -> Result<Specification<'m>, Reason> {
         match lift::lift(&config, &waveproof_sim::lift::Options { folding: options.folding, ..Default::default() }) {
             Ok(Lifted { open_choices, program }) => {
                 Ok(Specification { config, open_choices, lifted: Mutex::new(Some((options.folding, program))) })
             }
-            Err(beyond) => Err(format!("{}: {}", config.module.source.location(beyond.offset), beyond.reason)),
+            Err(beyond) => Err(Cause::Unmodelled(beyond.reason).at(config.module.source.location(beyond.offset))),
         }
     }
 
@@ -42,11 +43,11 @@ impl<'m> Specification<'m> {
             options,
         ) {
             Ok(other) => check(&other),
-            Err(reason) => Ok(Report::new(Verdict::Unknown, reason)),
+            Err(reason) => Ok(Report::unknown(reason)),
         };
         let with_any_nans = |first: Report, choices: &Choices| {
             let is_lenient = choices.signalling_nans == SignallingNans::Free;
-            if first.verdict < Verdict::Unknown || !self.open_choices.signalling_nans || is_lenient {
+            if first.passes() || !self.open_choices.signalling_nans || is_lenient {
                 return Ok(first);
             }
             let with = |signalling_nans| under(&Choices { signalling_nans, ..choices.clone() });
@@ -56,10 +57,7 @@ impl<'m> Specification<'m> {
             }
             let propagated = with(SignallingNans::Propagated)?;
             Ok::<_, Diagnostic>(match propagated.verdict {
-                Verdict::Different => Report::new(
-                    Verdict::Unknown,
-                    format!("{}, and a signalling NaN allows several results, but no infinity", propagated.reason),
-                ),
+                Verdict::Different => Report::unknown(Cause::SignallingNan(propagated.reason)),
                 _ => propagated,
             })
         };
@@ -89,23 +87,21 @@ impl<'m> Specification<'m> {
             if self.config.abi.is_abstract && difference.values[0] == difference.values[1] {
                 difference.values[1] = "partly unspecified".into();
             }
-            let address = difference
-                .what
-                .strip_prefix("memory[0x")
-                .and_then(|it| u64::from_str_radix(it.trim_end_matches(']'), 16).ok());
-            if address.is_some_and(|it| lift::EVENT_LOG.contains(&it)) {
-                difference.what = "a word in the list of volatile accesses, with their addresses and values,".into();
-            }
-            let mut shadows = self.config.interface.shadows.iter();
-            let Some(shadow) = shadows.find(|it| it.register().to_string() == difference.what) else { continue };
-            let (what, values) = match shadow {
-                Shadow::Poison(reg) => (format!("the result in {reg}"), ["a value", "poison or undef"]),
-                Shadow::StoredPoison => ("what is stored".to_owned(), ["a value", "poison"]),
-                Shadow::Twins { regs: [first, second], .. } => {
-                    (format!("the pair of {first} and {second}"), ["equal", "unequal"])
+            let shadow = |reg| self.config.interface.shadows.iter().find(|it| it.register() == reg);
+            match difference.what {
+                Observable::Memory(at) if at.space == Space::Global && lift::EVENT_LOG.contains(&at.address) => {
+                    difference.what = Observable::VolatileAccesses;
                 }
-            };
-            (difference.what, difference.values) = (what, values.map(str::to_owned));
+                Observable::Register(reg) if let Some(&shadow) = shadow(reg) => {
+                    let (what, values) = match shadow {
+                        Shadow::Poison(reg) => (Observable::ResultPoison(reg), ["a value", "poison or undef"]),
+                        Shadow::StoredPoison => (Observable::StoredPoison, ["a value", "poison"]),
+                        Shadow::Twins { regs, .. } => (Observable::Twins(regs), ["equal", "unequal"]),
+                    };
+                    (difference.what, difference.values) = (what, values.map(Into::into));
+                }
+                _ => {}
+            }
         }
         found
             .state
@@ -121,30 +117,21 @@ impl<'m> Specification<'m> {
     }
 
     /// What a verdict has to say of the way that the IR was read.
-    pub fn departures(&self) -> Vec<String> {
+    pub fn departures(&self) -> Vec<Assumed> {
         let Ok(body) = &self.config.function.body else { return Vec::new() };
         let any = |test: &dyn Fn(&Instruction) -> bool| body.instructions.iter().any(test);
         let departures = [
-            (
-                self.config.choices.indexed_registers.is_some(),
-                "no harm from indexing registers to insert an element past the end of its vector",
-            ),
-            (self.config.choices.has_scalar_fields, "a bit field's width read as by the scalar instructions"),
-            (
-                body.has_atomics() || body.has_volatile_accesses(),
-                "other waves as AMDGPUUsage's memory model has them, on the paths that trials took",
-            ),
-            (
-                self.config.function.attribute(SKIPS_INVALIDATIONS).is_some(),
-                "no need to invalidate caches, as llc was told",
-            ),
-            (any(&|it| it.stores_nowhere(body).is_some()), "a store to poison as an event whose value is compared"),
+            (self.config.choices.indexed_registers.is_some(), Assumed::HarmlessIndexing),
+            (self.config.choices.has_scalar_fields, Assumed::ScalarFieldWidths),
+            (body.has_atomics() || body.has_volatile_accesses(), Assumed::MemoryModel),
+            (self.config.function.attribute(SKIPS_INVALIDATIONS).is_some(), Assumed::NoInvalidations),
+            (any(&|it| it.stores_nowhere(body).is_some()), Assumed::StoresToPoison),
             (
                 any(&|it| matches!(it.comment(), Some(Comment::Define { .. } | Comment::Use { .. }))),
-                "`; def` as an input and `; use` as an output",
+                Assumed::AsmComments,
             ),
         ];
-        departures.into_iter().filter(|&(applies, _)| applies).map(|(_, text)| text.to_owned()).collect()
+        departures.into_iter().filter(|&(applies, _)| applies).map(|(_, assumed)| assumed).collect()
     }
 }
 
@@ -183,10 +170,10 @@ impl Subject for Specification<'_> {
         self.config.objects.image.as_slice().into()
     }
 
-    fn location(&self, instruction: usize) -> String {
+    fn location(&self, instruction: usize) -> SourcePlace {
         let function = self.config.function;
         let offset =
             function.body.as_ref().ok().and_then(|body| body.instructions.get(instruction)).map(|it| it.offset);
-        self.config.module.source.location(offset.unwrap_or(function.span.start)).to_string()
+        self.config.module.source.location(offset.unwrap_or(function.span.start)).into()
     }
 }

@@ -56,36 +56,8 @@ impl<'a> Compiled<'a> {
         let sides = pair.programs.each_ref().map(|program| Arc::new(Code::compile(program, &observed)));
         let has_effects = pair.programs.iter().flat_map(Program::ops).any(|op| op.is_ordered());
 
-        let mut inputs: RegSet = sides.iter().flat_map(|code| code.inputs()).copied().collect();
-        inputs.extend([Reg::ExecLo, Reg::ExecHi].into_iter().take(wave.mask_words()));
-        inputs.extend(pair.preconditions.assumptions().flat_map(|assumption| assumption.registers()));
-        inputs.extend(pair.preconditions.constants().map(|(reg, _)| reg));
-        if pair.preconditions.iter().any(|it| matches!(it, Precondition::Apertures)) {
-            inputs.extend(Dispatch::APERTURES.map(Reg::Dispatch));
-        }
-        inputs.extend((contract.kind == Kind::Function && has_effects).then_some(STACK_POINTER));
-
-        let builder = Builder::new(Folding::On);
-        let repair = Repair::new(&builder);
-        if let Some(hints) = hints {
-            repair.prefer(&hints.wishes);
-            repair.satisfy(pair.preconditions.assumptions());
-        }
-        let read =
-            |reg| pair.mode(0).filter(|_| reg == Reg::Mode).map_or_else(|| repair.read(reg), |mode| builder.word(mode));
-        let conditions = pair.preconditions.conditions(contract.target, &builder, &read);
-        let has_conditions = !conditions.is_empty() || !repair.changed().is_empty();
-        let broken = conditions.into_iter().fold(builder.bit(false), |any, holds| any | !holds);
-        let writes = repair
-            .changed()
-            .into_iter()
-            .chain([(VALID, (!broken.any(wave)).int())])
-            .map(|(reg, value)| (reg, value.id()))
-            .collect();
-        let intake = Code::compile(
-            &Program::straight(wave, builder.take(), writes),
-            &inputs.iter().copied().chain([VALID]).collect(),
-        );
+        let inputs = inputs(pair, &sides, has_effects);
+        let (intake, has_conditions) = intake(pair, hints, &inputs);
         let noise = intake.inputs().iter().copied().filter(|&reg| Repair::is_noise(reg)).collect();
 
         let home = |code: &Code, reg| code.home_of(reg).expect("inputs and observed registers have homes");
@@ -126,4 +98,42 @@ impl<'a> Compiled<'a> {
     pub fn wave(&self) -> Wave {
         self.pair.contract.target.wave()
     }
+}
+
+/// The registers that a trial has to be given.
+fn inputs(pair: &Pair, sides: &[Arc<Code>; 2], has_effects: bool) -> RegSet {
+    let (contract, wave) = (pair.contract, pair.contract.target.wave());
+    let mut inputs: RegSet = sides.iter().flat_map(|code| code.inputs()).copied().collect();
+    inputs.extend([Reg::ExecLo, Reg::ExecHi].into_iter().take(wave.mask_words()));
+    inputs.extend(pair.preconditions.assumptions().flat_map(|assumption| assumption.registers()));
+    inputs.extend(pair.preconditions.constants().map(|(reg, _)| reg));
+    if pair.preconditions.iter().any(|it| matches!(it, Precondition::Apertures)) {
+        inputs.extend(Dispatch::APERTURES.map(Reg::Dispatch));
+    }
+    inputs.extend((contract.kind == Kind::Function && has_effects).then_some(STACK_POINTER));
+    inputs
+}
+
+/// The program that repairs the inputs and tests the preconditions, and whether it has anything to do.
+fn intake(pair: &Pair, hints: Option<&Hints>, inputs: &RegSet) -> (Code, bool) {
+    let (contract, wave) = (pair.contract, pair.contract.target.wave());
+    let builder = Builder::new(Folding::On);
+    let repair = Repair::new(&builder);
+    if let Some(hints) = hints {
+        repair.prefer(&hints.wishes);
+        repair.satisfy(pair.preconditions.assumptions());
+    }
+    let read =
+        |reg| pair.mode(0).filter(|_| reg == Reg::Mode).map_or_else(|| repair.read(reg), |mode| builder.word(mode));
+    let conditions = pair.preconditions.conditions(contract.target, &builder, &read);
+    let has_conditions = !conditions.is_empty() || !repair.changed().is_empty();
+    let broken = conditions.into_iter().fold(builder.bit(false), |any, holds| any | !holds);
+    let writes = repair
+        .changed()
+        .into_iter()
+        .chain([(VALID, (!broken.any(wave)).int())])
+        .map(|(reg, value)| (reg, value.id()))
+        .collect();
+    let kept = inputs.iter().copied().chain([VALID]).collect();
+    (Code::compile(&Program::straight(wave, builder.take(), writes), &kept), has_conditions)
 }

@@ -16,21 +16,13 @@ use super::other_waves::changing_words;
 use super::trial::Suspicion;
 use crate::Pair;
 use crate::memory_model::Order;
+use crate::report::Interference;
 
 /// Other waves' values are those that the filler has in the banks from here on.
 const FIRST_BANK: u32 = 1 << 20;
 
-/// When other waves write a word.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Change {
-    /// After each load that comes before the wave's own write.
-    BeforeSwap,
-    AtEachBarrier,
-    BetweenLoads,
-}
-
 /// The words that other waves write in one trial.
-pub type Contended = FxHashMap<(Space, u64), Change>;
+pub type Contended = FxHashMap<(Space, u64), Interference>;
 
 /// False if no trial of a pair has any such word.
 pub fn is_possible(pair: &Pair) -> bool {
@@ -49,10 +41,10 @@ pub fn contended(pair: &Pair, memories: [&WaveMemory; 2]) -> Contended {
         let swaps = shared(memory).filter(|(_, it)| matches!(it.action, Action::Atomic(op) if is_swap(op)));
         swaps.flat_map(|(_, swap)| memory.footprint().words(swap)).map(|(_, at, _)| at)
     });
-    let mut all: Vec<(Location, Change)> = Vec::new();
-    all.extend(reloaded(pair, memories).into_iter().map(|at| (at, Change::BetweenLoads)));
-    all.extend(read_after_barrier(pair, memories[0]).into_iter().map(|at| (at, Change::AtEachBarrier)));
-    all.extend(swapped.map(|at| (at, Change::BeforeSwap)));
+    let mut all: Vec<(Location, Interference)> = Vec::new();
+    all.extend(reloaded(pair, memories).into_iter().map(|at| (at, Interference::BetweenLoads)));
+    all.extend(read_after_barrier(pair, memories[0]).into_iter().map(|at| (at, Interference::AtEachBarrier)));
+    all.extend(swapped.map(|at| (at, Interference::BeforeSwap)));
     all.into_iter().map(|(at, change)| ((at.space, at.address), change)).collect()
 }
 
@@ -197,7 +189,7 @@ impl<'m> Shared<'m> {
     }
 
     /// Visits each contended byte of an access, with its wave, its lane and its place in the value.
-    fn each_byte(&mut self, access: &Access, mut visit: impl FnMut(&mut Self, [usize; 3], (Space, u64), Change)) {
+    fn each_byte(&mut self, access: &Access, mut visit: impl FnMut(&mut Self, [usize; 3], (Space, u64), Interference)) {
         for (wave, contended) in self.contended.iter().enumerate().filter(|(_, it)| !it.is_empty()) {
             for lane in set_bits(access.active[wave]) {
                 for (n, byte) in bytes(access.space, access.address(wave, lane), access.bytes).enumerate() {
@@ -221,9 +213,9 @@ impl Memory for Shared<'_> {
             let (progress, memory) = (&mut shared.waves[wave], &shared.own.0[wave]);
             let version = match change {
                 _ if progress.written.contains(&byte) => 0,
-                Change::BeforeSwap => progress.barriers + 1,
-                Change::AtEachBarrier => progress.barriers,
-                Change::BetweenLoads => progress.loads.count(byte, (!access.uniform).then_some(lane)),
+                Interference::BeforeSwap => progress.barriers + 1,
+                Interference::AtEachBarrier => progress.barriers,
+                Interference::BetweenLoads => progress.loads.count(byte, (!access.uniform).then_some(lane)),
             };
             if let Some(filler) = memory.filler.as_ref().filter(|_| version > 0) {
                 let at = Location { space, bank: FIRST_BANK + version, address };

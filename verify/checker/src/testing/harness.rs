@@ -7,7 +7,7 @@ use std::sync::Arc;
 
 use waveproof_ir::Overlap;
 use waveproof_ir::lift::NONDET_REASON;
-use waveproof_sim::engine::{Code, Machine, Memory, Row, Simd, Status, WAVES, set_bits};
+use waveproof_sim::engine::{Code, Machine, Memory, NoMemory, Row, Simd, Status, WAVES, set_bits};
 use waveproof_sim::memory::{Bytes, Location, PerWaveMemory, WaveMemory};
 use waveproof_sim::reg::{Dispatch, Reg};
 use waveproof_sim::uop::{Ending, HaltKind, Space};
@@ -19,7 +19,7 @@ use super::leap::Leap;
 use super::limits::Limits;
 use super::trial::{Fault, Outcomes, Skip, Suspicion, Trial};
 use super::validity::{self, Admitted};
-use super::{footprint, memory};
+use super::{footprint, memory, ordering};
 use crate::Difference;
 use crate::contract::{FRAME_BYTES, Kind, STACK_POINTER};
 
@@ -199,28 +199,30 @@ impl<'a> Harness<'a> {
             [Status::Ended(_), _] if is_full(1) => self.excess(wave).map_or(Trial::AfterStoredTooMuch, Trial::Fault),
             [Status::Ended(_), Status::Halted(halt)] if is_undefined(1, halt) => Trial::Different,
             [Status::Ended(_), Status::Halted(halt)] => Trial::Unmodelled { side: 1, halt },
-            [Status::Ended(before), Status::Ended(after)] => {
-                let judged = if before == Ending::Terminated {
-                    0
-                } else {
-                    self.comparator.at(self.compiled.outcome).get(wave, 0)
-                };
-                if before != after || judged == Comparator::DIFFERS || self.effect_differences(wave).next().is_some() {
-                    Trial::Different
-                } else if let Some(fault) = self.excess(wave) {
-                    Trial::Fault(fault)
-                } else if let Some(trial) = self.memories_of(wave).and_then(|it| super::ordering::judge(pair, it)) {
-                    trial
-                } else if judged != 0 {
-                    Trial::Doubtful(judged as usize - 1)
-                } else {
-                    let suspicion = |memories| footprint::suspicion(pair, memories, &self.admitted[wave]);
-                    self.memories_of(wave).and_then(suspicion).map_or(Trial::Equal, Trial::Suspect)
-                }
-            }
+            [Status::Ended(before), Status::Ended(after)] if before != after => Trial::Different,
+            [Status::Ended(ending), Status::Ended(_)] => self.compare(wave, ending),
             [Status::Ended(_), _] => self.excess(wave).map_or(Trial::AfterDidNotEnd, Trial::Fault),
             _ => Trial::Skipped(Skip::BeforeDidNotEnd),
         }
+    }
+
+    /// For a wave whose sides ended alike. What is surest and plainest comes first.
+    fn compare(&self, wave: usize, ending: Ending) -> Trial {
+        let (pair, memories) = (self.compiled.pair, self.memories_of(wave));
+        let has_registers = ending != Ending::Terminated;
+        let registers = if has_registers { self.comparator.at(self.compiled.outcome).get(wave, 0) } else { 0 };
+        if registers == Comparator::DIFFERS || self.effect_differences(wave).next().is_some() {
+            return Trial::Different;
+        }
+        let unordered = || ordering::judge(pair, memories?);
+        let doubtful = || (registers as usize).checked_sub(1).map(Trial::Doubtful);
+        let suspect = || footprint::suspicion(pair, memories?, &self.admitted[wave]).map(Trial::Suspect);
+        self.excess(wave)
+            .map(Trial::Fault)
+            .or_else(unordered)
+            .or_else(doubtful)
+            .or_else(suspect)
+            .unwrap_or(Trial::Equal)
     }
 
     /// A difference settles nothing where BEFORE could have had another result.
@@ -296,5 +298,5 @@ impl<'a> Harness<'a> {
 
 fn run_alone(machine: &mut Machine, waves: u16) {
     machine.start(waves, u32::MAX);
-    machine.run(&mut PerWaveMemory(&mut [])).expect("a program without memory cannot fault");
+    machine.run(&mut NoMemory).expect("a program without memory cannot fault");
 }

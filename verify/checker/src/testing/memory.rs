@@ -4,10 +4,11 @@ use std::ops::Range;
 
 use waveproof_prove::MemoryModel as _;
 use waveproof_sim::memory::{Bytes, Emitted, Location, WaveMemory};
-use waveproof_sim::uop::{Builder, Event, Folding, Format, Space};
+use waveproof_sim::uop::{Builder, Folding, Format, Space};
 
 use super::races::Races;
 use crate::contract::{Contract, nans_match};
+use crate::report::{Observable, Seen};
 use crate::{Difference, Pair};
 
 /// The first event that differs, and then the words of memory that do, in order of address. `races` are BEFORE's.
@@ -40,7 +41,8 @@ pub fn differences<'a>(
     places.sort_unstable();
     places.dedup();
     let is_real = move |&at: &Location| !both_nan(contract, memories, at) && !is_only_a_race(memories, races, at);
-    let describe = move |at: Location| Difference::new(at, memories.map(|memory| format!("{:#010x}", memory.word(at))));
+    let describe =
+        move |at: Location| Difference::new(Observable::Memory(at), memories.map(|memory| Seen::Word(memory.word(at))));
     event_difference(contract, memories.map(WaveMemory::events))
         .into_iter()
         .chain(places.into_iter().filter(is_real).map(describe))
@@ -64,8 +66,8 @@ fn both_nan(contract: &Contract, memories: [&WaveMemory; 2], at: Location) -> bo
 
 fn event_difference(contract: &Contract, [before, after]: [&[Emitted]; 2]) -> Option<Difference> {
     let same_value = |event, a: u32, b: u32| {
-        let is_data = matches!(event, Event::ExportChannel { .. });
-        a == b || is_data && contract.loose_formats().iter().any(|&format| words_are_nans(format, [a.into(), b.into()]))
+        let builder = Builder::new(Folding::Off);
+        a == b || contract.event_values_differ(event, [a, b].map(|it| builder.word(it))).constant() == Some(false)
     };
     (0..before.len().max(after.len())).find_map(|n| match (before.get(n), after.get(n)) {
         (Some(a), Some(b)) if a.event == b.event => {
@@ -75,16 +77,15 @@ fn event_difference(contract: &Contract, [before, after]: [&[Emitted]; 2]) -> Op
             let differs =
                 |&lane: &u8| value(a, lane).zip(value(b, lane)).is_none_or(|(x, y)| !same_value(a.event, x, y));
             let lane = a.values.iter().chain(&b.values).filter(|_| a != b).map(|&(lane, _)| lane).find(differs)?;
-            let values =
-                [a, b].map(|emitted| value(emitted, lane).map_or("absent".into(), |value| format!("{value:#010x}")));
+            let values = [a, b].map(|emitted| value(emitted, lane).map_or("absent".into(), Seen::Word));
             Some(Difference {
                 lane: Some(lane.into()),
-                ..Difference::new(format!("event {} ({})", n + 1, a.event), values)
+                ..Difference::new(Observable::EventValue(n + 1, a.event), values)
             })
         }
         (a, b) => Some(Difference::new(
-            format!("event {}", n + 1),
-            [a, b].map(|it| it.map_or("absent".into(), |it| it.event.to_string())),
+            Observable::Event(n + 1),
+            [a, b].map(|it| it.map_or("absent".into(), |it| Seen::Event(it.event))),
         )),
     })
 }

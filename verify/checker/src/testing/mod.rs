@@ -105,6 +105,7 @@ fn test_ordinary(compiled: &Compiled, trials: &Trials, options: &Options) -> Tri
     let mut done = batches.min(4);
     let mut stats = run(0..done);
     while done < batches
+        && !options.monitor.is_cancelled()
         && !stats.is_refuted()
         && !stats.has_given_up_on_after()
         && (options.trials.is_some() || stats.work < budget(&stats) && !stats.has_given_up_on_before())

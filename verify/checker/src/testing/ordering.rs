@@ -18,7 +18,11 @@ pub fn judge(pair: &Pair, memories: [&WaveMemory; 2]) -> Option<Trial> {
     let unordered = pair.memory.demands.as_ref().and_then(|demands| {
         let read_only =
             buffers(pair, memories[0]).into_iter().filter(|it| is_read_only(it.argument)).map(|it| it.reach());
-        demands.lapse(pair, memories, &read_only.chain(pair.memory.constants.iter().cloned()).collect::<Vec<_>>())
+        demands.lapse(
+            pair.sides(),
+            memories,
+            &read_only.chain(pair.memory.constants.iter().cloned()).collect::<Vec<_>>(),
+        )
     });
     let lapse = unordered.or_else(|| transient_store(pair, memories).map(Lapse::transient))?;
     Some(if lapse.is_certain { Trial::Fault(Fault::Order(lapse)) } else { Trial::Suspect(Suspicion::Order(lapse)) })

@@ -15,6 +15,7 @@ use super::limits::Limits;
 use super::stats::{Finding, finding};
 use super::trial::{Fault, Skip, Trial};
 use crate::memory_model::Lapse;
+use crate::report::{Observable, Seen};
 use crate::{Counterexample, Difference, Pair};
 
 const MAX_DIFFERENCES: usize = 256;
@@ -160,13 +161,13 @@ impl Harness<'_> {
         let pair = self.compiled.pair;
         let statuses = self.sides.each_ref().map(|machine| machine.status(0));
         let ending = |side: usize| match statuses[side] {
-            Status::Ended(Ending::Returned) => "a return".to_owned(),
-            Status::Ended(Ending::Terminated) => "s_endpgm".to_owned(),
-            Status::Halted(halt) => format!("undefined ({})", pair.describe(side, &pair.programs[side].halts[halt])),
-            _ => "the last instruction".to_owned(),
+            Status::Ended(Ending::Returned) => "a return".into(),
+            Status::Ended(Ending::Terminated) => "s_endpgm".into(),
+            Status::Halted(halt) => Seen::Undefined(pair.describe(side, &pair.programs[side].halts[halt]).into()),
+            _ => "the last instruction".into(),
         };
         if statuses[0] != statuses[1] {
-            return vec![Difference::new("the end", [0, 1].map(ending))].into_iter();
+            return vec![Difference::new(Observable::End, [0, 1].map(ending))].into_iter();
         }
         let value = |side: usize, reg, lane| {
             self.sides[side].reg(reg).map_or(input.get(reg, lane), |column| column.get(0, lane))
@@ -184,11 +185,14 @@ impl Harness<'_> {
                 |n| self.comparator.reg(Comparator::lanes(index, n)).map_or(0, |column| u64::from(column.get(0, 0)));
             let reg = observed.reg;
             registers.extend(set_bits(word(1) << 32 | word(0)).take(input.lanes_of(reg)).map(|lane| {
-                let values = [0, 1].map(|side| {
-                    format!("{:#0width$x}", value(side, reg, lane), width = if reg == Reg::Scc { 1 } else { 10 })
-                });
+                let seen = |word| if reg == Reg::Scc { Seen::Bit(word != 0) } else { Seen::Word(word) };
+                let values = [0, 1].map(|side| seen(value(side, reg, lane)));
                 let inactive = reg.is_vector() && ever_active >> lane & 1 == 0;
-                Difference { lane: reg.is_vector().then_some(lane), inactive, ..Difference::new(reg, values) }
+                Difference {
+                    lane: reg.is_vector().then_some(lane),
+                    inactive,
+                    ..Difference::new(Observable::Register(reg), values)
+                }
             }));
         }
         registers.sort_by_key(|difference| difference.inactive);

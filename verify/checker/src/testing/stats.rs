@@ -7,12 +7,14 @@ use std::sync::Arc;
 use waveproof_sim::engine::{WAVES, set_bits};
 use waveproof_sim::memory::{Bytes, WaveMemory};
 use waveproof_sim::state::State;
-use waveproof_sim::uop::{Format, Space};
+use waveproof_sim::uop::Space;
 
-use super::contention::{self, Change};
+use super::contention;
 use super::harness::Harness;
 use super::inputs::Generator;
 use super::trial::{Outcomes, Skip, Trial};
+use crate::contract::Contract;
+use crate::report::{Cause, Count, Interference, Reason};
 
 /// The work that is spent on programs that do not end, in the hope of a better answer than that.
 const ENDLESS_WORK: u64 = 2_000_000;
@@ -23,7 +25,7 @@ pub enum Finding {
     /// The values agree on this input, but AFTER faults or hangs.
     Fault(State),
     /// Something stands in the way of a pass.
-    Inconclusive(String),
+    Inconclusive(Reason),
 }
 
 impl Finding {
@@ -43,7 +45,7 @@ pub struct TrialStats {
     /// The first of the most forceful kind.
     pub finding: Option<Finding>,
     /// How many inputs did not count, by reason.
-    pub skipped: BTreeMap<String, u64>,
+    pub(crate) skipped: Vec<(Reason, u64)>,
     pub work: u64,
     /// Whether each side was still running on some input.
     pub(crate) endless: [bool; 2],
@@ -71,46 +73,80 @@ pub(super) struct Trials<'a> {
 impl TrialStats {
     /// Runs batches up to the first difference.
     pub(super) fn of_batches(harness: &mut Harness, trials: &Trials, batches: Range<u64>) -> TrialStats {
-        let (pair, work_before) = (harness.compiled.pair, harness.work());
+        let (pair, work_before, is_first) = (harness.compiled.pair, harness.work(), batches.start == 0);
         let reached = pair.programs.each_ref().map(|program| vec![false; program.blocks.len()]);
         let (mut stats, mut skipped) = (TrialStats { reached, ..TrialStats::default() }, BTreeMap::<Skip, u64>::new());
-        let is_first = batches.start == 0;
         for batch in batches {
-            let count = (trials.count - batch * WAVES as u64).min(WAVES as u64);
-            let Outcomes { equal, others } = trials.run(harness, batch, ((1u32 << count) - 1) as u16 & trials.waves);
-            stats.valid += u64::from(equal.count_ones());
-            stats.note_blocks(harness, equal);
-            if trials.with_other_waves && harness.compiled.may_contend && (batch < 8 || batch.is_multiple_of(4)) {
-                stats.contend(harness, trials, batch, equal);
-            }
-            let endless = [Trial::Skipped(Skip::BeforeDidNotEnd), Trial::AfterDidNotEnd]
-                .map(|wanted| others.iter().find(|(_, outcome)| *outcome == wanted).map(|&(wave, _)| wave));
-            if let Some(wave) = endless[0].filter(|_| is_first) {
-                let (compiled, steps) = (harness.compiled, harness.limits.steps);
-                compiled.only_before_is_endless.get_or_init(|| harness.run_side(1, 1 << wave, steps) != 0);
-            }
+            let Outcomes { equal, others } = trials.run(harness, batch, trials.waves_of(batch));
+            stats.note_agreement(harness, trials, batch, equal);
+            stats.note_endless(harness, &others, is_first);
             for (wave, outcome) in others {
-                let why = match outcome {
-                    Trial::Skipped(why) => Some(why),
-                    _ if stats.finding.as_ref().is_some_and(|it| it.force() >= outcome.force()) => None,
-                    _ => {
-                        let input = trials.capture(harness, batch, wave);
-                        stats.note_finding(harness, input, outcome)
-                    }
-                };
+                let why = stats.note_outcome(harness, outcome, |harness| trials.capture(harness, batch, wave));
                 why.into_iter().for_each(|why| *skipped.entry(why).or_default() += 1);
             }
-            stats.endless = [0, 1].map(|side| stats.endless[side] || endless[side].is_some());
             stats.work = harness.work() - work_before;
             if stats.is_settled() || stats.has_given_up_on_after() {
                 break;
             }
         }
         stats.only_after_ends = harness.compiled.only_before_is_endless.get() == Some(&true);
-        for (why, count) in skipped {
-            *stats.skipped.entry(describe_skip(harness, why)).or_default() += count;
-        }
+        skipped.into_iter().for_each(|(why, count)| stats.leave_out(describe_skip(harness, why), count));
         stats
+    }
+
+    fn note_agreement(&mut self, harness: &mut Harness, trials: &Trials, batch: u64, equal: u16) {
+        self.valid += u64::from(equal.count_ones());
+        self.note_blocks(harness, equal);
+        if trials.with_other_waves && harness.compiled.may_contend && (batch < 8 || batch.is_multiple_of(4)) {
+            self.contend(harness, trials, batch, equal);
+        }
+    }
+
+    /// Among the first trials, it also sees whether AFTER ends where BEFORE does not.
+    fn note_endless(&mut self, harness: &mut Harness, outcomes: &[(usize, Trial)], is_first: bool) {
+        let [before, after] = [Trial::Skipped(Skip::BeforeDidNotEnd), Trial::AfterDidNotEnd]
+            .map(|wanted| outcomes.iter().find(|(_, outcome)| *outcome == wanted));
+        if let Some((wave, _)) = before.filter(|_| is_first) {
+            let (compiled, steps) = (harness.compiled, harness.limits.steps);
+            compiled.only_before_is_endless.get_or_init(|| harness.run_side(1, 1 << wave, steps) != 0);
+        }
+        self.endless = [self.endless[0] || before.is_some(), self.endless[1] || after.is_some()];
+    }
+
+    /// Keeps what a trial found, if that beats the finding so far, or says why its input does not count.
+    fn note_outcome(
+        &mut self,
+        harness: &mut Harness,
+        outcome: Trial,
+        capture: impl FnOnce(&mut Harness) -> State,
+    ) -> Option<Skip> {
+        if let Trial::Skipped(why) = outcome {
+            return Some(why);
+        }
+        if self.finding.as_ref().is_some_and(|it| it.force() >= outcome.force()) {
+            return None;
+        }
+        let input = capture(harness);
+        let stray = harness.stray_pointer(&input);
+        if stray.is_none() {
+            self.valid += u64::from(outcome.force() > 0);
+            self.finding = finding(harness, input, outcome);
+        }
+        stray
+    }
+
+    fn leave_out(&mut self, why: Reason, count: u64) {
+        match self.skipped.iter_mut().find(|(known, _)| *known == why) {
+            Some((_, total)) => *total += count,
+            None => self.skipped.push((why, count)),
+        }
+    }
+
+    /// How many inputs did not count for each reason, in the order of the reasons' words.
+    pub fn left_out(&self) -> Vec<Reason> {
+        let mut skipped = self.skipped.clone();
+        skipped.sort_by_cached_key(|(why, _)| why.to_string());
+        skipped.into_iter().map(|(why, count)| Cause::LeftOut(Count::Exactly(count), why).into()).collect()
     }
 
     /// Runs the trials of a batch that agreed again, with other waves writing what they may.
@@ -123,7 +159,7 @@ impl TrialStats {
         if waves == 0 {
             return;
         }
-        self.rereads |= contended.iter().flat_map(|words| words.values()).any(|&it| it != Change::BeforeSwap);
+        self.rereads |= contended.iter().flat_map(|words| words.values()).any(|&it| it != Interference::BeforeSwap);
         harness.contended = contended;
         let Outcomes { equal, others } = trials.run(harness, batch, waves);
         self.note_blocks(harness, equal);
@@ -132,16 +168,6 @@ impl TrialStats {
             let suspicion = harness.memories_of(wave).and_then(|it| contention::first_load(it, &contended[wave]));
             self.finding = suspicion.map(|it| Finding::Inconclusive(it.describe(pair)));
         }
-    }
-
-    /// Or says why the input does not count after all.
-    fn note_finding(&mut self, harness: &mut Harness, input: State, outcome: Trial) -> Option<Skip> {
-        let stray = harness.stray_pointer(&input);
-        if stray.is_none() {
-            self.valid += u64::from(outcome.force() > 0);
-            self.finding = finding(harness, input, outcome);
-        }
-        stray
     }
 
     /// A loop whose sums have all become NaN would end the same whatever it did, and so does not count as run.
@@ -157,7 +183,7 @@ impl TrialStats {
             return;
         }
         let is_swamped =
-            |&wave: &usize| harness.memories[0].get(wave).is_some_and(|it| is_mostly_nan(it, &pair.contract.formats));
+            |&wave: &usize| harness.memories[0].get(wave).is_some_and(|it| is_mostly_nan(it, pair.contract));
         let telling = set_bits(equal.into()).filter(is_swamped).fold(equal, |waves, wave| waves & !(1 << wave));
         for (side, reached) in self.reached.iter_mut().enumerate() {
             let mut counting = vec![equal; reached.len()];
@@ -199,7 +225,7 @@ impl TrialStats {
         self.rereads |= later.rereads;
         self.work += later.work;
         self.endless = [0, 1].map(|side| self.endless[side] || later.endless[side]);
-        later.skipped.into_iter().for_each(|(why, count)| *self.skipped.entry(why).or_default() += count);
+        later.skipped.into_iter().for_each(|(why, count)| self.leave_out(why, count));
         let blocks = self.reached.iter_mut().flatten().zip(later.reached.iter().flatten());
         blocks.for_each(|(reached, later)| *reached |= later);
     }
@@ -208,6 +234,11 @@ impl TrialStats {
 impl<'a> Trials<'a> {
     pub fn endless(generator: &'a Generator<'a>) -> Trials<'a> {
         Trials { generator, count: u64::MAX, waves: !0, given: None, with_other_waves: false }
+    }
+
+    fn waves_of(&self, batch: u64) -> u16 {
+        let count = (self.count - batch * WAVES as u64).min(WAVES as u64);
+        ((1u32 << count) - 1) as u16 & self.waves
     }
 
     pub fn run(&self, harness: &mut Harness, batch: u64, waves: u16) -> Outcomes {
@@ -243,11 +274,11 @@ impl<'a> Trials<'a> {
     }
 }
 
-fn is_mostly_nan(memory: &WaveMemory, formats: &[Format]) -> bool {
-    let is_nan =
-        |word: u32| formats.iter().any(|format| format.is_nan(u64::from(word) << format.bits().saturating_sub(32)));
-    let words = memory.written().words_where(|page| page.space == Space::Global).filter(|_| !formats.is_empty());
-    let (nans, all) = words.fold((0, 0), |(nans, all), (_, word, _)| (nans + usize::from(is_nan(word)), all + 1));
+fn is_mostly_nan(memory: &WaveMemory, contract: &Contract) -> bool {
+    let words =
+        memory.written().words_where(|page| page.space == Space::Global).filter(|_| !contract.formats.is_empty());
+    let (nans, all) =
+        words.fold((0, 0), |(nans, all), (_, word, _)| (nans + usize::from(contract.may_be_nan(word)), all + 1));
     // Only every other word of an f64 looks like one.
     nans > 0 && 2 * nans >= all
 }
@@ -260,38 +291,27 @@ pub(super) fn finding(harness: &Harness, input: State, outcome: Trial) -> Option
         Trial::Different => return Some(Finding::Different(input)),
         Trial::Fault(_) => return Some(Finding::Fault(input)),
         Trial::Suspect(suspicion) => suspicion.describe(pair),
-        Trial::Doubtful(index) => format!(
-            "{} differs, but may be a temporary; name the results with --ir FILE.ll or --live-out, or the temporaries with --dead",
-            pair.observed[index].reg
-        ),
+        Trial::Doubtful(index) => Cause::MayBeTemporary(pair.observed[index].reg).into(),
         Trial::Unmodelled { side, halt } => pair.describe(side, &pair.programs[side].halts[halt]),
-        Trial::AfterDidNotEnd => format!(
-            "on an input on which BEFORE ends, AFTER is still running after {} instructions",
-            harness.limits.after_steps()
-        ),
-        Trial::AfterStoredTooMuch => "AFTER went past the limit on stores and events".to_owned(),
+        Trial::AfterDidNotEnd => Cause::AfterDidNotEnd(Count::Exactly(harness.limits.after_steps().into())).into(),
+        Trial::AfterStoredTooMuch => Cause::AfterStoredTooMuch.into(),
     }))
 }
 
-fn describe_skip(harness: &Harness, why: Skip) -> String {
+fn describe_skip(harness: &Harness, why: Skip) -> Reason {
     let pair = harness.compiled.pair;
     match why {
-        Skip::Assumption => "they do not meet the assumptions".to_owned(),
+        Skip::Assumption => Cause::BreaksAssumptions.into(),
         Skip::Undefined(halt) => pair.describe(0, &pair.programs[0].halts[halt]),
         Skip::Invalid(index) => {
-            pair.preconditions.iter().nth(index).map_or(String::new(), |it| format!("they do not meet \"{it}\""))
+            Cause::BreaksPrecondition(pair.preconditions.iter().nth(index).expect("it is the pair's").to_string())
+                .into()
         }
-        Skip::Race(instruction) => {
-            format!("{}: lanes race for the same memory", pair.subjects[0].location(instruction))
-        }
+        Skip::Race(instruction) => Cause::BeforeRaces.at(pair.subjects[0].location(instruction)),
         Skip::BeforeDidNotEnd => {
-            let after = match harness.compiled.only_before_is_endless.get() {
-                Some(true) => ", but AFTER ends on the first of them",
-                Some(false) => ", and AFTER does not end on the first of them either",
-                None => "",
-            };
-            format!("BEFORE was still running after {} instructions{after}", harness.limits.steps)
+            let after_ends = harness.compiled.only_before_is_endless.get().copied();
+            Cause::BeforeDidNotEnd { steps: Count::Exactly(harness.limits.steps.into()), after_ends }.into()
         }
-        Skip::TooManyStores => "BEFORE went past the limit on stores and events".to_owned(),
+        Skip::TooManyStores => Cause::BeforeStoredTooMuch.into(),
     }
 }

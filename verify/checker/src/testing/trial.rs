@@ -3,8 +3,8 @@
 use waveproof_sim::engine::set_bits;
 use waveproof_sim::memory::Location;
 
-use super::contention::Change;
 use crate::memory_model::Lapse;
+use crate::report::{Cause, Count, Interference, Observable, Reason, Seen};
 use crate::{Difference, Pair};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -94,7 +94,7 @@ pub enum Suspicion {
     Contention {
         side: usize,
         instruction: usize,
-        change: Change,
+        change: Interference,
     },
     /// They differ after a leap over so many rounds of this side's loop.
     LateRound {
@@ -143,89 +143,46 @@ impl Fault {
     pub fn describe(self, pair: &Pair) -> Difference {
         let place = |instruction| pair.subjects[1].location(instruction);
         let (what, before, after) = match self {
-            Fault::Page { address, instruction } => (
-                format!("the page of {}", Location::global(address)),
-                "untouched",
-                format!("read at {}", place(instruction)),
-            ),
+            Fault::Page { address, instruction } => {
+                (Observable::Page(Location::global(address)), "untouched", Seen::ReadAt(place(instruction)))
+            }
             Fault::Store { at, instruction } => {
-                (at.to_string(), "not written", format!("written at {}", place(instruction)))
+                (Observable::Memory(at), "not written", Seen::WrittenAt(place(instruction)))
             }
-            Fault::Overlap([first, second]) => {
-                (format!("the overlap of {} and {}", place(first), place(second)), "allowed", "undefined".to_owned())
+            Fault::Overlap(instructions) => {
+                (Observable::Overlap(instructions.map(place)), "allowed", "undefined".into())
             }
-            Fault::Order(_) => ("an earlier access".to_owned(), "settled", "unordered".to_owned()),
-            Fault::Hang(instruction) => {
-                ("the end".to_owned(), "reached", format!("never reached from {}", place(instruction)))
-            }
+            Fault::Order(_) => (Observable::Order, "settled", "unordered".into()),
+            Fault::Hang(instruction) => (Observable::End, "reached", Seen::LoopsAt(place(instruction))),
         };
-        Difference::new(what, [before.to_owned(), after])
+        Difference::new(what, [before.into(), after])
     }
 }
 
 impl Suspicion {
-    pub fn describe(self, pair: &Pair) -> String {
+    pub fn describe(self, pair: &Pair) -> Reason {
         let place = |side: usize, instruction| pair.subjects[side].location(instruction);
         match self {
-            Suspicion::Order(lapse) => lapse.describe(pair),
-            Suspicion::LostFence => {
-                "AFTER lacks a cache instruction or a wait for an event, and what other waves then see is not modelled"
-                    .into()
-            }
-            Suspicion::LostCoherence(instruction) => format!(
-                "{}: AFTER lacks this access with its cache bits, and what other waves then see is not modelled",
-                place(0, instruction)
-            ),
-            Suspicion::Crossing { side, instruction } => format!(
-                "{}: the other side makes this access across a barrier, a message or a cache instruction, and what other waves then see is not modelled",
-                place(side, instruction)
-            ),
-            Suspicion::LostAtomic(instruction) => {
-                format!(
-                    "{}: this plain access replaces an atomic, and so may race with other waves",
-                    place(1, instruction)
-                )
-            }
-            Suspicion::LostRetry(instruction) => {
-                format!(
-                    "{}: this compare-and-swap is not in a loop, and so may lose to other waves",
-                    place(1, instruction)
-                )
-            }
-            Suspicion::Discarded(instruction) => {
-                format!("{}: this reads a word after its last use, which may have discarded it", place(1, instruction))
-            }
-            Suspicion::ExtraVolatile(instruction) => {
-                format!("{}: this repeats, widens or speculates a volatile or atomic access", place(1, instruction))
-            }
-            Suspicion::LostVolatile(instruction) => {
-                format!("{}: the code lacks this volatile access, or stores another value", place(0, instruction))
-            }
-            Suspicion::UnlikeCopies(instruction) => {
-                format!("{}: this NaN is stored twice, and the copies differ in AFTER", place(0, instruction))
-            }
-            Suspicion::Race(instruction) => format!(
-                "{}: lanes race here that do not in BEFORE, and hardware does not say which wins",
-                place(1, instruction)
-            ),
+            Suspicion::Order(lapse) => lapse.describe(pair.subjects),
+            Suspicion::LostFence => Cause::LostFence.into(),
+            Suspicion::LostCoherence(at) => Cause::LostCoherence.at(place(0, at)),
+            Suspicion::Crossing { side, instruction } => Cause::Crossing.at(place(side, instruction)),
+            Suspicion::LostAtomic(at) => Cause::LostAtomic.at(place(1, at)),
+            Suspicion::LostRetry(at) => Cause::LostRetry.at(place(1, at)),
+            Suspicion::Discarded(at) => Cause::ReadAfterLastUse.at(place(1, at)),
+            Suspicion::ExtraVolatile(at) => Cause::ExtraVolatile.at(place(1, at)),
+            Suspicion::LostVolatile(at) => Cause::LostVolatile.at(place(0, at)),
+            Suspicion::UnlikeCopies(at) => Cause::UnlikeCopies.at(place(0, at)),
+            Suspicion::Race(at) => Cause::AfterRaces.at(place(1, at)),
             Suspicion::Contention { side, instruction, change } => {
-                let when = match change {
-                    Change::BeforeSwap => "ahead of the compare-and-swap",
-                    Change::AtEachBarrier => "between two barriers",
-                    Change::BetweenLoads => "before it is loaded again",
-                };
-                format!("{}: the sides differ if another wave writes this word {when}", place(side, instruction))
+                Cause::Contention(change).at(place(side, instruction))
             }
-            Suspicion::LateRound { side, instruction, rounds } => format!(
-                "{}: the sides differ once the counters of this loop have gone on by {rounds} rounds, and no whole run \
-                 got that far; --assume can bound the loop",
-                place(side, instruction)
-            ),
-            Suspicion::Overlap { side, instructions: [first, second] } => format!(
-                "{} and {} overlap, and whether the IR allows that is not modelled",
-                place(side, first),
-                place(side, second)
-            ),
+            Suspicion::LateRound { side, instruction, rounds } => {
+                Cause::LateRound(Count::Exactly(rounds)).at(place(side, instruction))
+            }
+            Suspicion::Overlap { side, instructions } => {
+                Cause::DoubtfulOverlap(instructions.map(|at| place(side, at))).into()
+            }
         }
     }
 }

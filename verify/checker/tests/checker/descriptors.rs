@@ -140,7 +140,7 @@ fn check_each(text: &str, edits: &[Edit], check: impl Fn(&str) -> Report) {
     let fault = |&(old, new, verdict, says): &Edit| {
         assert!(text.contains(old), "{old}");
         let report = check(&text.replacen(old, new, 1));
-        let is_right = report.verdict.max(Tested) == verdict && report.reason.contains(says);
+        let is_right = report.verdict.max(Tested) == verdict && report.reason.to_string().contains(says);
         (!is_right).then(|| format!("`{new}` is {}: {}", report.verdict, report.reason))
     };
     let faults: Vec<String> = edits.iter().filter_map(fault).collect();
@@ -168,7 +168,7 @@ fn lds_beyond_both_sides_may_be_dynamic() {
     let sized = |size: &str| KERNEL.replace("group_segment_fixed_size 8", &format!("group_segment_fixed_size {size}"));
     assert_eq!(against_code(None, &sized("0"), &sized("0")).verdict, Proved);
     let moved = against_code(None, &sized("4"), &sized("0"));
-    assert_eq!((moved.verdict, moved.reason.contains("dynamic LDS")), (Unknown, true), "{}", moved.reason);
+    assert_eq!((moved.verdict, moved.reason.to_string().contains("dynamic LDS")), (Unknown, true), "{}", moved.reason);
 }
 
 #[test]
@@ -203,6 +203,11 @@ fn an_original_that_always_breaks_a_rule_is_not_compared() {
         format!("s_cbranch_scc0 end\ns_load_dword s0, s[2:3], -4\ns_waitcnt 0\ns_add_u32 s0, s0, {value}\nend:")
     };
     let report = against_code(Some("gfx900"), &code(1), &code(2));
-    assert_eq!((report.verdict, report.reason.contains("less than zero")), (Unknown, true), "{}", report.reason);
+    assert_eq!(
+        (report.verdict, report.reason.to_string().contains("less than zero")),
+        (Unknown, true),
+        "{}",
+        report.reason
+    );
     assert_eq!(against_code(Some("gfx1100"), &code(1), &code(1)).verdict, Unknown);
 }

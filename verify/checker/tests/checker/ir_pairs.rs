@@ -78,7 +78,7 @@ fn an_argument_may_be_poison() {
     ]);
     let found = report(["i8 @f(i8 %x); ret i8 0", "i8 @f(i8 %x); %r = and i8 %x, 0; ret i8 %r"]);
     assert_eq!(found.arguments, [("%x".to_owned(), "poison".to_owned())]);
-    assert!(found.reason.ends_with("is a value before and poison or undef after"), "{}", found.reason);
+    assert!(found.reason.to_string().ends_with("is a value before and poison or undef after"), "{}", found.reason);
 }
 
 #[test]

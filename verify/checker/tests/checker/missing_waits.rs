@@ -1,6 +1,7 @@
 //! Missing waits, as `check` reports them.
 
 use waveproof_checker::contract::Request;
+use waveproof_checker::report::Note;
 use waveproof_checker::{Options, Report, Verdict, check_modules};
 use waveproof_sim::asm::{self, Module, TargetRequest};
 use waveproof_sim::diagnostic::Source;
@@ -27,7 +28,7 @@ fn a_dropped_wait_is_a_difference_with_an_input_that_gets_there() {
     let (report, modules) = without_wait(&before, &Request::default());
     assert_eq!(report.verdict, Verdict::Different);
     assert_eq!(
-        report.reason,
+        report.reason.to_string(),
         "after.s:4:1: v2 is read while the global_load_dword at after.s:1:1 may still be in flight; \
          insert `s_waitcnt vmcnt(0)` before it"
     );
@@ -42,8 +43,8 @@ fn a_dropped_wait_is_a_difference_with_an_input_that_gets_there() {
 fn a_difference_in_values_comes_first() {
     let (report, _) =
         check(&format!("{LOAD}{WAIT}v_not_b32 v3, v2"), &format!("{LOAD}v_mov_b32 v3, v2"), &Request::default());
-    assert!(report.reason.starts_with("v3 in lane"), "{}", report.reason);
-    assert!(report.notes.iter().any(|note| note.starts_with("AFTER also lacks a wait")));
+    assert!(report.reason.to_string().starts_with("v3 in lane"), "{}", report.reason);
+    assert!(report.notes.iter().any(|note| matches!(note, Note::AlsoLacksWait(_))));
 }
 
 #[test]
@@ -70,5 +71,5 @@ fn a_fault_on_both_sides_is_only_a_note() {
     let (report, _) =
         check(&format!("{LOAD}v_not_b32 v3, v2"), &format!("{LOAD}v_xor_b32 v3, -1, v2"), &Request::default());
     assert!(report.verdict <= Verdict::Tested);
-    assert!(report.notes.iter().any(|note| note.starts_with("both sides lack waits")));
+    assert!(report.notes.iter().any(|note| matches!(note, Note::BothLackWaits(_))));
 }

@@ -12,12 +12,13 @@ use waveproof_sim::isa::cache::{DROPS_GL1, DROPS_L2, DROPS_LINES, WRITES_BACK};
 use waveproof_sim::memory::{Action, Footprint};
 use waveproof_sim::uop::{Op, Space, Terminator};
 
+use super::Sides;
 use super::lapse::{Gate, Lapse, Problem};
 use super::matching::{Matcher, Wanted, writes};
 use super::timeline::{Code, Made, Role, Timeline, roles};
 use crate::contract::Kind;
 use crate::memory_model::table::Rules;
-use crate::{Assembly, Pair, toolchain};
+use crate::{Assembly, toolchain};
 
 /// Up to this release of LLVM, every function waited for stores as it began and as it returned.
 const LAST_TO_DRAIN_STORES: u32 = 16;
@@ -34,8 +35,8 @@ pub struct Inferred {
 
 impl Inferred {
     /// `None` if it shows no order.
-    pub fn of(pair: &Pair, before: Assembly, rules: Rules) -> Option<Inferred> {
-        let program = &pair.programs[0];
+    pub fn of(sides: Sides, before: Assembly, rules: Rules) -> Option<Inferred> {
+        let program = &sides.programs[0];
         program.ops().any(|op| op.space().is_some()).then_some(())?;
         let is_barrier = |id: usize| matches!(program.blocks[id].terminator, Terminator::Barrier(_));
         let last_barrier = (0..program.blocks.len()).rfind(|&id| is_barrier(id));
@@ -48,7 +49,7 @@ impl Inferred {
                 && (node.origin as usize) < before.module.instructions.len()
         });
         let drains_stores = toolchain::releases(before.module).is_some_and(|it| *it.start() <= LAST_TO_DRAIN_STORES);
-        let has_caller = pair.contract.kind == Kind::Function && !drains_stores;
+        let has_caller = sides.contract.kind == Kind::Function && !drains_stores;
         let deliberate_waits = hazard::deliberate_waits(before.module, before.function);
         let is_mark = |role: &Role| match *role {
             Role::Access { coherence, .. } => coherence != 0,

@@ -9,12 +9,12 @@ use waveproof_sim::memory::Footprint;
 use waveproof_sim::target::Generation;
 use waveproof_sim::uop::Space;
 
+use super::Sides;
 use super::ir_walk::Walk;
 use super::lapse::Lapse;
 use super::matching::{Matcher, Wanted};
 use super::scalar_loads::Exposure;
 use super::timeline::{Role, Timeline, roles};
-use crate::Pair;
 use crate::contract::Kind;
 use crate::memory_model::table::Rules;
 
@@ -42,8 +42,8 @@ pub struct Stated {
 
 impl Stated {
     /// `None` if it asks for nothing.
-    pub fn of(pair: &Pair, function: &Function, rules: Rules) -> Option<Stated> {
-        let is_one_wave = function.is_one_wave(pair.contract.target.wave());
+    pub fn of(sides: Sides, function: &Function, rules: Rules) -> Option<Stated> {
+        let is_one_wave = function.is_one_wave(sides.contract.target.wave());
         let fact = |(at, it): (usize, &Instruction)| {
             let mut synchronization = it.synchronization();
             for own in synchronization.iter_mut().filter(|own| is_one_wave && own.scope == Scope::Workgroup) {
@@ -57,26 +57,26 @@ impl Stated {
                 synchronization,
                 is_fence: it.opcode == Opcode::Fence,
                 is_volatile: it.has(Flags::VOLATILE) && matches!(it.opcode, Opcode::Load | Opcode::Store),
-                is_steady: is_constant || it.has(Flags::INVARIANT) || pair.memory.aliasing(0).is_invariant(at),
+                is_steady: is_constant || it.has(Flags::INVARIANT) || sides.memory.aliasing(0).is_invariant(at),
                 may_be_load: is_idempotent(it) && synchronization.is_some_and(|it| !it.releases),
                 exposure: OnceLock::new(),
             }
         };
         let facts: Vec<Fact> = function.body.as_ref().ok()?.instructions.iter().enumerate().map(fact).collect();
-        let has_caller = pair.contract.kind == Kind::Function && !function.convention.is_shader();
+        let has_caller = sides.contract.kind == Kind::Function && !function.convention.is_shader();
         let has_scalar_access = || {
-            let roles = pair.subjects[1].as_assembly().map(|code| roles(code, &pair.programs[1])).unwrap_or_default();
+            let roles = sides.subjects[1].as_assembly().map(|code| roles(code, &sides.programs[1])).unwrap_or_default();
             roles.values().any(|it| matches!(it, Role::Access { is_scalar: true, .. }))
         };
         let asks =
             facts.iter().any(|it| it.synchronization.is_some() || it.is_volatile) || has_caller && has_scalar_access();
-        let awaits_last_write_back = has_caller || pair.contract.target.generation() > Generation::Gfx9;
-        asks.then_some(Stated { awaits_last_write_back, facts, rules, has_caller, sees_lds: !pair.memory.ignores_lds })
+        let awaits_last_write_back = has_caller || sides.contract.target.generation() > Generation::Gfx9;
+        asks.then_some(Stated { awaits_last_write_back, facts, rules, has_caller, sees_lds: !sides.memory.ignores_lds })
     }
 
     pub fn lapse(
         &self,
-        pair: &Pair,
+        sides: Sides,
         before: &Footprint,
         after: &Timeline,
         lane: usize,
@@ -89,7 +89,7 @@ impl Stated {
             let is_kept = fact.is_volatile || fact.synchronization.is_some_and(|it| !it.is_unordered);
             it.is_reserved = is_kept && !fact.may_be_load && !fact.is_steady && !it.is_within(steady);
         }
-        let mut walk = Walk::new(self, pair, after, Matcher::new(&wanted, after, lane));
+        let mut walk = Walk::new(self, sides, after, Matcher::new(&wanted, after, lane));
         let mut fences = before.fences.iter().filter(|it| it.lanes >> lane & 1 == 1).peekable();
         let mut go = || {
             for access in wanted.iter().map(Some).chain([None]) {

@@ -4,12 +4,12 @@ use waveproof_ir::{Flags, Scope, Synchronization};
 use waveproof_sim::memory::Action;
 use waveproof_sim::uop::Space;
 
+use super::Sides;
 use super::against_ir::Stated;
 use super::lapse::{Gate, Lapse, Problem};
 use super::matching::{Match, Matcher, Wanted, writes};
 use super::scalar_loads::{Acquired, Exposure};
 use super::timeline::{Made, Timeline};
-use crate::Pair;
 
 /// One for global memory, and one for LDS.
 type Gates = [Gate; 2];
@@ -38,7 +38,7 @@ impl Reach {
 
 pub struct Walk<'w, 'r> {
     stated: &'w Stated,
-    pair: &'w Pair<'w>,
+    sides: Sides<'w>,
     after: &'w Timeline<'r>,
     matcher: Matcher<'r>,
     /// The accesses so far: all, the atomics that read, and those that are `seq_cst`. Any may be the caller's.
@@ -60,12 +60,12 @@ pub struct Walk<'w, 'r> {
 }
 
 impl<'w, 'r> Walk<'w, 'r> {
-    pub fn new(stated: &'w Stated, pair: &'w Pair<'w>, after: &'w Timeline<'r>, matcher: Matcher<'r>) -> Walk<'w, 'r> {
+    pub fn new(stated: &'w Stated, sides: Sides<'w>, after: &'w Timeline<'r>, matcher: Matcher<'r>) -> Walk<'w, 'r> {
         let (callers, open) =
             (Reach { finished: SPACES.map(|it| after.finished(0, it)), ..Reach::NOTHING }, [Gate::OPEN; 2]);
         Walk {
             stated,
-            pair,
+            sides,
             after,
             matcher,
             earlier: callers,
@@ -284,7 +284,7 @@ impl<'w, 'r> Walk<'w, 'r> {
 
     /// Whether it is certain that a scalar load would be stale. `None` if it cannot be.
     fn staleness(&self, wanted: &Wanted) -> Option<bool> {
-        let (function, at) = (self.pair.subjects[0].as_ir()?.function, wanted.instruction());
+        let (function, at) = (self.sides.subjects[0].as_ir()?.function, wanted.instruction());
         let body = function.body.as_ref().ok()?;
         if body.instructions[at].has(Flags::NOCLOBBER) {
             return None;
@@ -294,7 +294,7 @@ impl<'w, 'r> Walk<'w, 'r> {
         let acquired = self.acquired?;
         let exposure = self.stated.facts[at]
             .exposure
-            .get_or_init(|| Exposure::of(function, body, self.pair.memory.aliasing(0), at));
+            .get_or_init(|| Exposure::of(function, body, self.sides.memory.aliasing(0), at));
         exposure.staleness(acquired)
     }
 

@@ -1,31 +1,12 @@
-//! The ways in which code orders memory too little, and their words.
+//! Where a run orders memory too little.
 
 use waveproof_sim::hazard::{Completion, Position};
 
 use super::timeline::Timeline;
-use crate::Pair;
+use crate::Subject;
+use crate::report::{Cause, Cited, OrderLapse, OrderProblem, Reason};
 
-/// The instructions are AFTER's.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Problem {
-    /// It does not wait for this operation, or for its caller's.
-    InFlight {
-        operation: Option<usize>,
-        in_lds: bool,
-    },
-    /// It is issued before this one.
-    Ahead(usize),
-    NoWriteBack,
-    NoInvalidation,
-    CacheBits,
-    Torn,
-    NotAtomic,
-    /// The code has no such access at all.
-    Missing,
-    Scalar,
-    /// It stores a value that BEFORE never stores there, and that is overwritten later.
-    Transient,
-}
+pub type Problem = OrderProblem<usize>;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct Lapse {
@@ -86,53 +67,24 @@ impl Lapse {
         Lapse { is_certain: false, ..self }
     }
 
-    pub fn describe(self, pair: &Pair) -> String {
-        let Some(code) = pair.subjects[1].as_assembly() else { return String::new() };
-        let (place, name) = (|at| pair.subjects[1].location(at), |at: usize| code.module.instructions[at].mnemonic);
-        let the = |at| format!("the {} at {}", name(at), place(at));
-        let this = name(self.instruction);
-        let problem = match self.problem {
-            Problem::InFlight { operation: None, .. } => {
-                format!("an access by the caller may still be in flight at this {this}")
-            }
-            Problem::InFlight { operation: Some(at), .. } => {
-                format!("{} may still be in flight at this {this}", the(at))
-            }
-            Problem::Ahead(at) => format!("this {this} comes before {}", the(at)),
-            Problem::NoWriteBack => {
-                format!("no write-back of the right scope comes between the earlier stores and this {this}")
-            }
-            Problem::NoInvalidation => {
-                format!(
-                    "no invalidation of the right scope comes after what is acquired is done, and before this {this}"
-                )
-            }
-            Problem::CacheBits => format!("this {this} lacks cache bits, or has too narrow a scope"),
-            Problem::Torn => format!("this {this} makes only a part of an atomic access"),
-            Problem::NotAtomic => format!("this {this} is not an atomic read-modify-write"),
-            Problem::Missing => format!("the code comes to this {this} without an atomic access"),
-            Problem::Transient => format!("this {this} leaves a value for a while that BEFORE never stores there"),
-            Problem::Scalar => {
-                format!("this {this} may read a stale line of the scalar cache, which no acquire invalidates")
-            }
-        };
-        let asked = self.demand.map_or(String::new(), |at| {
-            let place = pair.subjects[0].location(at);
-            match pair.subjects[0].as_ir() {
-                Some(_) => format!(", against what {place} asks for"),
-                None => format!(", unlike in BEFORE at {place}"),
-            }
-        });
-        let advice = match self.problem {
-            _ if !self.is_certain && pair.subjects[0].as_assembly().is_some() => {
-                Some(crate::order::ONLY_IR_TELLS.to_owned())
-            }
+    pub fn describe(self, [before, after]: [&dyn Subject; 2]) -> Reason {
+        let code = after.as_assembly().expect("only assembly has lapses");
+        let cite = |at: usize| Cited { mnemonic: code.module.instructions[at].mnemonic, place: after.location(at) };
+        let cure = match self.problem {
             Problem::InFlight { operation: Some(at), in_lds } => {
-                let wait = Completion::new(code.module, code.function).wait_for(at, in_lds);
-                wait.map(|wait| format!("insert `{wait}` between them"))
+                Completion::new(code.module, code.function).wait_for(at, in_lds)
             }
             _ => None,
         };
-        format!("{}: {problem}{asked}{}", place(self.instruction), advice.map_or(String::new(), |it| format!("; {it}")))
+        let Cited { mnemonic, place } = cite(self.instruction);
+        let lapse = OrderLapse {
+            problem: self.problem.map(cite),
+            mnemonic,
+            demand: self.demand.map(|at| before.location(at)),
+            is_against_ir: before.as_ir().is_some(),
+            is_certain: self.is_certain,
+            cure,
+        };
+        Cause::Unordered(lapse).at(place)
     }
 }

@@ -24,11 +24,22 @@ use waveproof_sim::uop::{DECLARED, Event, Op, Program, Space, Type};
 use self::against_assembly::Inferred;
 use self::against_ir::Stated;
 use self::timeline::{Code, Timeline};
+use super::MemoryModel;
 use super::table::Rules;
-use crate::Pair;
+use crate::Subject;
+use crate::contract::Contract;
 
 /// Lanes that make different accesses are followed apart, up to so many in a trial.
 const LANES: usize = 3;
+
+/// What is being checked.
+#[derive(Clone, Copy)]
+pub struct Sides<'a> {
+    pub subjects: [&'a dyn Subject; 2],
+    pub contract: &'a Contract,
+    pub programs: &'a [Program; 2],
+    pub memory: &'a MemoryModel,
+}
 
 /// What BEFORE asks of the order of AFTER's accesses.
 pub struct Demands {
@@ -42,28 +53,32 @@ enum Before {
 }
 
 impl Demands {
-    /// `None` if there is nothing to ask. Otherwise the pair's programs are made to log their paths.
-    pub fn of(pair: &mut Pair) -> Option<Demands> {
-        let code = pair.subjects[1].as_assembly()?;
-        let ir = pair.subjects[0].as_ir().map(|config| config.function);
+    /// `None` if there is nothing to ask. Otherwise the programs have to be [prepared](Demands::prepare).
+    pub fn of(sides: Sides) -> Option<Demands> {
+        let code = sides.subjects[1].as_assembly()?;
+        let ir = sides.subjects[0].as_ir().map(|config| config.function);
         let rules = Rules::of(code, ir);
-        let before = match pair.subjects[0].as_assembly() {
-            Some(before) => Before::Assembly(Box::new(Inferred::of(pair, before, rules)?)),
-            None => Before::Ir(Stated::of(pair, ir?, rules)?),
+        let before = match sides.subjects[0].as_assembly() {
+            Some(before) => Before::Assembly(Box::new(Inferred::of(sides, before, rules)?)),
+            None => Before::Ir(Stated::of(sides, ir?, rules)?),
         };
-        let traced = if ir.is_some() { 1..2 } else { 0..2 };
-        pair.programs[traced].iter_mut().for_each(mark_block_ends);
+        Some(Demands { before, after: Code::new(code, &sides.programs[1]) })
+    }
+
+    /// Makes the programs log their paths.
+    pub fn prepare(&self, programs: &mut [Program; 2]) {
+        let traced = if matches!(self.before, Before::Ir(_)) { 1..2 } else { 0..2 };
+        programs[traced].iter_mut().for_each(mark_block_ends);
         // A load may acquire though nothing uses its value.
-        pair.programs.iter_mut().flat_map(|it| &mut it.blocks).for_each(|block| block.graph.keep_loads(Space::Lds));
-        Some(Demands { before, after: Code::new(code, &pair.programs[1]) })
+        programs.iter_mut().flat_map(|it| &mut it.blocks).for_each(|block| block.graph.keep_loads(Space::Lds));
     }
 
     /// For a trial in which both sides ended. Nothing writes the `steady` addresses while they run.
-    pub fn lapse(&self, pair: &Pair, memories: [&WaveMemory; 2], steady: &[Range<u64>]) -> Option<Lapse> {
+    pub fn lapse(&self, sides: Sides, memories: [&WaveMemory; 2], steady: &[Range<u64>]) -> Option<Lapse> {
         let (before, after) = (memories[0].footprint(), Timeline::new(&self.after, memories[1].footprint()));
         let lanes = unlike_lanes(before, matches!(self.before, Before::Ir(_))).into_iter();
         let lapses: Vec<Lapse> = match &self.before {
-            Before::Ir(stated) => lanes.filter_map(|lane| stated.lapse(pair, before, &after, lane, steady)).collect(),
+            Before::Ir(stated) => lanes.filter_map(|lane| stated.lapse(sides, before, &after, lane, steady)).collect(),
             Before::Assembly(inferred) => {
                 let before = inferred.timeline(before);
                 lanes.filter_map(|lane| inferred.lapse([&before, &after], lane, steady)).collect()

@@ -14,14 +14,14 @@
 use fearless_simd::prelude::*;
 use fearless_simd::{Level, f32x16, i32x16, mask32x16, u32x16};
 
-use super::code::Slot;
-use super::link::{Action, Link};
-use super::{Row, Simd as Width};
+use crate::code::Slot;
+use crate::code::link::{Action, Link};
+use crate::{Row, Simd as Width};
 
 /// Runs a chain on the first `lanes` rows of its columns: one if it is uniform, and otherwise the wave's size. False
 /// if it gave up.
 #[inline(always)]
-pub(super) fn run(width: Width, rows: &[Row], links: &[Link], lanes: usize) -> bool {
+pub(crate) fn run(width: Width, rows: &[Row], links: &[Link], lanes: usize) -> bool {
     // Half of the registers are left for operands.
     match width {
         #[cfg(target_arch = "x86_64")]

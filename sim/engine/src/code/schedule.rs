@@ -6,10 +6,9 @@
 use rustc_hash::FxHashSet;
 use waveproof_uop::{MAX_ARGS, Op, Type};
 
-use super::code::{Code, Operation, PlanStep, Slot, Steps};
-use super::kernels;
-use super::link::{Action, Link, LinkKind};
-use super::plan::{Lifetime, Plan, PlanValue, Planned, ValueId};
+use crate::code::link::{Action, Link, LinkKind};
+use crate::code::plan::{Lifetime, Plan, PlanValue, Planned, ValueId};
+use crate::code::{Code, Operation, PlanStep, Slot, Steps, kernels};
 
 /// How many operations move down together. Their other operands stay live meanwhile.
 const MAX_MOVED: u8 = 16;
@@ -25,7 +24,7 @@ struct Feeder {
 }
 
 #[derive(Default)]
-pub(super) struct Scheduler {
+pub(crate) struct Scheduler {
     /// Free rows, and free columns.
     free: [Vec<Slot>; 2],
 }

@@ -8,30 +8,15 @@ use waveproof_ir::{Flags, Function, Prim};
 use waveproof_sim::asm::{Argument, Descriptor};
 use waveproof_sim::diagnostic::{Diagnostic, Source};
 use waveproof_sim::reg::Reg;
-use waveproof_sim::uop::{Format, KnownBits, RegSet};
+use waveproof_sim::uop::{Format, KnownBits};
 
-use super::convention::RESULT_VGPRS;
-use super::{Contract, Kind, ModeRule, Precondition, Request};
+use super::signature::Signature;
 use crate::Assembly;
 use crate::assume::Assumption;
-use crate::signature::Signature;
+use crate::contract::{Contract, Kind, ModeRule, Precondition, RESULT_VGPRS, Refinement, Request};
 
 /// Of the dispatch packet and the implicit arguments.
 const IMPLICIT_POINTER_ALIGN: u32 = 8;
-
-/// Any word as an f32 that a half can hold, and such an f32 as itself.
-const NEAREST_HALF: &str = "(x >> 23 & 255) == 255 ? x & 0xffffe000 | ((x & 0x7fe000) != 0 ? 0x400000 : 0) \
-    : (x >> 23 & 255) - 113 < 30 ? x & 0xffffe000 : (x >> 23 & 255) - 103 < 10 ? x & 0xffffffff << (126 - (x >> 23 & 255)) \
-    : (x >> 23 & 255) == 0 ? x & 0x80000000 : x & 0x83ffe000 | 0x3c000000";
-
-/// What is special when BEFORE is LLVM IR. Both sides then end with the registers that [`waveproof_ir::lift`] names.
-#[derive(Clone, Debug, Default)]
-pub struct Refinement {
-    /// The results that are halves in the form of an f32, which the caller rounds.
-    pub widened_halves: RegSet,
-    /// Whether LDS is the compiler's own, to keep allocas in.
-    pub ignores_lds: bool,
-}
 
 impl Contract {
     /// `compiled` is the assembly on either side, if there is any.
@@ -46,15 +31,15 @@ impl Contract {
             } else {
                 request.mode
             },
-            results: super::infer::results(signature.kind, request, Some(&signature), abi.target, RESULT_VGPRS)?,
+            results: super::of_assembly::results(signature.kind, request, Some(&signature), abi.target, RESULT_VGPRS)?,
             descriptor: config.descriptor.clone(),
             formats: formats(function),
             nans_equal: request.nans_equal,
             ..Contract::snippet(abi.target)
         };
-        for (feature, is_off, config) in [("+sramecc", 0, "on"), ("-sramecc", 1, "off")] {
+        for (feature, is_off, state) in [("+sramecc", 0, "on"), ("-sramecc", 1, "off")] {
             let registers = vec![(Reg::SramEccOff, KnownBits::exactly(is_off))];
-            let precondition = Precondition::Bits { registers, meaning: format!("SRAM ECC is {config}") };
+            let precondition = Precondition::Bits { registers, meaning: format!("SRAM ECC is {state}") };
             contract.preconditions.extend(function.has_feature(feature).then_some(precondition));
         }
         if signature.kind == Kind::Function {
@@ -99,13 +84,7 @@ impl Contract {
                 assume(format!("{reg} is sign-extended"), format!("{reg} == (i32)({reg} << {spare}) >> {spare}"))?
             }
             Form::Widened if piece.prim == Prim::Half => {
-                assume(
-                    format!("{reg} is a half as an f32"),
-                    format!("x == ({NEAREST_HALF})")
-                        .replace("0x", "#")
-                        .replace('x', &reg.to_string())
-                        .replace('#', "0x"),
-                )?;
+                assume(format!("{reg} is a half as an f32"), format!("{reg} == ({})", nearest_half(reg)))?;
             }
             Form::Widened => self.preconditions.add(Precondition::bits(reg, KnownBits::masked(0, 0xffff))),
             Form::Extended { .. } if spare > 0 => {
@@ -115,6 +94,17 @@ impl Contract {
         }
         Ok(())
     }
+}
+
+/// An expression that makes any word an f32 that a half can hold, and leaves such an f32 as it is.
+fn nearest_half(x: Reg) -> String {
+    let exponent = format!("({x} >> 23 & 255)");
+    format!(
+        "{exponent} == 255 ? {x} & 0xffffe000 | (({x} & 0x7fe000) != 0 ? 0x400000 : 0) \
+         : {exponent} - 113 < 30 ? {x} & 0xffffe000 \
+         : {exponent} - 103 < 10 ? {x} & 0xffffffff << (126 - {exponent}) \
+         : {exponent} == 0 ? {x} & 0x80000000 : {x} & 0x83ffe000 | 0x3c000000"
+    )
 }
 
 impl Refinement {

@@ -4,7 +4,7 @@ use std::ops::{BitAnd, BitOr, BitXor, Not};
 
 use waveproof_reg::Wave;
 
-use super::{Builder, Float, Id, Int, IntoInt, Op};
+use crate::{Builder, Float, Id, Int, IntoInt, Op};
 
 #[derive(Clone, Copy, Debug)]
 pub struct Bit<'b> {

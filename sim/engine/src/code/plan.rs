@@ -6,18 +6,18 @@ use rustc_hash::FxHashMap;
 use waveproof_reg::{Reg, Wave};
 use waveproof_uop::{Block, Id, MAX_ARGS, Node, Op, RegSet, Type};
 
-use super::code::{Code, Slot};
-use super::link::LinkKind;
+use crate::code::link::LinkKind;
+use crate::code::{Code, Slot};
 
 /// About how many times longer an operation takes when each lane goes to memory.
 const MEMORY_WORK: u64 = 200;
 
 /// An index into [`Plan::values`].
-pub(super) type ValueId = usize;
-pub(super) type Parts = [ValueId; 2];
+pub(crate) type ValueId = usize;
+pub(crate) type Parts = [ValueId; 2];
 
 /// One row or column of results.
-pub(super) struct PlanValue {
+pub(crate) struct PlanValue {
     pub slot: Option<Slot>,
     pub per_lane: bool,
     pub lifetime: Lifetime,
@@ -26,7 +26,7 @@ pub(super) struct PlanValue {
 }
 
 #[derive(Clone, Copy, PartialEq)]
-pub(super) enum Lifetime {
+pub(crate) enum Lifetime {
     Temporary,
     /// Depends on no input, as a DPP pattern does, and so is computed once.
     Constant,
@@ -34,7 +34,7 @@ pub(super) enum Lifetime {
 }
 
 #[derive(Clone, Copy)]
-pub(super) struct Planned {
+pub(crate) struct Planned {
     pub op: Op,
     pub uniform: bool,
     /// `None` if it cannot be a link of a chain.
@@ -50,7 +50,7 @@ impl Planned {
     }
 }
 
-pub(super) struct Plan {
+pub(crate) struct Plan {
     pub values: Vec<PlanValue>,
     pub operations: Vec<Planned>,
 }

@@ -1,4 +1,4 @@
-//! Working out the contract from the two programs and from what the user said.
+//! The contract of two sides of assembly.
 
 use waveproof_ir::abi::Abi;
 use waveproof_sim::asm::{Encoding, Instruction, OperandKind, StackAccess};
@@ -9,10 +9,12 @@ use waveproof_sim::state::parse_registers;
 use waveproof_sim::target::{Feature, Target};
 use waveproof_sim::uop::{Format, RegSet};
 
-use super::convention::{RESULT_VGPRS, possible_result_vgprs};
-use super::{Contract, Kind, ModeRule, Precondition, Request, Results, Returned, restores};
+use super::restores;
+use super::signature::{self, Signature};
 use crate::assume::Assumption;
-use crate::signature::{self, Signature};
+use crate::contract::{
+    Contract, Convention, Kind, ModeRule, Precondition, RESULT_VGPRS, Request, Results, Returned, possible_result_vgprs,
+};
 use crate::{Assembly, Subject};
 
 /// MODE's IEEE bit, which LLVM leaves clear in shaders.
@@ -51,7 +53,7 @@ impl Contract {
             contract.follow(
                 &signature.unwrap_or(Signature {
                     kind,
-                    convention: super::Convention::shown_by(before),
+                    convention: Convention::shown_by(before),
                     results: Vec::new(),
                     writes_lanes,
                 }),
@@ -78,17 +80,6 @@ impl Contract {
             contract.assume(assumption);
         }
         Ok(contract)
-    }
-
-    /// What the user assumes of a register replaces what we would.
-    pub fn assume(&mut self, assumption: Assumption) {
-        for reg in assumption.registers() {
-            self.preconditions.release(reg);
-            if reg == Reg::Mode && self.mode == ModeRule::Own {
-                self.mode = ModeRule::Any;
-            }
-        }
-        self.preconditions.add(Precondition::Holds(assumption));
     }
 
     pub(super) fn follow(&mut self, signature: &Signature, sides: &[Assembly]) {

@@ -9,7 +9,7 @@ use waveproof_ir::{Prim, Root};
 use waveproof_sim::asm::Encoding;
 use waveproof_sim::lift::{DynamicLds, Environment, Probe};
 
-use super::Before;
+use crate::subject::Before;
 use crate::{Assembly, Subject};
 
 /// The environment in which to lift one side.

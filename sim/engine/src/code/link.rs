@@ -1,11 +1,11 @@
-//! The instructions of a [chain](super::chain), and which micro-op each stands for.
+//! The instructions of a [chain](crate::code::chain), and which micro-op each stands for.
 
 use waveproof_uop::{FloatOp, Format, Op, Type};
 
-use super::code::Slot;
+use crate::code::Slot;
 
 #[derive(Clone, Copy, Debug)]
-pub(super) struct Link {
+pub(crate) struct Link {
     pub action: Action,
     pub operand: Slot,
     /// The mask of a choice, for lanes 0 to 31 and 32 to 63, or the third operand of a multiply-add.
@@ -14,7 +14,7 @@ pub(super) struct Link {
 
 /// What a link does with the accumulator and its operand. One flat list makes one jump table.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(super) enum Action {
+pub(crate) enum Action {
     Load,
     Store,
     StoreUnlessNan,
@@ -63,7 +63,7 @@ fn word_action(op: Op) -> Option<Action> {
 
 /// Links of one kind can follow each other.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(super) enum LinkKind {
+pub(crate) enum LinkKind {
     Rows,
     Columns,
     /// Columns of f32, rounded to nearest.

@@ -6,8 +6,8 @@ use waveproof_sim::lift::Driver;
 use waveproof_sim::reg::{Dispatch, Reg};
 use waveproof_sim::uop::{Builder, Folding, KnownBits};
 
-use super::{Contract, Precondition, STACK_POINTER};
 use crate::Assembly;
+use crate::contract::{Contract, Precondition, STACK_POINTER};
 
 const STACK_ALIGN: u32 = 16;
 /// Where the wave's scratch is. A function only passes this on, in its descriptor and in FLAT_SCRATCH, and the value is

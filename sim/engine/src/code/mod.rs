@@ -1,19 +1,25 @@
 //! A program compiled to steps over an arena of rows.
 
+pub(crate) mod chain;
+pub(crate) mod kernels;
+pub(crate) mod link;
+mod plan;
+mod schedule;
+
 use std::ops::Range;
 
 use rustc_hash::FxHashMap;
 use waveproof_reg::{Reg, Wave};
 use waveproof_uop::{Liveness, MAX_ARGS, Op, Program, RegSet, Terminator};
 
-use super::kernels::{KERNEL_LANES, Kernel};
-use super::link::Link;
-use super::plan::Plan;
-use super::schedule::Scheduler;
+use crate::code::kernels::{KERNEL_LANES, Kernel};
+use crate::code::link::Link;
+use crate::code::plan::Plan;
+use crate::code::schedule::Scheduler;
 
 /// Where a word lives in the arena: one row, or a column of one row per lane.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
-pub(super) struct Slot {
+pub(crate) struct Slot {
     first: u32,
     pub per_lane: bool,
 }
@@ -49,11 +55,11 @@ impl Slot {
 
 /// Where a [`Code`] keeps a register.
 #[derive(Clone, Copy, Debug)]
-pub struct Home(pub(super) Slot);
+pub struct Home(pub(crate) Slot);
 
 /// Straight-line code.
 #[derive(Debug, Default)]
-pub(super) struct Steps {
+pub(crate) struct Steps {
     pub list: Vec<PlanStep>,
     /// Those of all its chains.
     pub links: Vec<Link>,
@@ -76,7 +82,7 @@ impl Steps {
 }
 
 #[derive(Debug)]
-pub(super) enum PlanStep {
+pub(crate) enum PlanStep {
     Chain {
         links: Range<usize>,
         lanes: usize,
@@ -92,7 +98,7 @@ pub(super) enum PlanStep {
 /// An operand or a result has two parts: the halves of a double, or a bit's mask for lanes 0 to 31 and 32 to 63.
 /// A word has the same slot twice.
 #[derive(Clone, Debug)]
-pub(super) struct Operation {
+pub(crate) struct Operation {
     pub op: Op,
     /// `None` where it crosses lanes or has an effect.
     pub kernel: Option<Kernel>,
@@ -105,9 +111,9 @@ pub(super) struct Operation {
 }
 
 #[derive(Debug)]
-pub(super) struct BlockCode {
+pub(crate) struct BlockCode {
     pub steps: Steps,
-    /// What it adds to [`Machine::work`](super::Machine::work).
+    /// What it adds to [`Machine::work`](crate::Machine::work).
     pub work: u64,
     pub terminator: Terminator,
     /// What it counts towards the step limit.
@@ -117,12 +123,12 @@ pub(super) struct BlockCode {
 /// A program that is ready to run. It keeps only the registers that lead to its effects and to `observed`.
 #[derive(Debug)]
 pub struct Code {
-    pub(super) wave: Wave,
+    pub(crate) wave: Wave,
     /// Computes what depends on constants alone, once for a machine.
-    pub(super) setup: Steps,
-    pub(super) blocks: Vec<BlockCode>,
+    pub(crate) setup: Steps,
+    pub(crate) blocks: Vec<BlockCode>,
     homes: FxHashMap<Reg, Slot>,
-    pub(super) constants: FxHashMap<Op, Slot>,
+    pub(crate) constants: FxHashMap<Op, Slot>,
     rows: u32,
     inputs: RegSet,
 }
@@ -162,18 +168,18 @@ impl Code {
         self.homes.get(&reg).copied().map(Home)
     }
 
-    pub(super) fn arena_rows(&self) -> usize {
+    pub(crate) fn arena_rows(&self) -> usize {
         self.rows as usize + KERNEL_LANES
     }
 
-    pub(super) fn allocate(&mut self, per_lane: bool) -> Slot {
+    pub(crate) fn allocate(&mut self, per_lane: bool) -> Slot {
         let slot = Slot { first: self.rows, per_lane };
         self.rows = slot.rows(self.wave).end as u32;
         slot
     }
 
     /// Where an [`Op::Const`] or [`Op::LaneId`] lives.
-    pub(super) fn constant(&mut self, op: Op) -> Slot {
+    pub(crate) fn constant(&mut self, op: Op) -> Slot {
         self.constants.get(&op).copied().unwrap_or_else(|| {
             let slot = self.allocate(op == Op::LaneId);
             self.constants.insert(op, slot);
@@ -182,7 +188,7 @@ impl Code {
     }
 
     /// Where a register lives between blocks.
-    pub(super) fn home(&mut self, reg: Reg) -> Slot {
+    pub(crate) fn home(&mut self, reg: Reg) -> Slot {
         self.homes.get(&reg).copied().unwrap_or_else(|| {
             let slot = self.allocate(reg.is_vector());
             self.homes.insert(reg, slot);

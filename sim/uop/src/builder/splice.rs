@@ -2,7 +2,7 @@
 
 use std::ops::Index;
 
-use super::{Builder, Graph, Id, MAX_ARGS, Node};
+use crate::{Builder, Graph, Id, MAX_ARGS, Node};
 
 /// The node that each copied node has become.
 pub struct Copies(Vec<Id>);

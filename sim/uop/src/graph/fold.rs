@@ -5,7 +5,7 @@
 
 use std::mem::discriminant;
 
-use super::{FloatOp, Graph, Id, Op, Type};
+use crate::{FloatOp, Graph, Id, Op, Type};
 
 /// A simpler node with the value of `op` on `args`. A commutative operation's constant is its second operand.
 pub(super) fn simplify(graph: &mut Graph, op: Op, args: &[Id]) -> Option<Id> {

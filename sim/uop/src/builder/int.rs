@@ -2,7 +2,7 @@
 
 use std::ops::{Add, BitAnd, BitOr, BitXor, Mul, Neg, Not, Shl, Shr, Sub};
 
-use super::{Bit, Builder, Folding, Id, KnownBits, Op};
+use crate::{Bit, Builder, Folding, Id, KnownBits, Op};
 
 const MAX_WORDS: usize = 4;
 
@@ -134,7 +134,7 @@ impl<'b> Int<'b> {
         Int::from_words(self.builder, self.words().chain(high.words()).map(Int::id))
     }
 
-    /// Two words as one [`Type::Double`](super::Type::Double) node, or else the one word's node.
+    /// Two words as one [`Type::Double`](crate::Type::Double) node, or else the one word's node.
     pub fn packed(self) -> Id {
         if self.len == 2 { self.builder.add(Op::Join, &self.words[..2]) } else { self.id() }
     }
@@ -143,7 +143,7 @@ impl<'b> Int<'b> {
     pub fn unpack(builder: &'b Builder, id: Id) -> Self {
         let ty = builder.graph()[id].ty;
         match ty {
-            super::Type::Double => Int::from_words(builder, [Op::Low, Op::High].map(|half| builder.add(half, &[id]))),
+            crate::Type::Double => Int::from_words(builder, [Op::Low, Op::High].map(|half| builder.add(half, &[id]))),
             _ => Int::new(builder, id),
         }
     }
@@ -297,7 +297,7 @@ impl<'b> Int<'b> {
     }
 
     /// Applies `f` to the nodes of corresponding words.
-    pub(super) fn zip(self, other: impl IntoInt<'b>, f: impl Fn(Id, Id) -> Id) -> Self {
+    pub(crate) fn zip(self, other: impl IntoInt<'b>, f: impl Fn(Id, Id) -> Id) -> Self {
         let (a, b) = self.align(other);
         a.rebuild(a.len(), |n| Int::new(a.builder, f(a.words[n], b.words[n])))
     }

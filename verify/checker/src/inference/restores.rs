@@ -7,8 +7,8 @@ use waveproof_sim::lift;
 use waveproof_sim::reg::Temp;
 use waveproof_sim::uop::{Block, Folding, Graph, Op, Program, Terminator};
 
-use super::{Contract, Results};
-use crate::{Assembly, Options, Pair, Subject, testing};
+use crate::contract::{Contract, Results};
+use crate::{Assembly, Options, Pair, SourcePlace, Subject, testing};
 
 const TRIALS: u64 = 256;
 
@@ -50,7 +50,7 @@ impl Subject for Restoring<'_> {
         self.0.image()
     }
 
-    fn location(&self, instruction: usize) -> String {
+    fn location(&self, instruction: usize) -> SourcePlace {
         self.0.location(instruction)
     }
 }

@@ -1,10 +1,23 @@
-//! The result of a check.
+//! The result of a check, as data. Each part becomes text in one place, its `Display`.
+
+mod assumed;
+mod difference;
+mod json;
+mod lapse;
+mod note;
+mod obligation;
+mod reason;
+mod unproved;
 
 use std::fmt;
 
-use serde_json::{Value, json};
-
-use crate::Counterexample;
+pub use assumed::Assumed;
+pub use difference::{Counterexample, Difference, Observable, Seen};
+pub use lapse::{Cited, OrderLapse, OrderProblem};
+pub use note::{Corner, Note};
+pub use obligation::Obligation;
+pub use reason::{Cause, Count, Interference, Reason};
+pub use unproved::Unproved;
 
 /// In rising order of how much they need the user's attention.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
@@ -36,7 +49,7 @@ pub struct Report {
     /// The function's or the rule's, or `snippet`.
     pub name: String,
     pub verdict: Verdict,
-    pub reason: String,
+    pub reason: Reason,
     /// How many valid inputs both sides ran on.
     pub trials: u64,
     pub counterexample: Option<Counterexample>,
@@ -44,9 +57,8 @@ pub struct Report {
     pub arguments: Vec<(String, String)>,
     /// What was compared, in words.
     pub observed: Vec<String>,
-    /// What was taken for granted, in words.
-    pub assumed: Vec<String>,
-    pub notes: Vec<String>,
+    pub assumed: Vec<Assumed>,
+    pub notes: Vec<Note>,
     /// Whether all that stands in the way of a pass is the order in which other waves see AFTER's accesses.
     pub lacks_order: bool,
     /// The question as SMT-LIB, if that was asked for.
@@ -57,7 +69,7 @@ pub struct Report {
 
 impl Report {
     /// A report with nothing but its verdict and reason.
-    pub fn new(verdict: Verdict, reason: impl Into<String>) -> Report {
+    pub fn new(verdict: Verdict, reason: impl Into<Reason>) -> Report {
         let (name, reason) = (String::new(), reason.into());
         Report {
             lacks_order: false,
@@ -75,23 +87,16 @@ impl Report {
         }
     }
 
-    /// One of the `results` that `--json` prints.
-    pub fn to_json(&self) -> Value {
-        let differences = self.counterexample.iter().flat_map(|counterexample| &counterexample.differences);
-        let differences: Vec<Value> = differences
-            .map(|it| json!({ "what": it.what, "lane": it.lane, "before": it.values[0], "after": it.values[1] }))
-            .collect();
-        json!({
-            "name": self.name,
-            "verdict": self.verdict.to_string(),
-            "reason": self.reason,
-            "trials": self.trials,
-            "counterexample": self.counterexample.as_ref().map(|counterexample| counterexample.state.to_json()),
-            "differences": differences,
-            "arguments": Value::from_iter(self.arguments.iter().cloned()),
-            "observed": self.observed,
-            "assumed": self.assumed,
-            "notes": self.notes,
-        })
+    pub fn unknown(reason: impl Into<Reason>) -> Report {
+        Report::new(Verdict::Unknown, reason)
+    }
+
+    pub fn named(self, name: &str) -> Report {
+        Report { name: name.to_owned(), ..self }
+    }
+
+    /// Whether the verdict is `proved` or `tested`.
+    pub fn passes(&self) -> bool {
+        self.verdict < Verdict::Unknown
     }
 }

@@ -1,16 +1,16 @@
-//! The loop of each lanewise micro-op that is not part of a [chain](super::chain).
+//! The loop of each lanewise micro-op that is not part of a [chain](crate::code::chain).
 
 use std::convert::identity;
 
 use waveproof_uop::{FloatOp, Format, Function, MAX_ARGS, Op, Rounding, Type, eval};
 
-use super::code::{Operation, Slot};
-use super::{Row, Simd, WAVES};
+use crate::code::{Operation, Slot};
+use crate::{Row, Simd, WAVES, Words};
 
 /// A kernel covers this many lanes. A wave64 takes two steps.
-pub(super) const KERNEL_LANES: usize = 32;
+pub(crate) const KERNEL_LANES: usize = 32;
 
-pub(super) type Kernel = fn(Simd, &[Row], &Operation);
+pub(crate) type Kernel = fn(Simd, &[Row], &Operation);
 
 /// What a loop computes. As constants of a type, these fold most of [`column`] away before the optimiser sees it.
 trait Shape {
@@ -44,7 +44,7 @@ macro_rules! return_if_float {
 }
 
 /// The vector loop for `op`. Where `op` rounds, it rounds to nearest.
-pub(super) fn vectorised(op: Op) -> Kernel {
+pub(crate) fn vectorised(op: Op) -> Kernel {
     return_if_one_of!(op;
         Op::MulHi { signed: false }, Op::MulHi { signed: true },
         Op::CountOnes, Op::LeadingZeros, Op::TrailingZeros, Op::Reverse,
@@ -66,7 +66,7 @@ pub(super) fn vectorised(op: Op) -> Kernel {
 }
 
 /// For the elementary functions, and for rounding other than to nearest.
-pub(super) fn one_by_one(simd: Simd, rows: &[Row], operation: &Operation) {
+pub(crate) fn one_by_one(simd: Simd, rows: &[Row], operation: &Operation) {
     struct Any;
     impl Shape for Any {
         const OP: Option<Op> = None;
@@ -85,6 +85,31 @@ fn describe<S: Shape>(operation: &Operation) -> (Op, usize) {
         }
     };
     fixed.unwrap_or((operation.op, operation.op.arity()))
+}
+
+/// The low and high words of the result in one lane of each wave. Where it is not zero, `mask` gets `lane_bit`.
+#[inline(always)]
+fn row<S: Shape>(
+    operation: &Operation,
+    inputs: &[[Words; 2]; MAX_ARGS],
+    mask: &mut Words,
+    lane_bit: u32,
+) -> [Words; 2] {
+    let (op, operands) = describe::<S>(operation);
+    let (mut low, mut high) = ([0; WAVES], [0; WAVES]);
+    for wave in 0..WAVES {
+        let mut args = [0; MAX_ARGS];
+        for (n, arg) in args.iter_mut().enumerate().take(operands) {
+            *arg = match op.arg_type(n) {
+                Type::Double => u64::from(inputs[n][1][wave]) << 32 | u64::from(inputs[n][0][wave]),
+                _ => inputs[n][0][wave].into(),
+            };
+        }
+        let result = eval(op, args);
+        (low[wave], high[wave]) = (result as u32, (result >> 32) as u32);
+        mask[wave] |= if result as u32 != 0 { lane_bit } else { 0 };
+    }
+    [low, high]
 }
 
 #[inline(always)]
@@ -114,19 +139,7 @@ fn column<S: Shape>(rows: &[Row], operation: &Operation) {
                     high.0[(group & high.1) + (offset & high.1)].get(),
                 ];
             }
-            let (mut low, mut high) = ([0; WAVES], [0; WAVES]);
-            for wave in 0..WAVES {
-                let mut args = [0; MAX_ARGS];
-                for (n, arg) in args.iter_mut().enumerate().take(operands) {
-                    *arg = match op.arg_type(n) {
-                        Type::Double => u64::from(inputs[n][1][wave]) << 32 | u64::from(inputs[n][0][wave]),
-                        _ => inputs[n][0][wave].into(),
-                    };
-                }
-                let result = eval(op, args);
-                (low[wave], high[wave]) = (result as u32, (result >> 32) as u32);
-                mask[wave] |= if result as u32 != 0 { lane_bit } else { 0 };
-            }
+            let [low, high] = row::<S>(operation, &inputs, &mut mask, lane_bit);
             if op.result_type() != Type::Bit {
                 out_low[group + offset].set(low);
             }

@@ -1,12 +1,12 @@
 //! A graph of micro-ops in which equal nodes are one node.
 
-use std::cell::{Ref, RefCell};
+mod fold;
+
 use std::ops::Index;
 
 use rustc_hash::FxHashMap;
-use waveproof_reg::Reg;
 
-use super::{Bit, Bound, FloatOp, Int, KnownBits, MAX_ARGS, Op, Space, Type, eval, fold};
+use crate::{Bound, FloatOp, KnownBits, MAX_ARGS, Op, Space, Type, eval};
 
 /// Room for this many nodes is made at once. Most graphs are small and short-lived, and never grow.
 const FIRST_CAPACITY: usize = 56;
@@ -82,6 +82,15 @@ impl Graph {
             self.words.shrink_to_fit();
         }
         self
+    }
+
+    pub fn folding(&self) -> Folding {
+        self.folding
+    }
+
+    /// The instruction that the next nodes come from.
+    pub fn origin(&self) -> usize {
+        self.origin as usize
     }
 
     pub fn len(&self) -> usize {
@@ -199,7 +208,7 @@ impl Graph {
         Some(eval(op, values))
     }
 
-    fn word(&mut self, value: u32) -> Id {
+    pub(crate) fn word(&mut self, value: u32) -> Id {
         let next = self.next_id();
         let id = *self.words.entry(value).or_insert(next);
         if id == next {
@@ -208,7 +217,7 @@ impl Graph {
         id
     }
 
-    fn bit(&mut self, value: bool) -> Id {
+    pub(crate) fn bit(&mut self, value: bool) -> Id {
         let next = self.next_id();
         let id = *self.bits[usize::from(value)].get_or_insert(next);
         if id == next {
@@ -263,61 +272,5 @@ impl Index<Id> for Graph {
     #[inline]
     fn index(&self, id: Id) -> &Node {
         &self.nodes[id.index()]
-    }
-}
-
-/// A graph under construction, shared by the [`Int`], [`Bit`] and [`Float`](super::Float) handles into it.
-#[derive(Debug)]
-pub struct Builder(RefCell<Graph>);
-
-impl Builder {
-    pub fn new(folding: Folding) -> Builder {
-        Builder(RefCell::new(Graph::new(folding)))
-    }
-
-    pub fn graph(&self) -> Ref<'_, Graph> {
-        self.0.borrow()
-    }
-
-    /// Takes the graph out. No handle into it may be used afterwards.
-    pub fn take(&self) -> Graph {
-        self.0.replace(Graph::new(self.folding()))
-    }
-
-    pub fn folding(&self) -> Folding {
-        self.graph().folding
-    }
-
-    /// Names the instruction that the next nodes come from.
-    pub fn set_origin(&self, instruction: usize) {
-        self.0.borrow_mut().set_origin(instruction);
-    }
-
-    pub fn origin(&self) -> usize {
-        self.graph().origin as usize
-    }
-
-    pub fn add(&self, op: Op, args: &[Id]) -> Id {
-        self.0.borrow_mut().add(op, args)
-    }
-
-    pub fn word(&self, value: u32) -> Int<'_> {
-        Int::new(self, self.0.borrow_mut().word(value))
-    }
-
-    pub fn long(&self, value: u64) -> Int<'_> {
-        self.word(value as u32).join(self.word((value >> 32) as u32))
-    }
-
-    pub fn bit(&self, value: bool) -> Bit<'_> {
-        Bit::new(self, self.0.borrow_mut().bit(value))
-    }
-
-    pub fn read(&self, reg: Reg) -> Int<'_> {
-        Int::new(self, self.add(Op::Read(reg), &[]))
-    }
-
-    pub fn lane_id(&self) -> Int<'_> {
-        Int::new(self, self.add(Op::LaneId, &[]))
     }
 }

@@ -2,7 +2,7 @@
 
 use std::ops::{Add, Mul, Neg, Sub};
 
-use super::{Bit, FloatOp, Format, Function, Id, Int, IntoInt, MAX_ARGS, Op, Rounding};
+use crate::{Bit, FloatOp, Format, Function, Id, Int, IntoInt, MAX_ARGS, Op, Rounding};
 
 /// The MODE register's float controls.
 #[derive(Clone, Copy, Debug)]
