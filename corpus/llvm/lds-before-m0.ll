@@ -1,4 +1,4 @@
-; Before gfx9, M0 bounds LDS addresses. The first part of a load that was split is issued before M0 is set.
+; Before gfx9, M0 bounds LDS addresses. LLVM 21 issues the first part of a split load before it sets M0.
 ; RUN: llc -mtriple=amdgcn-amd-amdpal -mcpu=gfx700 -global-isel < %s | FileCheck %s
 
 define i16 @f(ptr addrspace(3) %p) {
