@@ -2,7 +2,6 @@
 
 use std::collections::BTreeMap;
 
-use rayon::prelude::*;
 use waveproof_sim::asm::{Function, Module};
 use waveproof_sim::diagnostic::Diagnostic;
 use waveproof_sim::uop::Folding;

@@ -1,6 +1,5 @@
 //! Checking a whole file against one of LLVM IR.
 
-use rayon::prelude::*;
 use waveproof_ir as ir;
 use waveproof_sim::asm;
 use waveproof_sim::diagnostic::Diagnostic;
