@@ -376,7 +376,8 @@ fn the_known_faults_of_llvm_are_found() {
         .waveproof(&format!("lit {} --no-prove --json", shlex::try_quote(folder.to_str().unwrap()).unwrap()));
     let json = ran.json();
     let results = json["results"].as_array().unwrap();
-    assert_eq!(results.len(), folder.read_dir().unwrap().count());
+    let is_test = |entry: &std::fs::DirEntry| entry.path().extension().is_some_and(|it| it == "ll");
+    assert_eq!(results.len(), folder.read_dir().unwrap().flatten().filter(is_test).count());
     results.iter().for_each(|result| assert_eq!(result["verdict"], "different", "{}", result["file"]));
 }
 
