@@ -10,7 +10,7 @@ from tempfile import TemporaryFile
 
 LLVM_BIN = Path(os.environ.get("LLVM_BIN", "/usr/lib/llvm-22/bin"))
 
-# One processor for each distinct instruction set, in the order of `ISAS` in sim/asm/src/target.rs.
+# One processor for each distinct instruction set, in the order of `ISAS` in sim/asm/src/target/table.rs.
 ISAS = (
     *("gfx600", "gfx700", "gfx803", "gfx810", "gfx9-generic", "gfx900", "gfx904", "gfx906"),
     *("gfx908", "gfx90a", "gfx9-4-generic", "gfx942", "gfx950"),

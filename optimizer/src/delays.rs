@@ -7,6 +7,7 @@ use std::collections::BTreeMap;
 use std::ops::{Range, RangeInclusive};
 
 use waveproof_sim::asm::OperandKind;
+use waveproof_sim::asm::opcode::{Trait, Unit};
 use waveproof_sim::target::Target;
 
 use crate::line::{Line, Placed};
@@ -24,7 +25,7 @@ pub(crate) fn retime(lines: Vec<Line>, range: Range<usize>, target: Target) -> V
         places[line.placed.home - range.start] = (Some(at), line.placed.is_original);
     }
     let (mut dropped, mut moved) = (vec![false; lines.len()], BTreeMap::new());
-    for (at, line) in lines.iter().enumerate().filter(|(_, line)| line.instruction().mnemonic == "s_delay_alu") {
+    for (at, line) in lines.iter().enumerate().filter(|(_, line)| line.instruction().is(Trait::Delay)) {
         let OperandKind::Field(field) = line.instruction().operands[0].kind else { continue };
         let (place, skip) = (line.placed.home - range.start, (field >> 4 & 7) as usize);
         let Some(nearby) = places.get(place.saturating_sub(LOOK_BACK)..=place + 1 + skip) else { continue };
@@ -62,6 +63,6 @@ pub(crate) fn retime(lines: Vec<Line>, range: Range<usize>, target: Target) -> V
 /// How many vector instructions back the nearest producer of an operand is, if it is near enough to matter.
 fn valu_distance(lines: &[Line], consumer: usize) -> Option<i64> {
     let above = lines[..consumer].iter().rev().take(4 * LOOK_BACK);
-    let mut vector = above.filter(|line| line.instruction().mnemonic.starts_with("v_")).zip(VALU_DEPENDENCIES);
+    let mut vector = above.filter(|line| line.instruction().opcode.unit == Unit::Valu).zip(VALU_DEPENDENCIES);
     vector.find(|(line, _)| line.effect.writes.meets(lines[consumer].effect.reads)).map(|(_, distance)| distance)
 }

@@ -2,6 +2,7 @@
 
 use std::collections::BTreeSet;
 
+use waveproof_sim::asm::opcode::Trait;
 use waveproof_sim::lift::Control;
 use waveproof_sim::target::Target;
 
@@ -30,10 +31,10 @@ pub(crate) fn learn_facts(blocks: &mut [Block], at_entry: Facts, target: Target)
             facts.apply(&line.effect);
         }
         let Block { lines, successors, .. } = &blocks[index];
-        let last = lines[lines.len() - 1].instruction().mnemonic;
+        let last = lines[lines.len() - 1].instruction();
         for (edge, &next) in successors.iter().enumerate().filter(|&(_, &next)| next < blocks.len()) {
             let mut facts = facts.clone();
-            facts.some_lane_active |= matches!((last, edge), ("s_cbranch_execnz", 0) | ("s_cbranch_execz", 1));
+            facts.some_lane_active |= last.is(if edge == 0 { Trait::BranchIfActive } else { Trait::BranchIfInactive });
             let changed = match &mut entries[next] {
                 Some(entry) => entry.join(&facts, visits[next] >= VISITS_BEFORE_WIDENING),
                 unvisited => unvisited.replace(facts).is_none(),

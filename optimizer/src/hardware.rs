@@ -2,17 +2,16 @@
 //!
 //! `waits` restores whatever the table finds missing. Matrix hazards, which it lacks, are kept from arising instead.
 
-use waveproof_sim::asm::{Encoding, Instruction, OperandKind};
+use waveproof_sim::asm::opcode::Trait;
+use waveproof_sim::asm::{Encoding, Instruction};
 use waveproof_sim::reg::Reg;
-use waveproof_sim::target::{Feature, Generation, Target};
+use waveproof_sim::target::{Feature, Target};
 
 use crate::line::Line;
 
 /// Whether the instructions around this one count as its wait states, in numbers that the table does not have.
 pub(crate) fn has_unknown_hazards(instruction: &Instruction, target: Target) -> bool {
-    let name = instruction.mnemonic;
-    ["v_mfma", "v_smfmac", "v_wmma", "v_swmmac"].iter().any(|matrix| name.starts_with(matrix))
-        || name.starts_with("v_accvgpr") && !target.has(Feature::Cdna2)
+    instruction.is(Trait::Matrix) || instruction.is(Trait::AgprMove) && !target.has(Feature::Cdna2)
 }
 
 /// Before gfx10 only a write of all of VCC brings VCCZ up to date, and before gfx8 a scalar load can spoil it. Where
@@ -20,13 +19,10 @@ pub(crate) fn has_unknown_hazards(instruction: &Instruction, target: Target) -> 
 pub(crate) fn pin_vccz_updates(lines: &mut [Line], target: Target) {
     let halves = |line: &Line| [Reg::VccLo, Reg::VccHi].into_iter().filter(|&it| line.effect.writes.has(it)).count();
     let spoils = |line: &Line| {
-        halves(line) == 1 || target.generation() < Generation::Gfx8 && line.instruction().encoding == Encoding::Smem
+        halves(line) == 1 || target.has(Feature::ReadVcczBug) && line.instruction().encoding == Encoding::Smem
     };
-    let reads = |line: &Line| {
-        let Instruction { mnemonic, operands, .. } = line.instruction();
-        mnemonic.starts_with("s_cbranch_vcc") || operands.iter().any(|it| it.kind == OperandKind::Special("src_vccz"))
-    };
-    if target.generation() < Generation::Gfx10 && lines.iter().any(spoils) && lines.iter().any(reads) {
+    let reads = |line: &Line| line.instruction().reads_vccz();
+    if target.has(Feature::PartialVccWriteHazard) && lines.iter().any(spoils) && lines.iter().any(reads) {
         lines.iter_mut().for_each(|line| line.is_pinned = halves(line) > 0);
     }
 }

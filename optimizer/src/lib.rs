@@ -19,6 +19,8 @@
 
 mod analysis;
 mod blocks;
+mod boundary;
+mod budget;
 mod check;
 mod delays;
 mod flow;
@@ -27,6 +29,7 @@ mod hardware;
 mod line;
 mod listing;
 mod optimizer;
+mod options;
 mod references;
 mod report;
 mod rewrite;
@@ -34,8 +37,9 @@ pub mod rules;
 pub mod shuffle;
 mod waits;
 
+pub use boundary::Boundary;
 pub use check::{Check, Checker, Rewrite};
-pub use function::Boundary;
-pub use optimizer::{Optimizer, Options};
+pub use optimizer::Optimizer;
+pub use options::Options;
 pub use report::{FunctionReport, Miss, Outcome, Size, Step};
 pub use rewrite::{Value, instantiate};

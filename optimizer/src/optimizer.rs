@@ -13,21 +13,12 @@ use crate::listing::{self, Edit};
 use crate::references::References;
 use crate::rewrite::Catalogue;
 use crate::rules::RuleSet;
-use crate::{Boundary, Checker, FunctionReport, Outcome, Size, function, waits};
+use crate::{Boundary, FunctionReport, Options, Outcome, Size, function, waits};
 
 /// How often a file is searched for missing waits. A function that still lacks one is left as it was.
 const MAX_LOOKS: usize = 8;
 /// From this look on, every fault gets its own cure.
 const CURE_ALL_FROM_PASS: usize = 3;
-
-/// The default checks nothing.
-#[derive(Clone, Copy, Default)]
-pub struct Options<'o> {
-    /// Without one, every rewrite is applied on its rule's word.
-    pub checker: Option<&'o dyn Checker>,
-    /// The rule whose [misses](FunctionReport::misses) to report.
-    pub why: Option<&'o str>,
-}
 
 /// Rules, compiled for one target. It is worth keeping for many programs.
 #[derive(Debug)]

@@ -174,7 +174,7 @@ fn operands(
         for part in parts {
             let words = usize::from(part.range.count);
             let is_mask = part.is_mask || masks.contains(&part.range.first) && words == wave.mask_words();
-            let float = (ty.kind == Kind::Float && ty.bits >= 16 && ty.words() == words).then(|| ty.format());
+            let float = (ty.kind == Kind::Float && ty.bits >= 16 && ty.words() == words).then(|| lift::format_of(ty));
             operands.push(Operand { is_mask, float, ..part });
         }
     }

@@ -1,5 +1,6 @@
 //! What one instruction does, in the terms that the analyses need.
 
+use waveproof_sim::asm::opcode::{self, Trait};
 use waveproof_sim::asm::{Encoding, Instruction, Module, Operand, OperandKind};
 use waveproof_sim::lift::{self, Control, Single};
 use waveproof_sim::reg::{Reg, RegRange};
@@ -45,11 +46,11 @@ impl Effect {
     pub fn in_module(module: &Module, index: usize) -> Effect {
         let instruction = &module.instructions[index];
         // Its usage names only the first of the registers that it chooses from.
-        let is_indexed = instruction.mnemonic.contains("movrel") || instruction.mnemonic.contains("swaprel");
+        let is_indexed = !instruction.opcode.indexed_operands.is_empty();
         match lift::single(module, index) {
             Ok(single) if matches!(single.control, Control::Call | Control::Jump) => Effect::opaque(single.control),
             // A trap handler may read any register, as HSA's does the queue's address.
-            Ok(single) if instruction.mnemonic == "s_trap" => Effect::opaque(single.control),
+            Ok(single) if instruction.opcode.control == opcode::Control::Trap => Effect::opaque(single.control),
             Ok(single) if !is_indexed => Effect::modelled(instruction, single, module.target.wave()),
             _ => Effect::opaque(Control::Next),
         }
@@ -124,7 +125,7 @@ fn is_arithmetic(instruction: &Instruction) -> bool {
     let has_symbol = instruction.symbols().next().is_some();
     matches!(instruction.encoding, Sop1 | Sop2 | Sopc | Sopk | Vop1 | Vop2 | Vopc | Vop3 | Vop3p | Vopd)
         && !has_symbol
-        && !["s_getpc", "s_getreg", "s_setreg"].iter().any(|name| instruction.mnemonic.starts_with(name))
+        && ![Trait::ReadsPc, Trait::ReadsHwreg, Trait::WritesHwreg].into_iter().any(|it| instruction.is(it))
 }
 
 /// Whether it takes a value that the linker or the driver chooses. The simulator's is a constant, but a made-up one.
@@ -135,7 +136,8 @@ fn yields_address(instruction: &Instruction) -> bool {
     };
     instruction.symbols().next().is_some()
         || instruction.operands.iter().any(is_aperture)
-        || ["s_getpc_b64", "s_getreg_b32"].contains(&instruction.mnemonic)
+        || instruction.is(Trait::ReadsPc)
+        || instruction.is(Trait::ReadsHwreg)
 }
 
 /// The registers that an instruction's text names.

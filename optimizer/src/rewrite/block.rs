@@ -9,7 +9,7 @@ use super::matcher::{Match, Matcher};
 use super::place::{Plan, Planner};
 use super::{Catalogue, Obstacle, Window};
 use crate::analysis::{Facts, Live};
-use crate::function::Budget;
+use crate::budget::Budget;
 use crate::line::{Line, Placed};
 use crate::{Check, Miss, Options, Rewrite, Step};
 

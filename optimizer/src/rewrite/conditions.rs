@@ -100,7 +100,7 @@ impl<'v> Matcher<'_, 'v> {
             (None, _) => Some(at),
             (Some(last), Value::Regs(range)) => {
                 let producer = self.window.producer(range.first, at);
-                producer.filter(|&at| self.window.lines[at].instruction().mnemonic == last.instruction.mnemonic)
+                producer.filter(|&at| self.window.lines[at].instruction().opcode == last.instruction.opcode)
             }
             (Some(_), Value::Constant(_)) => None,
         };

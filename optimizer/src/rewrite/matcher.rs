@@ -270,5 +270,5 @@ fn is_same_operation(a: &Instruction, b: &Instruction) -> bool {
         given.sort_unstable_by_key(|&(modifier, _)| modifier as u8);
         given
     };
-    a.mnemonic == b.mnemonic && a.operands.len() == b.operands.len() && b.dual.is_none() && modifiers(a) == modifiers(b)
+    a.opcode == b.opcode && a.operands.len() == b.operands.len() && b.dual.is_none() && modifiers(a) == modifiers(b)
 }

@@ -8,6 +8,7 @@
 use std::collections::BTreeMap;
 
 use waveproof_sim::asm::Encoding;
+use waveproof_sim::asm::opcode::Trait;
 use waveproof_sim::hazard;
 use waveproof_sim::reg::Reg;
 use waveproof_sim::uop::RegSet;
@@ -17,7 +18,7 @@ use super::matcher::Match;
 use super::{Obstacle, Window};
 use crate::Size;
 use crate::analysis::{Effect, Purity, Regs, named_registers};
-use crate::function::Budget;
+use crate::budget::Budget;
 use crate::rules::{Template, Variant};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -147,7 +148,7 @@ impl Planner<'_> {
         };
         let is_wait = |at: &usize| {
             let instruction = self.window.lines[*at].instruction();
-            instruction.encoding == Encoding::Sopp && instruction.mnemonic != "s_delay_alu"
+            instruction.encoding == Encoding::Sopp && !instruction.is(Trait::Delay)
         };
         // Above a wait, an input may not have arrived.
         let is_loadable = |reg: Reg| !matches!(reg, Reg::ExecLo | Reg::ExecHi | Reg::Scc | Reg::Mode);

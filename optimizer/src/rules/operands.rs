@@ -96,8 +96,10 @@ fn written(item: Text, place: Place, mnemonic: &str, target: Target) -> Result<W
         }
         Written::Fixed(OperandKind::Regs(range))
     } else if let (true, Ok(float)) = (is_float, name.parse::<f64>()) {
+        let has_halves =
+            target.opcode(mnemonic).is_some_and(|it| it.result_type.bits == 16 || it.source_type.bits == 16);
         let bits = match place.words {
-            _ if mnemonic.contains("16") => return Err(item.error("write a 16-bit float's bits, as in 0x3c00")),
+            _ if has_halves => return Err(item.error("write a 16-bit float's bits, as in 0x3c00")),
             1 => (float as f32).to_bits().into(),
             _ => float.to_bits(),
         };

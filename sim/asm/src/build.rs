@@ -6,6 +6,7 @@ use super::constant::{Number, Type};
 use super::forms::{self, Extension, Form, InstructionSet, Slot, Takes};
 use super::{Function, IMAGE, Instruction, Modifier, Module, OperandKind, Result, StackAccess, fit, rules};
 use crate::diagnostic::Source;
+use crate::opcode::{Opcode, Ty};
 use crate::target::Target;
 
 /// What one operand of a mnemonic may be, in the encoding that allows most.
@@ -34,6 +35,11 @@ impl Target {
         InstructionSet::of(self).forms(mnemonic).is_some()
     }
 
+    /// The descriptor of such a mnemonic or alias.
+    pub fn opcode(self, mnemonic: &str) -> Option<&'static Opcode> {
+        Some(InstructionSet::of(self).forms(mnemonic)?.opcode())
+    }
+
     /// Whether the two take the same instructions.
     pub fn has_instructions_of(self, other: Target) -> bool {
         self.isa() == other.isa()
@@ -56,7 +62,7 @@ impl Instruction {
     fn value_of(&self, kind: &OperandKind, slot: Slot, target: Target) -> Option<u64> {
         let Slot::Value(_, own_type) = slot else {
             let &OperandKind::Field(field) = kind else { return None };
-            return Some(if self.mnemonic.ends_with("_i32") { field as i16 as u32 } else { field as u32 }.into());
+            return Some(if self.opcode.source_type == Ty::I32 { field as i16 as u32 } else { field as u32 }.into());
         };
         let is_wide = own_type.words(target.wave()) > 1;
         match (kind, own_type) {

@@ -4,7 +4,7 @@ use std::fmt::Display;
 
 use waveproof_reg::{Reg, RegRange};
 
-use super::expression::{self, Value};
+use super::expression::{self, ExprValue};
 use super::statement::{Listing, Statement};
 use super::{Module, OperandKind, Result, TargetRequest};
 use crate::diagnostic::{Diagnostic, Source, Span};
@@ -38,8 +38,9 @@ impl Claims {
 
     /// Adds what a file says.
     pub fn read(&mut self, listing: &Listing, source: &Source) -> Result<()> {
-        let number =
-            |span| expression::evaluate(&mut listing.cursor(span), &mut |_, _| Value::Unknown).map(Value::known);
+        let number = |span| {
+            expression::evaluate(&mut listing.cursor(span), &mut |_, _| ExprValue::Unknown).map(ExprValue::known)
+        };
         let starts_aco = |statement: &Statement| matches!(statement, Statement::Label { name: "BB0", .. });
         self.is_from_aco.get_or_insert_with(|| listing.statements.iter().any(starts_aco));
         for statement in &listing.statements {

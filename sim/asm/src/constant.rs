@@ -4,7 +4,7 @@ use rustc_apfloat::ieee::{BFloat, Double, Half, Single};
 use rustc_apfloat::{Float, FloatConvert, Status};
 
 use super::{InlineFloat, OperandKind};
-use crate::target::{Generation, Target, Wave};
+use crate::target::{Feature, Target, Wave};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(super) enum Type {
@@ -148,5 +148,5 @@ impl Type {
 }
 
 pub(super) fn has_constant(target: Target, constant: InlineFloat) -> bool {
-    constant != InlineFloat::InvTwoPi || target.generation() >= Generation::Gfx8
+    constant != InlineFloat::InvTwoPi || target.has(Feature::Inv2PiInlineImm)
 }

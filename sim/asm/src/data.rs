@@ -2,7 +2,7 @@
 
 use super::Result;
 use super::cursor::Cursor;
-use super::expression::{self, Scope, Value};
+use super::expression::{self, ExprValue, Scope};
 use crate::diagnostic::{Diagnostic, Span};
 
 /// The most data that one file may define.
@@ -134,7 +134,7 @@ impl<'a> Object<'a> {
         match emits {
             Emits::Integers(size) => {
                 let value = expression::evaluate(cursor, scope)?;
-                if value == Value::Unknown {
+                if value == ExprValue::Unknown {
                     self.fixups.push((self.bytes.len()..self.bytes.len() + size, cursor.since(start)));
                 }
                 let number = value.known().unwrap_or_default();

@@ -11,8 +11,7 @@ use super::fit::{
 use super::forms::{Extension, Form, Slot, Takes};
 use super::{Instruction, Modifier, Operand, OperandKind};
 use crate::diagnostic::{Diagnostic, Span};
-use crate::target::Generation::Gfx10;
-use crate::target::{Target, Wave};
+use crate::target::{Feature, Target, Wave};
 
 impl Misfit {
     /// The form that comes closest has the highest rank, and makes the best error message.
@@ -137,7 +136,7 @@ fn wrong_kind(instruction: &Instruction, form: &Form, index: usize, target: Targ
         _ if form.slots[index] == Slot::BufferAddress => expected
             .help("the address has one VGPR each for `idxen` and `offen`, two for `addr64`, and is otherwise `off`"),
         (OperandKind::Regs(range), Slot::Value(_, Type::Mask))
-            if !range.first.is_vector() && target.generation() >= Gfx10 =>
+            if !range.first.is_vector() && target.has(Feature::Wave32) =>
         {
             let (lanes, other) = if target.wave() == Wave::W32 { (32, 64) } else { (64, 32) };
             expected

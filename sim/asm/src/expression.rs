@@ -10,18 +10,18 @@ use crate::diagnostic::{Diagnostic, Span};
 const MAX_NESTING: u32 = 200;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(super) enum Value {
+pub(super) enum ExprValue {
     Number(i64),
     /// A label, plus or minus a number.
     Address(i64),
     Unknown,
 }
 
-impl Value {
+impl ExprValue {
     pub fn known(self) -> Option<i64> {
         match self {
-            Value::Number(number) | Value::Address(number) => Some(number),
-            Value::Unknown => None,
+            ExprValue::Number(number) | ExprValue::Address(number) => Some(number),
+            ExprValue::Unknown => None,
         }
     }
 }
@@ -35,23 +35,23 @@ pub(super) enum Relocation {
 }
 
 /// Gives symbols their values.
-pub(super) type Scope<'s, 'a> = &'s mut dyn FnMut(&'a str, Option<Relocation>) -> Value;
+pub(super) type Scope<'s, 'a> = &'s mut dyn FnMut(&'a str, Option<Relocation>) -> ExprValue;
 
-pub(super) fn evaluate<'a>(cursor: &mut Cursor<'a>, scope: Scope<'_, 'a>) -> Result<Value> {
+pub(super) fn evaluate<'a>(cursor: &mut Cursor<'a>, scope: Scope<'_, 'a>) -> Result<ExprValue> {
     evaluate_above(0, cursor, scope)
 }
 
 /// Reads no binary operator, for `|1|`.
-pub(super) fn evaluate_term<'a>(cursor: &mut Cursor<'a>, scope: Scope<'_, 'a>) -> Result<Value> {
+pub(super) fn evaluate_term<'a>(cursor: &mut Cursor<'a>, scope: Scope<'_, 'a>) -> Result<ExprValue> {
     evaluate_above(u8::MAX, cursor, scope)
 }
 
-fn evaluate_above<'a>(precedence: u8, cursor: &mut Cursor<'a>, scope: Scope<'_, 'a>) -> Result<Value> {
+fn evaluate_above<'a>(precedence: u8, cursor: &mut Cursor<'a>, scope: Scope<'_, 'a>) -> Result<ExprValue> {
     let mut reader = Reader { cursor, scope, depth: 0, wants_high_half: false };
     let value = reader.binary(precedence)?;
     // In `f@rel32@hi+12`, the sum comes first and the half is taken of that.
     Ok(match value.known() {
-        Some(number) if reader.wants_high_half => Value::Number(number >> 32),
+        Some(number) if reader.wants_high_half => ExprValue::Number(number >> 32),
         _ => value,
     })
 }
@@ -60,8 +60,8 @@ fn evaluate_above<'a>(precedence: u8, cursor: &mut Cursor<'a>, scope: Scope<'_, 
 pub(super) fn integer<'a>(cursor: &mut Cursor<'a>, scope: Scope<'_, 'a>, range: RangeInclusive<i64>) -> Result<i64> {
     let start = cursor.at();
     match evaluate(cursor, scope)? {
-        Value::Number(number) if range.contains(&number) => Ok(number),
-        Value::Number(number) => Err(out_of_range(cursor.since(start), number, range)),
+        ExprValue::Number(number) if range.contains(&number) => Ok(number),
+        ExprValue::Number(number) => Err(out_of_range(cursor.since(start), number, range)),
         _ => Err(Diagnostic::at(cursor.since(start), "expected a number")
             .help("a symbol needs a `.set` before this line to stand for one")),
     }
@@ -108,7 +108,7 @@ struct Reader<'r, 'a> {
 }
 
 impl Reader<'_, '_> {
-    fn binary(&mut self, above: u8) -> Result<Value> {
+    fn binary(&mut self, above: u8) -> Result<ExprValue> {
         let start = self.cursor.at();
         let mut left = self.term()?;
         while !matches!(self.cursor.peek(), None | Some(b',' | b')' | b']' | b':'))
@@ -119,22 +119,21 @@ impl Reader<'_, '_> {
             self.cursor.advance(operator.len());
             let right = self.binary(precedence)?;
             let Some((a, b)) = left.known().zip(right.known()) else {
-                left = Value::Unknown;
+                left = ExprValue::Unknown;
                 continue;
             };
             let undefined = || Diagnostic::at(self.cursor.since(start), format!("{a} {operator} {b} has no value"));
             let number = operation(a, b).ok_or_else(undefined)?;
             left = match (left, operator, right) {
-                (Value::Address(_), "+" | "-", Value::Number(_)) | (Value::Number(_), "+", Value::Address(_)) => {
-                    Value::Address(number)
-                }
-                _ => Value::Number(number),
+                (ExprValue::Address(_), "+" | "-", ExprValue::Number(_))
+                | (ExprValue::Number(_), "+", ExprValue::Address(_)) => ExprValue::Address(number),
+                _ => ExprValue::Number(number),
             };
         }
         Ok(left)
     }
 
-    fn term(&mut self) -> Result<Value> {
+    fn term(&mut self) -> Result<ExprValue> {
         if self.depth == MAX_NESTING {
             let at = self.cursor.at();
             return Err(Diagnostic::at(at..at + 1, format!("this expression nests more than {MAX_NESTING} deep")));
@@ -158,12 +157,12 @@ impl Reader<'_, '_> {
         Ok(value)
     }
 
-    fn unary(&mut self, operation: fn(i64) -> i64) -> Result<Value> {
+    fn unary(&mut self, operation: fn(i64) -> i64) -> Result<ExprValue> {
         self.cursor.advance(1);
-        Ok(self.term()?.known().map_or(Value::Unknown, |number| Value::Number(operation(number))))
+        Ok(self.term()?.known().map_or(ExprValue::Unknown, |number| ExprValue::Number(operation(number))))
     }
 
-    fn number(&mut self) -> Result<Value> {
+    fn number(&mut self) -> Result<ExprValue> {
         let word = self.cursor.peek_word();
         let (digits, radix) = match word.as_bytes() {
             [b'0', b'x' | b'X', ..] => (&word[2..], 16),
@@ -173,10 +172,10 @@ impl Reader<'_, '_> {
         };
         let number = u64::from_str_radix(digits, radix).map_err(|_| self.cursor.expected("an integer of 64 bits"))?;
         self.cursor.advance(word.len());
-        Ok(Value::Number(number as i64))
+        Ok(ExprValue::Number(number as i64))
     }
 
-    fn symbol(&mut self) -> Result<Value> {
+    fn symbol(&mut self) -> Result<ExprValue> {
         let start = self.cursor.at();
         let name = self.cursor.symbol().map_err(|_| self.cursor.expected("a value"))?;
         if self.cursor.peek() == Some(b'(') {
@@ -195,7 +194,7 @@ impl Reader<'_, '_> {
     }
 
     /// The functions in which llc writes a kernel's use of resources.
-    fn call(&mut self, name: &str, start: usize) -> Result<Value> {
+    fn call(&mut self, name: &str, start: usize) -> Result<ExprValue> {
         const FUNCTIONS: [&str; 6] = ["max", "or", "alignto", "totalnumvgprs", "extrasgprs", "occupancy"];
         let name = lower_case(name);
         if !FUNCTIONS.contains(&&*name) {
@@ -222,7 +221,7 @@ impl Reader<'_, '_> {
             }
             _ => None,
         });
-        Ok(result.map_or(Value::Unknown, Value::Number))
+        Ok(result.map_or(ExprValue::Unknown, ExprValue::Number))
     }
 }
 

@@ -7,8 +7,8 @@ use waveproof_reg::{Reg, RegRange};
 use super::constant::{self, Type};
 use super::field::Field;
 use super::forms::{Extension, Form, Slot, Takes};
-use super::{Encoding, Instruction, Modifier, Operand, OperandKind, modifier, operand};
-use crate::target::Generation::*;
+use super::{Encoding, Instruction, Modifier, Operand, OperandKind, modifier};
+use crate::special::special;
 use crate::target::{Feature, Target, Wave};
 
 /// Why a form does not fit. Most are never shown, since another form fits, so this holds only indices.
@@ -86,8 +86,11 @@ pub(super) fn resolve(instruction: &Instruction, form: &Form, index: usize, targ
         Slot::ScalarOffset
             if index + 1 == form.slots.len() && !matches!(instruction.operands[index].kind, OperandKind::Field(_)) =>
         {
-            let takes =
-                if target.generation() >= Gfx10 { const { Takes::of("swmxn") } } else { const { Takes::of("swmx") } };
+            let takes = if target.has(Feature::NullRegister) {
+                const { Takes::of("swmxn") }
+            } else {
+                const { Takes::of("swmx") }
+            };
             Slot::Value(takes, Type::Words(1))
         }
         // One more register receives the status.
@@ -130,7 +133,7 @@ pub(super) fn accepts(slot: Slot, kind: &OperandKind, instruction: &Instruction,
         OperandKind::Null => (Takes::NULL, true),
         OperandKind::Off => (Takes::OFF, true),
         OperandKind::Special("src_lds_direct") => (Takes::LDS_DIRECT, true),
-        OperandKind::Special(name) => match operand::special(name).map(|special| special.words) {
+        OperandKind::Special(name) => match special(name).map(|special| special.words) {
             Some(Some(own)) => (Takes::SGPR, own == words),
             named => (Takes::NAMED_SOURCE, named.is_some()),
         },
@@ -161,7 +164,7 @@ pub(super) fn has_modifier(form: &Form, modifier: Modifier, instruction: &Instru
     form.modifiers.has(modifier)
         && match modifier {
             Modifier::Offen | Modifier::Idxen | Modifier::Addr64 if !form.slots.contains(&Slot::BufferAddress) => false,
-            Modifier::Addr64 => target.generation() <= Gfx7 && !is_given(Modifier::Offen) && !is_given(Modifier::Idxen),
+            Modifier::Addr64 => target.has(Feature::Addr64) && !is_given(Modifier::Offen) && !is_given(Modifier::Idxen),
             Modifier::DppCtrl | Modifier::RowMask | Modifier::BankMask | Modifier::BoundCtrl => {
                 !is_given(Modifier::Dpp8)
             }
@@ -190,21 +193,14 @@ pub(super) fn modifier_range(
 }
 
 pub(super) fn offset_range(instruction: &Instruction, target: Target) -> RangeInclusive<i64> {
-    let unsigned = |bits: u32| 0..=(1 << bits) - 1;
-    let signed = |bits: u32| -1 << (bits - 1)..=(1 << (bits - 1)) - 1;
-    let is_buffer = instruction.mnemonic.contains("buffer");
-    match (instruction.encoding, target.generation()) {
-        (Encoding::Ds, _) => unsigned(16),
-        (_, Gfx12) if is_buffer => unsigned(23),
-        (_, Gfx12) => signed(24),
-        (Encoding::Smem, Gfx6) => unsigned(8),
-        (Encoding::Smem, Gfx7) => unsigned(32),
-        (Encoding::Smem, generation) if is_buffer || generation == Gfx8 => unsigned(20),
-        (Encoding::Smem, _) => signed(21),
-        (Encoding::Flat, Gfx10) => unsigned(11),
-        (Encoding::Global | Encoding::Scratch, Gfx10) => signed(12),
-        (Encoding::Global | Encoding::Scratch, _) => signed(13),
-        _ => unsigned(12),
+    let ranges = target.offset_ranges();
+    match instruction.encoding {
+        Encoding::Ds => 0..=0xffff,
+        Encoding::Smem if instruction.mnemonic.contains("buffer") => ranges.scalar_buffer,
+        Encoding::Smem => ranges.scalar,
+        Encoding::Flat => ranges.flat,
+        Encoding::Global | Encoding::Scratch => ranges.global,
+        _ => ranges.buffer,
     }
 }
 
@@ -212,8 +208,7 @@ pub(super) fn offset_range(instruction: &Instruction, target: Target) -> RangeIn
 pub(super) fn file_size(reg: Reg, target: Target) -> u32 {
     match reg {
         Reg::S(_) => target.sgprs().into(),
-        Reg::Ttmp(_) if target.generation() < Gfx9 => 12,
-        Reg::Ttmp(_) => 16,
+        Reg::Ttmp(_) => target.trap_temporaries().into(),
         Reg::A(_) if !target.has(Feature::Agprs) => 0,
         _ => 256,
     }

@@ -9,6 +9,7 @@ use super::field::Field;
 use super::modifier::ModifierSet;
 use super::{Encoding, Modifier};
 use crate::diagnostic::{Diagnostic, Span};
+use crate::opcode::Opcode;
 use crate::target::Target;
 
 const TABLE: &str = include_str!("forms.txt");
@@ -189,12 +190,24 @@ impl Form {
 pub(super) struct Forms {
     pub mnemonic: &'static str,
     all: &'static [Form],
-    own: &'static [u16],
+    entry: &'static Entry,
+}
+
+#[derive(Default)]
+struct Entry {
+    /// Indices into the instruction set's forms.
+    forms: Vec<u16>,
+    opcode: OnceLock<Box<Opcode>>,
 }
 
 impl Forms {
     pub fn iter(self) -> impl Iterator<Item = &'static Form> + Clone {
-        self.own.iter().map(move |&index| &self.all[usize::from(index)])
+        self.entry.forms.iter().map(move |&index| &self.all[usize::from(index)])
+    }
+
+    pub fn opcode(self) -> &'static Opcode {
+        let shortest = &self.all[usize::from(self.entry.forms[0])];
+        self.entry.opcode.get_or_init(|| Box::new(Opcode::new(self.mnemonic, shortest.encoding)))
     }
 }
 
@@ -202,7 +215,7 @@ impl Forms {
 #[derive(Default)]
 pub struct InstructionSet {
     forms: Vec<Form>,
-    mnemonics: FxHashMap<&'static str, Vec<u16>>,
+    mnemonics: FxHashMap<&'static str, Entry>,
     aliases: FxHashMap<&'static str, &'static str>,
     constants: Vec<(&'static str, i64)>,
 }
@@ -246,21 +259,23 @@ impl InstructionSet {
                         if !std::mem::replace(&mut is_read, true) {
                             set.forms.push(Form::read(heading)?);
                         }
-                        set.mnemonics.entry(entry).or_default().push(set.forms.len() as u16 - 1);
+                        set.mnemonics.entry(entry).or_default().forms.push(set.forms.len() as u16 - 1);
                     }
                 }
             }
         }
         let order = |form: &Form| (form.extension, !form.is_e32());
-        set.mnemonics.values_mut().for_each(|own| own.sort_by_key(|&index| order(&set.forms[usize::from(index)])));
+        for entry in set.mnemonics.values_mut() {
+            entry.forms.sort_by_key(|&index| order(&set.forms[usize::from(index)]));
+        }
         Some(set)
     }
 
     /// Looks up a lower-case mnemonic or alias that has no suffix.
     pub(super) fn forms(&'static self, name: &str) -> Option<Forms> {
         let find = |name: &str| self.mnemonics.get_key_value(name);
-        let (mnemonic, own) = find(name).or_else(|| find(self.aliases.get(name)?))?;
-        Some(Forms { mnemonic, all: &self.forms, own })
+        let (mnemonic, entry) = find(name).or_else(|| find(self.aliases.get(name)?))?;
+        Some(Forms { mnemonic, all: &self.forms, entry })
     }
 
     /// The names of hardware registers, messages or buffer formats that start with `prefix`, and their numbers.

@@ -44,6 +44,13 @@ impl Module {
         self.functions.get(index)?.range.contains(&instruction).then_some(index)
     }
 
+    /// The index of the function that a symbol names, with or without a relocation, as in `f@rel32@lo+4`. Any label of its
+    /// first instruction will do.
+    pub fn function_of_symbol(&self, symbol: &str) -> Option<usize> {
+        let start = *self.labels.get(symbol.split('@').next()?)?;
+        self.function_containing(start).filter(|&index| self.functions[index].range.start == start)
+    }
+
     /// The index of the instruction at an address, or the index after the one that ends there. It is likeliest in the
     /// function of the instruction `near`.
     pub fn instruction_at(&self, address: u64, near: usize) -> Option<usize> {

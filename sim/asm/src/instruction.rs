@@ -2,13 +2,17 @@
 
 use waveproof_reg::{Reg, RegRange};
 
+use crate::Encoding;
 use crate::diagnostic::Span;
+use crate::opcode::{Opcode, Trait};
 
 /// One line of assembly. [`Instruction::display`] prints it as `llvm-mc` would.
 #[derive(Clone, Debug, PartialEq)]
 pub struct Instruction {
     /// As `llvm-mc` prints it for this target, without `_e32`, `_e64`, `_sdwa` or `_dpp`.
     pub mnemonic: &'static str,
+    /// What is known of that mnemonic. Ask this, and not the text.
+    pub opcode: &'static Opcode,
     pub encoding: Encoding,
     /// In the order that `llvm-mc` prints them, with any `vcc` that the author left out.
     pub operands: Vec<Operand>,
@@ -22,6 +26,18 @@ pub struct Instruction {
 }
 
 impl Instruction {
+    pub fn is(&self, wanted: Trait) -> bool {
+        self.opcode.is(wanted)
+    }
+
+    /// Its last field, such as the count of a wait.
+    pub fn last_field(&self) -> Option<i64> {
+        self.operands.iter().rev().find_map(|operand| match operand.kind {
+            OperandKind::Field(value) => Some(value),
+            _ => None,
+        })
+    }
+
     /// Its value, if it was written.
     pub fn modifier(&self, wanted: Modifier) -> Option<i64> {
         self.modifiers.iter().find(|(modifier, _)| *modifier == wanted).map(|&(_, value)| value)
@@ -46,38 +62,6 @@ impl Instruction {
 pub fn split_suffix(mnemonic: &str) -> (&str, &'static str) {
     let mut suffixes = ["_e32", "_e64", "_sdwa", "_e64_dpp", "_dpp"].into_iter();
     suffixes.find_map(|suffix| Some((mnemonic.strip_suffix(suffix)?, suffix))).unwrap_or((mnemonic, ""))
-}
-
-/// SDWA and DPP forms keep the encoding that they extend, and set [`Modifier::Sdwa`], `DppCtrl` or `Dpp8`.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
-pub enum Encoding {
-    Sop1,
-    Sop2,
-    Sopc,
-    Sopk,
-    Sopp,
-    Smem,
-    Vop1,
-    Vop2,
-    Vopc,
-    Vop3,
-    Vop3p,
-    Vopd,
-    /// `v_interp_*` through LDS, before gfx11.
-    Vintrp,
-    /// `v_interp_*` from registers, since gfx11.
-    Vinterp,
-    LdsDirect,
-    Ds,
-    Flat,
-    Global,
-    Scratch,
-    Mubuf,
-    Mtbuf,
-    Image,
-    Export,
-    /// No instruction: a directive such as `.long` among a function's instructions.
-    Data,
 }
 
 /// An operand, with its source modifiers.

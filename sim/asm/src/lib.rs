@@ -2,9 +2,12 @@
 //!
 //! A file goes through `statement` (lines), `choose_target`, `file` (functions and data) and `link` (addresses). Each
 //! instruction goes through `reader`, which tries the `forms` of its mnemonic until one `fit`s, and then `rules`.
+//!
+//! Analyses ask an instruction's [`opcode`] what it does, a [`target`] for its features, and [`mod@cfg`] where control goes.
 
 mod build;
 pub mod cache;
+pub mod cfg;
 mod choose_target;
 mod code_object;
 mod constant;
@@ -12,6 +15,7 @@ mod cursor;
 mod data;
 mod descriptor;
 pub mod diagnostic;
+mod encoding;
 mod explain;
 mod expression;
 mod field;
@@ -25,12 +29,15 @@ mod linkage;
 mod metadata;
 mod modifier;
 mod module;
-mod operand;
+pub mod opcode;
 mod placement;
 mod print;
+mod queries;
 mod reader;
+mod relink;
 mod rules;
 mod samples;
+mod special;
 mod statement;
 mod symbols;
 mod syntax;
@@ -39,17 +46,18 @@ pub mod target;
 pub use build::{Place, places};
 pub use code_object::CodeObject;
 pub use descriptor::extra_sgprs;
+pub use encoding::Encoding;
 pub use forms::{InstructionSet, mnemonics};
 pub use instruction::*;
 pub use linkage::*;
 pub use module::*;
-pub use placement::{PLACEABLE, PlacedForms, Placement};
+pub use placement::{IMAGE, PLACEABLE, Placement};
 pub use samples::samples;
 pub use syntax::{EXAMPLE_LABEL, Syntax, syntax};
 
 use self::choose_target::Claims;
 use self::cursor::Cursor;
-use self::expression::Value;
+use self::expression::ExprValue;
 use self::reader::Reader;
 use self::statement::Listing;
 use crate::diagnostic::{Diagnostic, Source};
@@ -85,7 +93,7 @@ pub fn parse_pair(sources: [&Source; 2], request: &TargetRequest) -> Result<[Mod
 
 /// Parses one instruction, without a label or a comment. Symbols keep their text and get no value.
 pub fn parse_instruction(text: &str, target: Target) -> Result<Instruction> {
-    let mut reader = Reader { cursor: Cursor::new(text, 0..text.len()), scope: &mut |_, _| Value::Unknown, target };
+    let mut reader = Reader { cursor: Cursor::new(text, 0..text.len()), scope: &mut |_, _| ExprValue::Unknown, target };
     reader.instruction().map_err(|error| error.in_source(&Source::new("<instruction>", text)))
 }
 

@@ -5,11 +5,11 @@ use std::collections::BTreeMap;
 use std::ops::Range;
 
 use super::data::Object;
-use super::expression::{self, Relocation, Value};
+use super::expression::{self, ExprValue, Relocation};
 use super::field::Field;
 use super::file::{Contents, LdsVariable, RELOCATED};
 use super::forms::Slot;
-use super::symbols::{Place, Symbols};
+use super::symbols::{SymbolSite, Symbols};
 use super::{
     Definition, Encoding, IMAGE, Instruction, Linkage, Module, Operand, OperandKind, Placement, Pointer, Result,
     Segment, StackAccess,
@@ -117,13 +117,15 @@ impl Bases {
         addresses
     }
 
-    fn address(&self, place: Place) -> Value {
+    fn address(&self, place: SymbolSite) -> ExprValue {
         match place {
-            Place::Code { function, offset, .. } => {
-                Value::Address(self.functions[function].wrapping_add(offset) as i64)
+            SymbolSite::Code { function, offset, .. } => {
+                ExprValue::Address(self.functions[function].wrapping_add(offset) as i64)
             }
-            Place::Data { object, offset } => Value::Address((self.objects[object] + offset) as i64),
-            Place::Lds(index) => self.lds[index].map_or(Value::Unknown, |address| Value::Number(address as i64)),
+            SymbolSite::Data { object, offset } => ExprValue::Address((self.objects[object] + offset) as i64),
+            SymbolSite::Lds(index) => {
+                self.lds[index].map_or(ExprValue::Unknown, |address| ExprValue::Number(address as i64))
+            }
         }
     }
 }
@@ -175,7 +177,7 @@ pub(super) fn link<'a>(
     record_references(&mut linkage, &symbols, &assignments, &objects);
 
     let code_labels = symbols.labels().filter_map(|label| match label.place {
-        Place::Code { instruction, .. } => Some((label.unique_name(), instruction)),
+        SymbolSite::Code { instruction, .. } => Some((label.unique_name(), instruction)),
         _ => None,
     });
     let labels = code_labels.collect();
@@ -218,19 +220,19 @@ fn record_references(linkage: &mut Linkage, symbols: &Symbols, assignments: &[(&
     let pointer = |expression: &Span| {
         let mut named = Vec::new();
         let value = expression::evaluate(&mut symbols.cursor(expression), &mut |name, _| match symbols.value(name) {
-            Some(number @ Value::Number(_)) => number,
+            Some(number @ ExprValue::Number(_)) => number,
             _ => {
                 named.push(name);
-                Value::Address(0)
+                ExprValue::Address(0)
             }
         });
-        let (Ok(Value::Address(offset)), [symbol]) = (value, &named[..]) else { return None };
+        let (Ok(ExprValue::Address(offset)), [symbol]) = (value, &named[..]) else { return None };
         Some(Pointer { symbol: (*symbol).to_owned(), offset })
     };
     for (name, expression) in assignments {
         let text = || Definition::Expression(symbols.cursor(expression).rest().to_owned());
         linkage.symbol(name).definition = Some(match symbols.value(name) {
-            Some(Value::Number(number)) => Definition::Number(number),
+            Some(ExprValue::Number(number)) => Definition::Number(number),
             _ => pointer(expression).map_or_else(text, Definition::Alias),
         });
     }
@@ -297,7 +299,7 @@ impl<'a> Linker<'a> {
         let name = cursor.symbol()?;
         cursor.expect_end().map_err(|error| error.help("a branch goes to a plain label"))?;
         match self.symbols.label(name, span.start, Some(function)) {
-            Some(label) if matches!(label.place, Place::Code { .. }) => Ok(label.unique_name()),
+            Some(label) if matches!(label.place, SymbolSite::Code { .. }) => Ok(label.unique_name()),
             _ => Err(Diagnostic::at(span.clone(), format!("there is no label `{name:.80}` to branch to"))
                 .help("define it, at the end of the snippet if the branch leaves it")
                 .suggest(name, self.symbols.names().filter(|&other| other != name))),
@@ -312,44 +314,44 @@ impl<'a> Linker<'a> {
                 // The operand's span includes any modifiers around the expression.
                 let start = operand.span.start + self.symbols.cursor(&operand.span).rest().rfind(&**text).unwrap_or(0);
                 *value = match self.evaluate(&(start..start + text.len()), site)? {
-                    Value::Number(number) => Some(number as u32),
+                    ExprValue::Number(number) => Some(number as u32),
                     // As in llvm-mc, a bare label is relative to the literal.
-                    Value::Address(address) => Some((address as u64).wrapping_sub(site.address) as u32),
-                    Value::Unknown => None,
+                    ExprValue::Address(address) => Some((address as u64).wrapping_sub(site.address) as u32),
+                    ExprValue::Unknown => None,
                 };
             }
         }
         instruction.dual.as_mut().map_or(Ok(()), |second| self.fill_literals(second, site))
     }
 
-    fn evaluate(&mut self, span: &Span, site: Site) -> Result<Value> {
+    fn evaluate(&mut self, span: &Span, site: Site) -> Result<ExprValue> {
         let mut failure = None;
         let value = expression::evaluate(&mut self.symbols.cursor(span), &mut |name, relocation| {
             self.resolve(name, relocation, span.start, site).unwrap_or_else(|error| {
                 failure = Some(error);
-                Value::Unknown
+                ExprValue::Unknown
             })
         })?;
         failure.map_or(Ok(value), Err)
     }
 
-    fn resolve(&mut self, name: &'a str, relocation: Option<Relocation>, at: usize, site: Site) -> Result<Value> {
+    fn resolve(&mut self, name: &'a str, relocation: Option<Relocation>, at: usize, site: Site) -> Result<ExprValue> {
         let label = || self.symbols.label(name, at, site.function).map(|label| self.bases.address(label.place));
         let value = match self.symbols.value(name).or_else(label) {
             Some(value) => value,
-            None if name == "." => Value::Address(site.statement as i64),
+            None if name == "." => ExprValue::Address(site.statement as i64),
             // The loader patches such a literal: `SCRATCH_RSRC_DWORD0`.
-            None if relocation.is_none() && site.function.is_some() => Value::Unknown,
+            None if relocation.is_none() && site.function.is_some() => ExprValue::Unknown,
             None => {
                 if !self.externals.contains_key(name) {
                     let usual = self.image.place(name, EXTERNAL_BYTES)?;
                     self.externals.insert(name.to_owned(), self.placement.address(name, 1).unwrap_or(usual));
                 }
-                Value::Address(self.externals[name] as i64)
+                ExprValue::Address(self.externals[name] as i64)
             }
         };
         let (Some(relocation), Some(address)) = (relocation, value.known()) else { return Ok(value) };
-        Ok(Value::Number(match relocation {
+        Ok(ExprValue::Number(match relocation {
             Relocation::Absolute => address,
             Relocation::Relative => address.wrapping_sub(site.address as i64),
             Relocation::GotRelative => self.got_slot(name, address)?.wrapping_sub(site.address) as i64,

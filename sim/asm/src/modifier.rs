@@ -1,13 +1,10 @@
-//! What follows the operands, read and written.
+//! What follows the operands: its spellings, its values, and how it is printed.
 
 use std::fmt;
 use std::ops::RangeInclusive;
 
-use super::forms::InstructionSet;
-use super::reader::Reader;
-use super::{Encoding, Instruction, Modifier, Result};
-use crate::diagnostic::Diagnostic;
-use crate::target::{Feature, Generation, Target};
+use super::{Encoding, Instruction, Modifier};
+use crate::target::{Feature, Target};
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub(super) struct ModifierSet(u64);
@@ -27,7 +24,7 @@ impl ModifierSet {
 }
 
 #[derive(Clone, Copy)]
-enum Syntax {
+pub(super) enum Syntax {
     Flag,
     /// `name:n`, up to this.
     Number(i64),
@@ -42,7 +39,7 @@ enum Syntax {
 const SELECTIONS: Syntax = Syntax::Choice(&["BYTE_0", "BYTE_1", "BYTE_2", "BYTE_3", "WORD_0", "WORD_1", "DWORD"]);
 
 /// In the order in which llvm-mc wants them.
-const SPELLINGS: [(&str, Modifier, Syntax); 48] = {
+pub(super) const SPELLINGS: [(&str, Modifier, Syntax); 48] = {
     use Modifier::*;
     use Syntax::*;
     [
@@ -99,19 +96,19 @@ const SPELLINGS: [(&str, Modifier, Syntax); 48] = {
 };
 
 /// A DPP pattern: `name:argument` is `first` in the field for the first argument, and counts up from there.
-struct Pattern {
-    name: &'static str,
-    first: i64,
-    arguments: Option<RangeInclusive<i64>>,
-    exists: fn(Target) -> bool,
+pub(super) struct Pattern {
+    pub name: &'static str,
+    pub first: i64,
+    pub arguments: Option<RangeInclusive<i64>>,
+    pub exists: fn(Target) -> bool,
 }
 
-static PATTERNS: [Pattern; 14] = {
+pub(super) static PATTERNS: [Pattern; 14] = {
     const fn pattern(name: &'static str, first: i64, from: i64, to: i64, exists: fn(Target) -> bool) -> Pattern {
         Pattern { name, first, arguments: Some(from..=to), exists }
     }
-    let gcn: fn(Target) -> bool = |target| target.generation() < Generation::Gfx10;
-    let rdna: fn(Target) -> bool = |target| target.generation() >= Generation::Gfx10;
+    let gcn: fn(Target) -> bool = |target| !target.has(Feature::DppRowShare);
+    let rdna: fn(Target) -> bool = |target| target.has(Feature::DppRowShare);
     [
         pattern("row_shl", 0x101, 1, 15, |_| true),
         pattern("row_shr", 0x111, 1, 15, |_| true),
@@ -148,9 +145,9 @@ const HINTS: [(&str, [&str; 8]); 3] = [
     ("TH_ATOMIC_", ["RT", "RETURN", "NT", "NT_RETURN", "CASCADE_RT", "", "CASCADE_NT", ""]),
 ];
 /// At system scope, hint 3 of a load or a store has this name.
-const BYPASS: (i64, &str) = (3, "BYPASS");
+pub(super) const BYPASS: (i64, &str) = (3, "BYPASS");
 
-fn hints(mnemonic: &str) -> (&'static str, [&'static str; 8]) {
+pub(super) fn hints(mnemonic: &str) -> (&'static str, [&'static str; 8]) {
     HINTS[if mnemonic.contains("atomic") {
         2
     } else {
@@ -218,121 +215,9 @@ impl Modifier {
                 let bypasses = value == BYPASS.0 && of.modifier(Modifier::Scope) == Some(3) && prefix != HINTS[2].0;
                 write!(f, " {name}:{prefix}{}", if bypasses { BYPASS.1 } else { names[value as usize % 8] })
             }
-            (_, Modifier::WaitVaVdst) if target.generation() < Generation::Gfx12 => write!(f, " wait_vdst:{value}"),
+            (_, Modifier::WaitVaVdst) if !target.has(Feature::LdsWaitVmSrc) => write!(f, " wait_vdst:{value}"),
             (_, Modifier::RowMask | Modifier::BankMask | Modifier::BitOp3) => write!(f, " {name}:{value:#x}"),
             _ => write!(f, " {name}:{value}"),
         }
-    }
-}
-
-impl Reader<'_, '_> {
-    pub fn modifier(&mut self, mnemonic: &str) -> Result<(Modifier, i64)> {
-        let before = self.cursor;
-        let name = self.cursor.keyword();
-        let Some(modifier) = Modifier::named(&name) else {
-            let negated = name.strip_prefix("no").and_then(Modifier::named);
-            let flag = negated.filter(|flag| matches!(SPELLINGS[flag.rank()].2, Syntax::Flag));
-            let names = SPELLINGS.iter().map(|(name, ..)| *name).chain(PATTERNS.iter().map(|pattern| pattern.name));
-            return flag.map(|flag| (flag, 0)).ok_or_else(|| before.expected("a modifier").suggest(&name, names));
-        };
-        let syntax = SPELLINGS[modifier.rank()].2;
-        if modifier == Modifier::DppCtrl && name != "quad_perm" {
-            return Ok((modifier, self.dpp_control(&name, before.at())?));
-        } else if matches!(syntax, Syntax::Flag) {
-            return Ok((modifier, 1));
-        }
-        self.cursor.expect(":")?;
-        let value = match (syntax, modifier) {
-            (Syntax::Bits, _) => self.list(1..=4, 1)?,
-            (Syntax::Choice(names), _) => self.cursor.one_of(names)? as i64,
-            (_, Modifier::DppCtrl) => self.list(4..=4, 2)?,
-            (_, Modifier::Dpp8) => self.list(8..=8, 3)?,
-            (_, Modifier::Omod) if name == "mul" => self.cursor.one_of(&["1", "2", "4"])? as i64,
-            (_, Modifier::Omod) => 3 * self.cursor.one_of(&["1", "2"])? as i64,
-            (_, Modifier::BoundCtrl) => self.integer(0..=1)?.max(1),
-            (_, Modifier::TemporalHint) => self.temporal_hint(mnemonic)?,
-            (_, Modifier::Format) if self.cursor.eat("[") => self.format()?,
-            (_, Modifier::Offset) if self.cursor.eat_call("swizzle") => self.swizzle()?,
-            _ => self.integer(modifier.range())?,
-        };
-        Ok((modifier, value))
-    }
-
-    /// `[a,b,..]`, packed with the first element lowest.
-    fn list(&mut self, counts: RangeInclusive<u32>, bits: u32) -> Result<i64> {
-        self.cursor.expect("[")?;
-        let mut packed = 0;
-        for n in 0..*counts.end() {
-            if n >= *counts.start() && self.cursor.peek() == Some(b']') {
-                break;
-            } else if n > 0 {
-                self.cursor.expect(",")?;
-            }
-            packed |= self.integer(0..=(1 << bits) - 1)? << (n * bits);
-        }
-        self.cursor.expect("]")?;
-        Ok(packed)
-    }
-
-    fn dpp_control(&mut self, name: &str, start: usize) -> Result<i64> {
-        let argument = if self.cursor.eat(":") { Some(self.integer(0..=31)?) } else { None };
-        let target = self.target;
-        let spelled = |&control: &i64| dpp_pattern(control, target) == Some((name, argument));
-        let named = PATTERNS.iter().filter(|pattern| pattern.name == name);
-        named.flat_map(|pattern| pattern.first..pattern.first + 16).find(spelled).ok_or_else(|| {
-            let own =
-                PATTERNS.iter().filter(|pattern| (pattern.exists)(target)).map(|pattern| match &pattern.arguments {
-                    Some(range) if range.start() == range.end() => format!("{}:{}", pattern.name, range.start()),
-                    Some(range) => format!("{}:{}..{}", pattern.name, range.start(), range.end()),
-                    None => pattern.name.to_owned(),
-                });
-            Diagnostic::at(self.cursor.since(start), format!("{target} has no such DPP pattern"))
-                .help(format!("it has quad_perm, {}", own.collect::<Vec<_>>().join(", ")))
-        })
-    }
-
-    fn temporal_hint(&mut self, mnemonic: &str) -> Result<i64> {
-        let (prefix, names) = hints(mnemonic);
-        let word = self.cursor.peek_word().to_ascii_uppercase();
-        let hint = match word.strip_prefix(prefix) {
-            _ if word == "TH_DEFAULT" => Some(0),
-            Some("RT_RETURN") => Some(1),
-            Some(name) if name == BYPASS.1 => Some(BYPASS.0),
-            Some("") | None => None,
-            Some(name) => names.iter().position(|&known| known == name).map(|hint| hint as i64),
-        };
-        let hint = hint.ok_or_else(|| self.cursor.expected(&format!("a hint such as `{prefix}NT`")))?;
-        self.cursor.word();
-        Ok(hint)
-    }
-
-    /// What follows `format:[`: a data format, a number format or both, or since gfx10 one name for both.
-    fn format(&mut self) -> Result<i64> {
-        let start = self.cursor.at();
-        let (mut data, mut number, mut unified) = ("8".to_owned(), "UNORM".to_owned(), None);
-        loop {
-            let word = self.cursor.word().to_ascii_uppercase();
-            match (word.strip_prefix("BUF_DATA_FORMAT_"), word.strip_prefix("BUF_NUM_FORMAT_")) {
-                (Some(name), _) => data = name.to_owned(),
-                (_, Some(name)) => number = name.to_owned(),
-                _ => unified = Some(word),
-            }
-            if !self.cursor.eat(",") {
-                break;
-            }
-        }
-        let find =
-            |name: String| InstructionSet::of(self.target).constants("BUF_").find(|it| it.0 == name).map(|it| it.1);
-        let format = match unified {
-            Some(name) => find(name),
-            None if self.target.generation() >= Generation::Gfx10 => find(format!("BUF_FMT_{data}_{number}")),
-            None => find(format!("BUF_DATA_FORMAT_{data}"))
-                .zip(find(format!("BUF_NUM_FORMAT_{number}")))
-                .map(|(data, number)| data | number << 4),
-        };
-        let unknown = || Diagnostic::at(self.cursor.since(start), format!("{} has no such buffer format", self.target));
-        let format = format.ok_or_else(unknown)?;
-        self.cursor.expect("]")?;
-        Ok(format)
     }
 }

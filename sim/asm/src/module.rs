@@ -2,18 +2,14 @@
 
 use std::collections::BTreeMap;
 use std::ops::Range;
-use std::sync::Arc;
+use std::sync::{Arc, Mutex};
 
 use serde_json::Value;
 use waveproof_reg::{Reg, RegRange};
 
-use super::{Encoding, Instruction, Linkage, OperandKind, PlacedForms, Placement};
+use super::{Encoding, Instruction, Linkage, OperandKind, Placement};
 use crate::diagnostic::{Source, Span};
 use crate::target::Target;
-
-/// Code and data are in this window. Unless a [`Placement`] moves it, a symbol is in the first 4 GiB
-/// at an address that follows from its name, so that two versions of a file agree on it.
-pub const IMAGE: Range<u64> = 0x7e00_0000_0000..0x7e42_0000_0000;
 
 /// What [`parse`](super::parse) makes of a file.
 #[derive(Clone, Debug)]
@@ -43,6 +39,17 @@ pub struct Module {
     /// That for which it is linked.
     pub placement: Placement,
     pub placed_forms: PlacedForms,
+}
+
+/// What [`Module::placed`] has made, since all the functions of a file are checked at the same few placements.
+#[derive(Debug, Default)]
+pub struct PlacedForms(pub(crate) Mutex<Vec<(Placement, Arc<Module>)>>);
+
+impl Clone for PlacedForms {
+    /// A copy of a module may be changed.
+    fn clone(&self) -> PlacedForms {
+        PlacedForms::default()
+    }
 }
 
 /// How a file's code reaches its stack. A function that does not show it goes with the others.

@@ -7,9 +7,10 @@ use super::constant::Type;
 use super::explain::no_such_register;
 use super::fit::{self, first_register};
 use super::forms::{self, Form, InstructionSet, Slot, Takes};
-use super::{Encoding, Instruction, Modifier, Operand, OperandKind, Result, operand};
+use super::{Encoding, Instruction, Modifier, Operand, OperandKind, Result};
 use crate::diagnostic::Diagnostic;
-use crate::target::Generation::*;
+use crate::opcode::Trait;
+use crate::special::special;
 use crate::target::{Feature, Target, Wave};
 
 impl Instruction {
@@ -88,9 +89,9 @@ pub(super) fn check(instruction: &Instruction, form: &Form, second_form: Option<
 
 fn extra_bytes(instruction: &Instruction, form: &Form, has_literal: bool, target: Target) -> u8 {
     match (form.encoding, instruction.operands.last().map(|operand| &operand.kind)) {
-        (Encoding::Smem, Some(OperandKind::Field(0x100..))) if target.generation() == Gfx7 => 4,
+        (Encoding::Smem, Some(OperandKind::Field(0x100..))) if target.has(Feature::SmemLiteralOffset) => 4,
         // Each address of a list, after the first, takes a byte.
-        (Encoding::Image, Some(OperandKind::Verbatim(text))) if target.generation() < Gfx12 => {
+        (Encoding::Image, Some(OperandKind::Verbatim(text))) if !target.has(Feature::VImageEncoding) => {
             let list = text.split(" [").nth(1).map_or("", |rest| rest.split(" s[").next().unwrap_or(rest));
             (list.matches('v').count().clamp(1, 13) as u8 - 1).next_multiple_of(4)
         }
@@ -101,15 +102,15 @@ fn extra_bytes(instruction: &Instruction, form: &Form, has_literal: bool, target
 
 fn check_register(operand: &Operand, instruction: &Instruction, target: Target) -> Result<()> {
     let span = || operand.span.clone();
-    let (range, generations) = match operand.kind {
+    let (range, needs) = match operand.kind {
         OperandKind::Regs(range @ RegRange { first: Reg::FlatScratchLo | Reg::FlatScratchHi, .. }) => {
-            (Some(range), Gfx7..=Gfx9)
+            (Some(range), Some(Feature::FlatScratchRegister))
         }
-        OperandKind::Regs(range) => (Some(range), Gfx6..=Gfx12),
-        OperandKind::Special(name) if let Some(special) = operand::special(name) => (None, special.generations.clone()),
+        OperandKind::Regs(range) => (Some(range), None),
+        OperandKind::Special(name) if let Some(special) = special(name) => (None, special.needs),
         _ => return Ok(()),
     };
-    if !generations.contains(&target.generation()) {
+    if needs.is_some_and(|feature| !target.has(feature)) {
         return Err(no_such_register(span(), Reg::Scc, target));
     }
     let Some((range, (prefix, number))) = range.and_then(|range| Some((range, range.first.numbered()?))) else {
@@ -162,8 +163,7 @@ fn check_constant_bus<'a>(
         Literal { words: u8 },
     }
     let mnemonic = instruction.mnemonic;
-    let is_wide_shift = matches!(mnemonic, "v_lshlrev_b64" | "v_lshrrev_b64" | "v_ashrrev_i64");
-    let limit = if target.generation() < Gfx10 || is_wide_shift { 1 } else { 2 };
+    let limit = if instruction.is(Trait::WideShift) { 1 } else { target.constant_bus_limit() };
     let is_named =
         |name: &str| mnemonic == name || instruction.dual.as_ref().is_some_and(|second| second.mnemonic == name);
     let implicit = if mnemonic.starts_with("v_div_fmas") || is_named("v_dual_cndmask_b32") {
@@ -285,8 +285,9 @@ fn check_dual_issue(first: &Instruction, form: &Form, target: Target) -> Result<
             .error(format!("`{}` can only be the second of a pair", first.mnemonic))
             .help("swap the halves"));
     }
-    let two_moves =
-        target.generation() >= Gfx12 && first.mnemonic == "v_dual_mov_b32" && second.mnemonic == first.mnemonic;
+    let two_moves = target.has(Feature::DualMovesShareBanks)
+        && first.mnemonic == "v_dual_mov_b32"
+        && second.mnemonic == first.mnemonic;
     // The result, two sources and an addend, each with the number of banks that its port tells apart.
     for (port, banks) in [2, 4, 4, 2].into_iter().enumerate().take(if two_moves { 1 } else { 4 }) {
         let vgpr = |half: &Instruction| {

@@ -4,12 +4,12 @@ use rustc_hash::FxHashMap;
 
 use super::Result;
 use super::cursor::Cursor;
-use super::expression::{self, Relocation, Value};
+use super::expression::{self, ExprValue, Relocation};
 use crate::diagnostic::{Diagnostic, Span};
 
 /// Where a label stands. Offsets are from the start of the function or the object.
 #[derive(Clone, Copy, Debug)]
-pub(super) enum Place {
+pub(super) enum SymbolSite {
     Code {
         function: usize,
         instruction: usize,
@@ -31,7 +31,7 @@ pub(super) struct Label<'a> {
     repeat: usize,
     /// Where in the text it is defined.
     at: usize,
-    pub place: Place,
+    pub place: SymbolSite,
 }
 
 impl Label<'_> {
@@ -45,7 +45,7 @@ impl Label<'_> {
     }
 
     fn function(&self) -> Option<usize> {
-        if let Place::Code { function, .. } = self.place { Some(function) } else { None }
+        if let SymbolSite::Code { function, .. } = self.place { Some(function) } else { None }
     }
 }
 
@@ -54,7 +54,7 @@ pub(super) struct Symbols<'a> {
     /// The labels of each name, in the order of the text.
     labels: FxHashMap<&'a str, Vec<Label<'a>>>,
     /// The last value of each `.set` symbol.
-    values: FxHashMap<&'a str, Value>,
+    values: FxHashMap<&'a str, ExprValue>,
     /// The expressions of those that wait for a label or for a later `.set`.
     waiting: FxHashMap<&'a str, Span>,
 }
@@ -69,12 +69,12 @@ impl<'a> Symbols<'a> {
     }
 
     /// The scope of the symbols that have been set.
-    pub fn constants(&self) -> impl FnMut(&'a str, Option<Relocation>) -> Value {
-        |name, relocation| self.value(name).filter(|_| relocation.is_none()).unwrap_or(Value::Unknown)
+    pub fn constants(&self) -> impl FnMut(&'a str, Option<Relocation>) -> ExprValue {
+        |name, relocation| self.value(name).filter(|_| relocation.is_none()).unwrap_or(ExprValue::Unknown)
     }
 
     /// `None` unless `.set` gave this name a value.
-    pub fn value(&self, name: &str) -> Option<Value> {
+    pub fn value(&self, name: &str) -> Option<ExprValue> {
         self.values.get(name).copied()
     }
 
@@ -84,17 +84,17 @@ impl<'a> Symbols<'a> {
         cursor.expect_end()?;
         self.values.insert(name, value);
         match value {
-            Value::Unknown => self.waiting.insert(name, expression.clone()),
+            ExprValue::Unknown => self.waiting.insert(name, expression.clone()),
             _ => self.waiting.remove(name),
         };
         Ok(())
     }
 
     /// Numeric labels may repeat anywhere, and other labels inside functions once in each.
-    pub fn define(&mut self, name: &'a str, span: &Span, place: Place) -> Result<()> {
+    pub fn define(&mut self, name: &'a str, span: &Span, place: SymbolSite) -> Result<()> {
         let mut label = Label { name, repeat: 0, at: span.start, place };
         let earlier = self.labels.entry(name).or_insert_with(|| Vec::with_capacity(1));
-        let is_inner = |label: &Label| matches!(label.place, Place::Code { is_entry: false, .. });
+        let is_inner = |label: &Label| matches!(label.place, SymbolSite::Code { is_entry: false, .. });
         let may_follow = |last: &Label| is_inner(last) && is_inner(&label) && last.function() != label.function();
         if !expression::is_numeric(name) && !earlier.last().is_none_or(may_follow) {
             return Err(
@@ -128,7 +128,7 @@ impl<'a> Symbols<'a> {
     }
 
     /// Evaluates the `.set` symbols that waited, each after those that it names. A cycle leaves them unknown.
-    pub fn settle(&mut self, address: impl Fn(Place) -> Value) -> Result<()> {
+    pub fn settle(&mut self, address: impl Fn(SymbolSite) -> ExprValue) -> Result<()> {
         // A stack of our own, since a chain of symbols can be as long as the file.
         let mut stack: Vec<(&str, Option<Span>)> = self.waiting.keys().map(|&name| (name, None)).collect();
         while let Some((name, started)) = stack.pop() {
@@ -140,7 +140,7 @@ impl<'a> Symbols<'a> {
             let value = expression::evaluate(&mut self.cursor(&expression), &mut |other, relocation| {
                 stack.extend(self.waiting.contains_key(other).then_some((other, None)));
                 let label = || self.label(other, expression.start, None).map(|label| address(label.place));
-                self.value(other).or_else(label).filter(|_| relocation.is_none()).unwrap_or(Value::Unknown)
+                self.value(other).or_else(label).filter(|_| relocation.is_none()).unwrap_or(ExprValue::Unknown)
             })?;
             self.values.insert(name, value);
         }

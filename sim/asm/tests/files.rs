@@ -72,6 +72,23 @@ amdhsa.kernels:
 "#;
 
 #[test]
+fn a_long_branch_is_what_branch_relaxation_emits() {
+    let goal = |sum: &str| {
+        let text = format!(".Lback: s_nop 0\ns_getpc_b64 s[0:1]\n.Lpost:\n{sum}\ns_setpc_b64 s[0:1]\n.Lend:");
+        let request = TargetRequest { mcpu: Some("gfx900".into()), wave: None };
+        let module = asm::parse(&Source::new("branch.s", &text), &request).unwrap();
+        module.long_branch_target(module.instructions.len() - 1)
+    };
+    let forwards = "s_add_u32 s0, s0, (.Lend-.Lpost)&4294967295\ns_addc_u32 s1, s1, (.Lend-.Lpost)>>32";
+    assert_eq!(goal(forwards), Some(5));
+    assert_eq!(goal(&format!("{forwards}\ns_waitcnt 0")), Some(6));
+    assert_eq!(goal(&forwards.replace(".Lend", ".Lback")), Some(0));
+    assert_eq!(goal("s_sub_u32 s0, s0, .Lpost-.Lback\ns_subb_u32 s1, s1, 0"), Some(0));
+    assert_eq!(goal(&format!("{forwards}\ns_mov_b32 s0, s2")), None);
+    assert_eq!(goal("s_add_u32 s0, s0, f@rel32@lo+4\ns_addc_u32 s1, s1, f@rel32@hi+12"), None);
+}
+
+#[test]
 fn a_kernel_has_its_target_descriptor_and_arguments() {
     let module = try_parse(None, KERNEL).unwrap();
     assert_eq!((module.target.name(), module.target.wave()), ("gfx1100", Wave::W64));

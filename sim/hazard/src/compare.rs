@@ -6,13 +6,15 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
+use waveproof_asm::opcode::{Counter, Trait, Wait};
 use waveproof_asm::{Function, Module, OperandKind};
 use waveproof_reg::Reg;
 
 use super::flight::is_barrier;
-use super::roles::BRANCH;
-use super::step::Step;
-use super::{Cause, Counter, Hazard, Use, findings, flat_lds, order, with_callees};
+use super::graph::with_callees;
+use super::machine_instr::MachineInstr;
+use super::search::findings;
+use super::{Cause, Hazard, Use, flat_lds, order};
 
 #[derive(Clone, Debug, Default)]
 pub struct Comparison {
@@ -48,7 +50,7 @@ pub fn compare(
         after.faults.retain(|it| !it.is_doubtful);
     }
     let (excused, is_left_to_later) = (excused(&before, &after), left_to_later_pass(&before, &after));
-    let has_branch = before.steps().any(|step| BRANCH.0(&step));
+    let has_branch = before.instrs().any(|instr| instr.is_branch());
     for ((fault, is_excused), is_left) in after.faults.into_iter().zip(excused).zip(is_left_to_later) {
         if !is_excused && !is_left {
             comparison.added.push(fault);
@@ -92,8 +94,11 @@ impl<'m> Side<'m> {
         Side { module, faults: findings(module, &functions), functions }
     }
 
-    fn steps(&self) -> impl Iterator<Item = Step<'m>> {
-        self.functions.iter().flat_map(|function| function.range.clone()).map(|index| Step::new(self.module, index))
+    fn instrs(&self) -> impl Iterator<Item = MachineInstr<'m>> {
+        self.functions
+            .iter()
+            .flat_map(|function| function.range.clone())
+            .map(|index| MachineInstr::new(self.module, index))
     }
 
     /// An instruction without its registers.
@@ -104,12 +109,12 @@ impl<'m> Side<'m> {
     }
 
     fn shapes(&self) -> BTreeMap<String, usize> {
-        tally(self.steps().map(|step| self.shape(Some(step.index))))
+        tally(self.instrs().map(|instr| self.shape(Some(instr.index))))
     }
 
     /// Each barrier's number, by its instruction.
     fn barriers(&self) -> BTreeMap<usize, usize> {
-        self.steps().filter(is_barrier).map(|step| step.index).zip(0..).collect()
+        self.instrs().filter(is_barrier).map(|instr| instr.index).zip(0..).collect()
     }
 
     /// The faults that are a use of a register, with their numbers. A load counts once, however many paths use it.
@@ -126,8 +131,9 @@ impl<'m> Side<'m> {
 
 /// Code that is written without any waits on both sides leaves them to a later pass.
 fn left_to_later_pass(before: &Side, after: &Side) -> Vec<bool> {
-    let neither_has = |is_wait: fn(&Step) -> bool| !before.steps().chain(after.steps()).any(|step| is_wait(&step));
-    let no_waits = neither_has(|step| step.starts(&["s_wait"]) && !is_spacer(step));
+    let neither_has =
+        |is_wait: fn(&MachineInstr) -> bool| !before.instrs().chain(after.instrs()).any(|instr| is_wait(&instr));
+    let no_waits = neither_has(|instr| instr.is_wait() && !is_spacer(instr));
     let no_spacers = neither_has(is_spacer);
     let broken: BTreeSet<Class> = before.faults.iter().filter(|it| !it.is_relative()).map(Class::of).collect();
     let omits_waits = no_waits && broken.iter().any(|class| matches!(class, Class::Load(_)));
@@ -174,8 +180,8 @@ fn excused_at_barriers_and_end(before: &Side, after: &Side) -> Vec<bool> {
     after.faults.iter().map(is_excused).collect()
 }
 
-fn is_spacer(step: &Step) -> bool {
-    matches!(step.name(), "s_nop" | "v_nop" | "s_waitcnt_depctr" | "s_wait_alu")
+fn is_spacer(instr: &MachineInstr) -> bool {
+    instr.is(Trait::ScalarNop) || instr.is(Trait::VectorNop) || instr.opcode.wait == Some(Wait::Dependencies)
 }
 
 fn tally<K: Ord>(keys: impl Iterator<Item = K>) -> BTreeMap<K, usize> {

@@ -5,12 +5,13 @@
 use std::collections::VecDeque;
 
 use rustc_hash::FxHashMap;
-use waveproof_asm::target::{Generation, Target};
+use waveproof_asm::opcode::Counter;
+use waveproof_asm::target::{Feature, Target};
 use waveproof_asm::{Function, Module};
 
-use super::counters::{Counter, Order, Queue, issued_by};
-use super::graph::Graph;
-use super::step::Step;
+use super::counters::{Order, Queue, issued_by};
+use super::graph::{Graph, with_callees};
+use super::machine_instr::MachineInstr;
 
 /// A place in a run: 0 is all that the caller did, and the instructions that ran count from 1.
 pub type Position = u32;
@@ -38,19 +39,19 @@ impl Completion {
     pub fn new(module: &Module, function: &Function) -> Completion {
         use Counter::*;
         let (target, graph) = (module.target, Graph::new(module, function));
-        let own: &[Counter] = if target.generation() >= Generation::Gfx10 { &[Load, Store, Lds] } else { &[Load, Lds] };
+        let own: &[Counter] = if target.has(Feature::Vscnt) { &[Load, Store, Lds] } else { &[Load, Lds] };
         let callers = own.iter().filter(|_| graph.is_callable).map(|&it| Queue::new(it, Order::Any)).collect();
         let mut completion = Completion { target, joins: FxHashMap::default(), waits: FxHashMap::default(), callers };
-        for index in super::with_callees(module, function).into_iter().flat_map(|it| it.range.clone()) {
-            let step = Step::new(module, index);
-            if step.starts(&["s_wait"]) {
-                let counts = [Load, Store, Sample, Bvh, Lds].map(|counter| Some((counter, counter.left_by(&step)?)));
+        for index in with_callees(module, function).into_iter().flat_map(|it| it.range.clone()) {
+            let instr = MachineInstr::new(module, index);
+            if instr.is_wait() {
+                let counts = [Load, Store, Sample, Bvh, Lds].map(|counter| Some((counter, instr.leaves(counter)?)));
                 let counts =
                     counts.into_iter().flatten().filter(|&(counter, left)| left <= counter.limit(target).into());
                 completion.waits.insert(index, counts.collect());
-            } else if step.is_vmem() || step.is_lds() {
+            } else if instr.is_vmem() || instr.is_lds() {
                 let mut queues: Vec<Queue> =
-                    issued_by(&step, graph.features).into_iter().map(|it| it.0).filter(|it| !it.is_reading).collect();
+                    issued_by(&instr, graph.features).into_iter().map(|it| it.0).filter(|it| !it.is_reading).collect();
                 // A write-back does not count for what came before it, but vmcnt(0) does wait for it.
                 queues.extend(queues.is_empty().then(|| Queue::new(Load, Order::Any)));
                 completion.joins.insert(index, queues);
@@ -83,11 +84,11 @@ impl Completion {
             }
             for &queue in self.joins.get(index).into_iter().flatten() {
                 let is_same = |other: Queue| (other.counter, other.order) == (queue.counter, queue.order);
-                let place = flying.iter().position(|&(other, _)| is_same(other)).unwrap_or_else(|| {
+                let slot = flying.iter().position(|&(other, _)| is_same(other)).unwrap_or_else(|| {
                     flying.push((queue, VecDeque::new()));
                     flying.len() - 1
                 });
-                let operations = &mut flying[place].1;
+                let operations = &mut flying[slot].1;
                 let room = queue.counter.full_at(self.target).filter(|_| queue.order != Order::Any);
                 if room.is_some_and(|age| operations.len() > age.into()) {
                     operations.pop_front().into_iter().for_each(|oldest| finish(queue, oldest, at - 1));

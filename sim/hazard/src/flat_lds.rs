@@ -5,11 +5,11 @@
 
 use std::collections::BTreeSet;
 
+use waveproof_asm::opcode::{Counter, Trait};
 use waveproof_asm::{Encoding, Function, Module};
 
-use super::counters::Counter;
 use super::graph::Graph;
-use super::step::Step;
+use super::machine_instr::MachineInstr;
 use super::{Hazard, flight};
 
 /// Whether a rewrite covers fewer flat loads by lgkmcnt than the original shows to need it.
@@ -19,33 +19,35 @@ pub(super) fn loses_waits(before: (&Module, &Function), after: (&Module, &Functi
         return false;
     }
     let graphs = [before, after].map(|(module, function)| Graph::new(module, function));
-    let [old, new] = graphs.each_ref().map(|graph| graph.steps.iter().filter(|it| !is_wait(it)).map(Step::name));
+    let [old, new] = graphs.each_ref().map(|graph| graph.instrs.iter().filter(|it| !is_idle(it)).map(|it| it.opcode));
     let needed = evidence(&graphs[0], old.eq(new));
     let [old_loads, new_loads] =
-        graphs.each_ref().map(|graph| graph.steps.iter().filter(|it| is_flat_load(it)).count());
+        graphs.each_ref().map(|graph| graph.instrs.iter().filter(|it| is_flat_load(it)).count());
     let covered = new_loads.saturating_sub(uncovered.len());
     // Loads that were merged need fewer waits.
     covered < if new_loads < old_loads { needed.min(1) } else { needed }
 }
 
-fn is_wait(step: &Step) -> bool {
-    step.starts(&["s_wait", "s_nop"])
+fn is_idle(instr: &MachineInstr) -> bool {
+    instr.is_wait() || instr.is(Trait::ScalarNop)
 }
 
-fn is_flat_load(step: &Step) -> bool {
-    step.instruction.encoding == Encoding::Flat && step.has_destination()
+fn is_flat_load(instr: &MachineInstr) -> bool {
+    instr.encoding == Encoding::Flat && instr.has_destination()
 }
 
 /// How many waits show that a flat load may be from LDS.
 fn evidence(graph: &Graph, is_same_code: bool) -> usize {
-    let waits = flight::pending_at(graph, |step| flight::covers(step, Counter::Lds, 0));
+    let waits = flight::pending_at(graph, |instr| flight::covers(instr, Counter::Lds, 0));
     let mut loads = BTreeSet::new();
     for (index, pending) in waits {
         let ended = || pending.iter().filter(|it| it.kind.counter == Counter::Lds);
-        let next = graph.steps[index - graph.steps[0].index..].iter().find(|it| !is_wait(it));
-        let is_guarded = |place| is_same_code || next.is_some_and(|it| it.is_valu() && it.reads().has(place));
+        let next = graph.instrs[index - graph.instrs[0].index..].iter().find(|it| !is_idle(it));
+        let is_guarded = |resource| is_same_code || next.is_some_and(|it| it.is_valu() && it.reads().has(resource));
         if ended().all(|it| it.kind.is_doubtful) {
-            loads.extend(ended().find(|it| it.place.reg().is_some() && is_guarded(it.place)).map(|it| it.producer));
+            loads.extend(
+                ended().find(|it| it.resource.reg().is_some() && is_guarded(it.resource)).map(|it| it.producer),
+            );
         }
     }
     loads.len()

@@ -1,129 +1,124 @@
 //! What a target cannot be trusted to run at all, however long it waits.
 
-use waveproof_asm::target::Feature;
+use waveproof_asm::cfg::Transfer;
+use waveproof_asm::opcode::Trait;
+use waveproof_asm::target::Feature::*;
+use waveproof_asm::target::Target;
 use waveproof_asm::{Encoding, Modifier};
 use waveproof_reg::Reg;
 
-use super::graph::{Flow, Graph};
-use super::places::{Place, Places};
+use super::graph::Graph;
+use super::machine_instr::MachineInstr;
+use super::resource::{Resource, ResourceSet};
 use super::roles::{RELEASE_VGPRS, SET_PRIORITY, is_raised_priority};
-use super::rules::{EXPORT_PRIORITY, GFX10, GFX11_0, RDNA1, SINCE_GFX11, Targets};
-use super::step::Step;
 use super::{Cause, Hazard};
 
 pub(super) struct Ban {
     pub name: &'static str,
-    pub targets: Targets,
-    instruction: fn(&Step) -> bool,
-    /// Whether such an instruction is at fault at this position.
-    place: fn(&Graph, usize) -> bool,
+    pub targets: fn(Target) -> bool,
+    instruction: fn(&MachineInstr) -> bool,
+    /// For such an instruction, by its position.
+    is_at_fault: fn(&Graph, usize) -> bool,
 }
 
 #[rustfmt::skip]
 pub(super) static BANS: &[Ban] = &[
     // These write part of their result before they have read all of their sources.
-    ban("the result of a 64-bit multiply-add overlaps a source", GFX11_0, is_long_mad).only_where(spoils_result),
-    ban("the result of a conversion of 32 elements overlaps a source", |t| t.has(Feature::Cdna4), |s| converts_32(s) && overlaps(s, 1)),
-    ban("the result of v_interp_p1_f32 is its source", SIXTEEN_LDS_BANKS, |s| s.name() == "v_interp_p1_f32" && overlaps(s, 1)),
+    ban("the result of a 64-bit multiply-add overlaps a source", |t| t.has(MadIntraFwdBug), is_long_mad)
+        .only_where(spoils_result),
+    ban("the result of a conversion of 32 elements overlaps a source", |t| t.has(Cdna4),
+        |s| s.is(Trait::Converts32Elements) && overlaps(s, 1)),
+    ban("the result of v_interp_p1_f32 is its source", |t| t.has(LdsBankCount16),
+        |s| s.is(Trait::FirstInterpolation) && overlaps(s, 1)),
 
-    ban("8-bit float conversion in its VOP1 form", |t| t.name() == "gfx942", is_short_fp8_conversion),
-    ban("instruction prefetch, which may hang", RDNA1, |s| s.name() == "s_inst_prefetch"),
-    ban("more than five scattered image addresses", RDNA1, |s| s.scattered_addresses() > 5),
-    ban("a clause of 64 instructions", GFX10, |s| clause_length(s) > 63),
-    ban("a clause of over 32 instructions", SINCE_GFX11, |s| clause_length(s) > 32),
-    ban("a branch by 0x3f words", RDNA1, |s| s.encoded_branch_offset() == Some(0x3f)),
-    ban("scattered image addresses in a clause", RDNA1, |s| clause_length(s) > 0).only_where(has_scattered_addresses),
-    ban("a 64-bit shift by the last allocated VGPR", |t| t.name() == "gfx90a", is_long_shift).only_where(shifts_by_last_vgpr),
-    ban("VGPRs are released, and the wave may go on", SINCE_GFX11, RELEASE_VGPRS.0).only_where(may_go_on),
-    ban("an export at a priority below 2", EXPORT_PRIORITY, |s| s.is_export()).only_where(has_low_priority),
+    ban("8-bit float conversion in its VOP1 form", |t| t.has(CvtFp8Vop1Bug), is_short_fp8_conversion),
+    ban("instruction prefetch, which may hang", |t| t.has(InstFwdPrefetchBug), |s| s.is(Trait::InstructionPrefetch)),
+    ban("more than five scattered image addresses", |t| t.has(NsaMaxSize5), |s| s.scattered_addresses() > 5),
+    ban("a clause of 64 instructions", |t| t.max_clause_length() == Some(63), |s| s.clause_length() > 63),
+    ban("a clause of over 32 instructions", |t| t.max_clause_length() == Some(32), |s| s.clause_length() > 32),
+    ban("a branch by 0x3f words", |t| t.has(Offset3fBug), |s| s.encoded_branch_offset() == Some(0x3f)),
+    ban("scattered image addresses in a clause", |t| t.has(NsaClauseBug), |s| s.is(Trait::Clause))
+        .only_where(has_scattered_addresses),
+    ban("a 64-bit shift by the last allocated VGPR", |t| t.has(Shift64HighRegBug), |s| s.is(Trait::WideShift))
+        .only_where(shifts_by_last_vgpr),
+    ban("VGPRs are released, and the wave may go on", |t| t.has(DeallocVgprs), RELEASE_VGPRS.0).only_where(may_go_on),
+    ban("an export at a priority below 2", |t| t.has(RequiredExportPriority), |s| s.is_export())
+        .only_where(has_low_priority),
 ];
 
-const SIXTEEN_LDS_BANKS: Targets = |t| matches!(t.name(), "gfx702" | "gfx703" | "gfx705" | "gfx810");
 /// VGPRs are allocated so many at a time on gfx90a.
 const VGPR_GRANULE: u8 = 8;
 
-const fn ban(name: &'static str, targets: Targets, instruction: fn(&Step) -> bool) -> Ban {
-    Ban { name, targets, instruction, place: |_, _| true }
+const fn ban(name: &'static str, targets: fn(Target) -> bool, instruction: fn(&MachineInstr) -> bool) -> Ban {
+    Ban { name, targets, instruction, is_at_fault: |_, _| true }
 }
 
 impl Ban {
-    const fn only_where(self, place: fn(&Graph, usize) -> bool) -> Ban {
-        Ban { place, ..self }
+    const fn only_where(self, is_at_fault: fn(&Graph, usize) -> bool) -> Ban {
+        Ban { is_at_fault, ..self }
     }
 }
 
 pub(super) fn faults(graph: &Graph) -> Vec<Hazard> {
     let mut faults = Vec::new();
     for ban in BANS.iter().filter(|ban| (ban.targets)(graph.target)) {
-        let steps = graph.steps.iter().enumerate();
-        let banned = steps.filter(|&(at, step)| (ban.instruction)(step) && (ban.place)(graph, at));
-        faults.extend(banned.map(|(_, step)| Hazard::new(Cause::Forbidden(ban.name), step.index, Some(step.index))));
+        let instrs = graph.instrs.iter().enumerate();
+        let banned = instrs.filter(|&(at, instr)| (ban.instruction)(instr) && (ban.is_at_fault)(graph, at));
+        faults.extend(banned.map(|(_, instr)| Hazard::new(Cause::Forbidden(ban.name), instr.index, Some(instr.index))));
     }
     faults
 }
 
-fn overlaps(step: &Step, first_source: usize) -> bool {
-    step.operand(0).meets(step.operands_from(first_source))
+fn overlaps(instr: &MachineInstr, first_source: usize) -> bool {
+    instr.operand(0).meets(instr.operands_from(first_source))
 }
 
-fn is_long_mad(step: &Step) -> bool {
-    step.starts(&["v_mad_u64", "v_mad_i64"]) && overlaps(step, 2)
+fn is_long_mad(instr: &MachineInstr) -> bool {
+    instr.is(Trait::WideMultiplyAdd) && overlaps(instr, 2)
 }
 
 /// A result that starts on the upper word of the addend spoils only its own upper word. llc allows that where the two are
 /// unused, and may then pass the result on as another addend, or copy it as a pair.
 fn spoils_result(graph: &Graph, at: usize) -> bool {
-    let mad = &graph.steps[at];
-    let upper = |step: &Step, position| step.operand(position).iter().skip(1).collect::<Places>();
+    let mad = &graph.instrs[at];
+    let upper = |instr: &MachineInstr, position| instr.operand(position).iter().skip(1).collect::<ResourceSet>();
     if mad.operand(0).meets(mad.operands_from(2) - upper(mad, 4))
         || mad.operand(0).meets(mad.operand(2) | mad.operand(3))
     {
         return true;
     }
-    for (step, flow) in graph.steps.iter().zip(&graph.flows).skip(at + 1) {
-        let passed_on = match step.name() {
-            "v_mad_u64_u32" | "v_mad_i64_i32" => upper(step, 4) - step.operand(2) - step.operand(3),
-            "v_mov_b32" | "v_dual_mov_b32" => step.reads(),
-            _ => Places::NONE,
+    for (instr, transfer) in graph.instrs.iter().zip(&graph.cfg.transfers).skip(at + 1) {
+        let passed_on = match instr {
+            _ if instr.is(Trait::WideMultiplyAdd) => upper(instr, 4) - instr.operand(2) - instr.operand(3),
+            _ if instr.is(Trait::WordMove) => instr.reads(),
+            _ => ResourceSet::NONE,
         };
-        if (step.reads() - passed_on).meets(upper(mad, 0)) {
+        if (instr.reads() - passed_on).meets(upper(mad, 0)) {
             return true;
-        } else if step.writes().meets(upper(mad, 0)) || *flow != Flow::Next {
+        } else if instr.writes().meets(upper(mad, 0)) || *transfer != Transfer::Next {
             return false;
         }
     }
     graph.is_snippet
 }
 
-fn converts_32(step: &Step) -> bool {
-    step.starts(&["v_cvt_scalef32_pk32", "v_cvt_scalef32_sr_pk32", "v_cvt_scalef32_2xpk16"])
-}
-
-fn is_short_fp8_conversion(step: &Step) -> bool {
-    let is_short = step.instruction.encoding == Encoding::Vop1 && !step.has(Modifier::Sdwa);
-    is_short && matches!(step.name(), "v_cvt_f32_fp8" | "v_cvt_f32_bf8")
-}
-
-fn clause_length(step: &Step) -> usize {
-    if step.name() == "s_clause" { 1 + (step.field().unwrap_or(0) & 63) as usize } else { 0 }
+fn is_short_fp8_conversion(instr: &MachineInstr) -> bool {
+    let is_short = instr.encoding == Encoding::Vop1 && !instr.has(Modifier::Sdwa);
+    is_short && instr.is(Trait::ExtendsFp8)
 }
 
 fn has_scattered_addresses(graph: &Graph, at: usize) -> bool {
-    graph.steps[at + 1..].iter().take(clause_length(&graph.steps[at])).any(|step| step.scattered_addresses() > 0)
-}
-
-fn is_long_shift(step: &Step) -> bool {
-    matches!(step.name(), "v_lshlrev_b64" | "v_lshrrev_b64" | "v_ashrrev_i64")
+    graph.instrs[at + 1..].iter().take(graph.instrs[at].clause_length()).any(|instr| instr.scattered_addresses() > 0)
 }
 
 /// Without a descriptor, the next register is known to be allocated only if the function or a callee may use it.
 fn shifts_by_last_vgpr(graph: &Graph, at: usize) -> bool {
-    let Some(Reg::V(amount)) = graph.steps[at].operand(1).iter().find_map(Place::reg) else { return false };
+    let Some(Reg::V(amount)) = graph.instrs[at].operand(1).iter().find_map(Resource::reg) else { return false };
     let is_allocated = |next: u8| match graph.field("next_free_vgpr") {
         Some(count) => u64::from(next) < count,
         None => {
-            let next = Place::all([Reg::V(next)]);
-            graph.steps.iter().any(|step| step.is_call() || step.operands_from(0).meets(next))
+            let next = Resource::all([Reg::V(next)]);
+            graph.instrs.iter().any(|instr| instr.is_call() || instr.operands_from(0).meets(next))
         }
     };
     amount % VGPR_GRANULE == VGPR_GRANULE - 1 && !amount.checked_add(1).is_some_and(is_allocated)
@@ -133,10 +128,10 @@ fn shifts_by_last_vgpr(graph: &Graph, at: usize) -> bool {
 fn may_go_on(graph: &Graph, at: usize) -> bool {
     let (mut frontier, mut seen) = (vec![at], std::collections::BTreeSet::new());
     while let Some(at) = frontier.pop() {
-        match graph.flows.get(at) {
-            None | Some(Flow::Return | Flow::TailCall) => return true,
-            _ if graph.steps[at].is_call() => return true,
-            _ => frontier.extend(graph.successors(at).filter(|&next| seen.insert(next))),
+        match graph.cfg.transfers.get(at) {
+            None | Some(Transfer::Return | Transfer::TailCall) => return true,
+            _ if graph.instrs[at].is_call() => return true,
+            _ => frontier.extend(graph.cfg.successors(at).filter(|&next| seen.insert(next))),
         }
     }
     false
@@ -144,6 +139,6 @@ fn may_go_on(graph: &Graph, at: usize) -> bool {
 
 /// A function that is called has its caller's priority.
 fn has_low_priority(graph: &Graph, at: usize) -> bool {
-    let last = graph.steps[..at].iter().rfind(|step| SET_PRIORITY.0(step) && !graph.ends_wave_after(step));
-    last.map_or(!graph.is_callable, |step| !is_raised_priority(step))
+    let last = graph.instrs[..at].iter().rfind(|instr| SET_PRIORITY.0(instr) && !graph.ends_wave_after(instr));
+    last.map_or(!graph.is_callable, |instr| !is_raised_priority(instr))
 }

@@ -5,12 +5,14 @@
 
 use std::collections::BTreeSet;
 
+use waveproof_asm::target::{Feature, Wave};
+
 use super::graph::Graph;
-use super::places::Place;
+use super::hazard::assemble;
+use super::machine_instr::MachineInstr;
+use super::resource::Resource;
 use super::roles::{VA_VDST, feeds, half, has_drained_valus};
-use super::rules::GFX11_WAVE64;
-use super::step::Step;
-use super::{Cause, Hazard, assemble};
+use super::{Cause, Hazard};
 
 pub(super) const NAME: &str = "VGPRs written on both sides of an EXEC write, then a read of both";
 
@@ -29,44 +31,45 @@ struct Passed {
 }
 
 pub(super) fn faults(graph: &Graph) -> Vec<Hazard> {
-    if !GFX11_WAVE64(graph.target) || !graph.steps.iter().any(writes_exec) {
+    let is_prone = graph.target.has(Feature::ValuPartialForwardingHazard) && graph.target.wave() == Wave::W64;
+    if !is_prone || !graph.instrs.iter().any(writes_exec) {
         return Vec::new();
     }
-    let predecessors = graph.predecessors();
-    let fault = |(at, reader): (usize, &Step)| {
-        let first = &graph.steps[first_result(graph, &predecessors, at)?];
+    let predecessors = graph.cfg.predecessors();
+    let fault = |(at, reader): (usize, &MachineInstr)| {
+        let first = &graph.instrs[first_result(graph, &predecessors, at)?];
         Some(Hazard {
-            reg: (first.writes() & reader.reads() & Place::VGPRS).iter().find_map(|place| place.reg()),
+            reg: (first.writes() & reader.reads() & Resource::VGPRS).iter().find_map(|resource| resource.reg()),
             cure: Some(assemble(&format!("s_waitcnt_depctr {VA_VDST}(0)"), graph.target)),
             ..Hazard::new(Cause::WaitStates(NAME), reader.index, Some(first.index))
         })
     };
-    graph.steps.iter().enumerate().filter(|(_, step)| step.is_valu()).filter_map(fault).collect()
+    graph.instrs.iter().enumerate().filter(|(_, instr)| instr.is_valu()).filter_map(fault).collect()
 }
 
-fn writes_exec(step: &Step) -> bool {
-    step.is_salu() && step.writes().meets(Place::EXEC)
+fn writes_exec(instr: &MachineInstr) -> bool {
+    instr.is_salu() && instr.writes().meets(Resource::EXEC)
 }
 
 /// A tuple is one source, and each named half is its own. To keep the other half of a destination is not to read it.
-fn sources(reader: &Step) -> Vec<usize> {
-    let keeps_half = half(reader, 0).is_some() && reader.writes().meets(Place::VGPRS);
-    let positions = usize::from(keeps_half)..reader.instruction.operands.len();
-    positions.filter(|&source| reader.operand(source).meets(reader.reads() & Place::VGPRS)).collect()
+fn sources(reader: &MachineInstr) -> Vec<usize> {
+    let keeps_half = half(reader, 0).is_some() && reader.writes().meets(Resource::VGPRS);
+    let positions = usize::from(keeps_half)..reader.operands.len();
+    positions.filter(|&source| reader.operand(source).meets(reader.reads() & Resource::VGPRS)).collect()
 }
 
 fn first_result(graph: &Graph, predecessors: &[Vec<usize>], at: usize) -> Option<usize> {
-    let reader = &graph.steps[at];
+    let reader = &graph.instrs[at];
     let sources = Some(sources(reader)).filter(|sources| sources.len() > 1)?;
     let mut frontier: Vec<_> = predecessors[at].iter().map(|&from| (from, Passed::default())).collect();
     let mut seen = BTreeSet::new();
     while let Some((at, mut passed)) = frontier.pop() {
-        let step = &graph.steps[at];
-        if has_drained_valus(step) || step.is_call() || !seen.insert((at, passed)) {
+        let instr = &graph.instrs[at];
+        if has_drained_valus(instr) || instr.is_call() || !seen.insert((at, passed)) {
             continue;
         }
-        if step.is_valu() {
-            let fed = sources.iter().filter(|&&source| feeds(step, reader, source));
+        if instr.is_valu() {
+            let fed = sources.iter().filter(|&&source| feeds(instr, reader, source));
             let written = fed.fold(0, |bits, source| bits | 1 << source) & !passed.sources;
             if written != 0 && passed.has_exec_write {
                 return Some(at);
@@ -74,7 +77,7 @@ fn first_result(graph: &Graph, predecessors: &[Vec<usize>], at: usize) -> Option
             passed.valus = if written != 0 && passed.sources == 0 { 0 } else { passed.valus + 1 };
             passed.sources |= written;
         }
-        passed.has_exec_write |= passed.sources != 0 && writes_exec(step);
+        passed.has_exec_write |= passed.sources != 0 && writes_exec(instr);
         if passed.valus <= if passed.sources == 0 { MAX_LATER } else { MAX_APART } {
             frontier.extend(predecessors[at].iter().map(|&from| (from, passed)));
         }

@@ -6,23 +6,24 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
-use waveproof_asm::target::Generation;
+use waveproof_asm::cfg::Transfer;
+use waveproof_asm::opcode::Counter;
+use waveproof_asm::target::Feature;
 use waveproof_asm::{Encoding, Function, Module};
 
-use super::counters::{Counter, Order, Queue, traffic};
-use super::graph::{Flow, Graph, Pending};
-use super::places::{Place, Places};
-use super::rules::RDNA1;
-use super::step::Step;
+use super::counters::{Order, Queue, traffic};
+use super::graph::{Graph, Pending, with_callees};
+use super::machine_instr::MachineInstr;
+use super::resource::{Resource, ResourceSet};
 use super::{Hazard, Use, flight};
 
 pub(super) fn lost(before: (&Module, &Function), after: (&Module, &Function)) -> Vec<Hazard> {
     let accesses = [before, after].map(|(module, function)| {
-        let steps = function.range.clone().map(|index| Step::new(module, index));
-        steps.filter(is_access).map(|step| (step.index, step.name())).collect::<Vec<_>>()
+        let instrs = function.range.clone().map(|index| MachineInstr::new(module, index));
+        instrs.filter(is_access).map(|instr| (instr.index, instr.opcode)).collect::<Vec<_>>()
     });
-    let [names_before, names_after] = accesses.each_ref().map(|list| list.iter().map(|&(_, name)| name));
-    if accesses[0].len() < 2 || !names_before.eq(names_after) {
+    let [opcodes_before, opcodes_after] = accesses.each_ref().map(|list| list.iter().map(|&(_, opcode)| opcode));
+    if accesses[0].len() < 2 || !opcodes_before.eq(opcodes_after) {
         return Vec::new();
     }
     let before = Side::new(before);
@@ -51,22 +52,23 @@ pub(super) fn lost(before: (&Module, &Function), after: (&Module, &Function)) ->
 pub fn deliberate_waits(module: &Module, function: &Function) -> BTreeSet<usize> {
     let of_function = |function| {
         let side = Side::new((module, function));
-        let steps = side.graph.steps.iter().enumerate();
-        let waits = steps.filter(|&(at, step)| step.starts(&["s_wait"]) && side.is_deliberate(at));
-        waits.map(|(_, step)| step.index).collect::<Vec<_>>()
+        let instrs = side.graph.instrs.iter().enumerate();
+        let waits = instrs.filter(|&(at, instr)| instr.is_wait() && side.is_deliberate(at));
+        waits.map(|(_, instr)| instr.index).collect::<Vec<_>>()
     };
-    super::with_callees(module, function).into_iter().flat_map(of_function).collect()
+    with_callees(module, function).into_iter().flat_map(of_function).collect()
 }
 
 /// How many times a function waits for a counter of memory to reach zero, where that may end an access.
 pub fn ordering_waits(module: &Module, function: &Function) -> usize {
-    let steps = function.range.clone().map(|index| Step::new(module, index));
-    let drained = |step: Step| [Counter::Load, Counter::Store, Counter::Lds].map(|it| flight::covers(&step, it, 0));
-    steps.filter(|step| step.starts(&["s_wait"])).flat_map(drained).filter(|&is_drained| is_drained).count()
+    let instrs = function.range.clone().map(|index| MachineInstr::new(module, index));
+    let drained =
+        |instr: MachineInstr| [Counter::Load, Counter::Store, Counter::Lds].map(|it| flight::covers(&instr, it, 0));
+    instrs.filter(|instr| instr.is_wait()).flat_map(drained).filter(|&is_drained| is_drained).count()
 }
 
-fn is_access(step: &Step) -> bool {
-    (step.is_vmem() || step.is_lds()) && !step.instruction.operands.is_empty() && traffic(step) != Places::NONE
+fn is_access(instr: &MachineInstr) -> bool {
+    (instr.is_vmem() || instr.is_lds()) && !instr.operands.is_empty() && traffic(instr) != ResourceSet::NONE
 }
 
 struct Side<'m> {
@@ -80,42 +82,42 @@ struct Side<'m> {
 impl<'m> Side<'m> {
     fn new((module, function): (&'m Module, &'m Function)) -> Side<'m> {
         let graph = Graph::new(module, function);
-        let pending = flight::pending_at(&graph, |step| step.starts(&["s_wait"]) || is_access(step));
-        let may_be_hazard = RDNA1(graph.target)
-            && graph.steps.iter().any(Step::is_lds)
-            && graph.steps.iter().any(|step| step.starts(&["s_cbranch", "s_branch"]));
+        let pending = flight::pending_at(&graph, |instr| instr.is_wait() || is_access(instr));
+        let may_be_hazard = graph.target.has(Feature::LdsBranchVmemWarHazard)
+            && graph.instrs.iter().any(MachineInstr::is_lds)
+            && graph.instrs.iter().any(MachineInstr::is_branch);
         Side { graph, pending, may_be_hazard }
     }
 
     fn is_deliberate(&self, at: usize) -> bool {
-        let step = &self.graph.steps[at];
-        if flight::covers(step, Counter::Store, 0) {
+        let instr = &self.graph.instrs[at];
+        if flight::covers(instr, Counter::Store, 0) {
             return !self.may_be_hazard;
         }
-        let (Some(pending), Some(used)) = (self.pending.get(&step.index), self.used_by_next_access(at)) else {
+        let (Some(pending), Some(used)) = (self.pending.get(&instr.index), self.used_by_next_access(at)) else {
             return false;
         };
-        let ended = || pending.iter().filter(|it| flight::covers(step, it.kind.counter, it.age));
-        ended().filter(|it| matches!(it.place, Place::LOADED | Place::STORED)).any(|access| {
+        let ended = || pending.iter().filter(|it| flight::covers(instr, it.kind.counter, it.age));
+        ended().filter(|it| matches!(it.resource, Resource::LOADED | Resource::STORED)).any(|access| {
             let others = || ended().filter(|it| it.kind.counter == access.kind.counter);
             // Otherwise only a count of zero would do for the register.
             let is_in_order = access.kind.counter == Counter::Load && others().all(|it| it.kind.order != Order::Any);
-            let mut needed =
-                others().filter(|it| used.has(it.place) || matches!(it.place, Place::CALLERS | Place::FILLED));
+            let mut needed = others()
+                .filter(|it| used.has(it.resource) || matches!(it.resource, Resource::CALLERS | Resource::FILLED));
             needed.all(|it| is_in_order && it.age > access.age)
         })
     }
 
     /// The registers that are touched from a wait up to the next shared access. `None` if a branch, a call or a barrier
     /// comes first, for which compilers wait in any case.
-    fn used_by_next_access(&self, wait: usize) -> Option<Places> {
-        let mut used = Places::NONE;
-        for (step, &flow) in self.graph.steps.iter().zip(&self.graph.flows).skip(wait + 1) {
-            if flow != Flow::Next || step.is_call() || flight::is_barrier(step) {
+    fn used_by_next_access(&self, wait: usize) -> Option<ResourceSet> {
+        let mut used = ResourceSet::NONE;
+        for (instr, &transfer) in self.graph.instrs.iter().zip(&self.graph.cfg.transfers).skip(wait + 1) {
+            if transfer != Transfer::Next || instr.is_call() || flight::is_barrier(instr) {
                 break;
             }
-            used = used | step.reads() | step.writes();
-            if is_access(step) {
+            used = used | instr.reads() | instr.writes();
+            if is_access(instr) {
                 return Some(used);
             }
         }
@@ -123,21 +125,21 @@ impl<'m> Side<'m> {
     }
 
     fn store_at(&self, index: usize, counter: Counter) -> Option<&Pending<Queue>> {
-        self.pending.get(&index)?.iter().find(|it| it.place == Place::STORED && it.kind.counter == counter)
+        self.pending.get(&index)?.iter().find(|it| it.resource == Resource::STORED && it.kind.counter == counter)
     }
 
     /// Each wait that ends a store: the counter, the instruction, and whether it has no other purpose.
     fn store_waits(&self) -> impl Iterator<Item = (Counter, usize, bool)> {
         // Before gfx10, a flat access in flight turns a wait for anything into one for everything.
-        let is_coarse = self.graph.target.generation() < Generation::Gfx10
-            && self.graph.steps.iter().any(|step| step.instruction.encoding == Encoding::Flat);
-        self.graph.steps.iter().filter_map(|step| Some((step, self.pending.get(&step.index)?))).flat_map(
-            move |(step, pending)| {
-                let ended = move || pending.iter().filter(move |it| flight::covers(step, it.kind.counter, it.age));
-                ended().filter(|it| it.place == Place::STORED).map(move |store| {
+        let is_coarse = !self.graph.target.has(Feature::FlatCountsInOrder)
+            && self.graph.instrs.iter().any(|instr| instr.encoding == Encoding::Flat);
+        self.graph.instrs.iter().filter_map(|instr| Some((instr, self.pending.get(&instr.index)?))).flat_map(
+            move |(instr, pending)| {
+                let ended = move || pending.iter().filter(move |it| flight::covers(instr, it.kind.counter, it.age));
+                ended().filter(|it| it.resource == Resource::STORED).map(move |store| {
                     let counter = store.kind.counter;
-                    let is_alone = ended().all(|it| it.kind.counter != counter || it.place == Place::STORED);
-                    (counter, step.index, is_alone && !is_coarse && !(self.may_be_hazard && counter == Counter::Store))
+                    let is_alone = ended().all(|it| it.kind.counter != counter || it.resource == Resource::STORED);
+                    (counter, instr.index, is_alone && !is_coarse && !(self.may_be_hazard && counter == Counter::Store))
                 })
             },
         )

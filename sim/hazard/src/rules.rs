@@ -1,135 +1,131 @@
 //! The hazard table. Its figures are those that LLVM 22 compiles by.
 
-use waveproof_asm::target::Feature::*;
-use waveproof_asm::target::Generation::*;
-use waveproof_asm::target::{Target, Wave};
+use waveproof_asm::opcode::{Counter, Trait};
+use waveproof_asm::target::Feature::{self, *};
 
-use super::counters::Counter;
-use super::places::{Place, Places};
+use super::machine_instr::MachineInstr;
+use super::resource::{Resource, ResourceSet};
 use super::roles::*;
-use super::spacing::{Cure, Encounter, Primer, Role, Rule, Window};
-use super::step::Step;
+use super::rule::{Cure, Primer, Role, Rule, Targets, Window};
 
 #[rustfmt::skip]
 pub(super) static RULES: &[Rule] = &[
     // GCN and CDNA leave some dependencies to the program, which must put wait states between.
-    nops(4, "VALU write of an SGPR, then a scalar load",     GFX6,     VALU_WRITES_SCALAR, SMEM_READS),
-    nops(4, "SALU write of an SGPR, then s_buffer_load",     GFX6,     SALU_WRITES_SGPR,   SCALAR_BUFFER_READS),
-    nops(5, "VALU write of an SGPR, then vector memory",     GFX8_9,   VALU_WRITES_SCALAR, VMEM_READS),
-    nops(4, "VALU write of an SGPR, then a lane select",     GCN,      VALU_WRITES_SCALAR, LANE_SELECT),
-    nops(4, "VALU write of VCC, then v_div_fmas",            GCN,      VALU_WRITES_SGPR,   DIV_FMAS),
-    nops(2, "write of a VGPR, then DPP",                     GFX8_9,   WRITES_VGPR,        DPP_READS),
-    nops(5, "VALU write of a mask, then its zero flag",      GCN,      VALU_WRITES_SCALAR, ZERO_FLAG_SOURCES),
-    nops(1, "interpolation, then a read of a lane",          GFX6,     INTERPOLATION,      LANE_READS),
-    nops(5, "VALU write of EXEC, then DPP",                  GFX8_9,   VALU_WRITES_EXEC,   DPP_EXEC),
-    nops(2, "s_setreg, then s_getreg",                       GCN,      SETREG,             GETREG),
-    nops(1, "s_setreg, then s_setreg",                       GFX6_7,   SETREG,             SETREG),
-    nops(2, "s_setreg, then s_setreg",                       GFX8_9,   SETREG,             SETREG),
-    nops(1, "s_setreg of TRAPSTS, then s_rfe",               GFX8_9,   SETREG,             RETURN_FROM_TRAP),
-    nops(1, "SALU write of M0, then a message or GDS",       GFX8_9,   SALU_WRITES_M0,     MESSAGE_OR_GDS),
-    nops(1, "SALU write of M0, then an index or LDS base",   GFX9,     SALU_WRITES_M0,     M0_ADDRESSING),
-    nops(1, "wide store, then a VALU write of its data",     GFX7_90A, WIDE_STORE_DATA,    VALU_WRITES_VGPR),
-    nops(2, "wide store, then a VALU write of its data",     CDNA3,    WIDE_STORE_DATA,    VALU_WRITES_VGPR),
-    nops(3, "dot product, then a read of its result",        CDNA2,    DOT_WRITES,         VECTOR_READS)
+    nops(4, "VALU write of an SGPR, then a scalar load", SmrdReadValuDefHazard, VALU_WRITES_SCALAR, SMEM_READS),
+    nops(4, "SALU write of an SGPR, then s_buffer_load", SmrdReadValuDefHazard, SALU_WRITES_SGPR, SCALAR_BUFFER_READS),
+    nops(5, "VALU write of an SGPR, then vector memory", VmemReadSgprValuDefHazard, VALU_WRITES_SCALAR, VMEM_READS),
+    nops(4, "VALU write of an SGPR, then a lane select", DataDependencyHazards, VALU_WRITES_SCALAR, LANE_SELECT),
+    nops(4, "VALU write of VCC, then v_div_fmas", DataDependencyHazards, VALU_WRITES_SGPR, DIV_FMAS),
+    nops(2, "write of a VGPR, then DPP", DppHazards, WRITES_VGPR, DPP_READS),
+    nops(5, "VALU write of a mask, then its zero flag", DataDependencyHazards, VALU_WRITES_SCALAR, ZERO_FLAG_SOURCES),
+    nops(1, "interpolation, then a read of a lane", InterpReadLaneHazard, INTERPOLATION, LANE_READS),
+    nops(5, "VALU write of EXEC, then DPP", DppHazards, VALU_WRITES_EXEC, DPP_EXEC),
+    nops(2, "s_setreg, then s_getreg", DataDependencyHazards, SETREG, GETREG),
+    nops(1, "s_setreg, then s_setreg", DataDependencyHazards, SETREG, SETREG)
+        .unless(SlowSetreg),
+    nops(2, "s_setreg, then s_setreg", SlowSetreg, SETREG, SETREG),
+    nops(1, "s_setreg of TRAPSTS, then s_rfe", RfeHazards, SETREG, RETURN_FROM_TRAP),
+    nops(1, "SALU write of M0, then a message or GDS", ReadM0SendMsgHazard, SALU_WRITES_M0, MESSAGE_OR_GDS),
+    nops(1, "SALU write of M0, then an index or LDS base", ReadM0MovRelInterpHazard, SALU_WRITES_M0, M0_ADDRESSING),
+    nops(1, "wide store, then a VALU write of its data", WideStoreHazard, WIDE_STORE_DATA, VALU_WRITES_VGPR)
+        .unless(Cdna3),
+    nops(2, "wide store, then a VALU write of its data", Cdna3, WIDE_STORE_DATA, VALU_WRITES_VGPR),
+    nops(3, "dot product, then a read of its result", Cdna2, DOT_WRITES, VECTOR_READS)
         .only_if(is_not_accumulation),
-    nops(3, "dot product, then a write of its result",       CDNA2,    DOT_WRITES,         WRITES_VGPR)
-        .only_if(|it| it.producer.name() != it.consumer.name()),
-    nops(1, "transcendental result, then another VALU",      CDNA3,    TRANS_WRITES,       PLAIN_VALU_READS),
-    nops(1, "write of part of a VGPR, then a VALU",          CDNA3,    PARTIAL_WRITE,      VALU_TOUCHES_VGPR),
-    nops(2, "VALU write of an SGPR, then a VALU read",       CDNA3,    VALU_WRITES_SGPR,   VALU_READS_SGPR),
-    nops(2, "VALU write of EXEC or M0, then a VALU operand", CDNA3,    VALU_WRITES_SPECIAL, VALU_SOURCES),
-    nops(4, "VALU write of EXEC, then a lane access",        CDNA3,    VALU_WRITES_EXEC,   LANE_ACCESS_EXEC),
-    nops(1, "VALU write of a VGPR, then a read of a lane",   CDNA3,    VALU_WRITES_VGPR,   LANE_READS),
-    nops(4, "v_cmpx, then a permlane",                       CDNA4,    VALU_WRITES_EXEC,   PERMLANE_EXEC),
-    nops(2, "VALU write of a VGPR, then a permlane",         CDNA4,    VALU_WRITES_VGPR,   PERMLANE_OPERANDS),
+    nops(3, "dot product, then a write of its result", Cdna2, DOT_WRITES, WRITES_VGPR)
+        .only_if(|it| it.producer.opcode != it.consumer.opcode),
+    nops(1, "transcendental result, then another VALU", Cdna3, TRANS_WRITES, PLAIN_VALU_READS),
+    nops(1, "write of part of a VGPR, then a VALU", Cdna3, PARTIAL_WRITE, VALU_TOUCHES_VGPR),
+    nops(2, "VALU write of an SGPR, then a VALU read", Cdna3, VALU_WRITES_SGPR, VALU_READS_SGPR),
+    nops(2, "VALU write of EXEC or M0, then a VALU operand", Cdna3, VALU_WRITES_SPECIAL, VALU_SOURCES),
+    nops(4, "VALU write of EXEC, then a lane access", Cdna3, VALU_WRITES_EXEC, LANE_ACCESS_EXEC),
+    nops(1, "VALU write of a VGPR, then a read of a lane", Cdna3, VALU_WRITES_VGPR, LANE_READS),
+    nops(4, "v_cmpx, then a permlane", Cdna4, VALU_WRITES_EXEC, PERMLANE_EXEC),
+    nops(2, "VALU write of a VGPR, then a permlane", Cdna4, VALU_WRITES_VGPR, PERMLANE_OPERANDS),
 
     // VCCZ is a bit of its own, which only a write of all of VCC brings up to date.
-    until(Cure::Insert(WAIT_FOR_LGKM), "scalar memory in flight, then VCCZ", GFX6_7, SCALAR_MEMORY, READS_VCCZ)
+    until(Cure::Insert(WAIT_FOR_LGKM), "scalar memory in flight, then VCCZ", ReadVcczBug, SCALAR_MEMORY, READS_VCCZ)
         .closed_by(waits_for_lgkm),
-    stale_vccz("scalar memory, then VCCZ", GFX6_7, SCALAR_MEMORY),
-    stale_vccz("write of VCC during scalar memory, then VCCZ", GFX6_7, WRITES_ALL_VCC).after(SCALAR_MEMORY_IN_FLIGHT),
-    stale_vccz("write of half of VCC, then VCCZ", GCN, WRITES_HALF_VCC),
+    stale_vccz("scalar memory, then VCCZ", ReadVcczBug, SCALAR_MEMORY),
+    stale_vccz("write of VCC during scalar memory, then VCCZ", ReadVcczBug,
+        WRITES_ALL_VCC).after(SCALAR_MEMORY_IN_FLIGHT),
+    stale_vccz("write of half of VCC, then VCCZ", PartialVccWriteHazard, WRITES_HALF_VCC),
 
-    until(Cure::Insert("s_dcache_wb"), "scalar store, then the end of the wave", |_| true, SCALAR_STORE, END_OF_WAVE)
-        .closed_by(|s| s.name() == "s_dcache_wb"),
-    until(Cure::Insert(WAIT_FOR_LGKM), "ordered GDS operation, then anything but a wait", |_| true, ORDERED_GDS, ANY)
+    until(Cure::Insert("s_dcache_wb"), "scalar store, then the end of the wave", ScalarStores,
+        SCALAR_STORE, END_OF_WAVE)
+        .closed_by(|s| s.is(Trait::WritesBackScalarCache)),
+    until(Cure::Insert(WAIT_FOR_LGKM), "ordered GDS operation, then anything but a wait", OrderedGds, ORDERED_GDS, ANY)
         .closed_by(waits_for_lgkm).only_if(|it| !waits_for_lgkm(it.consumer)),
-    nops(2, "ordered GDS operation, then the end of the wave", |_| true, ORDERED_GDS, END_OF_WAVE).disputed(),
+    nops(2, "ordered GDS operation, then the end of the wave", OrderedGds, ORDERED_GDS, END_OF_WAVE).disputed(),
 
     // RDNA checks dependencies itself, but for these.
-    nops(3, "float atomic, then s_denorm_mode",              GFX10,    FLOAT_ATOMIC,       DENORM_MODE)
-        .closed_by(|s| s.is_valu() || s.starts(&["s_waitcnt"]) && s.name() != "s_waitcnt_depctr"),
-    nops(1, "anything but s_nop, then the release of VGPRs", SINCE_GFX11, NOT_A_NOP,       RELEASE_VGPRS),
-    until(Cure::None, "release of VGPRs, then a use of one", SINCE_GFX11, RELEASE_VGPRS, USES_VGPRS),
-    nops(1, "long image instruction, then a buffer offset",  RDNA1,    LONG_IMAGE,         UNALIGNED_BUFFER_OFFSET),
-    until(Cure::Insert("s_setprio 0"), "last export, then anything but s_setprio 0", EXPORT_PRIORITY, EXPORT, ANY)
+    nops(3, "float atomic, then s_denorm_mode", FpAtomicToDenormModeHazard, FLOAT_ATOMIC, DENORM_MODE)
+        .closed_by(|s| s.is_valu() || is_waitcnt(s)),
+    nops(1, "anything but s_nop, then the release of VGPRs", DeallocVgprs, NOT_A_NOP, RELEASE_VGPRS),
+    until(Cure::None, "release of VGPRs, then a use of one", DeallocVgprs, RELEASE_VGPRS, USES_VGPRS),
+    nops(1, "long image instruction, then a buffer offset", NsaToVmemBug, LONG_IMAGE, UNALIGNED_BUFFER_OFFSET),
+    until(Cure::Insert("s_setprio 0"), "last export, then anything but s_setprio 0", RequiredExportPriority,
+        EXPORT, ANY)
         .closed_by(|_| true).only_if(|it| !it.consumer.is_export() && !LOWER_PRIORITY.0(it.consumer)),
-    nops(2, "s_setprio 0 after an export, then work",        EXPORT_PRIORITY, LOWER_PRIORITY, ANY)
-        .after(JUST_EXPORTED).only_if(|it| !it.consumer.starts(&["s_nop", "s_waitcnt"])),
-    until(Cure::Insert("s_waitcnt_expcnt null, 0"), "export, then a raised priority", EXPORT_PRIORITY, EXPORT, SET_PRIORITY)
-        .closed_by(|s| Counter::Export.left_by(s) == Some(0)).only_if(|it| is_raised_priority(it.consumer)),
-    until(Cure::IdleMove, "v_cmpx, then a permlane",         PERMLANE_BUG, VALU_WRITES_EXEC, PERMLANE_EXEC)
-        .closed_by(|s| s.is_valu() && s.name() != "v_nop"),
-    until(Cure::Drain(VM_VSRC), "vector memory read of an SGPR, then a scalar write", RDNA1, MEMORY_SCALARS, SCALAR_DESTINATION)
+    nops(2, "s_setprio 0 after an export, then work", RequiredExportPriority, LOWER_PRIORITY, ANY)
+        .after(JUST_EXPORTED).only_if(|it| !is_idle(it.consumer)),
+    until(Cure::Insert("s_waitcnt_expcnt null, 0"), "export, then a raised priority", RequiredExportPriority,
+        EXPORT, SET_PRIORITY)
+        .closed_by(|s| s.leaves(Counter::Export) == Some(0)).only_if(|it| is_raised_priority(it.consumer)),
+    until(Cure::IdleMove, "v_cmpx, then a permlane", VcmpxPermlaneHazard, VALU_WRITES_EXEC, PERMLANE_EXEC)
+        .closed_by(|s| s.is_valu() && !s.is(Trait::VectorNop)),
+    until(Cure::Drain(VM_VSRC), "vector memory read of an SGPR, then a scalar write", VmemToScalarWriteHazard,
+        MEMORY_SCALARS, SCALAR_DESTINATION)
         .closed_by(has_read_memory_sources),
-    until(Cure::Insert("s_mov_b32 null, 0"), "scalar load's read of an SGPR, then a VALU write", RDNA1, SMEM_READS, VALU_WRITES_SCALAR)
+    until(Cure::Insert("s_mov_b32 null, 0"), "scalar load's read of an SGPR, then a VALU write", SmemToVectorWriteHazard,
+        SMEM_READS, VALU_WRITES_SCALAR)
         .closed_by(|s| waits_for_lgkm(s) || is_scalar_work(s)),
-    until(Cure::Drain(SA_SDST), "read of EXEC outside the VALU, then a VALU write", RDNA1, OTHER_READS_EXEC, VALU_WRITES_EXEC)
+    until(Cure::Drain(SA_SDST), "read of EXEC outside the VALU, then a VALU write", VcmpxExecWarHazard,
+        OTHER_READS_EXEC, VALU_WRITES_EXEC)
         .closed_by(|s| s.drains(SA_SDST) || has_scalar_result(s)),
     across_branch("LDS, a branch, then vector memory", LDS, SEGMENT_MEMORY),
     across_branch("vector memory, a branch, then LDS", SEGMENT_MEMORY, LDS),
     across_branch("LDS, a branch, then flat memory", LDS, FLAT).disputed(),
     across_branch("flat memory, a branch, then LDS", FLAT, LDS).disputed(),
-    until(Cure::Drain(VA_VDST), "transcendental result, then a VALU read", GFX11_0, TRANS_WRITES, VALU_READS_VGPR)
+    until(Cure::Drain(VA_VDST), "transcendental result, then a VALU read", ValuTransUseHazard,
+        TRANS_WRITES, VALU_READS_VGPR)
         .within(Window::ValusOrTwoTranscendentals(6)).closed_by(has_drained_valus).only_if(reads_written_half),
-    until(Cure::Drain(VA_VDST), "VALU use of a VGPR, then an LDS parameter load", SINCE_GFX11, VALU_TOUCHES_VGPR, PARAMETER_LOAD)
+    until(Cure::Drain(VA_VDST), "VALU use of a VGPR, then an LDS parameter load", ParameterLoads,
+        VALU_TOUCHES_VGPR, PARAMETER_LOAD)
         .within(Window::Valus(15)).closed_by(has_drained_valus).only_if(outruns_valu),
-    until(Cure::Drain(VM_VSRC), "memory use of a VGPR, then an LDS parameter load", SINCE_GFX11, MEMORY_VGPRS, PARAMETER_LOAD)
+    until(Cure::Drain(VM_VSRC), "memory use of a VGPR, then an LDS parameter load", ParameterLoads,
+        MEMORY_VGPRS, PARAMETER_LOAD)
         .closed_by(|s| has_read_memory_sources(s) || s.is_export() || waits_for_sources(s))
         .only_if(|it| !waits_for_sources(it.consumer)),
-    rewritten(SA_SDST, "lane mask rewritten by the SALU, then read", GFX11_WAVE64, MASK_READ, SALU_WRITES_SGPR, ALU_READS_SGPR)
+    rewritten(SA_SDST, "lane mask rewritten by the SALU, then read", ValuMaskWriteHazard,
+        MASK_READ, SALU_WRITES_SGPR, ALU_READS_SGPR).in_wave64()
         .closed_by(|s| s.drains(SA_SDST)),
-    rewritten(VA_SDST, "lane mask rewritten by a VALU, then read", GFX11_WAVE64, MASK_READ, VALU_WRITES_NUMBERED, VALU_READS_SGPR)
-        .closed_by(|s| s.drains(VA_SDST) || salu_reads(s, Place::SGPRS - Place::VCC)),
-    rewritten(VA_VCC, "VCC as a mask rewritten by a VALU, then read", GFX11_WAVE64, MASK_READ, VALU_WRITES_VCC, VALU_READS_SGPR)
-        .closed_by(|s| s.drains(VA_VCC) || salu_reads(s, Place::VCC)),
-    rewritten(SA_SDST, "VALU source rewritten by the SALU, then read", GFX12, PAIR_READ, SALU_WRITES_SGPR, ALU_READS_OR_LEAVES)
+    rewritten(VA_SDST, "lane mask rewritten by a VALU, then read", ValuMaskWriteHazard,
+        MASK_READ, VALU_WRITES_NUMBERED, VALU_READS_SGPR).in_wave64()
+        .closed_by(|s| s.drains(VA_SDST) || salu_reads(s, Resource::SGPRS - Resource::VCC)),
+    rewritten(VA_VCC, "VCC as a mask rewritten by a VALU, then read", ValuMaskWriteHazard,
+        MASK_READ, VALU_WRITES_VCC, VALU_READS_SGPR).in_wave64()
+        .closed_by(|s| s.drains(VA_VCC) || salu_reads(s, Resource::VCC)),
+    rewritten(SA_SDST, "VALU source rewritten by the SALU, then read", ValuReadSgprHazard,
+        PAIR_READ, SALU_WRITES_SGPR, ALU_READS_OR_LEAVES)
         .closed_by(|s| s.drains(SA_SDST) || commits_sgprs(s)),
-    rewritten(VA_SDST, "VALU source rewritten by a VALU, then read", GFX12, PAIR_READ, VALU_WRITES_NUMBERED, VALU_READS_OR_LEAVES)
-        .closed_by(|s| s.drains(VA_SDST) || commits_sgprs(s) || salu_reads(s, Place::SGPRS - Place::VCC)),
-    rewritten(VA_VCC, "VCC as a source rewritten by a VALU, then read", GFX12, PAIR_READ, VALU_WRITES_VCC, VALU_READS_OR_LEAVES)
-        .closed_by(|s| s.drains(VA_VCC) || commits_sgprs(s) || salu_reads(s, Place::VCC)),
+    rewritten(VA_SDST, "VALU source rewritten by a VALU, then read", ValuReadSgprHazard,
+        PAIR_READ, VALU_WRITES_NUMBERED, VALU_READS_OR_LEAVES)
+        .closed_by(|s| s.drains(VA_SDST) || commits_sgprs(s) || salu_reads(s, Resource::SGPRS - Resource::VCC)),
+    rewritten(VA_VCC, "VCC as a source rewritten by a VALU, then read", ValuReadSgprHazard,
+        PAIR_READ, VALU_WRITES_VCC, VALU_READS_OR_LEAVES)
+        .closed_by(|s| s.drains(VA_VCC) || commits_sgprs(s) || salu_reads(s, Resource::VCC)),
 ];
 
 const WAIT_FOR_LGKM: &str = "s_waitcnt lgkmcnt(0)";
 
-pub(super) type Targets = fn(Target) -> bool;
-
-const GCN: Targets = |t| t.generation() <= Gfx9;
-const GFX6: Targets = |t| t.generation() == Gfx6;
-const GFX6_7: Targets = |t| t.generation() <= Gfx7;
-const GFX7_90A: Targets = |t| GCN(t) && !GFX6(t) && !CDNA3(t);
-const GFX8_9: Targets = |t| matches!(t.generation(), Gfx8 | Gfx9);
-const GFX9: Targets = |t| t.generation() == Gfx9;
-const CDNA2: Targets = |t| t.has(Cdna2);
-const CDNA3: Targets = |t| t.has(Cdna3);
-const CDNA4: Targets = |t| t.has(Cdna4);
-pub(super) const GFX10: Targets = |t| t.generation() == Gfx10;
-pub(super) const RDNA1: Targets = |t| GFX10(t) && !t.has(Rdna2);
-const PERMLANE_BUG: Targets = |t| RDNA1(t) || SINCE_GFX11(t);
-pub(super) const GFX11_0: Targets = |t| t.generation() == Gfx11 && !t.name().starts_with("gfx115");
-pub(super) const GFX11_WAVE64: Targets = |t| t.generation() == Gfx11 && t.wave() == Wave::W64;
-pub(super) const SINCE_GFX11: Targets = |t| t.generation() >= Gfx11;
-pub(super) const EXPORT_PRIORITY: Targets = |t| t.name().starts_with("gfx115") || t.name() == "gfx11-generic";
-const GFX12: Targets = |t| t.generation() == Gfx12;
-
 /// A hazard that lasts until some instruction closes it.
-const fn until(cure: Cure, name: &'static str, targets: Targets, producer: Role, consumer: Role) -> Rule {
+const fn until(cure: Cure, name: &'static str, feature: Feature, producer: Role, consumer: Role) -> Rule {
     let window = Window::Forever;
     let (primer, is_disputed) = (None, false);
     Rule {
         name,
-        targets,
+        targets: Targets::with(feature),
         primer,
         producer,
         consumer,
@@ -141,51 +137,30 @@ const fn until(cure: Cure, name: &'static str, targets: Targets, producer: Role,
     }
 }
 
-const fn stale_vccz(name: &'static str, targets: Targets, producer: Role) -> Rule {
-    until(Cure::Insert("s_mov_b64 vcc, vcc"), name, targets, producer, READS_VCCZ).closed_by(WRITES_ALL_VCC.0)
+const fn stale_vccz(name: &'static str, feature: Feature, producer: Role) -> Rule {
+    until(Cure::Insert("s_mov_b64 vcc, vcc"), name, feature, producer, READS_VCCZ).closed_by(WRITES_ALL_VCC.0)
 }
 
-const fn nops(wait_states: u8, name: &'static str, targets: Targets, producer: Role, consumer: Role) -> Rule {
-    until(Cure::Nops, name, targets, producer, consumer).within(Window::WaitStates(wait_states))
+const fn nops(wait_states: u8, name: &'static str, feature: Feature, producer: Role, consumer: Role) -> Rule {
+    until(Cure::Nops, name, feature, producer, consumer).within(Window::WaitStates(wait_states))
 }
 
 /// An SGPR that a VALU instruction has read is written again, and the next read may get the old value.
 const fn rewritten(
     counter: &'static str,
     name: &'static str,
-    targets: Targets,
+    feature: Feature,
     primer: Primer,
     producer: Role,
     consumer: Role,
 ) -> Rule {
-    let rule = until(Cure::Drain(counter), name, targets, producer, consumer);
+    let rule = until(Cure::Drain(counter), name, feature, producer, consumer);
     Rule { primer: Some(primer), ..rule.within(Window::UntilRewritten) }
 }
 
 const fn across_branch(name: &'static str, first: Role, second: Role) -> Rule {
-    let rule = until(Cure::Insert("s_waitcnt_vscnt null, 0"), name, RDNA1, BRANCH, second).closed_by(settles_memory);
-    let undone_by = |step: &Step| if settles_memory(step) { Place::WHOLE_WAVE } else { Places::NONE };
+    let rule = until(Cure::Insert("s_waitcnt_vscnt null, 0"), name, LdsBranchVmemWarHazard, BRANCH, second)
+        .closed_by(settles_memory);
+    let undone_by = |instr: &MachineInstr| if settles_memory(instr) { Resource::WHOLE_WAVE } else { ResourceSet::NONE };
     Rule { primer: Some(Primer { role: first, undone_by, is_lasting: false }), ..rule }
-}
-
-impl Rule {
-    const fn within(self, window: Window) -> Rule {
-        Rule { window, ..self }
-    }
-
-    const fn after(self, primer: Primer) -> Rule {
-        Rule { primer: Some(primer), ..self }
-    }
-
-    const fn disputed(self) -> Rule {
-        Rule { is_disputed: true, ..self }
-    }
-
-    const fn closed_by(self, closed_by: fn(&Step) -> bool) -> Rule {
-        Rule { closed_by, ..self }
-    }
-
-    const fn only_if(self, only_if: fn(&Encounter) -> bool) -> Rule {
-        Rule { only_if, ..self }
-    }
 }

@@ -1,59 +1,88 @@
 //! Pairs of instructions that are a fault only for some addresses or indices. `watch` finds out on which inputs.
 
+use waveproof_asm::opcode::{Access, Counter, IndexedOperand, Trait};
+use waveproof_asm::target::Feature;
 use waveproof_asm::{Encoding, Modifier};
 use waveproof_reg::Reg;
 use waveproof_uop::Space;
 
-use super::counters::{Counter, Order, Queue, issued_by};
+use super::counters::{Order, Queue, issued_by};
 use super::graph::{Graph, State};
+use super::machine_instr::MachineInstr;
 use super::origins::Origins;
-use super::places::Place;
-use super::step::Step;
-use super::{Cause, Use, flight};
+use super::resource::Resource;
+use super::{Cause, Hazard, Use, flight};
 
 /// Two accesses that reach memory by different ways, which keep no order between them.
 pub(super) struct Conflict {
     pub problem: &'static str,
-    first: fn(&Step) -> bool,
-    second: fn(&Step) -> bool,
+    first: fn(&MachineInstr) -> bool,
+    second: fn(&MachineInstr) -> bool,
     pub space: Space,
     /// The cache instruction that must follow once the first is done.
-    pub flush: Option<&'static str>,
+    pub flush: Option<Flush>,
     /// LLVM keeps these apart only when both go through one pointer.
     needs_one_pointer: bool,
+}
+
+/// What is done to the scalar cache.
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+pub(super) enum Flush {
+    Invalidate,
+    WriteBack,
+}
+
+impl Flush {
+    pub fn is_done_by(self, instr: &MachineInstr) -> bool {
+        instr.is(match self {
+            Flush::Invalidate => Trait::InvalidatesScalarCache,
+            Flush::WriteBack => Trait::WritesBackScalarCache,
+        })
+    }
+
+    pub fn instruction(self) -> &'static str {
+        match self {
+            Flush::Invalidate => "s_dcache_inv",
+            Flush::WriteBack => "s_dcache_wb",
+        }
+    }
 }
 
 #[rustfmt::skip]
 static CONFLICTS: &[Conflict] = &[
     Conflict { needs_one_pointer: true, ..conflict("may overtake", is_scalar_load, is_global_store) },
-    Conflict { flush: Some("s_dcache_inv"), ..conflict("may find stale bytes in the scalar cache after", is_vector_store, is_scalar_load) },
+    Conflict { flush: Some(Flush::Invalidate), ..conflict("may find stale bytes in the scalar cache after", is_vector_store, is_scalar_load) },
     conflict("may overtake", is_scalar_store, |s| is_scalar_load(s) || is_scalar_store(s)),
-    Conflict { flush: Some("s_dcache_wb"), ..conflict("cannot see the scalar cache, which may hold the bytes of", is_scalar_store, is_global_access) },
-    Conflict { space: Space::Lds, ..conflict("may overtake", |s| s.loads_to_lds(), |s| s.is_lds() || s.instruction.encoding == Encoding::Flat) },
+    Conflict { flush: Some(Flush::WriteBack), ..conflict("cannot see the scalar cache, which may hold the bytes of", is_scalar_store, is_global_access) },
+    Conflict { space: Space::Lds, ..conflict("may overtake", |s| s.loads_to_lds(), |s| s.is_lds() || s.encoding == Encoding::Flat) },
 ];
 
-const fn conflict(problem: &'static str, first: fn(&Step) -> bool, second: fn(&Step) -> bool) -> Conflict {
+const fn conflict(
+    problem: &'static str,
+    first: fn(&MachineInstr) -> bool,
+    second: fn(&MachineInstr) -> bool,
+) -> Conflict {
     Conflict { problem, first, second, space: Space::Global, flush: None, needs_one_pointer: false }
 }
 
-fn is_scalar_load(step: &Step) -> bool {
-    step.starts(&["s_load", "s_buffer_load"])
+fn is_scalar_load(instr: &MachineInstr) -> bool {
+    instr.is_smem() && instr.opcode.access == Some(Access::Load) && !instr.is(Trait::ScalarScratch)
 }
 
-fn is_scalar_store(step: &Step) -> bool {
-    step.is_smem() && step.name().contains("_store")
+fn is_scalar_store(instr: &MachineInstr) -> bool {
+    instr.is_scalar_store()
 }
 
-fn is_global_access(step: &Step) -> bool {
-    step.is_vmem() && step.instruction.encoding != Encoding::Scratch && !step.instruction.operands.is_empty()
+fn is_global_access(instr: &MachineInstr) -> bool {
+    instr.is_vmem() && instr.encoding != Encoding::Scratch && !instr.operands.is_empty()
 }
 
-fn is_vector_store(step: &Step) -> bool {
-    is_global_access(step) && step.writes_memory() && !step.loads_to_lds()
+fn is_vector_store(instr: &MachineInstr) -> bool {
+    is_global_access(instr) && instr.writes_memory() && !instr.loads_to_lds()
 }
 
-fn is_global_store(step: &Step) -> bool {
-    is_vector_store(step) || is_scalar_store(step)
+fn is_global_store(instr: &MachineInstr) -> bool {
+    is_vector_store(instr) || is_scalar_store(instr)
 }
 
 /// What the code is held against.
@@ -86,12 +115,10 @@ pub(super) enum Condition {
     Always,
 }
 
-/// An operand to whose number a field of M0 is added.
+/// An operand to whose number a field of M0 may be added.
 #[derive(Clone, Copy)]
 pub(super) struct Indexed {
-    pub position: usize,
-    pub offset: u32,
-    pub width: u32,
+    pub operand: IndexedOperand,
     /// The bit of M0 that turns it on, in the index mode.
     pub enable: Option<u64>,
 }
@@ -100,7 +127,7 @@ pub(super) struct Indexed {
 pub(super) fn find(graphs: &[Graph], baseline: Baseline) -> Vec<Suspect> {
     let mut suspects = Vec::new();
     for (number, graph) in graphs.iter().enumerate() {
-        for conflict in CONFLICTS.iter().filter(|conflict| graph.steps.iter().any(conflict.second)) {
+        for conflict in CONFLICTS.iter().filter(|conflict| graph.instrs.iter().any(conflict.second)) {
             suspects.extend(overlaps(graphs, number, conflict, baseline));
         }
         suspects.extend(indexed_uses(graph));
@@ -113,7 +140,7 @@ pub(super) fn find(graphs: &[Graph], baseline: Baseline) -> Vec<Suspect> {
 
 fn overlaps(graphs: &[Graph], number: usize, conflict: &'static Conflict, baseline: Baseline) -> Vec<Suspect> {
     let graph = &graphs[number];
-    let firsts = || graphs.iter().flat_map(|graph| &graph.steps).filter(|step| (conflict.first)(step));
+    let firsts = || graphs.iter().flat_map(|graph| &graph.instrs).filter(|instr| (conflict.first)(instr));
     let pairs = if firsts().next().is_some() { unordered(graph, conflict, number > 0) } else { Vec::new() };
     if pairs.is_empty() {
         return Vec::new();
@@ -121,17 +148,17 @@ fn overlaps(graphs: &[Graph], number: usize, conflict: &'static Conflict, baseli
     let origins = Origins::new(graph);
     // Nothing stores to a kernel's arguments, nor to what IR reads with its intrinsic for `s_buffer_load`.
     let is_constant = |at: usize| {
-        let step = &graph.steps[at];
-        is_scalar_load(step)
-            && (origins.reads_launch_data(at) || baseline == Baseline::Ir && step.starts(&["s_buffer"]))
+        let instr = &graph.instrs[at];
+        is_scalar_load(instr)
+            && (origins.reads_launch_data(at) || baseline == Baseline::Ir && instr.is(Trait::ScalarBuffer))
     };
     let shares_pointer = |first: usize, second: usize| match baseline {
         Baseline::Ir => origins.address(second) == origins.address(first),
         _ => graph.is_snippet || origins.address(second).extends(&origins.address(first)),
     };
-    let suspect = |first: &Step, second: usize| Suspect {
+    let suspect = |first: &MachineInstr, second: usize| Suspect {
         producer: first.index,
-        consumer: graph.steps[second].index,
+        consumer: graph.instrs[second].index,
         queue: queue_of(graph, first),
         condition: Condition::Overlap(conflict),
     };
@@ -139,15 +166,15 @@ fn overlaps(graphs: &[Graph], number: usize, conflict: &'static Conflict, baseli
     for (first, second) in pairs.into_iter().filter(|&(_, second)| !is_constant(second)) {
         match first {
             Some(first) if is_constant(first) || conflict.needs_one_pointer && !shares_pointer(first, second) => {}
-            Some(first) => suspects.push(suspect(&graph.steps[first], second)),
+            Some(first) => suspects.push(suspect(&graph.instrs[first], second)),
             None => suspects.extend(firsts().map(|first| suspect(first, second))),
         }
     }
     suspects
 }
 
-fn queue_of(graph: &Graph, step: &Step) -> Option<Queue> {
-    issued_by(step, graph.features).first().map(|&(queue, _)| queue)
+fn queue_of(graph: &Graph, instr: &MachineInstr) -> Option<Queue> {
+    issued_by(instr, graph.features).first().map(|&(queue, _)| queue)
 }
 
 /// The positions of each second access, and of each first that may be in flight there. No wait makes a cache right, so
@@ -156,25 +183,25 @@ fn unordered(graph: &Graph, conflict: &Conflict, is_callee: bool) -> Vec<(Option
     let is_cached = conflict.flush.is_some();
     let mut entry = State { pending: Vec::new(), primed: Vec::new() };
     if is_cached && is_callee {
-        entry.begin(None, Place::WHOLE_WAVE, None);
+        entry.begin(None, Resource::WHOLE_WAVE, None);
     }
     graph.solve(entry, |state: &mut State<Option<(usize, Counter)>>, at, pairs| {
-        let Some(step) = graph.steps.get(at) else { return };
-        state.pending.retain(|it| it.kind.is_none_or(|(_, counter)| !flight::covers(step, counter, 0)));
-        if (conflict.second)(step) {
+        let Some(instr) = graph.instrs.get(at) else { return };
+        state.pending.retain(|it| it.kind.is_none_or(|(_, counter)| !flight::covers(instr, counter, 0)));
+        if (conflict.second)(instr) {
             pairs.extend(state.pending.iter().map(|it| (it.kind.map(|(first, _)| first), at)));
         }
-        if is_cached && (step.is_call() || (conflict.first)(step)) {
-            state.begin(None, Place::WHOLE_WAVE, None);
-        } else if (conflict.first)(step) {
-            state.begin(queue_of(graph, step).map(|queue| (at, queue.counter)), Place::WHOLE_WAVE, None);
+        if is_cached && (instr.is_call() || (conflict.first)(instr)) {
+            state.begin(None, Resource::WHOLE_WAVE, None);
+        } else if (conflict.first)(instr) {
+            state.begin(queue_of(graph, instr).map(|queue| (at, queue.counter)), Resource::WHOLE_WAVE, None);
         }
     })
 }
 
 /// On gfx7 and gfx8, uses of a flat load that only vmcnt covers.
 fn flat_loads(graph: &Graph) -> Vec<Suspect> {
-    let suspect = |fault: super::Hazard| {
+    let suspect = |fault: Hazard| {
         let is_use = matches!(fault.cause, Cause::InFlight(_, Use::Read | Use::Overwrite | Use::Return));
         let (queue, condition) = (Some(Queue::new(Counter::Lds, Order::Any)), Condition::FromLds(fault.reg?));
         (is_use && fault.is_doubtful).then_some(Suspect {
@@ -184,24 +211,24 @@ fn flat_loads(graph: &Graph) -> Vec<Suspect> {
             condition,
         })
     };
-    let may_have_any = graph.target.generation() < waveproof_asm::target::Generation::Gfx9;
+    let may_have_any = !graph.target.has(Feature::FlatGlobalInsts);
     if may_have_any { flight::faults(graph).into_iter().filter_map(suspect).collect() } else { Vec::new() }
 }
 
 fn indexed_uses(graph: &Graph) -> Vec<Suspect> {
-    let has_index_mode = graph.steps.iter().any(|step| step.name() == "s_set_gpr_idx_on");
-    let is_wanted = |step: &Step| !indexed_operands(step, has_index_mode).is_empty();
-    if !graph.steps.iter().any(is_wanted) {
+    let has_index_mode = graph.instrs.iter().any(|instr| instr.is(Trait::StartsIndexMode));
+    let is_wanted = |instr: &MachineInstr| !indexed_operands(instr, has_index_mode).is_empty();
+    if !graph.instrs.iter().any(is_wanted) {
         return Vec::new();
     }
-    let (mut suspects, start) = (Vec::new(), graph.steps[0].index);
+    let (mut suspects, start) = (Vec::new(), graph.instrs[0].index);
     for (consumer, pending) in flight::pending_at(graph, is_wanted) {
-        let step = &graph.steps[consumer - start];
-        for indexed in indexed_operands(step, has_index_mode) {
-            let Some(base) = step.instruction.operands[indexed.position].kind.range() else { continue };
-            let is_at_risk = |queue: Queue| !queue.is_doubtful && (!queue.is_reading || indexed.position == 0);
+        let instr = &graph.instrs[consumer - start];
+        for indexed in indexed_operands(instr, has_index_mode) {
+            let Some(base) = instr.operands[indexed.operand.position].kind.range() else { continue };
+            let is_at_risk = |queue: Queue| !queue.is_doubtful && (!queue.is_reading || indexed.operand.position == 0);
             suspects.extend(pending.iter().filter(|it| is_at_risk(it.kind)).filter_map(|it| {
-                let reg = it.place.reg().filter(|&reg| distance(base.first, reg).is_some())?;
+                let reg = it.resource.reg().filter(|&reg| distance(base.first, reg).is_some())?;
                 let (producer, condition) = (start + it.producer?, Condition::Chosen(indexed, reg));
                 Some(Suspect { producer, consumer, queue: Some(it.kind), condition })
             }));
@@ -216,17 +243,11 @@ pub(super) fn distance(base: Reg, reg: Reg) -> Option<u32> {
     number.checked_sub(first).filter(|_| file == other_file)
 }
 
-fn indexed_operands(step: &Step, has_index_mode: bool) -> Vec<Indexed> {
-    let field = |position, offset, width| Indexed { position, offset, width, enable: None };
-    let by_mode = |position, enable| Indexed { enable: Some(enable), ..field(position, 0, 8) };
-    match step.name().get(2..).unwrap_or("") {
-        "movrels_b32" | "movrels_b64" => vec![field(1, 0, 32)],
-        "movreld_b32" | "movreld_b64" => vec![field(0, 0, 32)],
-        "movrelsd_b32" => vec![field(0, 0, 32), field(1, 0, 32)],
-        "movrelsd_2_b32" | "swaprel_b32" => vec![field(0, 16, 10), field(1, 0, 10)],
-        "mov_b32" if has_index_mode && step.is_valu() && !step.has(Modifier::Sdwa) => {
-            vec![by_mode(0, 15), by_mode(1, 12)]
-        }
-        _ => Vec::new(),
+fn indexed_operands(instr: &MachineInstr, has_index_mode: bool) -> Vec<Indexed> {
+    if has_index_mode && instr.is(Trait::WordMove) && !instr.has(Modifier::Sdwa) {
+        let by_mode =
+            |position, bit| Indexed { operand: IndexedOperand { position, offset: 0, width: 8 }, enable: Some(bit) };
+        return vec![by_mode(0, 15), by_mode(1, 12)];
     }
+    instr.opcode.indexed_operands.iter().map(|&operand| Indexed { operand, enable: None }).collect()
 }

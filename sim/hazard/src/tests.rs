@@ -1,9 +1,12 @@
 use proptest::prelude::*;
 use proptest::test_runner::{Config, RngSeed};
-use waveproof_asm::TargetRequest;
 use waveproof_asm::diagnostic::Source;
-use waveproof_asm::target::Wave;
+use waveproof_asm::target::{Target, Wave};
+use waveproof_asm::{self as asm, Module, TargetRequest};
+use waveproof_reg::Reg;
 
+use super::hazard::assemble;
+use super::search::findings;
 use super::*;
 
 fn parse(target: &str, code: &str) -> Module {
@@ -44,7 +47,7 @@ fn each_case_needs_its_cure_and_each_rule_has_a_case() {
     }
     for rule in rules::RULES {
         let is_shown =
-            |&(cause, target): &(Cause, Target)| cause == Cause::WaitStates(rule.name) && (rule.targets)(target);
+            |&(cause, target): &(Cause, Target)| cause == Cause::WaitStates(rule.name) && rule.targets.include(target);
         assert!(broken.iter().any(is_shown), "no case for `{}`", rule.name);
     }
     for ban in forbidden::BANS.iter().filter(|ban| !ban.name.contains("0x3f")) {

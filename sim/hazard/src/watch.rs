@@ -11,10 +11,10 @@ use waveproof_reg::{Reg, Temp};
 use waveproof_uop::{Bit, HaltKind, Int, Node, Op, Space};
 
 use super::counters::{Queue, issued_by};
-use super::graph::Graph;
-use super::step::Step;
-use super::suspects::{self, Baseline, Condition, Indexed, Suspect, distance};
-use super::{Hazard, with_callees};
+use super::graph::{Graph, with_callees};
+use super::hazard::{Hazard, location};
+use super::machine_instr::MachineInstr;
+use super::suspects::{self, Baseline, Condition, Flush, Indexed, Suspect, distance};
 
 /// How many of its last executions a producer in a loop is remembered for.
 const REMEMBERED: u32 = 3;
@@ -31,7 +31,7 @@ struct Producer {
     instruction: usize,
     queue: Option<Queue>,
     space: Option<Space>,
-    flush: Option<&'static str>,
+    flush: Option<Flush>,
     executions: u32,
 }
 
@@ -75,7 +75,7 @@ impl Watches {
             let producer = if producer == consumer { function.range.start } else { producer };
             Some((fault.problem(module), Suspect { producer, consumer, queue: None, condition: Condition::Always }))
         });
-        let executions = if graphs.len() > 1 || graphs[0].has_loop() { REMEMBERED } else { 1 };
+        let executions = if graphs.len() > 1 || graphs[0].cfg.has_loop() { REMEMBERED } else { 1 };
         let (mut watches, mut numbers, mut checks) = (Watches::default(), BTreeMap::new(), Vec::new());
         for (reason, Suspect { producer: instruction, consumer, queue, condition }) in found.chain(certain) {
             let (space, flush) = match condition {
@@ -120,20 +120,19 @@ impl Watches {
     }
 
     fn follow_counters(&mut self, graph: &Graph) {
-        for step in graph.steps.iter().filter(|step| !step.is_valu() || step.instruction.encoding == Encoding::Vinterp)
-        {
-            let (issued, mut actions) = (issued_by(step, graph.features), Vec::new());
+        for instr in graph.instrs.iter().filter(|instr| !instr.is_valu() || instr.encoding == Encoding::Vinterp) {
+            let (issued, mut actions) = (issued_by(instr, graph.features), Vec::new());
             for (number, producer) in self.producers.iter().enumerate() {
                 let Some(queue) = producer.queue else { continue };
-                actions.extend(queue.counter.left_by(step).map(|left| Action::Wait(number, left)));
+                actions.extend(instr.leaves(queue.counter).map(|left| Action::Wait(number, left)));
                 if issued.iter().any(|&(later, _)| later.follows(queue)) {
                     actions.push(Action::Age(number, queue.counter.full_at(graph.target)));
                 }
-                if producer.flush.is_some_and(|flush| step.name() == flush) {
+                if producer.flush.is_some_and(|flush| flush.is_done_by(instr)) {
                     actions.push(Action::Flush(number));
                 }
             }
-            self.actions.extend((!actions.is_empty()).then_some((step.index, actions)));
+            self.actions.extend((!actions.is_empty()).then_some((instr.index, actions)));
         }
     }
 
@@ -197,8 +196,8 @@ impl Watches {
         scope.set_hidden(newest.age, one);
         scope.set_hidden(newest.is_unflushed, one);
         let Producer { instruction, space, .. } = self.producers[producer];
-        let step = Step::new(scope.module, instruction);
-        if let Some(span) = space.and_then(|space| joined(spans(scope, &step, first, space))) {
+        let instr = MachineInstr::new(scope.module, instruction);
+        if let Some(span) = space.and_then(|space| joined(spans(scope, &instr, first, space))) {
             scope.set_hidden(newest.low, span.address.word(0));
             scope.set_hidden(newest.high, span.address.word(1));
             scope.set_hidden(newest.bytes, span.bytes);
@@ -212,10 +211,10 @@ impl Record {
     }
 
     fn meets<'b>(self, scope: Scope<'b>, condition: Condition, consumer: usize, first: usize) -> Bit<'b> {
-        let step = Step::new(scope.module, consumer);
+        let instr = MachineInstr::new(scope.module, consumer);
         // With `glc`, a scalar load goes past its cache.
         let is_cached = matches!(condition, Condition::Overlap(conflict) if conflict.flush.is_some())
-            && !(step.is_smem() && step.has(Modifier::Glc));
+            && !(instr.is_smem() && instr.has(Modifier::Glc));
         let is_open = scope.hidden(if is_cached { self.is_unflushed } else { self.age }).ne(0);
         if is_open.constant() == Some(false) {
             return is_open;
@@ -225,9 +224,9 @@ impl Record {
         let is_met = match condition {
             Condition::Always => is_open,
             Condition::FromLds(_) => own.bytes.ne(0),
-            Condition::Chosen(indexed, reg) => chooses(scope, &step, indexed, reg),
+            Condition::Chosen(indexed, reg) => chooses(scope, &instr, indexed, reg),
             Condition::Overlap(conflict) => {
-                let (spans, never) = (spans(scope, &step, first, conflict.space), scope.builder().bit(false));
+                let (spans, never) = (spans(scope, &instr, first, conflict.space), scope.builder().bit(false));
                 match conflict.space {
                     Space::Lds => spans.into_iter().fold(never, |any, span| any | own.slots_overlap(span)),
                     // One of the two is scalar, and so the same in every lane.
@@ -259,7 +258,7 @@ impl<'b> Span<'b> {
 }
 
 /// What the micro-ops from the node `first` on touch in one space.
-fn spans<'b>(scope: Scope<'b>, step: &Step, first: usize, wanted: Space) -> Vec<Span<'b>> {
+fn spans<'b>(scope: Scope<'b>, instr: &MachineInstr, first: usize, wanted: Space) -> Vec<Span<'b>> {
     let builder = scope.builder();
     let access = |node: &Node| {
         let (space, bytes) = match node.op {
@@ -273,7 +272,7 @@ fn spans<'b>(scope: Scope<'b>, step: &Step, first: usize, wanted: Space) -> Vec<
     let span = |([low, high, lanes], bytes): ([_; 3], u8)| {
         let lanes = Bit::new(builder, lanes);
         // Lane 0 stands in for the scalar unit.
-        let lanes = if step.is_smem() { lanes.any(step.target().wave()) } else { lanes };
+        let lanes = if instr.is_smem() { lanes.any(instr.target().wave()) } else { lanes };
         Span { address: Int::from_words(builder, [low, high]), bytes: lanes.select(builder.word(bytes.into()), 0) }
     };
     accesses.into_iter().map(span).collect()
@@ -284,17 +283,18 @@ fn joined(spans: Vec<Span<'_>>) -> Option<Span<'_>> {
     spans.into_iter().reduce(|all, next| Span { bytes: all.bytes + next.bytes, ..all })
 }
 
-fn chooses<'b>(scope: Scope<'b>, step: &Step, indexed: Indexed, reg: Reg) -> Bit<'b> {
+fn chooses<'b>(scope: Scope<'b>, instr: &MachineInstr, indexed: Indexed, reg: Reg) -> Bit<'b> {
     let (m0, builder) = (scope.old(Reg::M0), scope.builder());
-    let Some(range) = step.instruction.operands[indexed.position].kind.range() else { return builder.bit(false) };
+    let Some(range) = instr.operands[indexed.operand.position].kind.range() else { return builder.bit(false) };
     let is_on = |bit: u64| scope.old(Reg::Mode).bit(u64::from(GPR_INDEX_ENABLE)) & m0.bit(bit);
-    let above = builder.word(distance(range.first, reg).unwrap_or(0)) - m0.field(indexed.offset, indexed.width);
+    let above =
+        builder.word(distance(range.first, reg).unwrap_or(0)) - m0.field(indexed.operand.offset, indexed.operand.width);
     above.lt(u64::from(range.count)) & indexed.enable.map_or(builder.bit(true), is_on)
 }
 
 fn describe(module: &Module, suspect: &Suspect) -> String {
     let name = |index: usize| module.instructions[index].mnemonic;
-    let producer = format!("the {} at {}", name(suspect.producer), super::place(module, suspect.producer));
+    let producer = format!("the {} at {}", name(suspect.producer), location(module, suspect.producer));
     let wait = suspect.queue.map_or(String::new(), |queue| queue.counter.wait(0, module.target));
     let (problem, flush) = match suspect.condition {
         Condition::Overlap(conflict) => {
@@ -306,7 +306,7 @@ fn describe(module: &Module, suspect: &Suspect) -> String {
         Condition::Chosen(_, reg) => (format!("the index chooses {reg} while {producer} may still be in flight"), None),
         Condition::Always => (format!("this {} follows {producer}", name(suspect.consumer)), None),
     };
-    let flush = flush.map_or(String::new(), |flush| format!(" and `{flush}`"));
+    let flush = flush.map_or(String::new(), |flush| format!(" and `{}`", flush.instruction()));
     format!("{problem}; insert `{wait}`{flush} before it")
 }
 

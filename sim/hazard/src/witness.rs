@@ -6,6 +6,8 @@
 use serde_json::{Value, json};
 use waveproof_asm::{Function, Module};
 
+use super::graph::with_callees;
+
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Witness {
     code: u64,
@@ -39,7 +41,7 @@ impl Witness {
 
 /// FNV-1a of the words of its instructions and its callees'. States are stored, so this must not change.
 fn digest(module: &Module, function: &Function) -> u64 {
-    let instructions = super::with_callees(module, function).into_iter().flat_map(|it| it.range.clone());
+    let instructions = with_callees(module, function).into_iter().flat_map(|it| it.range.clone());
     let texts = instructions.filter_map(|index| module.source.text().get(module.instructions[index].span.clone()));
     let bytes = texts.flat_map(str::bytes).filter(|byte| !byte.is_ascii_whitespace());
     bytes.fold(0xcbf2_9ce4_8422_2325, |hash, byte| (hash ^ u64::from(byte)).wrapping_mul(0x100_0000_01b3))

@@ -23,7 +23,7 @@ struct Statement {
 pub fn lines(single: &Single, instruction: &Instruction, wave: Wave) -> Vec<String> {
     let (result, source) = Ty::of_mnemonic(instruction.mnemonic);
     let floats = [source, result].into_iter().filter(|ty| ty.kind == Kind::Float && ty.bits >= 16);
-    let mut formats: Vec<_> = floats.map(Ty::format).collect();
+    let mut formats: Vec<_> = floats.map(lift::format_of).collect();
     formats.dedup();
     // An instruction that uses both halves of exec or vcc in wave32 needs the names that they have in wave64.
     let wave = if uses_high_halves(single) && !obeys_exec(single) { Wave::W64 } else { wave };

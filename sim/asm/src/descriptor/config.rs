@@ -4,7 +4,7 @@ use serde_json::Value;
 
 use super::bits::{self, RSRC1, RSRC2};
 use crate::metadata::PalStage;
-use crate::target::{Feature, Generation, Target};
+use crate::target::{Feature, Target};
 use crate::{Function, Resources, Settings, setting};
 
 /// Each hardware stage, the address of its `PGM_RSRC1` register, and the bit of FP16_OVFL in that.
@@ -98,10 +98,10 @@ impl Config {
             }
             Some(value) if address == COMPUTE_PGM_RSRC2 => {
                 self.set_word(RSRC2, value);
-                self.set("group_segment_fixed_size", u64::from(value >> 15 & 0x1ff) * lds_granule(self.target));
+                self.set("group_segment_fixed_size", u64::from(value >> 15 & 0x1ff) * self.target.lds_granule());
             }
             Some(value) if let Some(&(.., overflow)) = stage(address) => {
-                let overflow = overflow.filter(|_| self.target.generation() >= Generation::Gfx9).map_or(0, |n| 1 << n);
+                let overflow = overflow.filter(|_| self.target.has(Feature::Fp16Overflow)).map_or(0, |n| 1 << n);
                 let is_shared = |name: &str| {
                     ["next_free_vgpr", "total_sgprs"].contains(&name) || bits::MODE_FIELDS.iter().any(|it| it.0 == name)
                 };
@@ -114,20 +114,11 @@ impl Config {
             // Mesa enables scratch by itself, by the size, so that the bit in a graphics stage's RSRC2 says nothing.
             Some(value) if stage(address.wrapping_sub(4)).is_some() => self.set(&name, (value & !1).into()),
             Some(value) if TMPRING_SIZES.contains(&address) => {
-                let unit = if self.target.generation() >= Generation::Gfx11 { 256 } else { 1024 };
+                let unit = self.target.scratch_granule();
                 let lanes = self.target.wave().lanes() as u64;
                 self.set("private_segment_fixed_size", u64::from(value >> 12) * unit / lanes);
             }
             _ => _ = self.settings.insert(name, value),
         }
-    }
-}
-
-/// The most bytes that a unit of `LDS_SIZE` has stood for in any LLVM.
-fn lds_granule(target: Target) -> u64 {
-    match target.generation() {
-        Generation::Gfx6 => 256,
-        _ if target.has(Feature::Cdna4) => 2048,
-        _ => 512,
     }
 }

@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 
 use super::bits;
 use crate::Descriptor;
-use crate::target::{Generation, Target};
+use crate::target::{Feature, Target};
 
 /// Gives each field the name of its `.amdhsa_` directive, if there is one.
 pub fn translate(old: Descriptor, target: Target) -> Descriptor {
@@ -16,8 +16,8 @@ pub fn translate(old: Descriptor, target: Target) -> Descriptor {
                 fields.extend(bits::split_float_mode(value).map(|(name, value)| (name.to_owned(), value)));
                 continue;
             }
-            "enable_wgp_mode" | "enable_mem_ordered" if target.generation() < Generation::Gfx10 => continue,
-            "granulated_wavefront_sgpr_count" if target.generation() >= Generation::Gfx10 => continue,
+            "enable_wgp_mode" | "enable_mem_ordered" if !target.has(Feature::WgpMode) => continue,
+            "granulated_wavefront_sgpr_count" if !target.has(Feature::AllocatedSgprs) => continue,
             "granulated_workitem_vgpr_count" => {
                 ("next_free_vgpr".into(), in_granules(value, bits::vgpr_granule(target)))
             }

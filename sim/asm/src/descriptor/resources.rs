@@ -1,7 +1,7 @@
 //! What a descriptor reserves for each wave, and whether it makes sense at all.
 
 use super::bits::{self, SGPR_GRANULE};
-use crate::target::{Feature, Generation, Target};
+use crate::target::{Feature, Target};
 use crate::{Allocation, Argument, Descriptor, Resources, setting};
 
 /// Each input that takes user SGPRs, with how many.
@@ -18,10 +18,10 @@ const USER_SGPRS: [(&str, u64); 8] = [
 
 /// How many SGPRs at the top of a wave's allocation hold VCC, XNACK's mask and FLAT_SCRATCH, before gfx10.
 pub fn extra_sgprs(target: Target, vcc: bool, flat_scratch: bool) -> u64 {
-    match target.generation() {
-        Generation::Gfx6 | Generation::Gfx7 if flat_scratch => 4,
-        _ if flat_scratch || target.has(Feature::ArchitectedScratch) => 6,
-        _ => 2 * u64::from(vcc),
+    match flat_scratch || target.has(Feature::ArchitectedScratch) {
+        true if target.has(Feature::AllocatedSgprs) && !target.has(Feature::XnackMaskRegister) => 4,
+        true => 6,
+        false => 2 * u64::from(vcc),
     }
 }
 
@@ -43,17 +43,15 @@ impl Resources {
         };
 
         let reserves = |name| field(name) != Some(0);
-        let has_flat_scratch = target.generation() > Generation::Gfx6 && reserves("reserve_flat_scratch");
+        let has_flat_scratch = target.has(Feature::FlatAddressSpace) && reserves("reserve_flat_scratch");
         let numbered = field("next_free_sgpr");
         let total = numbered.map(|count| count + extra_sgprs(target, reserves("reserve_vcc"), has_flat_scratch));
-        // Every wave has all its SGPRs since gfx10.
-        let total_sgprs = total.or(field("total_sgprs")).filter(|_| target.generation() < Generation::Gfx10);
+        let total_sgprs = total.or(field("total_sgprs")).filter(|_| target.has(Feature::AllocatedSgprs));
         let sgprs = total_sgprs.map(|total| Allocation {
             declared: numbered.unwrap_or(total),
-            allocated: match target.name() {
-                // A fault in their set-up makes the assembler give every wave so many.
-                "gfx802" | "gfx805" => total.max(96),
-                _ => total.max(1).next_multiple_of(SGPR_GRANULE),
+            allocated: match target.has(Feature::SgprInitBug) {
+                true => total.max(96),
+                false => total.max(1).next_multiple_of(SGPR_GRANULE),
             },
         });
 
@@ -107,9 +105,7 @@ impl Descriptor {
 
 fn out_of_range(descriptor: &Descriptor, target: Target) -> Option<String> {
     let largest = |name: &str| match name {
-        "group_segment_fixed_size" if target.has(Feature::Cdna4) => Some(160 << 10),
-        "group_segment_fixed_size" if target.generation() == Generation::Gfx6 => Some(32 << 10),
-        "group_segment_fixed_size" => Some(64 << 10),
+        "group_segment_fixed_size" => Some(target.lds_bytes()),
         _ => bits::largest(name, target),
     };
     descriptor.fields.iter().find_map(|(name, &value)| {

@@ -5,8 +5,9 @@ use super::{Contents, LdsVariable, Walker};
 use crate::cursor::Cursor;
 use crate::data::{self, Object};
 use crate::diagnostic::{Diagnostic, Span};
-use crate::expression::{self, Value};
-use crate::symbols::Place;
+use crate::expression::{self, ExprValue};
+use crate::opcode::Opcode;
+use crate::symbols::SymbolSite;
 use crate::{Binding, Definition, Encoding, Instruction, Operand, OperandKind, Result, Visibility};
 
 /// Directives that change nothing that is loaded. One that ends in `_` stands for all that start so.
@@ -58,7 +59,7 @@ impl<'a> Walker<'_, 'a> {
                     (self.open_function, linkage.is_whole) = (None, true);
                 }
                 cursor.eat(",");
-                if let Ok(Value::Number(size)) =
+                if let Ok(ExprValue::Number(size)) =
                     expression::evaluate(&mut cursor, &mut self.contents.symbols.constants())
                 {
                     linkage.symbol(symbol).size = Some(size as u64);
@@ -75,7 +76,7 @@ impl<'a> Walker<'_, 'a> {
                     false => Ok(default),
                 };
                 let variable = LdsVariable { name, bytes: number(0)? as u64, alignment: number(4)? as u64 };
-                self.contents.symbols.define(name, span, Place::Lds(self.contents.lds.len()))?;
+                self.contents.symbols.define(name, span, SymbolSite::Lds(self.contents.lds.len()))?;
                 let symbol = self.contents.linkage.symbol(name);
                 (symbol.definition, symbol.alignment) =
                     (Some(Definition::Lds { bytes: variable.bytes }), variable.alignment);
@@ -203,7 +204,16 @@ impl<'a> Walker<'_, 'a> {
 
 /// Bytes among instructions.
 fn raw_data(mnemonic: &'static str, operands: Vec<Operand>, size: u8, span: Span) -> Instruction {
-    Instruction { mnemonic, encoding: Encoding::Data, operands, modifiers: Vec::new(), dual: None, size, span }
+    Instruction {
+        mnemonic,
+        opcode: Opcode::data(),
+        encoding: Encoding::Data,
+        operands,
+        modifiers: Vec::new(),
+        dual: None,
+        size,
+        span,
+    }
 }
 
 fn unsupported(name: &str, span: &Span) -> Diagnostic {

@@ -16,9 +16,10 @@ use super::data::{self, Object};
 use super::descriptor::Launches;
 use super::reader::Reader;
 use super::statement::{Listed, Listing, Statement};
-use super::symbols::{Place, Symbols};
+use super::symbols::{SymbolSite, Symbols};
 use super::{Definition, Function, Instruction, Linkage, OperandKind, Pointer, Result, Section};
 use crate::diagnostic::{Diagnostic, Span};
+use crate::opcode::Trait;
 use crate::target::Target;
 
 const DESCRIPTOR_BYTES: u64 = 64;
@@ -202,7 +203,7 @@ impl<'a> Walker<'_, 'a> {
             );
             return Err(Diagnostic::at(span.clone(), message).help("a function must stay in one section"));
         }
-        if !(self.is_between_functions() && matches!(instruction.mnemonic, "s_code_end" | "s_nop")) {
+        if !(self.is_between_functions() && (instruction.is(Trait::CodeEnd) || instruction.is(Trait::ScalarNop))) {
             self.push(instruction, listed.map(|listed| listed.address));
         }
         Ok(())
@@ -231,7 +232,7 @@ impl<'a> Walker<'_, 'a> {
                 if name.starts_with(".Lfunc_end") {
                     self.open_function = None;
                 }
-                Place::Code { function, instruction, offset, is_entry: starts_function }
+                SymbolSite::Code { function, instruction, offset, is_entry: starts_function }
             }
         };
         self.contents.symbols.define(name, span, place)
@@ -247,7 +248,7 @@ impl<'a> Walker<'_, 'a> {
         }
     }
 
-    fn data_label(&mut self, name: &'a str, is_declared: bool, writable: bool) -> Place {
+    fn data_label(&mut self, name: &'a str, is_declared: bool, writable: bool) -> SymbolSite {
         if is_declared || !self.is_object_open {
             self.define(name, Definition::Data);
             self.contents.objects.push(Object::new(name, writable, self.alignment));
@@ -260,6 +261,6 @@ impl<'a> Walker<'_, 'a> {
             let alias = Definition::Alias(Pointer { symbol: host.to_owned(), offset: offset as i64 });
             self.contents.linkage.symbol(name).definition = Some(alias);
         }
-        Place::Data { object, offset: offset as u64 }
+        SymbolSite::Data { object, offset: offset as u64 }
     }
 }

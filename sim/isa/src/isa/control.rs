@@ -1,16 +1,16 @@
 //! Branches, calls, barriers, and the instructions that only wait or advise.
 
 use waveproof_asm::OperandKind;
-use waveproof_asm::target::Generation;
+use waveproof_asm::cfg::{DEBUG_TRAP, RETURN_ADDRESS};
+use waveproof_asm::target::Feature;
 use waveproof_reg::{Reg, RegRange};
 use waveproof_uop::Event;
 
 use super::Table;
 use super::memory::cache::{AWAITS_EVENT, EVENT_SHIFT, SIGNALS, fence};
-use crate::lift::{Flow, Inst, Ty};
+use crate::context::{Flow, Inst, Ty};
 
 const PC: RegRange = RegRange { first: Reg::PcLo, count: 2 };
-const RETURN_ADDRESS: RegRange = RegRange { first: Reg::S(30), count: 2 };
 
 pub(super) fn define(t: &mut Table) {
     t.define("s_branch", |i| i.branch_if(i.builder().bit(true)));
@@ -58,13 +58,12 @@ pub(super) fn define(t: &mut Table) {
     t.define("s_trap", |i| {
         let id = i.field(0) as u8;
         i.emit(Event::Trap(id), i.word(0), i.builder().bit(false));
-        // Under HSA, 3 is the debug trap, which returns.
-        i.go(if id == 3 { Flow::Next } else { Flow::EndProgram });
+        i.go(if id == DEBUG_TRAP { Flow::Next } else { Flow::EndProgram });
     });
     t.define("s_sendmsg", |i| {
         const DEALLOC_VGPRS: u16 = 3;
         let message = i.field(0) as u16;
-        if message != DEALLOC_VGPRS || i.generation() < Generation::Gfx11 {
+        if message != DEALLOC_VGPRS || !i.has(Feature::DeallocVgprs) {
             i.emit(Event::Message(message), i.reg(Reg::M0), i.lane_id().eq(0));
             fence(i, SIGNALS);
         }

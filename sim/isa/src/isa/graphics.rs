@@ -1,13 +1,13 @@
 //! Exports and interpolation.
 
-use waveproof_asm::target::Generation;
+use waveproof_asm::target::Feature;
 use waveproof_asm::{Modifier, OperandKind};
 use waveproof_reg::Reg;
 use waveproof_uop::{Event, Float, Format, Int, Op, Rounding, Space};
 
 use super::Table;
 use super::scalar::quads;
-use crate::lift::{Inst, Ty};
+use crate::context::{Inst, Ty};
 
 /// The three values of an attribute: at the first vertex, and the differences to the other two.
 const P10: u32 = 0;
@@ -29,7 +29,7 @@ pub(super) fn define(t: &mut Table) {
         i.set_float(attribute(i, 2, i.word(P10)).fma(weight(i), attribute(i, 2, i.word(P0))))
     });
     t.define_on(
-        |target| target.generation() < Generation::Gfx11,
+        |target| !target.has(Feature::ParameterLoads),
         "v_interp_p2_f32",
         |i| {
             i.set_float(attribute(i, 2, i.word(P20)).fma(weight(i), i.old_float()));

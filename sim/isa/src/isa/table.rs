@@ -6,14 +6,10 @@ use rustc_hash::FxHashMap;
 use waveproof_asm::target::Target;
 use waveproof_uop::{Float, Int};
 
-use crate::lift::{Inst, Ty};
+use crate::context::Inst;
 
 pub struct Definition {
     pub meaning: Arc<dyn Fn(&Inst) + Send + Sync>,
-    pub result_type: Ty,
-    pub source_type: Ty,
-    /// The meaning runs once for each of two elements.
-    pub is_packed: bool,
     /// Shared by the mnemonics that have this one meaning.
     pub number: usize,
     applies: fn(Target) -> bool,
@@ -45,10 +41,7 @@ impl Table {
         let number = self.count;
         self.count += 1;
         for name in names.split_whitespace().flat_map(expand) {
-            let (result_type, source_type) = Ty::of_mnemonic(&name);
-            let is_packed = name.starts_with("v_pk_") && name != "v_pk_mov_b32";
-            let definition =
-                Definition { meaning: meaning.clone(), result_type, source_type, is_packed, number, applies };
+            let definition = Definition { meaning: meaning.clone(), number, applies };
             self.definitions.entry(name).or_default().push(definition);
         }
     }

@@ -3,13 +3,13 @@
 //! It is lifted like code, from the [`Dispatch`] registers. Launches, tests and proofs thus share it, and two
 //! kernels whose descriptors put their arguments in different registers start from one input.
 
-use waveproof_asm::target::{Feature, Generation, Target};
+use waveproof_asm::target::{Feature, Target};
 use waveproof_asm::{Argument, Descriptor, Function, Module, setting};
 use waveproof_reg::{Dispatch, Reg};
 use waveproof_uop::{Bit, HaltKind, Int, Op, SET_UP, Space};
 
-use super::context::Scope;
 use super::{Control, single};
+use crate::context::Scope;
 use crate::layout;
 
 const MAX_GROUP_SIZE: u32 = 1024;
@@ -17,7 +17,7 @@ const PROLOGUE_BYTES: u64 = 256;
 
 /// LLVM's default: round to nearest even, keep denormals, and IEEE and DX10_CLAMP where they exist.
 pub fn default_mode(target: Target) -> u32 {
-    if target.generation() >= Generation::Gfx12 { 0x0f0 } else { 0x3f0 }
+    if target.has(Feature::IeeeMode) { 0x3f0 } else { 0x0f0 }
 }
 
 pub fn max_group_size(descriptor: &Descriptor) -> u32 {
@@ -31,7 +31,7 @@ pub fn max_groups(target: Target, axis: usize) -> u32 {
 
 /// CDNA3 has these as well as the SGPRs, for code that is built with `+architected-sgprs`.
 fn has_ids_in_ttmps(target: Target) -> bool {
-    target.generation() >= Generation::Gfx12 || target.has(Feature::Cdna3)
+    target.has(Feature::ArchitectedSgprs) || target.has(Feature::Cdna3)
 }
 
 pub fn allows_partial_groups(descriptor: &Descriptor) -> bool {
@@ -185,7 +185,7 @@ impl<'b> Launch<'b> {
         }
         let reaches_queue =
             self.enabled("user_sgpr_queue_ptr") || self.descriptor.arguments.iter().flatten().any(has_queue);
-        if reaches_queue && self.target().generation() < Generation::Gfx9 {
+        if reaches_queue && !self.target().has(Feature::ApertureRegs) {
             self.store(queue + 0x40, 4, shared);
             self.store(queue + 0x44, 4, private);
         }
@@ -206,7 +206,8 @@ impl<'b> Launch<'b> {
         give(&mut sgprs, "user_sgpr_kernarg_segment_ptr", driver.kernarg());
         give(&mut sgprs, "user_sgpr_dispatch_id", id_low.join(id_high));
         let base = driver.scratch_base();
-        let flat_scratch = if target.generation() >= Generation::Gfx9 { base } else { base.word(0).join(private_size) };
+        let flat_scratch =
+            if target.has(Feature::FlatScratchIsPointer) { base } else { base.word(0).join(private_size) };
         give(&mut sgprs, "user_sgpr_flat_scratch_init", flat_scratch);
         give(&mut sgprs, "user_sgpr_private_segment_size", private_size);
 

@@ -1,4 +1,4 @@
-//! Splitting a function into blocks, and following its branches and calls.
+//! Lifting a function block by block, along its branches and into its calls.
 //!
 //! Blocks are lifted with the registers that are constant on entry, and again whenever another path shows one of
 //! them not to be. That is how MODE, descriptors and call targets stay known across branches. A call is inlined: a
@@ -7,13 +7,13 @@
 use std::cell::RefCell;
 use std::collections::{BTreeMap, BTreeSet};
 
-use waveproof_asm::{Function, Module};
+use waveproof_asm::cfg::ControlFlowGraph;
+use waveproof_asm::{Function, Instruction, Module};
 use waveproof_reg::Reg;
 use waveproof_uop::{Block, BlockId, Builder, Ending, Halt, HaltKind, Id, Int, Program, Terminator};
 
-use super::context::Scope;
-use super::registers::{Constants, Registers};
-use super::{Flow, Options, dispatch};
+use super::{dispatch, instruction};
+use crate::context::{Constants, Flow, Options, Registers, Scope};
 
 const MAX_CALL_DEPTH: usize = 16;
 /// Inlining can multiply a program's size, so only so many call sites are followed.
@@ -70,7 +70,7 @@ pub(super) fn lift(module: &Module, function: &Function, options: &Options) -> P
     let mut options = options.clone();
     options.environment.is_one_wave |= function.is_one_wave(module.target);
     let options = &options;
-    let leaders = branch_targets(module, function).collect();
+    let leaders = branch_targets(module, function);
     let mut lifter = Lifter {
         module,
         function,
@@ -122,7 +122,7 @@ impl<'m> Lifter<'m> {
                     if index != start && (self.options.block_per_instruction || self.leaders.contains(&index)) {
                         return (self.jump(scope, site.at(index, Stage::Code)), index);
                     }
-                    match scope.lift(index) {
+                    match instruction::lift(scope, index) {
                         Ok(Flow::Next) => {}
                         Ok(flow) => return (self.follow(scope, &site.at(index, Stage::Code), flow), index + 1),
                         Err(reason) => return (dead_end(scope, HaltKind::Unmodelled, &reason, index), index + 1),
@@ -203,12 +203,13 @@ impl<'m> Lifter<'m> {
     fn candidates(&self, site: &Site) -> Vec<usize> {
         let owners = site.calls().iter().filter_map(|&call| self.module.function_containing(call));
         let ranges = owners.map(|owner| &self.module.functions[owner]).chain([self.function_of(site)]);
-        let named = ranges.flat_map(|f| symbols(self.module, f)).filter_map(|s| s.split('@').next());
-        let function_named = |name: &str| {
-            let index = self.module.function_containing(*self.module.labels.get(name)?)?;
-            (self.module.functions[index].name.as_deref() == Some(name)).then_some(index)
+        let symbols = ranges.flat_map(|it| self.module.instructions_of(it)).flat_map(Instruction::symbols);
+        // A branch may go to another label of a function's first instruction.
+        let by_own_name = |symbol: &str| {
+            let index = self.module.function_of_symbol(symbol)?;
+            (self.module.functions[index].name.as_deref() == symbol.split('@').next()).then_some(index)
         };
-        named.filter_map(function_named).collect::<BTreeSet<_>>().into_iter().collect()
+        symbols.filter_map(by_own_name).collect::<BTreeSet<_>>().into_iter().collect()
     }
 
     fn leave(&mut self, scope: Scope, site: &Site) -> Terminator {
@@ -302,10 +303,6 @@ fn pc<'b>(scope: Scope<'b>) -> Int<'b> {
     scope.registers.peek(Reg::PcLo).join(scope.registers.peek(Reg::PcHi))
 }
 
-fn symbols<'m>(module: &'m Module, function: &Function) -> impl Iterator<Item = &'m str> + use<'m> {
-    module.instructions_of(function).iter().flat_map(|instruction| instruction.symbols())
-}
-
-fn branch_targets<'m>(module: &'m Module, function: &Function) -> impl Iterator<Item = usize> + use<'m> {
-    symbols(module, function).filter_map(|label| module.labels.get(label).copied())
+fn branch_targets(module: &Module, function: &Function) -> BTreeSet<usize> {
+    ControlFlowGraph::new(module, function).branch_targets().map(|at| function.range.start + at).collect()
 }

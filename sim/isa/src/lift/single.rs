@@ -4,9 +4,8 @@ use waveproof_asm::Module;
 use waveproof_reg::{Dispatch, Reg};
 use waveproof_uop::{Builder, Graph, Halt, Id};
 
-use super::context::Scope;
-use super::registers::Registers;
-use super::{Flow, Options, Usage, default_mode};
+use super::default_mode;
+use crate::context::{Flow, Options, Registers, Scope, Usage};
 
 #[derive(Clone, Debug)]
 pub struct Single {
@@ -46,7 +45,7 @@ pub fn single(module: &Module, instruction: usize) -> Result<Single, String> {
     let registers = Registers::new(&builder, &constants).recording();
     let resources = &Default::default();
     let scope = Scope { module, options: &options, resources, registers: &registers, halts: &Default::default() };
-    let flow = scope.lift(instruction)?;
+    let flow = super::instruction::lift(scope, instruction)?;
     let condition = if let Flow::Branch(condition, _) = flow { Some(condition) } else { None };
     let halts = scope.halts.take();
     let control = match flow {

@@ -1,16 +1,16 @@
 //! Buffer instructions: addresses and bounds from a descriptor. Those that take its format are not modelled.
 
 use waveproof_asm::Modifier;
-use waveproof_asm::target::Generation;
+use waveproof_asm::target::{Feature, Target};
 use waveproof_uop::{Bit, Int, Space};
 
 use super::resource::Resource;
 use super::{
-    ATOMICS, LOADS, Parts, Place, Route, STORES, atomic, load, load_to_lds, names, offset, returns_old, set_words,
+    ATOMICS, Addressing, LOADS, Parts, Route, STORES, atomic, load, load_to_lds, names, offset, returns_old, set_words,
     store,
 };
+use crate::context::{Inst, Probe};
 use crate::isa::Table;
-use crate::lift::{Inst, Probe};
 
 pub(super) fn define(t: &mut Table) {
     for (suffixes, data) in LOADS {
@@ -34,7 +34,7 @@ pub(super) fn define(t: &mut Table) {
 
 #[derive(Clone, Copy)]
 pub(super) struct Access<'b> {
-    generation: Generation,
+    target: Target,
     lanes: u64,
     resource: Resource<'b>,
     /// With `addr64`: added to the base, and there are no bounds.
@@ -57,7 +57,7 @@ impl<'b> Access<'b> {
         let (in_scratch, misses) = i.driver().place_in_scratch(Resource(resource).base(), scalar_offset);
         let access = Access {
             in_scratch,
-            generation: i.generation(),
+            target: i.target(),
             lanes: i.target().wave().lanes() as u64,
             resource: Resource(resource),
             address: i.flag(Modifier::Addr64).then_some(vector),
@@ -81,7 +81,7 @@ impl<'b> Access<'b> {
     }
 
     fn is_scratch(&self) -> Bit<'b> {
-        self.resource.is_scratch(self.generation)
+        self.resource.is_scratch(self.target)
     }
 
     pub fn all_or_nothing(self, bytes: u8) -> Self {
@@ -98,7 +98,7 @@ impl<'b> Access<'b> {
     }
 
     fn swizzle(&self) -> (Bit<'b>, Int<'b>) {
-        self.resource.swizzle(self.generation)
+        self.resource.swizzle(self.target)
     }
 
     fn in_bounds(&self, index: Int<'b>, offset: Int<'b>, bytes: u8) -> Bit<'b> {
@@ -107,36 +107,31 @@ impl<'b> Access<'b> {
         let (in_records, in_stride) = (index.lt(resource.records()), fits(offset, resource.stride()));
         let raw = fits(offset.long() + self.scalar_offset, resource.records());
         let structured = self.swizzle().0 & resource.stride().ne(0);
-        match self.generation {
-            _ if self.address.is_some() => builder.bit(true),
-            Generation::Gfx6 | Generation::Gfx7 | Generation::Gfx9 => {
-                let indexed = builder.bit(self.index.is_some()) | resource.adds_lane_id();
-                (resource.stride().ne(0) & indexed).select_bit(in_records & in_stride, raw)
-            }
-            // gfx8 counts the records of an unswizzled buffer in bytes.
-            Generation::Gfx8 => {
-                let linear =
-                    fits(index.widening_mul(resource.stride()) + offset + self.scalar_offset, resource.records());
-                structured.select_bit(in_records & in_stride, linear)
-            }
-            _ => {
-                let select = resource.bounds_check();
-                let checks = [
-                    in_records & in_stride,
-                    in_records,
-                    resource.records().ne(0),
-                    structured.select_bit(in_records & in_stride, raw),
-                ];
-                select.lookup(checks.map(Bit::int)).ne(0)
-            }
+        if self.address.is_some() {
+            builder.bit(true)
+        } else if self.target.has(Feature::BufferOobSelect) {
+            let select = resource.bounds_check();
+            let checks = [
+                in_records & in_stride,
+                in_records,
+                resource.records().ne(0),
+                structured.select_bit(in_records & in_stride, raw),
+            ];
+            select.lookup(checks.map(Bit::int)).ne(0)
+        } else if self.target.has(Feature::BufferRecordsInBytes) {
+            let linear = fits(index.widening_mul(resource.stride()) + offset + self.scalar_offset, resource.records());
+            structured.select_bit(in_records & in_stride, linear)
+        } else {
+            let indexed = builder.bit(self.index.is_some()) | resource.adds_lane_id();
+            (resource.stride().ne(0) & indexed).select_bit(in_records & in_stride, raw)
         }
     }
 }
 
-impl<'b> Place<'b> for Access<'b> {
+impl<'b> Addressing<'b> for Access<'b> {
     fn parts(&self, bytes: u8) -> Parts<'b> {
         let is_pushed_out =
-            (self.generation < Generation::Gfx8 && self.scalar_offset.constant() != Some(0)).then(|| {
+            (self.target.has(Feature::BufferScalarOffsetBug) && self.scalar_offset.constant() != Some(0)).then(|| {
                 let without = Access { scalar_offset: self.vector_offset.builder().word(0), ..*self };
                 let piece = self.element.unwrap_or(bytes.min(4));
                 let matters = |start: u8| {

@@ -3,11 +3,11 @@
 pub use waveproof_asm::cache::*;
 use waveproof_uop::Event;
 
+use crate::context::Inst;
 use crate::isa::Table;
-use crate::lift::Inst;
 
 pub(super) fn define(t: &mut Table) {
-    for (names, _) in CONTROLS {
+    for (_, names) in CONTROLS {
         t.define(names, |i| {
             i.accept_everything();
             fence(i, i.instruction().cache_effects());

@@ -1,20 +1,21 @@
 //! Flat, global and scratch instructions.
 
+use waveproof_asm::opcode::Trait;
 use waveproof_asm::{Encoding, Modifier, OperandKind};
 use waveproof_reg::Reg;
 use waveproof_uop::{Bit, Space};
 
 use super::{
-    ATOMICS, Data, LOADS, Parts, Place, Route, STORES, Use, accept_cache_policy, admit, atomic, load, load_to_lds,
+    ATOMICS, Addressing, Data, LOADS, Parts, Route, STORES, Use, accept_cache_policy, admit, atomic, load, load_to_lds,
     names, offset, set_words, store,
 };
+use crate::context::Inst;
 use crate::isa::Table;
-use crate::lift::Inst;
 
 pub(super) fn define(t: &mut Table) {
     for (suffixes, data) in LOADS {
         t.define(&names("{flat,global,scratch}_load{,_lds}", suffixes), move |i| {
-            match i.flag(Modifier::Lds) || i.instruction().mnemonic.contains("_lds_") {
+            match i.flag(Modifier::Lds) || i.instruction().is(Trait::ThroughLds) {
                 true => load_to_lds(i, data, &place(i, 0)),
                 false => load(i, data, &place(i, 1)),
             }
@@ -42,7 +43,7 @@ pub(super) fn define(t: &mut Table) {
     t.define("{global,scratch}_store_block", |i| block(i, Use::Store, |reg, _, place| place.store(0, 4, i.reg(reg))));
 }
 
-fn by_lane<'b>(i: &Inst<'b>) -> impl Place<'b> {
+fn by_lane<'b>(i: &Inst<'b>) -> impl Addressing<'b> {
     if i.operand(1).kind == OperandKind::Off {
         i.refuse("no base");
     }
@@ -51,7 +52,7 @@ fn by_lane<'b>(i: &Inst<'b>) -> impl Place<'b> {
 }
 
 /// Each bit of M0 chooses whether one of 32 registers is moved.
-fn block<'b>(i: &Inst<'b>, usage: Use, transfer: impl Fn(Reg, Bit<'b>, &dyn Place<'b>)) {
+fn block<'b>(i: &Inst<'b>, usage: Use, transfer: impl Fn(Reg, Bit<'b>, &dyn Addressing<'b>)) {
     accept_cache_policy(i);
     let (data, address) = if usage == Use::Load { (0, 1) } else { (1, 0) };
     let whole = place(i, address);
@@ -64,7 +65,7 @@ fn block<'b>(i: &Inst<'b>, usage: Use, transfer: impl Fn(Reg, Bit<'b>, &dyn Plac
     }
 }
 
-fn place<'b>(i: &Inst<'b>, vector_operand: usize) -> impl Place<'b> {
+fn place<'b>(i: &Inst<'b>, vector_operand: usize) -> impl Addressing<'b> {
     let encoding = i.instruction().encoding;
     let vector = i.plain(vector_operand);
     let base = if encoding == Encoding::Flat { vector } else { i.plain(i.operand_count() - 1) + vector };

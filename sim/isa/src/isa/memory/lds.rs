@@ -1,13 +1,15 @@
 //! The local data share.
 
 use waveproof_asm::Modifier;
-use waveproof_asm::target::Generation;
+use waveproof_asm::target::Feature;
 use waveproof_reg::Reg;
 use waveproof_uop::{AtomicOp, Int, Space};
 
-use super::{Data, LOADS, Place, Route, STORES, Use, admit, denormals_by_mode, load, names, offset, set_words, store};
+use super::{
+    Addressing, Data, LOADS, Route, STORES, Use, admit, denormals_by_mode, load, names, offset, set_words, store,
+};
+use crate::context::{Inst, format_of};
 use crate::isa::Table;
-use crate::lift::Inst;
 
 /// Each name, and the types that follow it.
 const ATOMICS: [(&str, &str, AtomicOp); 22] = [
@@ -59,7 +61,7 @@ pub(super) fn define(t: &mut Table) {
         });
         t.define(&format!("ds_{{wrxchg,storexchg}}{suffix}_rtn_{{b32,b64}}"), move |i| {
             let swap = |(place, operand): (&_, usize)| {
-                Place::atomic(place, i, 0, AtomicOp::Swap, i.plain(operand), i.plain(operand))
+                Addressing::atomic(place, i, 0, AtomicOp::Swap, i.plain(operand), i.plain(operand))
             };
             let places = two_places(i, 1, stride);
             places.iter().for_each(|place| admit(i, place, 4 * i.source_type.words() as u64, Use::Atomic));
@@ -74,7 +76,7 @@ pub(super) fn define(t: &mut Table) {
     }
     for (name, op) in [("ds_append", AtomicOp::Add), ("ds_consume", AtomicOp::Sub)] {
         t.define(name, move |i| {
-            if i.generation() >= Generation::Gfx12 {
+            if i.has(Feature::DisputedAppendBase) {
                 // LLVM adds M0 here, and the pseudocode does not.
                 i.refuse_if(i.reg(Reg::M0).half(0).ne(0), "a base in M0");
             }
@@ -88,12 +90,12 @@ pub(super) fn define(t: &mut Table) {
 }
 
 /// Before gfx9, M0 bounds the address. Compilers set it to all ones.
-fn at<'b>(i: &Inst<'b>, address: usize, offset: u64) -> impl Place<'b> + use<'b> {
-    if i.generation() == Generation::Gfx6 && offset != 0 {
+fn at<'b>(i: &Inst<'b>, address: usize, offset: u64) -> impl Addressing<'b> + use<'b> {
+    if !i.has(Feature::UsableDsOffset) && offset != 0 {
         // LLVM knows that this does not work, but not what it does.
         i.refuse_if(i.active() & i.plain(address).is_negative(), "an offset from a negative address");
     }
-    let limit = if i.generation() < Generation::Gfx9 { i.reg(Reg::M0) } else { i.word(u32::MAX) };
+    let limit = if i.has(Feature::LdsRequiresM0Init) { i.reg(Reg::M0) } else { i.word(u32::MAX) };
     let (start, active) = (i.plain(address) + offset, i.active());
     move |offset: u64, _| {
         let address = start + offset;
@@ -101,13 +103,13 @@ fn at<'b>(i: &Inst<'b>, address: usize, offset: u64) -> impl Place<'b> + use<'b>
     }
 }
 
-fn from_m0<'b>(i: &Inst<'b>, lane_offset: Int<'b>) -> impl Place<'b> + use<'b> {
+fn from_m0<'b>(i: &Inst<'b>, lane_offset: Int<'b>) -> impl Addressing<'b> + use<'b> {
     let (start, lanes) = (i.reg(Reg::M0).half(0) + offset(i, Modifier::Offset) + lane_offset, i.active());
     move |offset: u64, _| vec![Route { space: Space::Lds, address: start + offset, lanes }]
 }
 
 /// The offsets of the two-address forms count elements.
-fn two_places<'b>(i: &Inst<'b>, address: usize, stride: u64) -> [impl Place<'b> + use<'b>; 2] {
+fn two_places<'b>(i: &Inst<'b>, address: usize, stride: u64) -> [impl Addressing<'b> + use<'b>; 2] {
     let unit = stride * u64::from(i.source_type.bits / 8);
     [Modifier::Offset0, Modifier::Offset1].map(|modifier| at(i, address, offset(i, modifier) * unit))
 }
@@ -118,7 +120,7 @@ fn atomic<'b>(i: &Inst<'b>, op: AtomicOp, address: usize) -> Int<'b> {
         3 => i.plain(address + 2),
         // `ds_add_f64` keeps denormals whatever MODE says.
         _ if op == AtomicOp::FloatAdd && first.len() == 2 => !i.builder().long(0),
-        _ => denormals_by_mode(i, i.source_type.format()).resize(first.len()),
+        _ => denormals_by_mode(i, format_of(i.source_type)).resize(first.len()),
     };
     // `cmpst` has the expected value first; gfx11's `cmpstore` has it second.
     let (value, second) =

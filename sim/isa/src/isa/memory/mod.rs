@@ -1,24 +1,24 @@
-//! Loads, stores and atomics. Each kind of instruction works out a [`Place`]; the rest is common to all.
+//! Loads, stores and atomics. Each kind of instruction works out its [`Addressing`]; the rest is common to all.
 
+mod addressing;
 mod buffer;
 pub mod cache;
 mod flat;
 mod lds;
-mod place;
 mod resource;
 mod rules;
 mod scalar;
 mod typed;
 
-use place::{Parts, Place, Route};
+use addressing::{Addressing, Parts, Route};
 use rules::{Use, admit};
 use waveproof_asm::Modifier;
-use waveproof_asm::target::{Feature, Generation};
+use waveproof_asm::target::Feature;
 use waveproof_reg::Reg;
 use waveproof_uop::{AtomicOp, Format, Int, Space};
 
 use super::Table;
-use crate::lift::Inst;
+use crate::context::Inst;
 
 pub(super) fn define(t: &mut Table) {
     for define in [scalar::define, flat::define, buffer::define, typed::define, lds::define, cache::define] {
@@ -107,7 +107,7 @@ fn names(prefix: &str, suffixes: &str) -> String {
 }
 
 /// Loads into the first operand.
-fn load<'b>(i: &Inst<'b>, data: Data, place: &dyn Place<'b>) {
+fn load<'b>(i: &Inst<'b>, data: Data, place: &dyn Addressing<'b>) {
     accept_cache_policy(i);
     admit(i, place, data.bytes(i.tuple(0).count.into()), Use::Load);
     let narrow = |bytes: u8, signed| place.load(i, 0, bytes).with_sign(signed).field(0, 8 * u32::from(bytes));
@@ -129,10 +129,10 @@ fn load<'b>(i: &Inst<'b>, data: Data, place: &dyn Place<'b>) {
 }
 
 /// Loads into LDS, where each lane has a slot after the address in M0. The instruction's offset counts on both sides.
-fn load_to_lds<'b>(i: &Inst<'b>, data: Data, place: &dyn Place<'b>) {
+fn load_to_lds<'b>(i: &Inst<'b>, data: Data, place: &dyn Addressing<'b>) {
     accept_cache_policy(i);
     i.modifier(Modifier::Lds);
-    let is_cdna4 = i.target().has(Feature::Cdna4);
+    let is_cdna4 = i.has(Feature::Cdna4);
     let (words, bytes, signed) = match (data, i.instruction().mnemonic.rsplit_once("dword")) {
         (Data::Words, Some((_, ""))) => (1, 4, false),
         (Data::Words, Some((_, "x3"))) if is_cdna4 => (3, 4, false),
@@ -150,7 +150,7 @@ fn load_to_lds<'b>(i: &Inst<'b>, data: Data, place: &dyn Place<'b>) {
     }
 }
 
-fn store<'b>(i: &Inst<'b>, data: Data, operand: usize, place: &dyn Place<'b>) {
+fn store<'b>(i: &Inst<'b>, data: Data, operand: usize, place: &dyn Addressing<'b>) {
     accept_cache_policy(i);
     let value = i.plain(operand);
     admit(i, place, data.bytes(value.len()), Use::Store);
@@ -164,18 +164,15 @@ fn store<'b>(i: &Inst<'b>, data: Data, operand: usize, place: &dyn Place<'b>) {
 }
 
 /// An atomic whose data operand holds the new value and then, for a compare-and-swap, the expected one.
-fn atomic<'b>(i: &Inst<'b>, op: AtomicOp, operand: usize, place: &dyn Place<'b>) -> Int<'b> {
+fn atomic<'b>(i: &Inst<'b>, op: AtomicOp, operand: usize, place: &dyn Addressing<'b>) -> Int<'b> {
     accept_cache_policy(i);
     let data = i.plain(operand);
     let (value, second) = match op {
         AtomicOp::CompareSwap | AtomicOp::FloatCompareSwap => {
             (data.resize(data.len() / 2), (data >> u64::from(data.width() / 2)).resize(data.len() / 2))
         }
-        // Before gfx11 and gfx942, memory's f32 adder flushes denormals.
-        AtomicOp::FloatAdd if data.len() == 1 => {
-            (data, keep_denormals(i, i.generation() >= Generation::Gfx11 || i.target().has(Feature::Cdna3)))
-        }
-        AtomicOp::FloatMin | AtomicOp::FloatMax if !i.target().has(Feature::Cdna2) => {
+        AtomicOp::FloatAdd if data.len() == 1 => (data, keep_denormals(i, i.has(Feature::AtomicFaddKeepsDenormals))),
+        AtomicOp::FloatMin | AtomicOp::FloatMax if !i.has(Feature::Cdna2) => {
             (data, denormals_by_mode(i, if data.len() == 1 { Format::F32 } else { Format::F64 }))
         }
         _ => (data, keep_denormals(i, true)),

@@ -1,9 +1,9 @@
 //! The four words that describe a buffer, and the settings in them that the model does not follow.
 
-use waveproof_asm::target::Generation::{self, *};
+use waveproof_asm::target::{BufferFields, Feature, Target};
 use waveproof_uop::{Bit, Int};
 
-use crate::lift::{Inst, Probe};
+use crate::context::{Inst, Probe};
 
 const TYPE: u64 = 3 << 30;
 /// gfx10 needs it set, and LLVM goes on setting it later.
@@ -46,34 +46,38 @@ impl<'b> Resource<'b> {
     }
 
     /// Whether elements of neighbouring indices are interleaved, and the log of their size if they are.
-    pub fn swizzle(self, generation: Generation) -> (Bit<'b>, Int<'b>) {
+    pub fn swizzle(self, target: Target) -> (Bit<'b>, Int<'b>) {
         let words = self.0;
-        match generation {
-            Gfx11 | Gfx12 => (words.word(1).field(30, 2).ne(0), words.word(1).field(30, 2) + 1),
-            Gfx9 | Gfx10 => (words.word(1).bit(31), words.builder().word(2)),
-            _ => (words.word(1).bit(31), words.word(3).field(19, 2) + 1),
+        if target.has(Feature::BufferSwizzleSize) {
+            (words.word(1).field(30, 2).ne(0), words.word(1).field(30, 2) + 1)
+        } else if target.has(Feature::BufferElementSize) {
+            (words.word(1).bit(31), words.word(3).field(19, 2) + 1)
+        } else {
+            (words.word(1).bit(31), words.builder().word(2))
         }
     }
 
     /// Swizzling by lane is how scratch is laid out.
-    pub fn is_scratch(self, generation: Generation) -> Bit<'b> {
-        self.swizzle(generation).0 & self.adds_lane_id() & self.stride().eq(0)
+    pub fn is_scratch(self, target: Target) -> Bit<'b> {
+        self.swizzle(target).0 & self.adds_lane_id() & self.stride().eq(0)
     }
 
     /// For a vector access of so many bytes.
     pub fn probe_settings(self, i: &Inst<'b>, bytes: u64) {
-        let (generation, word) = (i.generation(), self.0.word(3));
-        let (is_swizzled, element_log) = self.swizzle(generation);
-        let splits_elements = generation < Gfx9 && !i.environment().has_wide_scratch_elements;
+        let (target, word) = (i.target(), self.0.word(3));
+        let (is_swizzled, element_log) = self.swizzle(target);
+        let splits_elements = target.has(Feature::BufferElementSize) && !i.environment().has_wide_scratch_elements;
         let is_too_wide = is_swizzled & i.builder().bit(splits_elements) & (i.word(1) << element_log).lt(bytes);
-        let settings = self.unusual_bits(generation)
-            | (is_swizzled & element_log.eq(3) & i.builder().bit(generation >= Gfx11)).select(RESERVED_SWIZZLE, 0)
+        let settings = self.unusual_bits(target)
+            | (is_swizzled & element_log.eq(3) & i.builder().bit(target.has(Feature::BufferSwizzleSize)))
+                .select(RESERVED_SWIZZLE, 0)
             | is_too_wide.select(WIDER_THAN_ELEMENT, 0);
-        let has_bounds = self.records().ne(u64::from(u32::MAX)) | i.builder().bit(generation >= Gfx10) & !word.bit(29);
+        let has_bounds = self.records().ne(u64::from(u32::MAX))
+            | i.builder().bit(target.has(Feature::BufferOobSelect)) & !word.bit(29);
         let is_sparse = self.index_stride_log().gt(u64::from(i.target().wave().lanes().ilog2()));
         let of_scratch = has_bounds.select(BOUNDED_SCRATCH, 0) | is_sparse.select(WIDER_THAN_WAVE, 0);
         i.probe_settings(
-            settings | self.is_scratch(generation).select(of_scratch, 0),
+            settings | self.is_scratch(target).select(of_scratch, 0),
             i.active(),
             "has a descriptor whose type, format, element size, reserved bits or scratch bounds are neither the usual \
              ones nor BEFORE's, and their effect is not modelled",
@@ -92,18 +96,12 @@ impl<'b> Resource<'b> {
     }
 
     /// The last word's, as far as they are not what LLVM and the drivers give a buffer.
-    fn unusual_bits(self, generation: Generation) -> Int<'b> {
+    fn unusual_bits(self, target: Target) -> Int<'b> {
         let word = self.0.word(3);
-        let (format, reserved) = match generation {
-            // Hashing, the heap, and the memory types besides the default and uncached.
-            Gfx6 | Gfx7 | Gfx8 => (0xf << 15, 0x2e00_0000),
-            Gfx9 => (0xf << 15, 0x3f18_0000),
-            Gfx10 => (0x7f << 12, 0x0e18_0000),
-            _ => (0x3f << 12, 0x0e1c_0000),
-        };
-        let level = if generation == Gfx10 { !word & RESOURCE_LEVEL } else { word.builder().word(0) };
-        // With the lane's id, gfx8 and gfx9 take the format as more bits of the stride.
-        let is_stride = self.adds_lane_id() & word.builder().bit(matches!(generation, Gfx8 | Gfx9));
+        let BufferFields { format, reserved, .. } = target.buffer_fields();
+        let level =
+            if target.has(Feature::BufferResourceLevel) { !word & RESOURCE_LEVEL } else { word.builder().word(0) };
+        let is_stride = self.adds_lane_id() & word.builder().bit(target.has(Feature::BufferFormatExtendsStride));
         word & (TYPE | reserved) | level | is_stride.select(word & format, (word & format).eq(0).select(NO_FORMAT, 0))
     }
 }

@@ -3,12 +3,11 @@
 //! An input on which the original breaks one is left out of a check, so each condition is as narrow as its source.
 
 use waveproof_asm::Encoding::{self, *};
-use waveproof_asm::target::Feature;
-use waveproof_asm::target::Generation::*;
+use waveproof_asm::target::Feature::*;
 use waveproof_uop::{Bit, Int, Space};
 
-use super::{Parts, Place, Route};
-use crate::lift::Inst;
+use super::{Addressing, Parts, Route};
+use crate::context::Inst;
 
 /// No wave has this much scratch. An address from here up is invalid however it is put together.
 const SCRATCH_END: u64 = 1 << 26;
@@ -40,7 +39,7 @@ struct Rule {
 const RULES: [Rule; 16] = [
     // AMDGPU.td, FeatureFlatSegmentOffsetBug; Mesa's README-ISA.md.
     Rule {
-        applies: is_rdna1,
+        applies: |i| i.has(FlatSegmentOffsetBug),
         encodings: &[Flat],
         spaces: &[Space::Global],
         is_broken: |a| a.always(a.parts.immediate != 0),
@@ -48,7 +47,7 @@ const RULES: [Rule; 16] = [
     },
     // getSMRDEncodedOffset and isSOffsetLegalWithImmOffset.
     Rule {
-        applies: |i| i.generation() != Gfx11,
+        applies: |i| !i.has(DisputedNegativeSmemOffset),
         encodings: &[Smem],
         spaces: &[Space::Global],
         is_broken: goes_backwards,
@@ -56,7 +55,7 @@ const RULES: [Rule; 16] = [
     },
     // isFlatScratchBaseLegal, and its forms for two bases.
     Rule {
-        applies: |i| i.generation() < Gfx12,
+        applies: |i| !i.has(SignedScratchOffsets),
         encodings: &[Scratch],
         spaces: &[Space::Scratch],
         is_broken: |a| a.has_negative(a.parts.vector) | a.has_negative(a.parts.scalar),
@@ -64,7 +63,7 @@ const RULES: [Rule; 16] = [
     },
     // AMDGPU.td, FeatureNegativeScratchOffsetBug.
     Rule {
-        applies: |i| i.generation() == Gfx9,
+        applies: |i| i.has(NegativeScratchOffsetBug),
         encodings: &[Scratch],
         spaces: &[Space::Scratch],
         is_broken: |a| a.always(a.parts.scalar.is_some() && a.parts.immediate < 0),
@@ -72,7 +71,7 @@ const RULES: [Rule; 16] = [
     },
     // AMDGPU.td, FeatureNegativeUnalignedScratchOffsetBug.
     Rule {
-        applies: is_rdna1,
+        applies: |i| i.has(NegativeUnalignedScratchOffsetBug),
         encodings: &[Scratch],
         spaces: &[Space::Scratch],
         is_broken: |a| a.always(a.parts.vector.is_some() && a.parts.immediate < 0 && a.parts.immediate % 4 != 0),
@@ -80,7 +79,7 @@ const RULES: [Rule; 16] = [
     },
     // checkFlatScratchSVSSwizzleBug.
     Rule {
-        applies: |i| i.generation() == Gfx11,
+        applies: |i| i.has(FlatScratchSvsSwizzleBug),
         encodings: &[Scratch],
         spaces: &[Space::Scratch],
         is_broken: |a| match (a.parts.vector, a.parts.scalar) {
@@ -93,7 +92,7 @@ const RULES: [Rule; 16] = [
     },
     // SelectMUBUFScratchOffen, and privateMemoryResourceIsRangeChecked.
     Rule {
-        applies: |i| i.generation() < Gfx9,
+        applies: |i| i.has(RangeCheckedScratch),
         encodings: &[Mubuf],
         spaces: &[Space::Scratch],
         is_broken: |a| a.has_negative(a.parts.vector),
@@ -101,7 +100,7 @@ const RULES: [Rule; 16] = [
     },
     // splitMUBUFOffset; Mesa's README-ISA.md.
     Rule {
-        applies: |i| i.generation() < Gfx8,
+        applies: |i| i.has(BufferScalarOffsetBug),
         encodings: &[Mubuf, Mtbuf],
         spaces: &[Space::Global],
         is_broken: |a| a.parts.is_pushed_out.unwrap_or(a.always(false)),
@@ -109,7 +108,7 @@ const RULES: [Rule; 16] = [
     },
     // splitMUBUFOffset. Before gfx8, llc itself puts any constant part of a global address there.
     Rule {
-        applies: |i| i.generation() >= Gfx8,
+        applies: |i| !i.has(BufferScalarOffsetBug),
         encodings: &[Mubuf],
         spaces: &[Space::Global],
         is_broken: |a| match a.parts.scalar.filter(|_| a.usage == Use::Atomic) {
@@ -120,21 +119,21 @@ const RULES: [Rule; 16] = [
     },
     // allowsMisalignedMemoryAccessesImpl, here and in the four that follow.
     Rule {
-        applies: |i| i.generation() < Gfx9 || i.environment().requires_alignment,
+        applies: |i| !i.has(UnalignedDsAccess) || i.environment().requires_alignment,
         encodings: &[Ds],
         spaces: &[Space::Lds],
         is_broken: |a| a.is_misaligned(a.bytes.next_power_of_two()),
         reason: "this target needs an LDS access to be aligned to its size",
     },
     Rule {
-        applies: |i| i.generation() < Gfx9 || i.environment().requires_alignment,
+        applies: |i| !i.has(UnalignedScratchAccess) || i.environment().requires_alignment,
         encodings: &[Mubuf, Flat, Scratch],
         spaces: &[Space::Scratch, Space::Lds],
         is_broken: |a| a.is_misaligned(a.bytes.min(4)),
         reason: "this target needs an access to scratch, or a flat one to LDS, to be aligned to its size or to 4",
     },
     Rule {
-        applies: |i| i.generation() == Gfx6 || i.environment().requires_alignment,
+        applies: |i| !i.has(UnalignedBufferAccess) || i.environment().requires_alignment,
         encodings: &[Mubuf, Flat, Global],
         spaces: &[Space::Global],
         is_broken: |a| a.is_misaligned(a.bytes.min(4)),
@@ -142,7 +141,7 @@ const RULES: [Rule; 16] = [
     },
     // AMDGPU.td, FeatureLdsMisalignedBug; Mesa's README-ISA.md.
     Rule {
-        applies: |i| is_rdna1(i) && i.is_wgp_mode(),
+        applies: |i| i.has(LdsMisalignedBug) && i.is_wgp_mode(),
         encodings: &[Ds, Flat],
         spaces: &[Space::Lds],
         is_broken: |a| if a.bytes > 4 { a.is_misaligned(a.bytes.next_power_of_two()) } else { a.always(false) },
@@ -166,7 +165,7 @@ const RULES: [Rule; 16] = [
     },
     // hasMultiDwordFlatScratchAddressing.
     Rule {
-        applies: |i| i.generation() < Gfx9,
+        applies: |i| !i.has(MultiDwordFlatScratch),
         encodings: &[Flat],
         spaces: &[Space::Scratch],
         is_broken: |a| a.route.lanes & a.always(a.bytes > 4 && a.usage != Use::Atomic),
@@ -176,7 +175,7 @@ const RULES: [Rule; 16] = [
 
 /// LLVM forbids these, and tests that were written for hardware do them. A run goes on, and a check gives no verdict.
 const DISPUTED: [Rule; 1] = [Rule {
-    applies: |i| i.generation() == Gfx11 && i.environment().is_cautious,
+    applies: |i| i.has(DisputedNegativeSmemOffset) && i.environment().is_cautious,
     encodings: &[Smem],
     spaces: &[Space::Global],
     is_broken: goes_backwards,
@@ -188,10 +187,6 @@ fn goes_backwards<'b>(a: &Access<'b>) -> Bit<'b> {
         Ok(backwards @ 1..) => a.parts.scalar.map_or(a.always(true), |forwards| forwards.lt(backwards)),
         _ => a.always(false),
     }
-}
-
-fn is_rdna1(i: &Inst) -> bool {
-    i.generation() == Gfx10 && !i.target().has(Feature::Rdna2)
 }
 
 impl<'b> Access<'b> {
@@ -213,7 +208,7 @@ impl<'b> Access<'b> {
 }
 
 /// Rules out the inputs on which moving `bytes` at a place breaks a rule, or leaves the memory that is reserved.
-pub fn admit<'b>(i: &Inst<'b>, place: &dyn Place<'b>, bytes: u64, usage: Use) {
+pub fn admit<'b>(i: &Inst<'b>, place: &dyn Addressing<'b>, bytes: u64, usage: Use) {
     if usage == Use::Store && i.environment().has_stray_stores {
         return;
     }

@@ -1,22 +1,23 @@
 //! Scalar loads, stores and atomics.
 
-use waveproof_asm::target::Generation;
+use waveproof_asm::opcode::Trait;
+use waveproof_asm::target::Feature;
 use waveproof_asm::{Modifier, OperandKind};
 use waveproof_uop::{Bit, Int, Space};
 
 use super::resource::Resource;
 use super::{
-    ATOMICS, Data, LOADS, Parts, Place, Route, STORES, atomic, load, names, offset, returns_old, set_words, store,
+    ATOMICS, Addressing, Data, LOADS, Parts, Route, STORES, atomic, load, names, offset, returns_old, set_words, store,
 };
+use crate::context::Inst;
 use crate::isa::Table;
-use crate::lift::Inst;
 
 pub(super) fn define(t: &mut Table) {
     for (suffixes, data) in LOADS {
         t.define(&names("s_{,buffer_}load", suffixes), move |i| {
             let place = place(i, i.builder().bit(true));
             load(i, data, &place);
-            if i.instruction().mnemonic.starts_with("s_load") {
+            if !i.instruction().is(Trait::ScalarBuffer) {
                 if i.options().aligned_scalar_bases && matches!(data, Data::Words) {
                     i.undefined_if((i.plain(1).word(0) & 3).ne(0), "the base of a scalar load is not aligned");
                 }
@@ -38,9 +39,9 @@ pub(super) fn define(t: &mut Table) {
     }
 }
 
-fn place<'b>(i: &Inst<'b>, lanes: Bit<'b>) -> impl Place<'b> + use<'b> {
+fn place<'b>(i: &Inst<'b>, lanes: Bit<'b>) -> impl Addressing<'b> + use<'b> {
     let (operand, offsets) = (i.plain(1), [operand_offset(i), i.builder().long(offset(i, Modifier::Offset))]);
-    let buffer = i.instruction().mnemonic.starts_with("s_buffer").then_some(Resource(operand));
+    let buffer = i.instruction().is(Trait::ScalarBuffer).then_some(Resource(operand));
     buffer.inspect(|buffer| buffer.probe_use(i, i.builder().bit(true)));
     let immediate = offset(i, Modifier::Offset) as i64;
     let parts = match i.instruction().operands.get(2).map(|operand| &operand.kind) {
@@ -60,8 +61,7 @@ fn place<'b>(i: &Inst<'b>, lanes: Bit<'b>) -> impl Place<'b> + use<'b> {
 }
 
 fn operand_offset<'b>(i: &Inst<'b>) -> Int<'b> {
-    // gfx6 and gfx7 count an immediate in dwords.
-    let unit = if i.generation() < Generation::Gfx8 { 4 } else { 1 };
+    let unit = if i.has(Feature::SmemByteOffset) { 1 } else { 4 };
     match i.instruction().operands.get(2).map(|operand| &operand.kind) {
         None => i.builder().long(0),
         Some(OperandKind::Field(_)) => i.builder().long((i.field(2) * unit) as u64),

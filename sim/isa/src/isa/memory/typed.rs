@@ -1,12 +1,12 @@
 //! Typed buffer instructions, whose format is in the instruction. Only the formats that need no rounding are modelled.
 
-use waveproof_asm::target::Generation;
+use waveproof_asm::target::Feature;
 use waveproof_asm::{InstructionSet, Modifier};
 
 use super::buffer::Access;
-use super::{Place, Use, accept_cache_policy, admit, set_words};
+use super::{Addressing, Use, accept_cache_policy, admit, set_words};
+use crate::context::Inst;
 use crate::isa::Table;
-use crate::lift::Inst;
 
 pub(super) fn define(t: &mut Table) {
     t.define("tbuffer_load_format_{x,xy,xyz,xyzw}", |i| {
@@ -44,7 +44,7 @@ impl Element {
             let mut constants = InstructionSet::of(i.target()).constants(prefix);
             constants.find(|&(_, value)| value == code)?.0.strip_prefix(prefix)
         };
-        let (widths, number) = match i.generation() >= Generation::Gfx10 {
+        let (widths, number) = match i.has(Feature::UnifiedBufferFormat) {
             true => name("BUF_FMT_", format)?.rsplit_once('_')?,
             false => (name("BUF_DATA_FORMAT_", format & 15)?, name("BUF_NUM_FORMAT_", format >> 4)?),
         };

@@ -2,8 +2,8 @@
 
 use waveproof_uop::{Bit, Int};
 
+use crate::context::Inst;
 use crate::isa::Table;
-use crate::lift::Inst;
 
 pub(super) fn define(t: &mut Table) {
     t.define("s_add_{,co_}u32", |i| add(i, i.builder().bit(false)));

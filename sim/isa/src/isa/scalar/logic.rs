@@ -3,8 +3,8 @@
 use waveproof_reg::{Reg, RegRange};
 use waveproof_uop::Int;
 
+use crate::context::Inst;
 use crate::isa::Table;
-use crate::lift::Inst;
 
 type Logic = for<'b> fn([Int<'b>; 2]) -> Int<'b>;
 

@@ -1,11 +1,11 @@
 //! Scalar moves, moves by a relative index, and moves to and from hardware registers.
 
-use waveproof_asm::target::Generation;
+use waveproof_asm::target::Feature;
 use waveproof_reg::Reg;
 use waveproof_uop::Int;
 
+use crate::context::{GPR_INDEX_ENABLE, Inst};
 use crate::isa::Table;
-use crate::lift::{GPR_INDEX_ENABLE, Inst};
 
 pub(super) fn define(t: &mut Table) {
     t.ints("s_mov_{b32,b64} s_movk_i32", |[a]| a);
@@ -53,7 +53,7 @@ pub(super) fn define(t: &mut Table) {
         let (id, offset, width) = hardware_field(i.field(1));
         let value = match hardware_register(i, id) {
             Some(reg) => i.reg(reg),
-            None if id == SH_MEM_BASES && matches!(i.generation(), Generation::Gfx9 | Generation::Gfx10) => {
+            None if id == SH_MEM_BASES && i.has(Feature::ApertureHwreg) => {
                 let [shared, private] = i.driver().apertures();
                 shared | private >> 16
             }
@@ -64,7 +64,7 @@ pub(super) fn define(t: &mut Table) {
     t.define("s_setreg_{,imm32_}b32", |i| {
         let (id, offset, width) = hardware_field(i.field(0));
         let Some(reg) = hardware_register(i, id) else { return i.refuse("this hardware register") };
-        if reg == Reg::Mode && i.generation() <= Generation::Gfx9 {
+        if reg == Reg::Mode && i.has(Feature::Vskip) {
             i.refuse_if(i.word(0).with_field(offset, width, i.plain(1)).bit(VSKIP), "VSKIP");
         }
         set_field(i, reg, offset, width, i.plain(1));
@@ -76,7 +76,7 @@ const SH_MEM_BASES: u32 = 15;
 const VSKIP: u64 = 28;
 
 fn hardware_register(i: &Inst, id: u32) -> Option<Reg> {
-    let has_flat_scratch = i.generation() >= Generation::Gfx10;
+    let has_flat_scratch = i.has(Feature::FlatScratchHwreg);
     match id {
         1 => Some(Reg::Mode),
         20 if has_flat_scratch => Some(Reg::FlatScratchLo),

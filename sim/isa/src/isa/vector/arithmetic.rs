@@ -1,18 +1,18 @@
 //! Integer arithmetic in each lane.
 
 use waveproof_asm::Modifier;
-use waveproof_asm::target::{Generation, Target};
+use waveproof_asm::target::{Feature, Target};
 use waveproof_uop::{Bit, Int};
 
+use crate::context::{Inst, Ty};
 use crate::isa::Table;
-use crate::lift::{Inst, Ty};
 
 pub(super) fn define(t: &mut Table) {
     // Before gfx9 the plain names had a carry out.
-    let before_gfx9 = |target: Target| target.generation() < Generation::Gfx9;
-    t.define_on(before_gfx9, "v_add_{i32,u32}", |i| add(i, without_carry(i)));
-    t.define_on(before_gfx9, "v_sub_{i32,u32}", |i| subtract(i, without_carry(i)));
-    t.define_on(before_gfx9, "v_subrev_{i32,u32}", |i| subtract(i, reversed(without_carry(i))));
+    let has_carry = |target: Target| !target.has(Feature::AddNoCarryInsts);
+    t.define_on(has_carry, "v_add_{i32,u32}", |i| add(i, without_carry(i)));
+    t.define_on(has_carry, "v_sub_{i32,u32}", |i| subtract(i, without_carry(i)));
+    t.define_on(has_carry, "v_subrev_{i32,u32}", |i| subtract(i, reversed(without_carry(i))));
     t.define("v_add_co_u32", |i| add(i, without_carry(i)));
     t.define("v_sub_co_u32", |i| subtract(i, without_carry(i)));
     t.define("v_subrev_co_u32", |i| subtract(i, reversed(without_carry(i))));
@@ -65,7 +65,7 @@ pub(super) fn define(t: &mut Table) {
     t.define("v_sat_pk_u8_i16", |i| {
         let [pair] = i.sources().map(|source| source.int_as(Ty::I32));
         let bytes = pair.half(0).saturate(8, false) | pair.half(1).saturate(8, false) << 8;
-        i.set_as(if i.generation() >= Generation::Gfx11 { Ty::B16 } else { Ty::B32 }, bytes);
+        i.set_as(if i.has(Feature::True16BitInsts) { Ty::B16 } else { Ty::B32 }, bytes);
     });
     t.define("v_ashr_pk_{i8,u8}_i32", |i| {
         let [a, b, n] = i.ints();

@@ -1,12 +1,12 @@
 //! Moves, logic, shifts and byte shuffles in each lane.
 
-use waveproof_asm::target::Generation;
+use waveproof_asm::target::Feature;
 use waveproof_asm::{Modifier, OperandKind};
 use waveproof_uop::{Int, IntoInt};
 
+use crate::context::Ty;
 use crate::isa::Table;
 use crate::isa::scalar::extract;
-use crate::lift::Ty;
 
 pub(super) fn define(t: &mut Table) {
     t.ints("v_mov_{b16,b32,b64} v_accvgpr_{read,write,mov}{,_b32}", |[a]| a);
@@ -71,7 +71,7 @@ pub(super) fn define(t: &mut Table) {
         t.define(name, move |i| {
             let [high, low, n] = i.sources();
             // Since gfx11 the amount is a 16-bit operand, which `op_sel` can pick.
-            let n = if i.generation() >= Generation::Gfx11 { n.int_as(Ty::B16) } else { n.int() };
+            let n = if i.has(Feature::True16BitInsts) { n.int_as(Ty::B16) } else { n.int() };
             i.set(low.int().join(high.int()) >> ((n * unit) & 31));
         });
     }

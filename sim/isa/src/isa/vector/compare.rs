@@ -1,11 +1,12 @@
 //! Comparisons: to SCC, to a lane mask, and to exec.
 
+use waveproof_asm::opcode::Implicit;
 use waveproof_asm::{Encoding, Modifier};
 use waveproof_reg::Reg;
 use waveproof_uop::{Bit, Float, Int};
 
+use crate::context::{Inst, Ty};
 use crate::isa::Table;
-use crate::lift::{Inst, Ty};
 
 pub(super) fn define(t: &mut Table) {
     ints(t, "f", |a, _| a.builder().bit(false));
@@ -66,7 +67,7 @@ fn set_condition<'b>(i: &Inst<'b>, condition: Bit<'b>) {
     if i.operand_count() == 3 {
         i.set_mask(0, condition);
     }
-    if instruction.mnemonic.starts_with("v_cmpx") || instruction.mnemonic.starts_with("v_cmpsx") {
+    if instruction.opcode.implicit_writes.contains(&Implicit::Exec) {
         i.set_regs(i.lane_mask(Reg::ExecLo), i.mask_of(condition));
     }
 }

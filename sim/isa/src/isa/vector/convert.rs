@@ -1,16 +1,16 @@
 //! Conversions between integers, f16, f32 and f64.
 
 use waveproof_asm::Modifier;
-use waveproof_asm::target::Generation;
+use waveproof_asm::target::Feature;
 use waveproof_uop::{Float, Format, Int, Rounding};
 
+use crate::context::{Inst, Ty, format_of};
 use crate::isa::Table;
-use crate::lift::{Inst, Ty};
 
 pub(super) fn define(t: &mut Table) {
     t.define("{v,s}_cvt_{f16_f32,f32_f16,f32_f64,f64_f32}", |i| {
         let [a] = i.floats();
-        i.set_float(a.convert(i.result_type.format()));
+        i.set_float(a.convert(format_of(i.result_type)));
     });
     t.define("s_cvt_hi_f32_f16", |i| {
         i.set_float(Float::new(i.plain(1).half(1), Format::F16, i.mode()).convert(Format::F32))
@@ -49,14 +49,14 @@ pub(super) fn define(t: &mut Table) {
     t.define("v_cvt_pk_f16_f32", |i| pack(i, |a| narrowed(i, a, Rounding::NearestEven)));
     // LLVM uses it only on canonical values, since it flushes and quiets as arithmetic does.
     t.define("v_pack_b32_f16", |i| {
-        let quiets = i.mode().ieee() | i.builder().bit(i.generation() >= Generation::Gfx12);
+        let quiets = i.mode().ieee() | i.builder().bit(!i.has(Feature::IeeeMode));
         pack(i, |a| (quiets & a.is_nan()).select_float(a.quiet(), a.input()).bits());
     });
 }
 
 fn from_int<'b>(i: &Inst<'b>, part: impl Fn(Int<'b>) -> Int<'b>) {
     let [a] = i.ints();
-    i.set_float(Float::from_int(part(a), i.result_type.format(), i.mode()));
+    i.set_float(Float::from_int(part(a), format_of(i.result_type), i.mode()));
 }
 
 fn to_int(t: &mut Table, names: &str, round: for<'b> fn(Float<'b>) -> Float<'b>) {

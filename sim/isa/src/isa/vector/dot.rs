@@ -1,12 +1,12 @@
 //! Dot products, and sums of absolute differences.
 
-use waveproof_asm::target::Generation;
+use waveproof_asm::target::Feature;
 use waveproof_asm::{Encoding, Modifier};
 use waveproof_uop::{Float, Format, Function, Int, IntoInt, Rounding};
 
 use super::small_floats::to_bf16;
+use crate::context::{Inst, Source, Ty};
 use crate::isa::Table;
-use crate::lift::{Inst, Source, Ty};
 
 pub(super) fn define(t: &mut Table) {
     t.define("v_dot{2,4,8}_{i32_i16,u32_u16,i32_i8,u32_u8,i32_iu8,i32_i4,u32_u4,i32_iu4}", |i| {
@@ -74,7 +74,7 @@ fn float_dot<'b>(i: &Inst<'b>, sources: [Source<'_, 'b>; 2], addend: Float<'b>) 
     if sources.iter().any(|source| source.is_nonzero_inline()) && i.instruction().mnemonic != "v_dot2_f32_f16" {
         i.refuse("an inline constant");
     }
-    if i.flag(Modifier::Clamp) && i.generation() >= Generation::Gfx11 {
+    if i.flag(Modifier::Clamp) && i.has(Feature::DisputedDotClamp) {
         i.refuse("clamp");
     }
     let sum = (0..2).fold(addend, |sum, n| {

@@ -1,11 +1,11 @@
 //! Reciprocals, roots, exponentials and sines, which hardware only approximates.
 
-use waveproof_asm::target::Generation;
+use waveproof_asm::target::Feature;
 use waveproof_uop::{Float, Format, Function, Rounding};
 
 use super::float::flushing;
+use crate::context::{Inst, Ty};
 use crate::isa::Table;
-use crate::lift::{Inst, Ty};
 
 /// The first 1,201 bits of 2/π.
 #[rustfmt::skip]
@@ -53,7 +53,7 @@ pub(super) fn define(t: &mut Table) {
             let [angle] = i.floats();
             let result = i.approximate(function, angle);
             // Before gfx9 the hardware reduces no more than 256 revolutions.
-            let limited = i.builder().bit(i.generation() < Generation::Gfx9);
+            let limited = i.builder().bit(i.has(Feature::TrigReducedRange));
             let too_far = limited & angle.is_finite() & angle.number(256.0).lt(angle.abs());
             i.set_float(too_far.select_float(angle.number(far_out), result));
         });

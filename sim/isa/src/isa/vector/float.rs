@@ -2,8 +2,8 @@
 
 use waveproof_uop::{Float, Format, Int, Rounding};
 
+use crate::context::{Inst, Source, Ty};
 use crate::isa::Table;
-use crate::lift::{Inst, Source, Ty};
 
 pub(super) fn define(t: &mut Table) {
     t.floats("{v,v_pk,s}_add_{f16,f32,f64}", |[a, b]| a + b);

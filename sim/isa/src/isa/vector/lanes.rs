@@ -1,11 +1,11 @@
 //! Instructions that move values between lanes. DPP, which many instructions can have, is in `lift`.
 
 use waveproof_asm::Modifier;
-use waveproof_asm::target::{Generation, Wave};
+use waveproof_asm::target::{Feature, Wave};
 use waveproof_uop::{Int, Op};
 
+use crate::context::{Inst, Source};
 use crate::isa::Table;
-use crate::lift::{Inst, Source};
 
 pub(super) fn define(t: &mut Table) {
     t.define("v_readfirstlane_b32", |i| {
@@ -101,7 +101,7 @@ fn permute_row<'b>(i: &Inst<'b>, value: Source<'_, 'b>, column: Int<'b>, other_r
 /// On gfx10 and gfx11, each half of a wave64 permutes on its own.
 fn addressed_lane<'b>(i: &Inst<'b>, address: Source<'_, 'b>) -> Int<'b> {
     let lane = (address.int() + i.modifier(Modifier::Offset).unwrap_or(0) as u64) >> 2;
-    let in_halves = matches!(i.generation(), Generation::Gfx10 | Generation::Gfx11);
+    let in_halves = !i.has(Feature::WaveWideBpermute);
     if in_halves { i.lane_id() & 32 | lane & 31 } else { lane & last_lane(i) }
 }
 
@@ -109,11 +109,11 @@ fn swizzle<'b>(i: &Inst<'b>, pattern: u64) -> Int<'b> {
     let (lane, fixed) = (i.lane_id(), pattern & 31);
     let within_half = match pattern {
         // FFT
-        0xe000.. if i.generation() >= Generation::Gfx9 => {
+        0xe000.. if i.has(Feature::SwizzleFftRotate) => {
             lane.reverse_bits() >> 27 >> u64::from(fixed.count_ones()) | lane & fixed
         }
         // Rotate
-        0xc000.. if i.generation() >= Generation::Gfx9 => {
+        0xc000.. if i.has(Feature::SwizzleFftRotate) => {
             let rotated = if pattern & 0x400 == 0 { lane + (pattern >> 5) } else { lane - (pattern >> 5) };
             lane & fixed | rotated & !fixed
         }

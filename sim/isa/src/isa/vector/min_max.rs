@@ -1,10 +1,10 @@
 //! Float minimum, maximum and median. The generations differ in what a NaN operand does.
 
-use waveproof_asm::target::Generation;
+use waveproof_asm::target::Feature;
 use waveproof_uop::Float;
 
+use crate::context::Inst;
 use crate::isa::Table;
-use crate::lift::Inst;
 
 #[derive(Clone, Copy)]
 enum Nans {
@@ -49,8 +49,8 @@ pub(super) fn define(t: &mut Table) {
             let (min, max) = (|x, y| pick(i, Min, nans, x, y), |x, y| pick(i, Max, nans, x, y));
             let greatest = max(max(a, b), c);
             // The pseudocode takes -0 for +0 here, but RDNA hardware tells them apart.
-            let is_rdna = i.generation() >= Generation::Gfx10;
-            let [is_a, is_b] = [a, b].map(|x| if is_rdna { greatest.bits().eq(x.bits()) } else { greatest.eq(x) });
+            let is_exact = i.has(Feature::Med3OrdersZeros);
+            let [is_a, is_b] = [a, b].map(|x| if is_exact { greatest.bits().eq(x.bits()) } else { greatest.eq(x) });
             let median = is_a.select_float(max(b, c), is_b.select_float(max(a, c), max(a, b)));
             i.set_float(
                 (a.is_nan() | b.is_nan() | c.is_nan()).select_float(min(min(a, b), c), median).with_mode(i.mode()),
@@ -64,7 +64,7 @@ pub(super) fn define(t: &mut Table) {
 /// The result is one of these, and is not flushed again. Before gfx9 these instructions keep
 /// denormals whatever MODE says, though MODE still decides whether `omod` applies.
 fn operands<'b, const N: usize>(i: &Inst<'b>) -> [Float<'b>; N] {
-    let obeys_mode = i.generation() >= Generation::Gfx9;
+    let obeys_mode = i.has(Feature::MinMaxDenormModes);
     i.floats().map(|x| if obeys_mode { x.input() } else { x.with_mode(x.mode().with_denormals(x.format(), true)) })
 }
 
@@ -76,7 +76,7 @@ fn pick<'b>(i: &Inst<'b>, which: Pick, nans: Nans, a: Float<'b>, b: Float<'b>) -
         Pick::Max => less(b, a),
     };
     // Of two NaNs, gfx11 takes the first and its elders the second.
-    let second_loses = if i.generation() >= Generation::Gfx11 { b.is_nan() } else { b.is_nan() & !a.is_nan() };
+    let second_loses = if i.has(Feature::MinMaxPrefersFirstNan) { b.is_nan() } else { b.is_nan() & !a.is_nan() };
     let number = (first_wins | second_loses).select_float(a, b);
     match nans {
         Nans::ByMode => {

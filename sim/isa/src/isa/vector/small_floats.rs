@@ -1,12 +1,12 @@
 //! Conversions to and from bf16 and the 8-bit floats.
 
 use waveproof_asm::Modifier;
-use waveproof_asm::target::{Feature, Generation};
+use waveproof_asm::target::Feature;
 use waveproof_uop::{Float, Format, Function, Int, Mode, Rounding};
 
 use super::convert::pack;
+use crate::context::{Inst, Ty};
 use crate::isa::Table;
-use crate::lift::{Inst, Ty};
 
 #[derive(Clone, Copy)]
 struct Byte {
@@ -70,7 +70,7 @@ pub(super) fn to_bf16(value: Float) -> Int {
 }
 
 fn of(i: &Inst, [open, own]: [Byte; 2]) -> Byte {
-    if i.target().has(Feature::Cdna4) || i.generation() >= Generation::Gfx12 { open } else { own }
+    if i.has(Feature::OcpFp8) { open } else { own }
 }
 
 fn exact<'b>(i: &Inst<'b>) -> Mode<'b> {

@@ -1,18 +1,22 @@
 //! Reads one instruction, and picks the form that llvm-mc would pick for it.
 
+mod field;
+mod modifier;
+mod operand;
+
 use std::ops::RangeInclusive;
 
 use waveproof_reg::{Reg, RegRange};
 
-use super::constant::{Number, Type};
-use super::cursor::{Cursor, lower_case};
-use super::expression::{self, Scope};
-use super::fit::{self, Misfit};
-use super::forms::{self, Extension, Form, Forms, InstructionSet, Slot, Takes};
-use super::operand::Written;
-use super::{Encoding, Instruction, Modifier, Operand, OperandKind, Result, rules};
+use self::operand::Written;
+use crate::constant::{Number, Type};
+use crate::cursor::{Cursor, lower_case};
 use crate::diagnostic::Diagnostic;
+use crate::expression::{self, Scope};
+use crate::fit::{self, Misfit};
+use crate::forms::{self, Extension, Form, Forms, InstructionSet, Slot, Takes};
 use crate::target::Target;
+use crate::{Encoding, Instruction, Modifier, Operand, OperandKind, Result, rules};
 
 pub(super) struct Reader<'s, 'a> {
     pub cursor: Cursor<'a>,
@@ -67,6 +71,7 @@ impl Reader<'_, '_> {
         }
         let mut instruction = Instruction {
             mnemonic: forms.mnemonic,
+            opcode: forms.opcode(),
             encoding: Encoding::Data,
             operands: Vec::with_capacity(written.len()),
             modifiers,
@@ -96,7 +101,7 @@ impl Reader<'_, '_> {
             return Err(self.cursor.expected("an instruction"));
         }
         let word = self.cursor.keyword();
-        let (name, suffix) = super::split_suffix(&word);
+        let (name, suffix) = crate::split_suffix(&word);
         let forms = InstructionSet::of(self.target).forms(name);
         Ok((forms.ok_or_else(|| forms::unknown_mnemonic(name, self.cursor.since(start), self.target))?, suffix))
     }

@@ -1,86 +1,20 @@
 //! Processors, and the features in which they differ.
+//!
+//! Code asks a target for a [`Feature`] or for one of its `parameters`, and never for its generation or its name.
+
+mod feature;
+mod parameters;
+mod table;
 
 use std::fmt;
 
 pub use waveproof_reg::Wave;
 
+pub use self::feature::Feature;
+pub use self::parameters::BufferFields;
+pub use self::table::Generation;
+use self::table::{ISAS, exceptions};
 use crate::diagnostic::nearest;
-
-/// The major version of a processor. CDNA is gfx9, and RDNA starts with gfx10.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
-pub enum Generation {
-    Gfx6,
-    Gfx7,
-    Gfx8,
-    Gfx9,
-    Gfx10,
-    Gfx11,
-    Gfx12,
-}
-
-/// What a generation alone does not settle.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Feature {
-    /// gfx908 and later CDNA: accumulation registers.
-    Agprs,
-    /// gfx90a and later CDNA.
-    Cdna2,
-    /// gfx942 and later CDNA.
-    Cdna3,
-    /// gfx950.
-    Cdna4,
-    /// gfx1030 and every later RDNA.
-    Rdna2,
-    /// SRAM ECC may be on, and then a d16 load clears the other half of its register.
-    SramEcc,
-    /// XNACK may be on, and then a clause of memory instructions is run again after a page fault.
-    Xnack,
-    /// The work-item's x, y and z all arrive in v0.
-    PackedWorkItemIds,
-    /// The hardware sets up scratch memory, and code reaches it without a buffer descriptor.
-    ArchitectedScratch,
-}
-
-/// Processors that take the same instructions.
-struct Isa {
-    generation: Generation,
-    features: &'static [Feature],
-    /// Each `gfx` name, with its aliases after slashes. The first stands for them all.
-    processors: &'static str,
-}
-
-/// In the order of the table of instruction forms, which writes runs of them as `gfx900..gfx950`.
-const ISAS: &[Isa] = {
-    use Feature::*;
-    use Generation::*;
-    const fn isa(generation: Generation, features: &'static [Feature], processors: &'static str) -> Isa {
-        Isa { generation, features, processors }
-    }
-    const CDNA3: &[Feature] = &[Xnack, SramEcc, Agprs, Cdna2, Cdna3, PackedWorkItemIds, ArchitectedScratch];
-    const RDNA3: &[Feature] = &[Rdna2, PackedWorkItemIds, ArchitectedScratch];
-    &[
-        isa(Gfx6, &[], "gfx600/tahiti/generic gfx601/pitcairn/verde gfx602/hainan/oland"),
-        isa(Gfx7, &[], "gfx700/kaveri/generic-hsa gfx701/hawaii gfx702 gfx703/kabini/mullins gfx704/bonaire gfx705"),
-        isa(Gfx8, &[], "gfx803/fiji/polaris10/polaris11 gfx801/carrizo gfx802/iceland/tonga gfx805/tongapro"),
-        isa(Gfx8, &[Xnack], "gfx810/stoney"),
-        isa(Gfx9, &[Xnack], "gfx9-generic"),
-        isa(Gfx9, &[Xnack], "gfx900 gfx902 gfx909 gfx90c"),
-        isa(Gfx9, &[Xnack], "gfx904"),
-        isa(Gfx9, &[Xnack, SramEcc], "gfx906"),
-        isa(Gfx9, &[Xnack, SramEcc, Agprs], "gfx908"),
-        isa(Gfx9, &[Xnack, SramEcc, Agprs, Cdna2, PackedWorkItemIds], "gfx90a"),
-        isa(Gfx9, CDNA3, "gfx9-4-generic"),
-        isa(Gfx9, CDNA3, "gfx942"),
-        isa(Gfx9, &[Xnack, SramEcc, Agprs, Cdna2, Cdna3, Cdna4, PackedWorkItemIds, ArchitectedScratch], "gfx950"),
-        isa(Gfx10, &[Xnack], "gfx1010 gfx10-1-generic"),
-        isa(Gfx10, &[Xnack], "gfx1011 gfx1012"),
-        isa(Gfx10, &[Xnack], "gfx1013"),
-        isa(Gfx10, &[Rdna2], "gfx1030 gfx1031 gfx1032 gfx1033 gfx1034 gfx1035 gfx1036 gfx10-3-generic"),
-        isa(Gfx11, RDNA3, "gfx1100 gfx1101 gfx1102 gfx1103 gfx11-generic"),
-        isa(Gfx11, RDNA3, "gfx1150 gfx1151 gfx1152 gfx1153"),
-        isa(Gfx12, RDNA3, "gfx1200 gfx1201 gfx12-generic"),
-    ]
-};
 
 /// A processor and a wave size that it has.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -142,20 +76,19 @@ impl Target {
 
     /// The processors of an instruction set, each with all its names.
     fn of_isa(isa: usize) -> impl Iterator<Item = (Target, &'static str)> {
-        let Isa { generation, features, processors } = ISAS[isa];
-        let wave = if generation >= Generation::Gfx10 { Wave::W32 } else { Wave::W64 };
-        let sram_ecc = (!features.contains(&Feature::SramEcc)).then_some(false);
+        let (features, processors) = (&ISAS[isa].features, ISAS[isa].processors);
+        let wave = if features.has(Feature::Wave32) { Wave::W32 } else { Wave::W64 };
         processors.split(' ').map(move |names| {
             let name = names.split_once('/').map_or(names, |(name, _)| name);
-            // gfx801 is an APU, among processors without XNACK.
-            let xnack = (!features.contains(&Feature::Xnack) && name != "gfx801").then_some(false);
-            (Target { name, isa: isa as u8, wave, sram_ecc, xnack }, names)
+            let open = Target { name, isa: isa as u8, wave, sram_ecc: None, xnack: None };
+            let [sram_ecc, xnack] = [Feature::SramEcc, Feature::Xnack].map(|it| (!open.has(it)).then_some(false));
+            (Target { sram_ecc, xnack, ..open }, names)
         })
     }
 
     /// The same processor with another wave size, if it has that.
     pub fn with_wave(self, wave: Wave) -> Result<Target, String> {
-        if wave == Wave::W32 && self.generation() < Generation::Gfx10 {
+        if wave == Wave::W32 && !self.has(Feature::Wave32) {
             return Err(format!("{self} has no wave32: that came with gfx10"));
         }
         Ok(Target { wave, ..self })
@@ -200,6 +133,7 @@ impl Target {
         self.isa.into()
     }
 
+    /// For naming targets, as a rule does. What a target does follows from its features.
     pub fn generation(self) -> Generation {
         ISAS[self.isa()].generation
     }
@@ -208,20 +142,12 @@ impl Target {
         self.wave
     }
 
+    #[inline]
     pub fn has(self, feature: Feature) -> bool {
         match feature {
-            Feature::SramEcc => self.sram_ecc != Some(false),
-            Feature::Xnack => self.xnack != Some(false),
-            _ => ISAS[self.isa()].features.contains(&feature),
-        }
-    }
-
-    /// How many numbered SGPRs an instruction can name.
-    pub fn sgprs(self) -> u8 {
-        match self.generation() {
-            Generation::Gfx6 | Generation::Gfx7 => 104,
-            Generation::Gfx8 | Generation::Gfx9 => 102,
-            _ => 106,
+            Feature::SramEcc if self.sram_ecc == Some(false) => false,
+            Feature::Xnack if self.xnack == Some(false) => false,
+            _ => ISAS[self.isa()].features.has(feature) || exceptions(feature).contains(&self.name),
         }
     }
 }

@@ -1,6 +1,6 @@
 //! The addresses that the driver chooses. They are inputs, so that no code is right by relying on the usual ones.
 
-use waveproof_asm::target::{Feature, Generation, Target, Wave};
+use waveproof_asm::target::{Feature, Target, Wave};
 use waveproof_reg::{Dispatch, Reg};
 use waveproof_uop::{Bit, Int};
 
@@ -28,7 +28,7 @@ impl<'b, R: Fn(Reg) -> Int<'b>> Driver<R> {
 
     /// The high words of the flat addresses that reach LDS and scratch. Since gfx9 their low halves are zero.
     pub fn apertures(&self) -> [Int<'b>; 2] {
-        let mask = if self.target.generation() >= Generation::Gfx9 { 0xffff_0000 } else { 0xffff_ffff };
+        let mask = if self.target.has(Feature::ApertureRegs) { 0xffff_0000 } else { 0xffff_ffff };
         Dispatch::APERTURES.map(|aperture| self.input(aperture) & mask)
     }
 
@@ -63,15 +63,9 @@ impl<'b, R: Fn(Reg) -> Int<'b>> Driver<R> {
     /// The buffer descriptor that a kernel gets for scratch: swizzled by lane, with no bound.
     pub fn scratch_descriptor(&self) -> Int<'b> {
         let (base, is_wave64) = (self.scratch_base(), self.target.wave() == Wave::W64);
-        let swizzle = if self.target.generation() >= Generation::Gfx11 { 1 << 30 } else { 1 << 31 };
+        let swizzle = if self.target.has(Feature::BufferSwizzleSize) { 1 << 30 } else { 1 << 31 };
         let (add_lane_id, index_stride) = (1 << 23, if is_wave64 { 3 } else { 2 });
-        // The format, elements of a word, and the bounds check, as LLVM's getScratchRsrcWords23 has them.
-        let rest = match self.target.generation() {
-            Generation::Gfx6 | Generation::Gfx7 => 0x8_f000,
-            Generation::Gfx8 => 0x8_0000,
-            Generation::Gfx9 => 0,
-            _ => 0x3101_6000,
-        };
+        let rest = self.target.buffer_fields().of_scratch;
         let [records, format] =
             [u32::MAX, add_lane_id | index_stride << 21 | rest].map(|word| base.builder().word(word));
         base.word(0).join(base.word(1) | swizzle).join(records).join(format)
@@ -86,11 +80,12 @@ impl<'b, R: Fn(Reg) -> Int<'b>> Driver<R> {
     /// What code has to put in FLAT_SCRATCH for flat and scratch instructions to find the wave's scratch.
     pub fn flat_scratch(&self) -> Vec<(Reg, Int<'b>)> {
         let own = self.own_scratch();
-        match self.target.generation() {
-            _ if self.target.has(Feature::ArchitectedScratch) => Vec::new(),
-            Generation::Gfx6 => Vec::new(),
-            Generation::Gfx7 | Generation::Gfx8 => vec![(Reg::FlatScratchHi, own.word(0) >> 8)],
-            _ => vec![(Reg::FlatScratchLo, own.word(0)), (Reg::FlatScratchHi, own.word(1))],
+        if self.target.has(Feature::ArchitectedScratch) || !self.target.has(Feature::FlatAddressSpace) {
+            Vec::new()
+        } else if self.target.has(Feature::FlatScratchIsPointer) {
+            vec![(Reg::FlatScratchLo, own.word(0)), (Reg::FlatScratchHi, own.word(1))]
+        } else {
+            vec![(Reg::FlatScratchHi, own.word(0) >> 8)]
         }
     }
 

@@ -1,12 +1,14 @@
 //! Prints an instruction so that llvm-mc gives it the same encoding.
 
+mod field;
+
 use std::fmt;
 
-use super::constant::{Number, Type};
-use super::field::Field;
-use super::forms::{Extension, Form, InstructionSet, Slot, Takes};
-use super::{InlineFloat, Instruction, Operand, OperandKind};
+use crate::constant::{Number, Type};
+use crate::field::Field;
+use crate::forms::{Extension, Form, InstructionSet, Slot, Takes};
 use crate::target::Target;
+use crate::{InlineFloat, Instruction, Operand, OperandKind};
 
 impl Instruction {
     /// The text of this instruction. One that is not valid on the target still prints, with its fields as numbers.

@@ -3,7 +3,7 @@
 use waveproof_uop::{AtomicOp, Bit, Int, Op, Space};
 
 use super::resource::Resource;
-use crate::lift::Inst;
+use crate::context::Inst;
 
 /// One of the memories that an access may reach, and the lanes in which it does.
 #[derive(Clone, Copy)]
@@ -34,7 +34,7 @@ pub struct Parts<'b> {
     pub resource: Option<Resource<'b>>,
 }
 
-pub trait Place<'b> {
+pub trait Addressing<'b> {
     /// The routes of the `bytes` at `offset`. A lane takes at most one; with none it reads zero and writes nothing.
     fn routes(&self, offset: u64, bytes: u8) -> Vec<Route<'b>>;
 
@@ -61,13 +61,13 @@ pub trait Place<'b> {
     }
 }
 
-impl<'b, F: Fn(u64, u8) -> Vec<Route<'b>>> Place<'b> for F {
+impl<'b, F: Fn(u64, u8) -> Vec<Route<'b>>> Addressing<'b> for F {
     fn routes(&self, offset: u64, bytes: u8) -> Vec<Route<'b>> {
         self(offset, bytes)
     }
 }
 
-impl<'b, F: Fn(u64, u8) -> Vec<Route<'b>>> Place<'b> for (Parts<'b>, F) {
+impl<'b, F: Fn(u64, u8) -> Vec<Route<'b>>> Addressing<'b> for (Parts<'b>, F) {
     fn routes(&self, offset: u64, bytes: u8) -> Vec<Route<'b>> {
         self.1(offset, bytes)
     }

@@ -1,7 +1,5 @@
 //! Operand types, which mnemonics spell out.
 
-use waveproof_uop::Format;
-
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct Ty {
     pub kind: Kind,
@@ -52,14 +50,5 @@ impl Ty {
 
     pub fn words(self) -> usize {
         self.bits.div_ceil(32) as usize
-    }
-
-    /// The float format of this width.
-    pub fn format(self) -> Format {
-        match self.bits {
-            16 => Format::F16,
-            64 => Format::F64,
-            _ => Format::F32,
-        }
     }
 }

@@ -1,12 +1,11 @@
 //! Holding code to what its descriptor reserves. Beyond that lie other waves' registers and memory.
 
-use waveproof_asm::target::Generation;
+use waveproof_asm::target::Feature;
 use waveproof_asm::{Encoding, Instruction};
 use waveproof_reg::Reg;
 use waveproof_uop::{Bit, HaltKind, Int, Space};
 
-use super::context::Scope;
-use super::{Inst, Probe};
+use super::{Inst, Probe, Scope};
 
 /// LDS is allocated in far larger blocks, so that a load may be widened to this much at the end.
 const WIDEST_LDS_LOAD: u64 = 16;
@@ -49,14 +48,14 @@ pub enum DynamicLds {
 }
 
 impl Scope<'_> {
-    pub(super) fn require_sound_descriptor(self, index: usize) {
+    pub(crate) fn require_sound_descriptor(self, index: usize) {
         if let Some(defect) = &self.resources.defect {
             let reason = format!("the kernel cannot be launched: {defect}");
             self.halt_if(self.registers.builder.bit(true), HaltKind::Undefined, &reason, index);
         }
     }
 
-    pub(super) fn require_registers(self, instruction: &Instruction, index: usize) {
+    pub(crate) fn require_registers(self, instruction: &Instruction, index: usize) {
         let mut last = instruction.named_ranges().filter_map(|range| range.first.offset(range.count.checked_sub(1)?));
         if let Some(reg) = last.find(|&reg| !self.resources.has(reg)) {
             let count = self.resources.allocation(reg).map_or(0, |file| file.allocated);
@@ -73,7 +72,7 @@ impl<'b> Inst<'b> {
 
     /// Whether a group may spread over both halves of a work-group processor, as LLVM has it by default.
     pub fn is_wgp_mode(&self) -> bool {
-        self.generation() >= Generation::Gfx10 && !self.scope.resources.is_cu_mode && !self.environment().is_cu_mode
+        self.has(Feature::WgpMode) && !self.scope.resources.is_cu_mode && !self.environment().is_cu_mode
     }
 
     pub fn is_only_wave(&self) -> bool {
@@ -94,7 +93,7 @@ impl<'b> Inst<'b> {
             (Space::Scratch, Some(size), _) => {
                 let is_own = environment.foreign_scratch.map_or(lanes, |start| address.lt(u64::from(start)));
                 self.undefined_if(ends_past(size.next_multiple_of(4)) & is_own, &beyond(size, "scratch"));
-                if self.instruction.encoding == Encoding::Flat && self.generation() < Generation::Gfx9 {
+                if self.instruction.encoding == Encoding::Flat && !self.has(Feature::FlatScratchIsPointer) {
                     let is_cut_off = address.lt(size) & address.ge(self.scope.old(Reg::FlatScratchLo));
                     self.undefined_if(lanes & is_cut_off, "FLAT_SCRATCH does not have the size of a lane's scratch");
                 }

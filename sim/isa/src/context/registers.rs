@@ -4,14 +4,20 @@ use std::cell::RefCell;
 use std::collections::BTreeMap;
 
 use waveproof_reg::Reg;
-use waveproof_uop::{Builder, Id, Int, Op};
+use waveproof_uop::{Builder, Id, Int, Op, RegSet};
 
-use super::Usage;
+/// The registers that an instruction reads and writes, named or implied.
+#[derive(Clone, Debug, Default, PartialEq, Eq)]
+pub struct Usage {
+    /// A destination is not here merely because inactive lanes keep their values.
+    pub reads: RegSet,
+    pub writes: RegSet,
+}
 
 /// The registers that hold the same value on every path to some point.
-pub(super) type Constants = BTreeMap<Reg, u32>;
+pub(crate) type Constants = BTreeMap<Reg, u32>;
 
-pub(super) struct Registers<'b> {
+pub(crate) struct Registers<'b> {
     pub builder: &'b Builder,
     constants: &'b Constants,
     values: RefCell<BTreeMap<Reg, Id>>,

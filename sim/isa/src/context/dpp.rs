@@ -1,7 +1,8 @@
 //! DPP: a source that comes from another lane.
 
 use waveproof_asm::Modifier;
-use waveproof_asm::target::Generation;
+use waveproof_asm::opcode::Trait;
+use waveproof_asm::target::Feature;
 use waveproof_uop::{Bit, Int};
 
 use super::Inst;
@@ -13,10 +14,8 @@ pub(super) fn applies_to(inst: &Inst, position: usize) -> bool {
         return false;
     }
     // These swap their sources before DPP, which the pseudocode does not show (LLVM PR 216835).
-    let name = instruction.mnemonic;
-    let reversed_sub = (name.starts_with("v_subrev") || name.starts_with("v_subbrev")) && !name.contains("_f");
-    let shift = ["v_lshlrev", "v_lshrrev", "v_ashrrev"].iter().any(|shift| name.starts_with(shift));
-    position == usize::from(reversed_sub || shift && inst.generation() < Generation::Gfx11)
+    let is_swapped_shift = instruction.is(Trait::ReversedShift) && inst.has(Feature::DppSwapsShiftSources);
+    position == usize::from(instruction.is(Trait::ReversedSubtraction) || is_swapped_shift)
 }
 
 pub(super) fn permute<'b>(inst: &Inst<'b>, value: Int<'b>) -> Int<'b> {

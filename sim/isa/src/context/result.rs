@@ -1,12 +1,13 @@
 //! Writing a result: output modifiers, placement in part of a register, then exec.
 
-use waveproof_asm::target::Generation;
+use waveproof_asm::opcode::Trait;
+use waveproof_asm::target::Feature;
 use waveproof_asm::{Encoding, Modifier, OperandKind};
 use waveproof_reg::{Reg, RegRange};
 use waveproof_uop::{Bit, Float, Int};
 
 use super::source::sdwa_field;
-use super::{Inst, Ty};
+use super::{Inst, Ty, format_of};
 
 impl<'b> Inst<'b> {
     /// Writes the destination, as the type in the mnemonic.
@@ -49,7 +50,7 @@ impl<'b> Inst<'b> {
 
     /// The value's own mode counts, in which some instructions flush or round whatever MODE says.
     fn apply_omod(&self, value: Float<'b>, omod: i64) -> Float<'b> {
-        if self.instruction.mnemonic.contains("_pk") {
+        if self.instruction.is(Trait::PackedData) {
             self.refuse("omod");
         }
         let scaled = match omod {
@@ -57,9 +58,9 @@ impl<'b> Inst<'b> {
             _ => value.scale(omod as u64),
         };
         let scaled = value.exponent().eq(0).select_float(value.number(0.0), value.is_nan().select_float(value, scaled));
-        // Before gfx12 it is ignored wherever it would break IEEE rules.
+        // Where MODE has the bit, it is ignored wherever it would break IEEE rules.
         let is_ignored = value.mode().ieee() | value.mode().keeps_denormal_outputs(value.format());
-        if self.generation() >= Generation::Gfx12 { scaled } else { is_ignored.select_float(value, scaled) }
+        if self.has(Feature::IeeeMode) { is_ignored.select_float(value, scaled) } else { scaled }
     }
 
     pub fn set_as(&self, ty: Ty, value: Int<'b>) {
@@ -91,7 +92,7 @@ impl<'b> Inst<'b> {
     }
 
     pub fn old_float(&self) -> Float<'b> {
-        Float::new(self.old(), self.result_type.format(), self.mode())
+        Float::new(self.old(), format_of(self.result_type), self.mode())
     }
 
     /// `condition` as a lane mask, clear in the lanes that do not run.
@@ -158,13 +159,11 @@ impl<'b> Inst<'b> {
 
     /// gfx8 zeroes the high half and gfx10 keeps it. gfx9 keeps it in the instructions that it added or reworked.
     fn keeps_other_half(&self) -> bool {
-        let name = self.instruction.mnemonic;
         let reworked = || {
             let vop3_only = self.instruction.encoding == Encoding::Vop3 && self.operand_count() == 4;
-            let others = ["v_mac_f16", "v_madak_f16", "v_madmk_f16", "v_add_i16", "v_sub_i16"];
-            vop3_only && !name.contains("legacy") || others.contains(&name)
+            vop3_only && !self.instruction.is(Trait::ClearsHighHalf) || self.instruction.is(Trait::KeepsHighHalf)
         };
-        self.generation() >= Generation::Gfx10 || self.generation() == Generation::Gfx9 && reworked()
+        self.has(Feature::KeepsHighHalf) || self.has(Feature::SomeKeepHighHalf) && reworked()
     }
 
     fn set_in_enabled_lanes(&self, destination: RegRange, value: Int<'b>) {

@@ -1,12 +1,12 @@
 //! Reading a source operand: constants, DPP, half and byte selection, then abs and neg.
 
-use waveproof_asm::target::Generation;
+use waveproof_asm::opcode::Trait;
+use waveproof_asm::target::Feature;
 use waveproof_asm::{Encoding, InlineFloat, Modifier, OperandKind};
 use waveproof_reg::Reg;
-use waveproof_uop::{Bit, Float, Folding, Int, Op};
+use waveproof_uop::{Bit, Float, Folding, Format, Int, Op};
 
-use super::ty::{Kind, Ty};
-use super::{Inst, dpp};
+use super::{Inst, Kind, Ty, dpp, format_of};
 
 #[derive(Clone, Copy)]
 pub struct Source<'i, 'b> {
@@ -32,7 +32,7 @@ impl<'i, 'b> Source<'i, 'b> {
     }
 
     pub fn float_as(self, ty: Ty) -> Float<'b> {
-        Float::new(self.int_as(ty), ty.format(), self.inst.mode())
+        Float::new(self.int_as(ty), format_of(ty), self.inst.mode())
     }
 
     pub fn int_as(self, ty: Ty) -> Int<'b> {
@@ -79,8 +79,8 @@ impl<'i, 'b> Source<'i, 'b> {
         let is_half = self.inst.modifier(Modifier::OpSelHi).is_some_and(|list| list >> self.position & 1 == 1);
         let high = self.inst.modifier_bit(Modifier::OpSel, self.position);
         let ty = if is_half { Ty::F16 } else { Ty::F32 };
-        let value = Float::new(self.select(ty, is_half && high, false), ty.format(), self.inst.mode());
-        if is_half { value.convert(Ty::F32.format()) } else { value }
+        let value = Float::new(self.select(ty, is_half && high, false), format_of(ty), self.inst.mode());
+        if is_half { value.convert(Format::F32) } else { value }
     }
 
     /// This lane's bit of a lane mask.
@@ -171,9 +171,8 @@ impl<'i, 'b> Source<'i, 'b> {
         }
     }
 
-    /// Alone among packed instructions, this one gives an inline constant to both halves.
     fn repeats_constants(self) -> bool {
-        self.inst.instruction.mnemonic == "v_pk_fmac_f16" && self.inst.generation() >= Generation::Gfx11
+        self.inst.instruction.is(Trait::SplatsConstants) && self.inst.has(Feature::PkFmacSplatsConstants)
     }
 
     fn inline_float(self, value: InlineFloat, ty: Ty) -> u64 {
@@ -182,9 +181,7 @@ impl<'i, 'b> Source<'i, 'b> {
             (Kind::Float, 16) => u64::from(half) * if self.repeats_constants() { 0x1_0001 } else { 1 },
             (Kind::BrainFloat, _) => (single >> 16).into(),
             // An exponent and a mask of classes are integers, but hardware decodes them like the half beside them.
-            (_, 16) if ["ldexp_f16", "class_f16"].iter().any(|it| self.inst.instruction.mnemonic.ends_with(it)) => {
-                half.into()
-            }
+            (_, 16) if self.inst.instruction.is(Trait::HalfConstants) => half.into(),
             // The amount of a 64-bit shift is one word.
             (_, 64) if self.inst.instruction.operand_words(self.operand, self.inst.target()) != Some(1) => double,
             _ => single.into(),

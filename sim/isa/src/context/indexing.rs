@@ -1,7 +1,8 @@
 //! Registers chosen at run time: `movrel`, and the VGPR index mode of gfx8 and gfx9.
 
 use waveproof_asm::Encoding;
-use waveproof_asm::target::Generation;
+use waveproof_asm::opcode::Trait;
+use waveproof_asm::target::Feature;
 use waveproof_reg::{Reg, RegRange, Temp};
 use waveproof_uop::{Bit, Int};
 
@@ -74,7 +75,7 @@ impl<'b> Inst<'b> {
     /// The index that applies to an operand of a vector ALU instruction. Position 3 is the destination.
     fn index_for(&self, reg: Reg, position: usize) -> Option<Int<'b>> {
         use Encoding::*;
-        let has_mode = matches!(self.generation(), Generation::Gfx8 | Generation::Gfx9);
+        let has_mode = self.has(Feature::VgprIndexMode);
         if !has_mode || !reg.is_vector() || !matches!(self.instruction.encoding, Vop1 | Vop2 | Vopc | Vop3 | Vop3p) {
             return None;
         }
@@ -86,7 +87,7 @@ impl<'b> Inst<'b> {
         let m0 = self.reg(Reg::M0);
         let applies = m0.bit(12 + position as u64);
         // Compilers index only plain moves. Elsewhere, accumulators and kept halves would have to be indexed too.
-        if self.instruction.mnemonic != "v_mov_b32" || !self.instruction.modifiers.is_empty() {
+        if !self.instruction.is(Trait::WordMove) || !self.instruction.modifiers.is_empty() {
             self.refuse("the index mode on");
         }
         (applies.constant() != Some(false)).then(|| applies.select(m0 & 0xff, 0))

@@ -2,14 +2,13 @@
 
 use std::cell::{Cell, RefCell};
 
-use waveproof_asm::target::{Generation, Target};
-use waveproof_asm::{Instruction, Modifier, Module, Operand, OperandKind, Resources};
+use waveproof_asm::opcode::Trait;
+use waveproof_asm::target::{Feature, Target};
+use waveproof_asm::{Instruction, Modifier, Module, Operand, OperandKind};
 use waveproof_reg::{Reg, RegRange};
-use waveproof_uop::{Bit, Builder, Event, Float, Format, Function, Halt, HaltKind, Id, Int, Mode, Op};
+use waveproof_uop::{Bit, Builder, Event, Float, Format, Function, HaltKind, Id, Int, Mode, Op};
 
-use super::registers::Registers;
-use super::{AsmStub, Driver, Options, Source, Ty};
-use crate::isa;
+use super::{Driver, Options, Scope, Source, Ty};
 
 /// Where control goes after an instruction.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -27,86 +26,7 @@ pub enum Flow {
     Call,
 }
 
-/// What all the instructions of a block share.
-#[derive(Clone, Copy)]
-pub struct Scope<'b> {
-    pub module: &'b Module,
-    pub options: &'b Options,
-    pub resources: &'b Resources,
-    pub(super) registers: &'b Registers<'b>,
-    pub halts: &'b RefCell<Vec<Halt>>,
-}
-
-impl<'b> Scope<'b> {
-    /// Adds an instruction's micro-ops to the block, or says why it is not modelled.
-    pub(crate) fn lift(self, index: usize) -> Result<Flow, String> {
-        self.registers.builder.set_origin(index);
-        let instruction = &self.module.instructions[index];
-        self.require_registers(instruction, index);
-        let first = self.builder().graph().len();
-        let flow = Inst::lift(self, index, instruction)?;
-        if let Some(second) = &instruction.dual {
-            Inst::lift(self, index, second)?;
-        }
-        if let Some(asm_stub) = self.options.asm_stubs.get(&index) {
-            self.asm_stub(asm_stub);
-        }
-        if let Some(instrumentation) = &self.options.instrumentation {
-            instrumentation.follow(self, index, first);
-        }
-        self.registers.commit();
-        Ok(flow)
-    }
-
-    pub fn builder(self) -> &'b Builder {
-        self.registers.builder
-    }
-
-    /// A register as the current instruction found it.
-    pub fn old(self, reg: Reg) -> Int<'b> {
-        self.registers.peek(reg)
-    }
-
-    /// A register that no instruction can name.
-    pub fn hidden(self, reg: Reg) -> Int<'b> {
-        self.registers.latest(reg)
-    }
-
-    pub fn set_hidden(self, reg: Reg, value: Int<'b>) {
-        self.registers.poke(reg, value);
-    }
-
-    fn asm_stub(self, asm_stub: &AsmStub) {
-        let registers = self.registers;
-        let exec = registers.peek(Reg::ExecLo).join(registers.peek(Reg::ExecHi));
-        let active = exec.resize(self.module.target.wave().mask_words()).lane_bit();
-        match asm_stub {
-            AsmStub::Define(moves) => moves.iter().for_each(|&(to, from)| {
-                let value = registers.read(from);
-                registers.write(to, if to.is_vector() { active.select(value, registers.peek(to)) } else { value });
-            }),
-            AsmStub::Use(regs) => regs.iter().for_each(|&reg| {
-                registers.builder.add(Op::Emit(Event::Use), &[registers.read(reg).id(), active.id()]);
-            }),
-        }
-    }
-
-    pub fn driver(self) -> Driver<impl Fn(Reg) -> Int<'b> + Copy> {
-        Driver { target: self.module.target, registers: move |reg| self.registers.peek(reg) }
-    }
-
-    /// Stops the wave if `condition` holds in any lane.
-    pub fn halt_if(self, condition: Bit<'b>, kind: HaltKind, reason: &str, instruction: usize) {
-        if condition.constant() == Some(false) {
-            return;
-        }
-        let mut halts = self.halts.borrow_mut();
-        let condition = condition.any(self.module.target.wave());
-        self.registers.builder.add(Op::Halt(halts.len() as u32), &[condition.id()]);
-        halts.push(Halt { kind, reason: reason.to_owned(), instruction });
-    }
-}
-
+/// One instruction, as its definition sees it.
 pub struct Inst<'b> {
     pub(super) scope: Scope<'b>,
     pub(super) instruction: &'b Instruction,
@@ -128,19 +48,15 @@ pub struct Inst<'b> {
 }
 
 impl<'b> Inst<'b> {
-    fn lift(scope: Scope<'b>, index: usize, instruction: &'b Instruction) -> Result<Flow, String> {
-        let mnemonic = instruction.mnemonic;
-        let Some(definition) = isa::definition(mnemonic, scope.module.target) else {
-            return Err(format!("`{mnemonic}` is not modelled"));
-        };
+    pub fn new(scope: Scope<'b>, index: usize, instruction: &'b Instruction) -> Inst<'b> {
         let unread =
             |&(modifier, value): &(Modifier, i64)| (modifier, if is_off_at_zero(modifier) { value } else { !0 });
-        let inst = Inst {
+        Inst {
             scope,
             instruction,
             index,
-            result_type: definition.result_type,
-            source_type: definition.source_type,
+            result_type: instruction.opcode.result_type,
+            source_type: instruction.opcode.source_type,
             element: Cell::new(None),
             lower_element: Cell::new(None),
             result_select: Cell::new(instruction.operands.len().saturating_sub(1)),
@@ -149,27 +65,31 @@ impl<'b> Inst<'b> {
             unread_modifiers: RefCell::new(instruction.modifiers.iter().map(unread).collect()),
             refusal: RefCell::new(None),
             flow: Cell::new(Flow::Next),
-        };
-        let elements: &[_] = if definition.is_packed { &[Some(0), Some(1)] } else { &[None] };
+        }
+    }
+
+    /// Adds the micro-ops of a definition, unless it refuses or leaves something unread.
+    pub fn apply(self, meaning: &dyn Fn(&Inst)) -> Result<Flow, String> {
+        let elements: &[_] = if self.instruction.is(Trait::Elementwise) { &[Some(0), Some(1)] } else { &[None] };
         for &element in elements {
-            inst.element.set(element);
-            (definition.meaning)(&inst);
+            self.element.set(element);
+            meaning(&self);
         }
-        if let Some((modifier, _)) = inst.unread_modifiers.borrow().iter().find(|(_, bits)| *bits != 0) {
-            inst.refuse(&format!("this {modifier:?} modifier"));
+        if let Some((modifier, _)) = self.unread_modifiers.borrow().iter().find(|(_, bits)| *bits != 0) {
+            self.refuse(&format!("this {modifier:?} modifier"));
         }
-        if inst.unread_operands.get() != 0 {
-            inst.refuse(&format!("operand {}", inst.unread_operands.get().trailing_zeros() + 1));
+        if self.unread_operands.get() != 0 {
+            self.refuse(&format!("operand {}", self.unread_operands.get().trailing_zeros() + 1));
         }
-        inst.refusal.take().map_or(Ok(inst.flow.get()), Err)
+        self.refusal.take().map_or(Ok(self.flow.get()), Err)
     }
 
     pub fn target(&self) -> Target {
         self.scope.module.target
     }
 
-    pub fn generation(&self) -> Generation {
-        self.target().generation()
+    pub fn has(&self, feature: Feature) -> bool {
+        self.target().has(feature)
     }
 
     pub fn module(&self) -> &'b Module {
@@ -318,8 +238,7 @@ impl<'b> Inst<'b> {
 
     pub fn mode(&self) -> Mode<'b> {
         let mode = self.reg(Reg::Mode);
-        // gfx12 dropped two bits, and behaves as if DX10_CLAMP were set and IEEE clear.
-        Mode(if self.generation() >= Generation::Gfx12 { mode.with_field(8, 2, 0b01) } else { mode })
+        Mode(if self.has(Feature::IeeeMode) { mode } else { mode.with_field(8, 2, 0b01) })
     }
 
     /// A result that hardware gets only to within an error bound.

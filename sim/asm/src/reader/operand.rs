@@ -1,17 +1,15 @@
 //! The syntax of registers, numbers and source modifiers.
 
-use std::ops::RangeInclusive;
-
 use waveproof_reg::{Reg, RegRange};
 
-use super::constant::Number;
-use super::cursor::{Cursor, lower_case};
-use super::explain::no_such_register;
-use super::expression::{self, Value};
-use super::reader::Reader;
-use super::{Operand, OperandKind, Result};
+use super::Reader;
+use crate::constant::Number;
+use crate::cursor::{Cursor, lower_case};
 use crate::diagnostic::Diagnostic;
-use crate::target::Generation::{self, *};
+use crate::explain::no_such_register;
+use crate::expression::{self, ExprValue};
+use crate::special::special;
+use crate::{Operand, OperandKind, Result};
 
 /// An operand as it was written. A number's encoding waits for the type of its slot.
 #[derive(Clone, Debug)]
@@ -28,46 +26,8 @@ impl From<Operand> for Written {
     }
 }
 
-/// What an [`OperandKind::Special`] may name.
-pub(super) struct Special {
-    pub name: &'static str,
-    /// Its width, if it is a register. The others are read-only, at any width.
-    pub words: Option<u8>,
-    pub generations: RangeInclusive<Generation>,
-}
-
-pub(super) fn special(name: &str) -> Option<&'static Special> {
-    const fn source(name: &'static str, first: Generation, last: Generation) -> Special {
-        Special { name, words: None, generations: first..=last }
-    }
-    const fn register(name: &'static str, words: u8, first: Generation, last: Generation) -> Special {
-        Special { name, words: Some(words), generations: first..=last }
-    }
-    static SPECIALS: [Special; 18] = [
-        source("src_scc", Gfx6, Gfx12),
-        source("src_vccz", Gfx6, Gfx10),
-        source("src_execz", Gfx6, Gfx10),
-        source("src_lds_direct", Gfx6, Gfx10),
-        source("src_shared_base", Gfx9, Gfx12),
-        source("src_shared_limit", Gfx9, Gfx12),
-        source("src_private_base", Gfx9, Gfx12),
-        source("src_private_limit", Gfx9, Gfx12),
-        source("src_pops_exiting_wave_id", Gfx9, Gfx10),
-        register("xnack_mask", 2, Gfx8, Gfx9),
-        register("xnack_mask_lo", 1, Gfx8, Gfx9),
-        register("xnack_mask_hi", 1, Gfx8, Gfx9),
-        register("tba", 2, Gfx6, Gfx8),
-        register("tba_lo", 1, Gfx6, Gfx8),
-        register("tba_hi", 1, Gfx6, Gfx8),
-        register("tma", 2, Gfx6, Gfx8),
-        register("tma_lo", 1, Gfx6, Gfx8),
-        register("tma_hi", 1, Gfx6, Gfx8),
-    ];
-    SPECIALS.iter().find(|special| special.name == name || special.name.strip_prefix("src_") == Some(name))
-}
-
 impl Reader<'_, '_> {
-    pub fn operand(&mut self) -> Result<Written> {
+    pub(super) fn operand(&mut self) -> Result<Written> {
         let start = self.cursor.at();
         let mut written = Written::from(Operand::new(OperandKind::Off, start..start));
         if let Some(kind) = self.register()? {
@@ -101,7 +61,7 @@ impl Reader<'_, '_> {
         } else {
             let evaluate = if closers.last() == Some(&"|") { expression::evaluate_term } else { expression::evaluate };
             match evaluate(&mut self.cursor, self.scope)? {
-                Value::Number(integer) => written.number = Some(Number::Integer(integer)),
+                ExprValue::Number(integer) => written.number = Some(Number::Integer(integer)),
                 _ => written.operand.kind = self.symbolic(start),
             }
         }
