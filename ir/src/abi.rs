@@ -3,7 +3,7 @@
 use std::collections::BTreeMap;
 
 use waveproof_sim::reg::{Reg, Temp};
-use waveproof_sim::target::{Feature, Generation, Target};
+use waveproof_sim::target::{Feature, Target};
 
 use crate::types::address_space::PRIVATE;
 use crate::{CallingConvention, Flags, Function, Opcode, Parameter, Prim, Type};
@@ -175,8 +175,7 @@ impl Shadow {
 
 impl Abi {
     pub fn new(target: Target) -> Abi {
-        let (flat_scratch, widens_halves) =
-            (target.has(Feature::ArchitectedScratch), target.generation() < Generation::Gfx8);
+        let (flat_scratch, widens_halves) = (target.has(Feature::ArchitectedScratch), !target.has(Feature::Insts16Bit));
         Abi {
             target,
             system: System::Amd,
@@ -190,11 +189,7 @@ impl Abi {
 
     /// How many bits the address of a stack object has, given the most scratch that a wave may have.
     pub fn scratch_address_bits(&self) -> u32 {
-        let of_wave = match self.target.generation() {
-            Generation::Gfx12 => 26,
-            _ => 23,
-        };
-        of_wave - self.target.wave().lanes().ilog2()
+        self.target.wave_scratch_bits() - self.target.wave().lanes().ilog2()
     }
 
     /// A shader's own arguments follow Mesa's pointer to its buffers, and the base of flat scratch. PAL passes neither.
@@ -271,7 +266,7 @@ impl Supply {
             if is_vector && prim.bits() > 32 && !prim.bits().is_power_of_two() {
                 return Err("passing a vector of wide elements whose size is no power of two is not modelled".into());
             }
-            let packs = prim.bits() == 16 && abi.target.generation() >= Generation::Gfx8;
+            let packs = prim.bits() == 16 && abi.target.has(Feature::Insts16Bit);
             // `amdgpu_gfx` has no register for a lone i1, and only C widens an argument that fills a 16-bit register.
             let is_on_stack =
                 is_argument && self.convention == CallingConvention::Graphics && !is_vector && prim == Prim::BOOL;

@@ -1,7 +1,7 @@
 //! What a function's attributes and calling convention say of the way it runs.
 
 use waveproof_sim::lift::default_mode;
-use waveproof_sim::target::{Feature, Generation, Target, Wave};
+use waveproof_sim::target::{Feature, Target, Wave};
 use waveproof_sim::uop::Format;
 
 use crate::{Flags, Function};
@@ -127,11 +127,10 @@ impl Function {
 
     /// How many VGPRs it may use, so that as many waves fit as its attributes ask for. This is `getMaxNumVGPRs`.
     pub(crate) fn max_vgprs(&self, target: Target) -> u32 {
-        const LARGE_FILES: [&str; 5] = ["gfx1100", "gfx1101", "gfx1151", "gfx1200", "gfx1201"];
-        let (is_rdna, is_cdna2) = (target.generation() >= Generation::Gfx10, target.has(Feature::Cdna2));
+        let (is_rdna, is_cdna2) = (target.has(Feature::WgpMode), target.has(Feature::Cdna2));
         let (total, granule, most_waves) = match () {
             () if is_cdna2 => (512, 8, 8),
-            () if LARGE_FILES.contains(&target.name()) => (768, 12, 16),
+            () if target.has(Feature::LargeVgprFile) => (768, 12, 16),
             () if target.has(Feature::Rdna2) => (512, 8, 16),
             () if is_rdna => (512, 4, 20),
             () => (256, 4, 10),

@@ -76,14 +76,17 @@ pub(crate) fn split(
     references: &References,
 ) -> Result<Vec<Block>, String> {
     let range = function.range.clone();
-    let leaves = |line: &Line| matches!(line.effect.control, Control::Branch { target, .. } if !(range.start..=range.end).contains(&target));
+    let leaves = |line: &Line| match line.effect.control {
+        Control::Branch { target, .. } => !(range.start..=range.end).contains(&target),
+        _ => false,
+    };
     if references.is_branched_into(range.clone()) {
         return Err("another function branches into it".into());
     } else if lines.iter().any(leaves) {
         return Err("it branches into another function".into());
     }
-    // Whatever it does with a distance between labels that it adds to the program counter, any label may then be reached
-    // through a register, and what looks like a return may stay in the function.
+    // Whatever it does with a distance between labels that it adds to the program counter, any label may then be
+    // reached through a register, and what looks like a return may stay in the function.
     let adds_distance =
         |line: &Line| line.placed.is_glued && symbol(line.instruction()).is_some_and(|it| !it.contains('@'));
     let holds_own_address = lines.iter().any(adds_distance) || references.has_inner_entry(range.clone());

@@ -3,7 +3,8 @@
 use std::collections::{BTreeMap, BTreeSet};
 use std::ops::RangeInclusive;
 
-use waveproof_sim::asm::{Instruction, Module, OperandKind};
+use waveproof_sim::asm::opcode::Trait;
+use waveproof_sim::asm::{Encoding, Instruction, Module, OperandKind};
 use waveproof_sim::lift::{self, Kind, Single, Ty};
 use waveproof_sim::reg::{Reg, RegRange};
 use waveproof_sim::state::Named;
@@ -163,9 +164,10 @@ fn operands(
     let mut operands = Vec::new();
     for range in instruction.named_ranges() {
         let second = instruction.dual.as_deref().filter(|second| second.named_ranges().any(|own| own == range));
-        let ty = pick(Ty::of_mnemonic(second.unwrap_or(instruction).mnemonic));
+        let opcode = second.unwrap_or(instruction).opcode;
+        let ty = pick((opcode.result_type, opcode.source_type));
         let own: Vec<Reg> = range.regs().filter(|reg| regs.remove(reg)).collect();
-        let is_packed_pair = instruction.mnemonic.starts_with("v_pk_");
+        let is_packed_pair = instruction.encoding == Encoding::Vop3p && instruction.is(Trait::PackedData);
         let is_pair = own.len() == 2 && range.count == 2 && range.first.numbered().is_some() && !is_packed_pair;
         let parts = match is_pair {
             true => vec![Operand { name: range.to_string(), range, is_mask: false, float: None }],
@@ -194,14 +196,13 @@ fn masks(single: &Single) -> RegSet {
 
 /// Nothing marks a mask in an SGPR, so take scalar logic for masks where one of its operands is a mask somewhere.
 fn spread_masks(sites: &mut BTreeMap<usize, Site>, module: &Module) {
-    const LOGIC: [&str; 9] = ["s_and", "s_or", "s_xor", "s_nand", "s_nor", "s_xnor", "s_not", "s_mov_", "s_cselect"];
     let words = module.target.wave().mask_words();
     // The second round reaches the registers that only hold a copy of exec.
     for _ in 0..2 {
         let all = sites.values().flat_map(|site| site.reads.iter().chain(&site.writes));
         let known: BTreeSet<RegRange> = all.filter(|it| it.is_mask).map(|it| it.range).collect();
         for (&index, site) in sites.iter_mut() {
-            let is_logic = LOGIC.iter().any(|prefix| module.instructions[index].mnemonic.starts_with(prefix));
+            let is_logic = module.instructions[index].is(Trait::MaskLogic);
             let operands = site.reads.iter_mut().chain(&mut site.writes);
             let mut wide: Vec<_> =
                 operands.filter(|it| usize::from(it.range.count) == words && it.range.first != Reg::Scc).collect();
@@ -237,7 +238,7 @@ fn permutes(instruction: &Instruction, target: Target) -> Option<[Input; 3]> {
         OperandKind::Regs(range) => Some(Input::Reg(range.first)),
         _ => instruction.constant(index, target).map(|value| Input::Constant(value as u32)),
     };
-    (instruction.mnemonic == "v_perm_b32").then_some(())?;
+    instruction.is(Trait::BytePermute).then_some(())?;
     Some([input(1)?, input(2)?, input(3)?])
 }
 

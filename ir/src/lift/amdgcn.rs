@@ -2,7 +2,7 @@
 
 use waveproof_sim::layout;
 use waveproof_sim::reg::{Dispatch, Reg};
-use waveproof_sim::target::Generation;
+use waveproof_sim::target::Feature;
 use waveproof_sim::uop::{Event, Int, Op};
 
 use super::value::{Scalar, alike, exactly, regroup};
@@ -104,7 +104,7 @@ impl<'b> Lifter<'b> {
             _ if let Some(mnemonic) = find(&DOT_PRODUCTS) => {
                 // Since gfx11 one instruction does for both signs, and `neg_lo` says which operands are signed.
                 let has_signs =
-                    matches!(name, "sdot4" | "sdot8") && self.config.abi.target.generation() >= Generation::Gfx11;
+                    matches!(name, "sdot4" | "sdot8") && self.config.abi.target.has_mnemonic("v_dot4_i32_iu8");
                 let modifiers = [(has_signs, "neg_lo:[1,1,0] "), (immediate(call, 3)? == 1, "clamp")];
                 self.borrow(mnemonic, &modifiers.map(|(is_on, text)| if is_on { text } else { "" }).concat(), call, 3)
             }
@@ -165,7 +165,7 @@ impl<'b> Lifter<'b> {
             Some(_) => disowns("amdgpu-no-implicitarg-ptr"),
             None => disowns("amdgpu-no-queue-ptr") && disowns("amdgpu-no-implicitarg-ptr"),
         };
-        let has_registers = self.config.abi.target.generation() >= Generation::Gfx9;
+        let has_registers = self.config.abi.target.has(Feature::ApertureRegs);
         self.undefined_if(
             self.bit(is_missing && !has_registers),
             "it needs the apertures, from an input that its attributes say it does not use",
@@ -181,7 +181,7 @@ impl<'b> Lifter<'b> {
     fn id(&self, name: &str) -> Option<Int<'b>> {
         let (kind, axis) = name.rsplit_once(".id.")?;
         let axis = ["x", "y", "z"].iter().position(|&it| it == axis)?;
-        let has_own_sgprs = self.config.abi.target.generation() >= Generation::Gfx12
+        let has_own_sgprs = self.config.abi.target.has(Feature::ArchitectedSgprs)
             || self.config.function.has_feature("+architected-sgprs");
         match (kind, self.config.function.convention) {
             ("workitem", CallingConvention::Kernel) => Some(self.entry_word(axis)),
@@ -301,7 +301,7 @@ impl<'b> Lifter<'b> {
         if self.body.blocks.len() > 1 {
             return Err("an export in a function with branches is not modelled".into());
         }
-        let has_valid_mask = self.config.abi.target.generation() < Generation::Gfx11;
+        let has_valid_mask = self.config.abi.target.has(Feature::ParameterExports);
         let flags = immediate(call, 6)? | (immediate(call, 7)? & u32::from(has_valid_mask)) << 1;
         emit(Event::Export { target: immediate(call, 0)? as u8 }, self.word(flags));
         for channel in (0..4).filter(|channel| immediate(call, 1).is_ok_and(|enabled| enabled >> channel & 1 == 1)) {

@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 
 use waveproof_sim::asm::Module;
 use waveproof_sim::reg::Reg;
-use waveproof_sim::target::{Feature, Generation};
+use waveproof_sim::target::Feature;
 use waveproof_sim::uop::{Ending, Float, Format, Id, Int, Mode, Space};
 
 use super::instruction::prims;
@@ -152,7 +152,7 @@ impl<'b> Lifter<'b> {
             // Only C widens an argument past a 16-bit register, where there are any.
             let is_short = (2..16).contains(&piece.prim.bits())
                 && self.config.function.convention != CallingConvention::C
-                && self.config.abi.target.generation() >= Generation::Gfx8;
+                && self.config.abi.target.has(Feature::Insts16Bit);
             self.undefined_if(
                 ((word ^ self.place_piece(piece, own).bits) & if is_short { 0xffff } else { 0xffff_ffff }).ne(0),
                 "an argument is not extended as the calling convention says",

@@ -5,7 +5,7 @@
 //! as early as they can, which is also what the backend's structurizer arranges.
 
 use waveproof_sim::reg::Reg;
-use waveproof_sim::target::Generation;
+use waveproof_sim::target::Feature;
 use waveproof_sim::uop::{Bit, Block, Event, Id, Op, SET_UP, Terminator};
 
 use super::order::BlockStep;
@@ -64,13 +64,15 @@ impl<'b> Lifter<'b> {
                 (Opcode::Branch(_) | Opcode::Return | Opcode::Unreachable, _) => self.terminator(block)?,
                 _ if instruction.calls("amdgcn.s.barrier.signal") => self.barrier(block, Event::BarrierSignal),
                 _ if instruction.calls("amdgcn.s.barrier.wait") => self.barrier(block, Event::BarrierWait),
-                _ if instruction.calls("amdgcn.s.barrier") => match self.config.abi.target.generation() {
-                    Generation::Gfx12 => {
-                        self.barrier(block, Event::BarrierSignal);
-                        self.barrier(block, Event::BarrierWait);
+                _ if instruction.calls("amdgcn.s.barrier") => {
+                    match self.config.abi.target.has(Feature::SplitBarriers) {
+                        true => {
+                            self.barrier(block, Event::BarrierSignal);
+                            self.barrier(block, Event::BarrierWait);
+                        }
+                        false => self.barrier(block, Event::Barrier),
                     }
-                    _ => self.barrier(block, Event::Barrier),
-                },
+                }
                 _ if instruction.opcode == Opcode::Fence || instruction.calls("amdgcn.wave.barrier") => self.fence(),
                 (_, Some(local)) if self.users[local].is_empty() && !instruction.has_effect() => {}
                 (_, None) => _ = self.evaluate(instruction)?,

@@ -4,7 +4,7 @@ use waveproof_sim::asm::IMAGE;
 use waveproof_sim::layout::{ADDRESS_LIMIT, PAGE_BYTES};
 use waveproof_sim::lift::{Driver, is_canonical};
 use waveproof_sim::reg::Reg;
-use waveproof_sim::target::{Feature, Generation};
+use waveproof_sim::target::Feature;
 use waveproof_sim::uop::{Bit, DECLARED, Int, Op, Space};
 
 use super::log::LOG;
@@ -92,7 +92,7 @@ impl<'b> Lifter<'b> {
                 Space::Global => {
                     let is_ours = (high - (LOG.start >> 32)).lt((IMAGE.end - LOG.start) >> 32);
                     // Before gfx9 global memory is reached by flat and buffer instructions, which see more in an address.
-                    let has_high_half = self.config.abi.target.generation() >= Generation::Gfx9;
+                    let has_high_half = self.config.abi.target.has(Feature::FlatGlobalInsts);
                     let is_too_high = if has_high_half { self.bit(false) } else { high.ge(ADDRESS_LIMIT >> 32) };
                     is_ours & !self.is_in_variable(route.address, bytes) | is_too_high
                 }
@@ -126,7 +126,7 @@ impl<'b> Lifter<'b> {
         let is_kernel = self.config.function.convention == CallingConvention::Kernel;
         let limit = if self.config.abi.target.has(Feature::Cdna4) { 160 << 10 } else { 64 << 10 };
         if let (true, [pointer @ Scalar { prim: Prim::Pointer(LOCAL), .. }]) = (is_kernel, values) {
-            let may_be_null = self.bit(self.config.abi.target.generation() > Generation::Gfx6);
+            let may_be_null = self.bit(!self.config.abi.target.has(Feature::NarrowLdsPointers));
             self.undefined_if(
                 pointer.bits.ge(limit) & !(may_be_null & pointer.bits.eq(!0)),
                 "an argument is beyond LDS",

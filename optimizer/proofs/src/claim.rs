@@ -6,6 +6,7 @@ use std::sync::Arc;
 use waveproof_checker::assume::Assumption;
 use waveproof_checker::contract::{Contract, ModeRule, Precondition, Results};
 use waveproof_checker::{Options, Report, SourcePlace, Subject, check};
+use waveproof_sim::asm::opcode::Ty;
 use waveproof_sim::asm::{Instruction, Module, Segment};
 use waveproof_sim::expr::{Assumed, Expr, Registers};
 use waveproof_sim::lift;
@@ -62,9 +63,8 @@ impl Claim {
     /// `None` if no input meets the assumptions.
     pub fn check(&self, options: &Options) -> Option<Report> {
         let sides = self.subjects();
-        let is_mentioned = |format: &Format| {
-            self.sides.iter().flatten().any(|it| it.mnemonic.ends_with(&format!("_f{}", format.bits())))
-        };
+        let is_mentioned =
+            |format: &Format| self.sides.iter().flatten().any(|it| it.opcode.source_type == Ty::float(format.bits()));
         let known = self.known.iter().map(|(&reg, &bits)| Precondition::bits(reg, bits));
         let contract = Contract {
             mode: if self.reads_mode(&sides) { ModeRule::Any } else { ModeRule::Own },

@@ -1,6 +1,7 @@
 //! What an instruction asks of the caches.
 
-/// The bits of [`coherence`](crate::Instruction::coherence) for each scope that hardware can name, from the narrowest, and for `dlc`.
+/// The bits of [`coherence`](crate::Instruction::coherence) for each scope that hardware can name, from the narrowest,
+/// and for `dlc`.
 pub const SCOPES: [u32; 4] = [0, 1, 3, 7];
 pub const DLC: u32 = 1 << 3;
 /// What a fence does. The bits below these are its [`coherence`](crate::Instruction::coherence).

@@ -1,6 +1,7 @@
 //! The formats of instruction words.
 
-/// SDWA and DPP forms keep the encoding that they extend, and set [`Modifier::Sdwa`](crate::Modifier::Sdwa), `DppCtrl` or `Dpp8`.
+/// SDWA and DPP forms keep the encoding that they extend, and set [`Modifier::Sdwa`](crate::Modifier::Sdwa), `DppCtrl`
+/// or `Dpp8`.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub enum Encoding {
     Sop1,

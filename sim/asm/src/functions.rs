@@ -44,8 +44,8 @@ impl Module {
         self.functions.get(index)?.range.contains(&instruction).then_some(index)
     }
 
-    /// The index of the function that a symbol names, with or without a relocation, as in `f@rel32@lo+4`. Any label of its
-    /// first instruction will do.
+    /// The index of the function that a symbol names, with or without a relocation, as in `f@rel32@lo+4`. Any label of
+    /// its first instruction will do.
     pub fn function_of_symbol(&self, symbol: &str) -> Option<usize> {
         let start = *self.labels.get(symbol.split('@').next()?)?;
         self.function_containing(start).filter(|&index| self.functions[index].range.start == start)

@@ -3,7 +3,8 @@
 //! A file goes through `statement` (lines), `choose_target`, `file` (functions and data) and `link` (addresses). Each
 //! instruction goes through `reader`, which tries the `forms` of its mnemonic until one `fit`s, and then `rules`.
 //!
-//! Analyses ask an instruction's [`opcode`] what it does, a [`target`] for its features, and [`mod@cfg`] where control goes.
+//! Analyses ask an instruction's [`opcode`] what it does, a [`target`] for its features, and [`mod@cfg`] where control
+//! goes.
 
 mod build;
 pub mod cache;

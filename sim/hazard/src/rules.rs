@@ -21,8 +21,7 @@ pub(super) static RULES: &[Rule] = &[
     nops(1, "interpolation, then a read of a lane", InterpReadLaneHazard, INTERPOLATION, LANE_READS),
     nops(5, "VALU write of EXEC, then DPP", DppHazards, VALU_WRITES_EXEC, DPP_EXEC),
     nops(2, "s_setreg, then s_getreg", DataDependencyHazards, SETREG, GETREG),
-    nops(1, "s_setreg, then s_setreg", DataDependencyHazards, SETREG, SETREG)
-        .unless(SlowSetreg),
+    nops(1, "s_setreg, then s_setreg", DataDependencyHazards, SETREG, SETREG).unless(SlowSetreg),
     nops(2, "s_setreg, then s_setreg", SlowSetreg, SETREG, SETREG),
     nops(1, "s_setreg of TRAPSTS, then s_rfe", RfeHazards, SETREG, RETURN_FROM_TRAP),
     nops(1, "SALU write of M0, then a message or GDS", ReadM0SendMsgHazard, SALU_WRITES_M0, MESSAGE_OR_GDS),
@@ -47,12 +46,12 @@ pub(super) static RULES: &[Rule] = &[
     until(Cure::Insert(WAIT_FOR_LGKM), "scalar memory in flight, then VCCZ", ReadVcczBug, SCALAR_MEMORY, READS_VCCZ)
         .closed_by(waits_for_lgkm),
     stale_vccz("scalar memory, then VCCZ", ReadVcczBug, SCALAR_MEMORY),
-    stale_vccz("write of VCC during scalar memory, then VCCZ", ReadVcczBug,
-        WRITES_ALL_VCC).after(SCALAR_MEMORY_IN_FLIGHT),
+    stale_vccz("write of VCC during scalar memory, then VCCZ", ReadVcczBug, WRITES_ALL_VCC)
+        .after(SCALAR_MEMORY_IN_FLIGHT),
     stale_vccz("write of half of VCC, then VCCZ", PartialVccWriteHazard, WRITES_HALF_VCC),
 
-    until(Cure::Insert("s_dcache_wb"), "scalar store, then the end of the wave", ScalarStores,
-        SCALAR_STORE, END_OF_WAVE)
+    until(Cure::Insert("s_dcache_wb"), "scalar store, then the end of the wave",
+        ScalarStores, SCALAR_STORE, END_OF_WAVE)
         .closed_by(|s| s.is(Trait::WritesBackScalarCache)),
     until(Cure::Insert(WAIT_FOR_LGKM), "ordered GDS operation, then anything but a wait", OrderedGds, ORDERED_GDS, ANY)
         .closed_by(waits_for_lgkm).only_if(|it| !waits_for_lgkm(it.consumer)),
@@ -64,56 +63,56 @@ pub(super) static RULES: &[Rule] = &[
     nops(1, "anything but s_nop, then the release of VGPRs", DeallocVgprs, NOT_A_NOP, RELEASE_VGPRS),
     until(Cure::None, "release of VGPRs, then a use of one", DeallocVgprs, RELEASE_VGPRS, USES_VGPRS),
     nops(1, "long image instruction, then a buffer offset", NsaToVmemBug, LONG_IMAGE, UNALIGNED_BUFFER_OFFSET),
-    until(Cure::Insert("s_setprio 0"), "last export, then anything but s_setprio 0", RequiredExportPriority,
-        EXPORT, ANY)
+    until(Cure::Insert("s_setprio 0"), "last export, then anything but s_setprio 0",
+        RequiredExportPriority, EXPORT, ANY)
         .closed_by(|_| true).only_if(|it| !it.consumer.is_export() && !LOWER_PRIORITY.0(it.consumer)),
     nops(2, "s_setprio 0 after an export, then work", RequiredExportPriority, LOWER_PRIORITY, ANY)
         .after(JUST_EXPORTED).only_if(|it| !is_idle(it.consumer)),
-    until(Cure::Insert("s_waitcnt_expcnt null, 0"), "export, then a raised priority", RequiredExportPriority,
-        EXPORT, SET_PRIORITY)
+    until(Cure::Insert("s_waitcnt_expcnt null, 0"), "export, then a raised priority",
+        RequiredExportPriority, EXPORT, SET_PRIORITY)
         .closed_by(|s| s.leaves(Counter::Export) == Some(0)).only_if(|it| is_raised_priority(it.consumer)),
     until(Cure::IdleMove, "v_cmpx, then a permlane", VcmpxPermlaneHazard, VALU_WRITES_EXEC, PERMLANE_EXEC)
         .closed_by(|s| s.is_valu() && !s.is(Trait::VectorNop)),
-    until(Cure::Drain(VM_VSRC), "vector memory read of an SGPR, then a scalar write", VmemToScalarWriteHazard,
-        MEMORY_SCALARS, SCALAR_DESTINATION)
+    until(Cure::Drain(VM_VSRC), "vector memory read of an SGPR, then a scalar write",
+        VmemToScalarWriteHazard, MEMORY_SCALARS, SCALAR_DESTINATION)
         .closed_by(has_read_memory_sources),
-    until(Cure::Insert("s_mov_b32 null, 0"), "scalar load's read of an SGPR, then a VALU write", SmemToVectorWriteHazard,
-        SMEM_READS, VALU_WRITES_SCALAR)
+    until(Cure::Insert("s_mov_b32 null, 0"), "scalar load's read of an SGPR, then a VALU write",
+        SmemToVectorWriteHazard, SMEM_READS, VALU_WRITES_SCALAR)
         .closed_by(|s| waits_for_lgkm(s) || is_scalar_work(s)),
-    until(Cure::Drain(SA_SDST), "read of EXEC outside the VALU, then a VALU write", VcmpxExecWarHazard,
-        OTHER_READS_EXEC, VALU_WRITES_EXEC)
+    until(Cure::Drain(SA_SDST), "read of EXEC outside the VALU, then a VALU write",
+        VcmpxExecWarHazard, OTHER_READS_EXEC, VALU_WRITES_EXEC)
         .closed_by(|s| s.drains(SA_SDST) || has_scalar_result(s)),
     across_branch("LDS, a branch, then vector memory", LDS, SEGMENT_MEMORY),
     across_branch("vector memory, a branch, then LDS", SEGMENT_MEMORY, LDS),
     across_branch("LDS, a branch, then flat memory", LDS, FLAT).disputed(),
     across_branch("flat memory, a branch, then LDS", FLAT, LDS).disputed(),
-    until(Cure::Drain(VA_VDST), "transcendental result, then a VALU read", ValuTransUseHazard,
-        TRANS_WRITES, VALU_READS_VGPR)
+    until(Cure::Drain(VA_VDST), "transcendental result, then a VALU read",
+        ValuTransUseHazard, TRANS_WRITES, VALU_READS_VGPR)
         .within(Window::ValusOrTwoTranscendentals(6)).closed_by(has_drained_valus).only_if(reads_written_half),
-    until(Cure::Drain(VA_VDST), "VALU use of a VGPR, then an LDS parameter load", ParameterLoads,
-        VALU_TOUCHES_VGPR, PARAMETER_LOAD)
+    until(Cure::Drain(VA_VDST), "VALU use of a VGPR, then an LDS parameter load",
+        ParameterLoads, VALU_TOUCHES_VGPR, PARAMETER_LOAD)
         .within(Window::Valus(15)).closed_by(has_drained_valus).only_if(outruns_valu),
-    until(Cure::Drain(VM_VSRC), "memory use of a VGPR, then an LDS parameter load", ParameterLoads,
-        MEMORY_VGPRS, PARAMETER_LOAD)
+    until(Cure::Drain(VM_VSRC), "memory use of a VGPR, then an LDS parameter load",
+        ParameterLoads, MEMORY_VGPRS, PARAMETER_LOAD)
         .closed_by(|s| has_read_memory_sources(s) || s.is_export() || waits_for_sources(s))
         .only_if(|it| !waits_for_sources(it.consumer)),
-    rewritten(SA_SDST, "lane mask rewritten by the SALU, then read", ValuMaskWriteHazard,
-        MASK_READ, SALU_WRITES_SGPR, ALU_READS_SGPR).in_wave64()
-        .closed_by(|s| s.drains(SA_SDST)),
-    rewritten(VA_SDST, "lane mask rewritten by a VALU, then read", ValuMaskWriteHazard,
-        MASK_READ, VALU_WRITES_NUMBERED, VALU_READS_SGPR).in_wave64()
-        .closed_by(|s| s.drains(VA_SDST) || salu_reads(s, Resource::SGPRS - Resource::VCC)),
-    rewritten(VA_VCC, "VCC as a mask rewritten by a VALU, then read", ValuMaskWriteHazard,
-        MASK_READ, VALU_WRITES_VCC, VALU_READS_SGPR).in_wave64()
-        .closed_by(|s| s.drains(VA_VCC) || salu_reads(s, Resource::VCC)),
-    rewritten(SA_SDST, "VALU source rewritten by the SALU, then read", ValuReadSgprHazard,
-        PAIR_READ, SALU_WRITES_SGPR, ALU_READS_OR_LEAVES)
+    rewritten(SA_SDST, "lane mask rewritten by the SALU, then read",
+        ValuMaskWriteHazard, MASK_READ, SALU_WRITES_SGPR, ALU_READS_SGPR)
+        .in_wave64().closed_by(|s| s.drains(SA_SDST)),
+    rewritten(VA_SDST, "lane mask rewritten by a VALU, then read",
+        ValuMaskWriteHazard, MASK_READ, VALU_WRITES_NUMBERED, VALU_READS_SGPR)
+        .in_wave64().closed_by(|s| s.drains(VA_SDST) || salu_reads(s, Resource::SGPRS - Resource::VCC)),
+    rewritten(VA_VCC, "VCC as a mask rewritten by a VALU, then read",
+        ValuMaskWriteHazard, MASK_READ, VALU_WRITES_VCC, VALU_READS_SGPR)
+        .in_wave64().closed_by(|s| s.drains(VA_VCC) || salu_reads(s, Resource::VCC)),
+    rewritten(SA_SDST, "VALU source rewritten by the SALU, then read",
+        ValuReadSgprHazard, PAIR_READ, SALU_WRITES_SGPR, ALU_READS_OR_LEAVES)
         .closed_by(|s| s.drains(SA_SDST) || commits_sgprs(s)),
-    rewritten(VA_SDST, "VALU source rewritten by a VALU, then read", ValuReadSgprHazard,
-        PAIR_READ, VALU_WRITES_NUMBERED, VALU_READS_OR_LEAVES)
+    rewritten(VA_SDST, "VALU source rewritten by a VALU, then read",
+        ValuReadSgprHazard, PAIR_READ, VALU_WRITES_NUMBERED, VALU_READS_OR_LEAVES)
         .closed_by(|s| s.drains(VA_SDST) || commits_sgprs(s) || salu_reads(s, Resource::SGPRS - Resource::VCC)),
-    rewritten(VA_VCC, "VCC as a source rewritten by a VALU, then read", ValuReadSgprHazard,
-        PAIR_READ, VALU_WRITES_VCC, VALU_READS_OR_LEAVES)
+    rewritten(VA_VCC, "VCC as a source rewritten by a VALU, then read",
+        ValuReadSgprHazard, PAIR_READ, VALU_WRITES_VCC, VALU_READS_OR_LEAVES)
         .closed_by(|s| s.drains(VA_VCC) || commits_sgprs(s) || salu_reads(s, Resource::VCC)),
 ];
 

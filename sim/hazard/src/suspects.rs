@@ -51,10 +51,13 @@ impl Flush {
 #[rustfmt::skip]
 static CONFLICTS: &[Conflict] = &[
     Conflict { needs_one_pointer: true, ..conflict("may overtake", is_scalar_load, is_global_store) },
-    Conflict { flush: Some(Flush::Invalidate), ..conflict("may find stale bytes in the scalar cache after", is_vector_store, is_scalar_load) },
-    conflict("may overtake", is_scalar_store, |s| is_scalar_load(s) || is_scalar_store(s)),
-    Conflict { flush: Some(Flush::WriteBack), ..conflict("cannot see the scalar cache, which may hold the bytes of", is_scalar_store, is_global_access) },
-    Conflict { space: Space::Lds, ..conflict("may overtake", |s| s.loads_to_lds(), |s| s.is_lds() || s.encoding == Encoding::Flat) },
+    Conflict { flush: Some(Flush::Invalidate), ..conflict("may find stale bytes in the scalar cache after",
+        is_vector_store, is_scalar_load) },
+    conflict("may overtake", |s| s.is_scalar_store(), |s| is_scalar_load(s) || s.is_scalar_store()),
+    Conflict { flush: Some(Flush::WriteBack), ..conflict("cannot see the scalar cache, which may hold the bytes of",
+        |s| s.is_scalar_store(), is_global_access) },
+    Conflict { space: Space::Lds, ..conflict("may overtake",
+        |s| s.loads_to_lds(), |s| s.is_lds() || s.encoding == Encoding::Flat) },
 ];
 
 const fn conflict(
@@ -69,10 +72,6 @@ fn is_scalar_load(instr: &MachineInstr) -> bool {
     instr.is_smem() && instr.opcode.access == Some(Access::Load) && !instr.is(Trait::ScalarScratch)
 }
 
-fn is_scalar_store(instr: &MachineInstr) -> bool {
-    instr.is_scalar_store()
-}
-
 fn is_global_access(instr: &MachineInstr) -> bool {
     instr.is_vmem() && instr.encoding != Encoding::Scratch && !instr.operands.is_empty()
 }
@@ -82,7 +81,7 @@ fn is_vector_store(instr: &MachineInstr) -> bool {
 }
 
 fn is_global_store(instr: &MachineInstr) -> bool {
-    is_vector_store(instr) || is_scalar_store(instr)
+    is_vector_store(instr) || instr.is_scalar_store()
 }
 
 /// What the code is held against.

@@ -1,7 +1,7 @@
 //! One instruction's micro-ops as a few statements.
 
 use waveproof_sim::asm::{Instruction, OperandKind};
-use waveproof_sim::lift::{Control, Kind, Single, Ty};
+use waveproof_sim::lift::{Control, Kind, Single, format_of};
 use waveproof_sim::reg::{Reg, RegRange};
 use waveproof_sim::target::Wave;
 use waveproof_sim::uop::{Graph, Id, Op};
@@ -21,9 +21,9 @@ struct Statement {
 }
 
 pub fn lines(single: &Single, instruction: &Instruction, wave: Wave) -> Vec<String> {
-    let (result, source) = Ty::of_mnemonic(instruction.mnemonic);
+    let (result, source) = (instruction.opcode.result_type, instruction.opcode.source_type);
     let floats = [source, result].into_iter().filter(|ty| ty.kind == Kind::Float && ty.bits >= 16);
-    let mut formats: Vec<_> = floats.map(lift::format_of).collect();
+    let mut formats: Vec<_> = floats.map(format_of).collect();
     formats.dedup();
     // An instruction that uses both halves of exec or vcc in wave32 needs the names that they have in wave64.
     let wave = if uses_high_halves(single) && !obeys_exec(single) { Wave::W64 } else { wave };

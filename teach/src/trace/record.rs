@@ -4,7 +4,7 @@
 //! nothing reads, which a learner wants to see as much as any.
 
 use rustc_hash::FxHashMap;
-use waveproof_sim::asm::{Function, Module};
+use waveproof_sim::asm::{Function, Module, opcode};
 use waveproof_sim::engine::{Memory, Status};
 use waveproof_sim::lift::{self, lift};
 use waveproof_sim::memory::{PerWaveMemory, WaveMemory};
@@ -161,7 +161,7 @@ impl Recorder<'_> {
                 // If both ways lead to the next instruction, the jump does not tell which it was.
                 let tells = || instruction.symbols().all(|label| module.labels.get(label) != Some(&(index + 1)));
                 let taken = step.taken.or(jumped.filter(|_| tells()));
-                step.taken = taken.filter(|_| instruction.mnemonic.starts_with("s_cbranch"));
+                step.taken = taken.filter(|_| instruction.opcode.control == opcode::Control::Branch);
                 self.finish(step);
             }
             None if self.trace.steps.is_empty() => self.trace.start = self.registers.clone(),

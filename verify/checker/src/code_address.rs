@@ -3,20 +3,19 @@
 //! The simulator loads it at one. That loses nothing where each program counter that is read goes straight into a
 //! full 64-bit sum with a relocation, since that gives the symbol's address wherever the code is.
 
+use waveproof_sim::asm::opcode::Trait;
 use waveproof_sim::asm::{Instruction, OperandKind};
 use waveproof_sim::lift;
 use waveproof_sim::reg::Reg;
-use waveproof_sim::target::Generation;
+use waveproof_sim::target::Feature;
 
 use crate::{Assembly, Subject};
 
 /// The sum has to be finished within so many instructions.
 const WINDOW: usize = 12;
-const LOW_SUMS: [&str; 4] = ["s_add_u32", "s_add_co_u32", "s_sub_u32", "s_sub_co_u32"];
-const HIGH_SUMS: [&str; 4] = ["s_addc_u32", "s_add_co_ci_u32", "s_subb_u32", "s_sub_co_ci_u32"];
 
 fn reads_pc(instruction: &Instruction) -> bool {
-    instruction.mnemonic == "s_getpc_b64"
+    instruction.is(Trait::ReadsPc)
 }
 
 pub fn takes_addresses(code: Assembly) -> bool {
@@ -33,16 +32,14 @@ pub fn loose_reads(code: Assembly) -> Vec<usize> {
 fn is_completed(Assembly { module, function }: Assembly, read: usize) -> bool {
     let Some(pair) = module.instructions[read].operands[0].kind.range() else { return false };
     let (low, high) = (pair.first, pair.first.offset(1).unwrap_or(pair.first));
-    let (mut is_extended, mut low_sum) = (module.target.generation() < Generation::Gfx12, None::<&Instruction>);
+    let (mut is_extended, mut low_sum) = (!module.target.has(Feature::GetPcZeroExtension), None::<&Instruction>);
     for at in (read + 1..function.range.end).take(WINDOW) {
         let (instruction, Ok(usage)) = (&module.instructions[at], lift::usage(module, at)) else { return false };
         let uses = |reg| usage.reads.contains(&reg);
         match low_sum {
-            _ if instruction.mnemonic == "s_sext_i32_i16" && uses(high) && usage.writes.contains(&high) => {
-                is_extended = true
-            }
-            None if LOW_SUMS.contains(&instruction.mnemonic) && uses(low) => low_sum = Some(instruction),
-            Some(low_sum) if HIGH_SUMS.contains(&instruction.mnemonic) && uses(high) => {
+            _ if instruction.is(Trait::ExtendsHalf) && uses(high) && usage.writes.contains(&high) => is_extended = true,
+            None if instruction.is(Trait::LowWordSum) && uses(low) => low_sum = Some(instruction),
+            Some(low_sum) if instruction.is(Trait::HighWordSum) && uses(high) => {
                 let relocation =
                     |it: &Instruction| it.symbols().find_map(|symbol| Some(symbol.split_once('@')?.0.to_owned()));
                 let is_symbolic = low_sum.operands.iter().any(|it| matches!(it.kind, OperandKind::Symbolic { .. }));

@@ -6,7 +6,7 @@ use waveproof_ir::Scope;
 use waveproof_sim::hazard::{self, Baseline, Cause, Comparison, Hazard, Use, Watches, Witness};
 use waveproof_sim::reg::Reg;
 use waveproof_sim::state::State;
-use waveproof_sim::target::{Feature, Generation};
+use waveproof_sim::target::Feature;
 use waveproof_sim::uop::{Ending, Program, RegSet, Terminator};
 
 use crate::altered::Alteration::{Edit, Watch};
@@ -70,7 +70,7 @@ pub fn account_for(subjects: [&dyn Subject; 2], contract: &Contract, options: &O
 /// Whether the wait that it lacks is one that only a fence or a volatile access would need.
 fn may_be_needless(code: Assembly, fault: &Hazard) -> bool {
     // Earlier targets need every access to be done at a barrier, whatever the fences.
-    let backs_off = code.module.target.has(Feature::Cdna2) || code.module.target.generation() >= Generation::Gfx10;
+    let backs_off = code.module.target.has(Feature::BackOffBarrier);
     matches!(fault.cause, Cause::InFlight(_, Use::Overtake))
         || backs_off && fault.is_global_at_barrier(code.module) && !Rules::of(code, None).row(Scope::Workgroup).waits
 }

@@ -1,7 +1,5 @@
 //! Integer arithmetic, bits and bytes.
 
-use waveproof_sim::target::Generation;
-
 use super::{only, only_number};
 use crate::llc::generate::Generator;
 use crate::llc::program::{Class, Id, Op, Ty};
@@ -296,7 +294,7 @@ pub fn word_intrinsic(g: &mut Generator, ty: Ty) -> Option<Id> {
         ("amdgcn.mulhi.i24", "", 2),
         ("amdgcn.udot4", "", 3),
     ]);
-    only(name != "amdgcn.perm" || g.target.generation() >= Generation::Gfx8)?;
+    only(name != "amdgcn.perm" || g.target.has_mnemonic("v_perm_b32"))?;
     only(name != "amdgcn.udot4" || g.target.has_mnemonic("v_dot4_u32_u8"))?;
     let operand = |index| match (name, index) {
         // What a field that runs past the end of the word holds is written nowhere.

@@ -1,6 +1,6 @@
 //! Operations that cross lanes.
 
-use waveproof_sim::target::Generation;
+use waveproof_sim::target::Feature;
 
 use super::only;
 use crate::llc::generate::Generator;
@@ -18,7 +18,7 @@ pub fn lane_move(g: &mut Generator, ty: Ty) -> Option<Id> {
 }
 
 pub fn dpp(g: &mut Generator, ty: Ty) -> Option<Id> {
-    only(ty.elements == 1 && [32, 64].contains(&ty.bits) && g.target.generation() >= Generation::Gfx8)?;
+    only(ty.elements == 1 && [32, 64].contains(&ty.bits) && g.target.has(Feature::Dpp))?;
     let (quad_perm, distance) = (g.rng.below(0x100), g.rng.between(1, 15));
     // After the permutation of quads: shifts and a rotation within rows, and the two mirrors.
     let control = g.rng.pick(&[quad_perm, 0x100 + distance, 0x110 + distance, 0x120 + distance, 0x140, 0x141]);

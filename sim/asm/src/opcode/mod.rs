@@ -1,7 +1,7 @@
 //! The descriptor of each mnemonic: what analyses need to know of an instruction, whether or not it is modelled.
 //!
-//! `table` says it all by patterns of names. An [`Opcode`] is worked out from it when the parser first meets a mnemonic,
-//! and every instruction points to its own. What also depends on modifiers or on the target is a method of
+//! `table` says it all by patterns of names. An [`Opcode`] is worked out from it when the parser first meets a
+//! mnemonic, and every instruction points to its own. What also depends on modifiers or on the target is a method of
 //! [`Instruction`](crate::Instruction), such as `role` and `counter`.
 
 mod counter;

@@ -22,7 +22,8 @@ pub(super) fn roles_of(encoding: Encoding) -> Option<&'static [Role]> {
 /// Any other opcode writes its first operand.
 #[rustfmt::skip]
 pub(super) const ROLES: Rows<&[Role]> = &[
-    (&[Write],                "ds_{read,load}* ds_*_rtn* ds_{,b}permute_* ds_swizzle_b32 ds_{append,consume,ordered_count}"),
+    (&[Write],                "ds_{read,load}* ds_*_rtn* ds_{,b}permute_* ds_swizzle_b32
+                               ds_{append,consume,ordered_count}"),
     (&[],                     "ds_* *_store* s_{set,cmpk,wait,cbranch,rfe,sleep,barrier}* s_alloc_vgpr
                                s_{,buffer_}prefetch_* s_atc_probe* s_dcache_discard*"),
     (&[ReadWrite],            "{buffer,image,s,s_buffer}_atomic_* *mac_* v_*dot2acc_* v_dot{2,4,8}c_* v_cvt_pkaccum_*
@@ -138,6 +139,7 @@ pub(super) const TRAITS: Rows<Trait> = &[
     (Move,                    "{s,v}_mov_{b32,b64} v_{pk,dual}_mov_b32"),
     (WordMove,                "v_{,dual_}mov_b32"),
     (AgprMove,                "v_accvgpr_*"),
+    (MaskLogic,               "s_{and,or,xor,nand,nor,xnor,not,mov_,cselect}*"),
     (Add,                     "s_add_* v_add_{,co_,nc_}u32 v_add_i32"),
     (WideShiftAdd,            "v_lshl_add_u64"),
     (LowWordSum,              "s_{add,sub}_{,co_}u32"),
@@ -145,8 +147,10 @@ pub(super) const TRAITS: Rows<Trait> = &[
     (ExtendsHalf,             "s_sext_i32_i16"),
     (WideShift,               "v_{lshl,lshr}rev_b64 v_ashrrev_i64"),
     (WideMultiplyAdd,         "v_mad_{u64_u32,i64_i32}"),
+    (BytePermute,             "v_perm_b32"),
     (Compare,                 "v_cmp*"),
     (Transcendental,          "v_{exp,log,rcp,rsq,sqrt,sin,cos}_*"),
+    (FusedMultiplyAdd,        "*_fma*"),
     (DivFmas,                 "v_div_fmas_*"),
     (DotProduct,              "v_dot*"),
     (Matrix,                  "v_{mfma,smfmac,wmma,swmmac}_*"),
@@ -173,6 +177,7 @@ pub(super) const TRAITS: Rows<Trait> = &[
     (MaskSource,              "v_cndmask_* v_*_co_ci_u32"),
 
     (ReadsLane,               "v_read{,first}lane_b32"),
+    (WritesLane,              "v_writelane_b32"),
     (SelectsLane,             "v_{read,write}lane_b32"),
     (Permlane,                "v_permlane*"),
 
@@ -182,6 +187,7 @@ pub(super) const TRAITS: Rows<Trait> = &[
     (ThroughLds,              "*_lds_*"),
     (LaneAddressed,           "ds_*_addtid_b32"),
     (OrderedGds,              "ds_gws_* ds_ordered_count ds_{add,sub}_gs_reg_rtn"),
+    (LoadsScalarWords,        "s_load_{dword,b}*"),
     (ScalarBuffer,            "s_buffer_*"),
     (ScalarScratch,           "s_scratch_*"),
     (InvalidatesScalarCache,  "s_dcache_inv"),

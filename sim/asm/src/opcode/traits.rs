@@ -9,6 +9,8 @@ pub enum Trait {
     /// It copies one word in each lane.
     WordMove,
     AgprMove,
+    /// A scalar move, choice or logical operation, as compilers apply to lane masks.
+    MaskLogic,
     /// Its result is the sum of its last two operands.
     Add,
     /// Its result is `(a << n) + b`, in 64 bits.
@@ -22,9 +24,11 @@ pub enum Trait {
     /// A vector shift of 64 bits, with the amount first.
     WideShift,
     WideMultiplyAdd,
+    BytePermute,
     /// A vector comparison.
     Compare,
     Transcendental,
+    FusedMultiplyAdd,
     DivFmas,
     DotProduct,
     Matrix,
@@ -67,6 +71,7 @@ pub enum Trait {
 
     // Across lanes.
     ReadsLane,
+    WritesLane,
     /// Its last operand is the number of a lane.
     SelectsLane,
     Permlane,
@@ -83,6 +88,8 @@ pub enum Trait {
     LaneAddressed,
     /// It uses GDS whatever its modifiers, and its order matters.
     OrderedGds,
+    /// A scalar load of whole words through a pointer.
+    LoadsScalarWords,
     ScalarBuffer,
     ScalarScratch,
     /// All of it.

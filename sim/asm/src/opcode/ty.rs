@@ -24,6 +24,10 @@ impl Ty {
     pub const F16: Ty = Ty { kind: Kind::Float, bits: 16 };
     pub const F32: Ty = Ty { kind: Kind::Float, bits: 32 };
 
+    pub fn float(bits: u32) -> Ty {
+        Ty { kind: Kind::Float, bits }
+    }
+
     /// The result's and the sources' types: the first and the last that a name such as `v_cvt_f32_u32` mentions.
     pub fn of_mnemonic(mnemonic: &str) -> (Ty, Ty) {
         let mut types = mnemonic.split('_').filter_map(Ty::parse);

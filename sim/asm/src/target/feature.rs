@@ -26,8 +26,12 @@ pub enum Feature {
     OrderedGds,
     /// `v_add_u32` and its kin have no carry out.
     AddNoCarryInsts,
+    /// Arithmetic on 16 bits, which calling conventions then pack.
+    Insts16Bit,
     /// An operand may name half of a VGPR.
     True16BitInsts,
+    /// A source may come from another lane.
+    Dpp,
     /// `s_set_gpr_idx_on` adds M0 to the numbers of VGPRs.
     VgprIndexMode,
     /// Attributes are loaded from LDS into VGPRs, and interpolated from there.
@@ -38,6 +42,8 @@ pub enum Feature {
     PrimitiveExports,
     /// The export targets `dual_src_blend`.
     DualSourceBlendExports,
+    /// A barrier is a signal and a wait.
+    SplitBarriers,
     /// A message has an id of eight bits, and 3 releases the wave's VGPRs. Elsewhere 3 is `MSG_GS_DONE`.
     DeallocVgprs,
 
@@ -86,6 +92,8 @@ pub enum Feature {
     WgpMode,
     /// A wave gets only the SGPRs that its descriptor asks for.
     AllocatedSgprs,
+    /// A SIMD has half as many VGPRs again.
+    LargeVgprFile,
     /// The halves of a wave64 may share some VGPRs.
     SharedVgprs,
     /// A descriptor may ask that a group's waves take turns.
@@ -112,6 +120,8 @@ pub enum Feature {
     SgprInitBug,
 
     // Arithmetic.
+    /// `s_getpc_b64` leaves out the address's sign bits.
+    GetPcZeroExtension,
     /// Every 16-bit result leaves the other half of its register as it was.
     KeepsHighHalf,
     /// Only the results of the instructions that gfx9 added or reworked do so.
@@ -150,6 +160,8 @@ pub enum Feature {
     RangeCheckedScratch,
     /// An LDS offset may be added to a negative address.
     UsableDsOffset,
+    /// LLVM takes a kernel's pointer to LDS to have 16 bits, so that it cannot be null.
+    NarrowLdsPointers,
     /// M0 bounds an LDS address.
     LdsRequiresM0Init,
     /// Memory's f32 adder does not flush denormals.
@@ -188,6 +200,8 @@ pub enum Feature {
     Vscnt,
     /// So have samples, ray queries and scalar loads, and each counter has its own wait instruction.
     ExtendedWaitCounts,
+    /// Accesses may still be in flight at a barrier.
+    BackOffBarrier,
     /// An operation is not issued until its counter has room.
     FullCountersStall,
     /// A flat access counts down in order with the others on both its counters.

@@ -2,7 +2,7 @@
 
 use std::ops::RangeInclusive;
 
-use super::{Feature, Target};
+use super::{Feature, Generation, Target};
 
 /// The immediate offsets that each kind of memory instruction can encode.
 pub(crate) struct OffsetRanges {
@@ -26,13 +26,23 @@ pub struct BufferFields {
 #[rustfmt::skip]
 impl Target {
     /// Chooses among the values for gfx6, gfx7, gfx8, gfx9, gfx10, gfx11 and gfx12.
-    fn by_generation<T: Copy>(self, values: [T; 7]) -> T {
+    fn by_generation<T: Copy>(self, values: [T; Generation::COUNT]) -> T {
         values[self.generation() as usize]
     }
 
     /// How many numbered SGPRs an instruction can name.
     pub fn sgprs(self) -> u8 {
         self.by_generation([104, 104, 102, 102, 106, 106, 106])
+    }
+
+    /// The most words of VGPRs that a SIMD has on any processor of its kind.
+    pub fn most_vgpr_words(self) -> u64 {
+        1024 * if self.has(Feature::Cdna2) { 32 } else { self.by_generation([16, 16, 16, 16, 32, 48, 48]) }
+    }
+
+    /// The log of the most scratch that a wave may have, in bytes.
+    pub fn wave_scratch_bits(self) -> u32 {
+        self.by_generation([23, 23, 23, 23, 23, 23, 26])
     }
 
     pub(crate) fn trap_temporaries(self) -> u8 {

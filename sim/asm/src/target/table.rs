@@ -18,6 +18,10 @@ pub enum Generation {
     Gfx12,
 }
 
+impl Generation {
+    pub(super) const COUNT: usize = Gfx12 as usize + 1;
+}
+
 /// Processors that take the same instructions.
 pub(super) struct Isa {
     pub generation: Generation,
@@ -67,6 +71,7 @@ pub(super) fn exceptions(feature: Feature) -> &'static [&'static str] {
         LdsBankCount16 => &["gfx702", "gfx703", "gfx705", "gfx810"],
         RequiredExportPriority => &["gfx11-generic"],
         PointSampleAccel => &["gfx1150", "gfx1151", "gfx1152"],
+        LargeVgprFile => &["gfx1100", "gfx1101", "gfx1151", "gfx1200", "gfx1201"],
         _ => &[],
     }
 }
@@ -74,9 +79,9 @@ pub(super) fn exceptions(feature: Feature) -> &'static [&'static str] {
 #[rustfmt::skip]
 const GFX6: &[Feature] = &[
     Addr64, OrderedGds, ParameterExports, ZeroFlagSources, LdsDirectSource, TrapBaseRegisters, AllocatedSgprs, IeeeMode,
-    Vskip, TrigReducedRange, WaveWideBpermute, RangeCheckedScratch, LdsRequiresM0Init, BufferElementSize,
-    BufferScalarOffsetBug, StoreDataOnExpcnt, VmemWriteVgprInOrder, DataDependencyHazards, SmrdReadValuDefHazard,
-    InterpReadLaneHazard, ReadVcczBug, PartialVccWriteHazard,
+    Vskip, TrigReducedRange, WaveWideBpermute, RangeCheckedScratch, NarrowLdsPointers, LdsRequiresM0Init,
+    BufferElementSize, BufferScalarOffsetBug, StoreDataOnExpcnt, VmemWriteVgprInOrder, DataDependencyHazards,
+    SmrdReadValuDefHazard, InterpReadLaneHazard, ReadVcczBug, PartialVccWriteHazard,
 ];
 
 #[rustfmt::skip]
@@ -90,9 +95,9 @@ const GFX7: &[Feature] = &[
 
 #[rustfmt::skip]
 const GFX8: &[Feature] = &[
-    FlatAddressSpace, ScalarStores, OrderedGds, VgprIndexMode, ParameterExports, Inv2PiInlineImm, ZeroFlagSources,
-    LdsDirectSource, XnackMaskRegister, TrapBaseRegisters, FlatScratchRegister, SmemByteOffset, AllocatedSgprs,
-    IeeeMode, Vskip, DppSwapsShiftSources, TrigReducedRange, WaveWideBpermute, UnalignedBufferAccess,
+    FlatAddressSpace, ScalarStores, OrderedGds, Insts16Bit, Dpp, VgprIndexMode, ParameterExports, Inv2PiInlineImm,
+    ZeroFlagSources, LdsDirectSource, XnackMaskRegister, TrapBaseRegisters, FlatScratchRegister, SmemByteOffset,
+    AllocatedSgprs, IeeeMode, Vskip, DppSwapsShiftSources, TrigReducedRange, WaveWideBpermute, UnalignedBufferAccess,
     RangeCheckedScratch, UsableDsOffset, LdsRequiresM0Init, BufferElementSize, BufferFormatExtendsStride,
     BufferRecordsInBytes, VmemWriteVgprInOrder, DataDependencyHazards, VmemReadSgprValuDefHazard, DppHazards,
     SlowSetreg, RfeHazards, ReadM0SendMsgHazard, WideStoreHazard, PartialVccWriteHazard, VmemSoftClauses,
@@ -100,27 +105,27 @@ const GFX8: &[Feature] = &[
 
 #[rustfmt::skip]
 const GFX9: &[Feature] = &[
-    Xnack, FlatAddressSpace, FlatGlobalInsts, ScalarStores, OrderedGds, AddNoCarryInsts, VgprIndexMode,
+    FlatAddressSpace, FlatGlobalInsts, ScalarStores, OrderedGds, AddNoCarryInsts, Insts16Bit, Dpp, VgprIndexMode,
     ParameterExports, Inv2PiInlineImm, ZeroFlagSources, LdsDirectSource, ApertureRegs, ApertureHwreg, PopsExitingWaveId,
     XnackMaskRegister, FlatScratchRegister, SmemByteOffset, SwizzleFftRotate, AllocatedSgprs, IeeeMode, Fp16Overflow,
-    Vskip, FlatScratchIsPointer, SomeKeepHighHalf, DppSwapsShiftSources, MinMaxDenormModes, WaveWideBpermute,
+    Vskip, Xnack, FlatScratchIsPointer, SomeKeepHighHalf, DppSwapsShiftSources, MinMaxDenormModes, WaveWideBpermute,
     UnalignedBufferAccess, UnalignedDsAccess, UnalignedScratchAccess, MultiDwordFlatScratch, UsableDsOffset,
     BufferFormatExtendsStride, NegativeScratchOffsetBug, FullCountersStall, VmemWriteVgprInOrder, SeparateVmemPaths,
     DataDependencyHazards, VmemReadSgprValuDefHazard, DppHazards, SlowSetreg, RfeHazards, ReadM0SendMsgHazard,
     ReadM0MovRelInterpHazard, WideStoreHazard, PartialVccWriteHazard, VmemSoftClauses,
 ];
-const CDNA2: &[Feature] = &[Cdna2, Agprs, SramEcc, PackedWorkItemIds];
+const CDNA2: &[Feature] = &[Cdna2, Agprs, SramEcc, PackedWorkItemIds, BackOffBarrier];
 const CDNA3: &[Feature] = &[Cdna3, ArchitectedScratch, AtomicFaddKeepsDenormals];
 
 #[rustfmt::skip]
 const GFX10: &[Feature] = &[
-    FlatAddressSpace, FlatGlobalInsts, OrderedGds, AddNoCarryInsts, ParameterExports, PrimitiveExports, Inv2PiInlineImm,
-    NullRegister, ZeroFlagSources, LdsDirectSource, ApertureRegs, ApertureHwreg, PopsExitingWaveId, FlatScratchHwreg,
-    SmemByteOffset, DppRowShare, SwizzleFftRotate, UnifiedBufferFormat, Wave32, WgpMode, SharedVgprs, IeeeMode,
-    Fp16Overflow, FlatScratchIsPointer, KeepsHighHalf, DppSwapsShiftSources, MinMaxDenormModes, Med3OrdersZeros,
-    UnalignedBufferAccess, UnalignedDsAccess, UnalignedScratchAccess, MultiDwordFlatScratch, UsableDsOffset,
-    BufferOobSelect, BufferResourceLevel, Vscnt, FullCountersStall, FlatCountsInOrder, VmemWriteVgprInOrder,
-    SeparateVmemPaths, FpAtomicToDenormModeHazard,
+    FlatAddressSpace, FlatGlobalInsts, OrderedGds, AddNoCarryInsts, Insts16Bit, Dpp, ParameterExports, PrimitiveExports,
+    Inv2PiInlineImm, NullRegister, ZeroFlagSources, LdsDirectSource, ApertureRegs, ApertureHwreg, PopsExitingWaveId,
+    FlatScratchHwreg, SmemByteOffset, DppRowShare, SwizzleFftRotate, UnifiedBufferFormat, Wave32, WgpMode, SharedVgprs,
+    IeeeMode, Fp16Overflow, FlatScratchIsPointer, KeepsHighHalf, DppSwapsShiftSources, MinMaxDenormModes,
+    Med3OrdersZeros, UnalignedBufferAccess, UnalignedDsAccess, UnalignedScratchAccess, MultiDwordFlatScratch,
+    UsableDsOffset, BufferOobSelect, BufferResourceLevel, Vscnt, BackOffBarrier, FullCountersStall, FlatCountsInOrder,
+    VmemWriteVgprInOrder, SeparateVmemPaths, FpAtomicToDenormModeHazard,
 ];
 #[rustfmt::skip]
 const RDNA1: &[Feature] = &[
@@ -131,27 +136,28 @@ const RDNA1: &[Feature] = &[
 
 #[rustfmt::skip]
 const GFX11: &[Feature] = &[
-    Rdna2, FlatAddressSpace, FlatGlobalInsts, OrderedGds, AddNoCarryInsts, True16BitInsts, ParameterLoads,
-    PrimitiveExports, DualSourceBlendExports, DeallocVgprs, Inv2PiInlineImm, NullRegister, ApertureRegs,
+    Rdna2, FlatAddressSpace, FlatGlobalInsts, OrderedGds, AddNoCarryInsts, Insts16Bit, True16BitInsts, Dpp,
+    ParameterLoads, PrimitiveExports, DualSourceBlendExports, DeallocVgprs, Inv2PiInlineImm, NullRegister, ApertureRegs,
     FlatScratchHwreg, SmemByteOffset, DppRowShare, SwizzleFftRotate, UnifiedBufferFormat, Wave32, WgpMode, SharedVgprs,
     IeeeMode, Fp16Overflow, PackedWorkItemIds, ArchitectedScratch, FlatScratchIsPointer, KeepsHighHalf,
     PkFmacSplatsConstants, MinMaxDenormModes, MinMaxPrefersFirstNan, Med3OrdersZeros, DisputedDotClamp,
     UnalignedBufferAccess, UnalignedDsAccess, UnalignedScratchAccess, MultiDwordFlatScratch, UsableDsOffset,
     AtomicFaddKeepsDenormals, BufferSwizzleSize, BufferOobSelect, FlatScratchSvsSwizzleBug, DisputedNegativeSmemOffset,
-    Vscnt, FullCountersStall, FlatCountsInOrder, VmemWriteVgprInOrder, SeparateVmemPaths, VcmpxPermlaneHazard,
-    ValuMaskWriteHazard, ValuPartialForwardingHazard,
+    Vscnt, BackOffBarrier, FullCountersStall, FlatCountsInOrder, VmemWriteVgprInOrder, SeparateVmemPaths,
+    VcmpxPermlaneHazard, ValuMaskWriteHazard, ValuPartialForwardingHazard,
 ];
 const GFX11_0: &[Feature] = &[ValuTransUseHazard, MadIntraFwdBug];
 
 #[rustfmt::skip]
 const GFX12: &[Feature] = &[
-    Rdna2, FlatAddressSpace, FlatGlobalInsts, AddNoCarryInsts, True16BitInsts, ParameterLoads, PrimitiveExports,
-    DualSourceBlendExports, DeallocVgprs, Inv2PiInlineImm, NullRegister, ApertureRegs, FlatScratchHwreg, SmemByteOffset,
-    VImageEncoding, DppRowShare, SwizzleFftRotate, UnifiedBufferFormat, DualMovesShareBanks, Wave32, WgpMode,
-    RoundRobinScheduling, Fp16Overflow, PackedWorkItemIds, ArchitectedSgprs, ArchitectedScratch, FlatScratchIsPointer,
-    KeepsHighHalf, PkFmacSplatsConstants, MinMaxDenormModes, MinMaxPrefersFirstNan, Med3OrdersZeros, OcpFp8,
-    WaveWideBpermute, DisputedDotClamp, UnalignedBufferAccess, UnalignedDsAccess, UnalignedScratchAccess,
-    MultiDwordFlatScratch, SignedScratchOffsets, UsableDsOffset, AtomicFaddKeepsDenormals, BufferSwizzleSize,
-    BufferOobSelect, DisputedAppendBase, Vscnt, ExtendedWaitCounts, FullCountersStall, FlatCountsInOrder, LdsWaitVmSrc,
-    VcmpxPermlaneHazard, ValuReadSgprHazard,
+    Rdna2, FlatAddressSpace, FlatGlobalInsts, AddNoCarryInsts, Insts16Bit, True16BitInsts, Dpp, ParameterLoads,
+    PrimitiveExports, DualSourceBlendExports, SplitBarriers, DeallocVgprs, Inv2PiInlineImm, NullRegister, ApertureRegs,
+    FlatScratchHwreg, SmemByteOffset, VImageEncoding, DppRowShare, SwizzleFftRotate, UnifiedBufferFormat,
+    DualMovesShareBanks, Wave32, WgpMode, RoundRobinScheduling, Fp16Overflow, PackedWorkItemIds, ArchitectedSgprs,
+    ArchitectedScratch, FlatScratchIsPointer, GetPcZeroExtension, KeepsHighHalf, PkFmacSplatsConstants,
+    MinMaxDenormModes, MinMaxPrefersFirstNan, Med3OrdersZeros, OcpFp8, WaveWideBpermute, DisputedDotClamp,
+    UnalignedBufferAccess, UnalignedDsAccess, UnalignedScratchAccess, MultiDwordFlatScratch, SignedScratchOffsets,
+    UsableDsOffset, AtomicFaddKeepsDenormals, BufferSwizzleSize, BufferOobSelect, DisputedAppendBase, Vscnt,
+    ExtendedWaitCounts, BackOffBarrier, FullCountersStall, FlatCountsInOrder, LdsWaitVmSrc, VcmpxPermlaneHazard,
+    ValuReadSgprHazard,
 ];

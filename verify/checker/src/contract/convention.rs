@@ -3,6 +3,7 @@
 use std::collections::BTreeMap;
 
 use waveproof_ir::{CallingConvention, Function, Module};
+use waveproof_sim::asm::opcode::{self, Trait};
 use waveproof_sim::asm::{Instruction, OperandKind};
 use waveproof_sim::lift;
 use waveproof_sim::reg::{Reg, RegRange};
@@ -132,7 +133,7 @@ fn first_uses(side: Assembly) -> BTreeMap<u8, FirstUse> {
             let is_in_prologue = || side.module.source.text().get(earlier).is_some_and(|it| !it.contains("#ASMSTART"));
             let first = match lift::usage(side.module, at) {
                 Ok(usage) if usage.writes.contains(&Reg::S(n)) => FirstUse::Clobbered,
-                _ if instructions[at].mnemonic == "v_writelane_b32" && is_in_prologue() => FirstUse::Saved,
+                _ if instructions[at].is(Trait::WritesLane) && is_in_prologue() => FirstUse::Saved,
                 _ => FirstUse::Other,
             };
             uses.insert(n, first);
@@ -145,8 +146,8 @@ fn first_uses(side: Assembly) -> BTreeMap<u8, FirstUse> {
 fn returns_through_a_copy(side: Assembly) -> bool {
     let code = side.module.instructions_of(side.function);
     let jumps_elsewhere = |it: &Instruction| {
-        it.mnemonic == "s_setpc_b64"
+        it.opcode.control == opcode::Control::IndirectJump
             && !matches!(it.operands[0].kind, OperandKind::Regs(pair) if pair.first == Reg::S(30))
     };
-    code.last().is_some_and(jumps_elsewhere) && code.iter().any(|it| it.mnemonic == "s_swappc_b64")
+    code.last().is_some_and(jumps_elsewhere) && code.iter().any(|it| it.opcode.control == opcode::Control::IndirectCall)
 }

@@ -2,7 +2,7 @@
 
 use waveproof_sim::asm::{Allocation, extra_sgprs};
 use waveproof_sim::reg::{Reg, RegRange, Regs};
-use waveproof_sim::target::{Feature, Generation, Wave};
+use waveproof_sim::target::Wave;
 use waveproof_sim::uop::Program;
 
 use super::Obligation;
@@ -65,16 +65,10 @@ fn too_many_for_a_group(code: Assembly) -> Option<Obligation> {
     let required = descriptor.required_group_size.map(|sizes| sizes.into_iter().fold(1, u32::saturating_mul));
     let (work_items, lanes) = (required.or(descriptor.max_group_size)?, target.wave().lanes() as u64);
     let simds = if code.function.resources.is_cu_mode { 2 } else { 4 };
-    // The most that any processor of the generation has in one SIMD.
-    let words = match target.generation() {
-        Generation::Gfx11 | Generation::Gfx12 => 1536 * 32,
-        Generation::Gfx10 => 1024 * 32,
-        _ if target.has(Feature::Cdna2) => 512 * 64,
-        _ => 256 * 64,
-    };
     let count = *descriptor.fields.get("next_free_vgpr")?;
     let needed = count.saturating_mul(u64::from(work_items).div_ceil(lanes * simds) * lanes);
-    (needed > words).then(|| Obligation::Narrowed { field: "next_free_vgpr".into(), value: count.to_string() })
+    (needed > target.most_vgpr_words())
+        .then(|| Obligation::Narrowed { field: "next_free_vgpr".into(), value: count.to_string() })
 }
 
 /// LLVM's FeatureUserSGPRInit16Bug.

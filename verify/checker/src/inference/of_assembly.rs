@@ -1,6 +1,7 @@
 //! The contract of two sides of assembly.
 
 use waveproof_ir::abi::Abi;
+use waveproof_sim::asm::opcode::{Access, Control, Trait, Ty};
 use waveproof_sim::asm::{Encoding, Instruction, OperandKind, StackAccess};
 use waveproof_sim::diagnostic::{Diagnostic, Source};
 use waveproof_sim::lift;
@@ -32,8 +33,10 @@ impl Contract {
         let kind =
             request.kind.or(signature.as_ref().map(|signature| signature.kind)).unwrap_or_else(|| kind_of(before));
         let mentions = |format: &Format| {
-            let suffix = format!("_f{}", format.bits());
-            sides.iter().flat_map(|&side| code(side)).any(|instruction| instruction.mnemonic.contains(&suffix))
+            let instructions = sides.iter().flat_map(|&side| code(side));
+            instructions
+                .flat_map(|it| [it.opcode.result_type, it.opcode.source_type])
+                .any(|ty| ty == Ty::float(format.bits()))
         };
         let result_vgprs = if kind == Kind::Function { possible_result_vgprs(before) } else { RESULT_VGPRS };
         let mut contract = Contract {
@@ -112,21 +115,16 @@ fn writes_any(side: Assembly, regs: RegRange) -> bool {
 
 fn kind_of(side: Assembly) -> Kind {
     let code = code(side);
-    // A long branch adds a difference of labels to the program counter.
-    let adds_distance = |instruction: &Instruction| {
-        instruction
-            .operands
-            .iter()
-            .any(|operand| matches!(&operand.kind, OperandKind::Symbolic { text, .. } if text.contains('-')))
+    let returns = |at: usize| {
+        code[at].opcode.control == Control::IndirectJump
+            && side.module.long_branch_target(side.function.range.start + at).is_none()
     };
-    let returns =
-        |at: usize| code[at].mnemonic == "s_setpc_b64" && !code[at.saturating_sub(4)..at].iter().any(adds_distance);
-    let padding = code.iter().rev().take_while(|it| ["s_code_end", "s_nop"].contains(&it.mnemonic)).count();
-    let last = code.iter().rev().nth(padding).map(|it| it.mnemonic);
+    let padding = code.iter().rev().take_while(|it| it.is(Trait::CodeEnd) || it.is(Trait::ScalarNop)).count();
+    let last = code.iter().rev().nth(padding).map(|it| it.opcode.control);
     let tail = side.function.range.end - padding..=side.function.range.end;
     let mut targets = code.iter().flat_map(Instruction::symbols).filter_map(|name| side.module.labels.get(name));
     let ends_in_label = targets.any(|at| tail.contains(at));
-    let runs_off_end = ends_in_label || !matches!(last, Some("s_endpgm" | "s_branch" | "s_setpc_b64"));
+    let runs_off_end = ends_in_label || !matches!(last, Some(Control::End | Control::Jump | Control::IndirectJump));
     // A compiled function runs off its end only where it is unreachable; a snippet means to.
     if side.function.descriptor.is_some() {
         Kind::Kernel
@@ -135,7 +133,7 @@ fn kind_of(side: Assembly) -> Kind {
     } else if runs_off_end && !side.function.config.is_empty() {
         // Only an entry point has a driver's settings, and this one goes on into its epilog.
         Kind::Shader
-    } else if runs_off_end || code.iter().all(|it| it.mnemonic != "s_endpgm") {
+    } else if runs_off_end || code.iter().all(|it| it.opcode.control != Control::End) {
         Kind::Snippet
     } else if code.iter().any(|it| it.encoding == Encoding::Export) {
         Kind::Shader
@@ -183,7 +181,7 @@ pub(super) fn results(
 /// The VGPRs that `v_writelane` writes for the source's sake. One that holds spilled SGPRs is saved first.
 fn written_by_lane(side: Assembly) -> impl Iterator<Item = Reg> {
     let saved = move |reg: Reg| {
-        let stores = code(side).iter().filter(|it| it.mnemonic.contains("_store_"));
+        let stores = code(side).iter().filter(|it| it.opcode.access == Some(Access::Store));
         let mut data = stores.filter_map(|it| match it.encoding {
             Encoding::Mubuf => tuple(it, 0).filter(|_| it.operands[1].kind == OperandKind::Off),
             Encoding::Scratch => tuple(it, 1).filter(|_| it.operands[0].kind == OperandKind::Off),
@@ -191,7 +189,7 @@ fn written_by_lane(side: Assembly) -> impl Iterator<Item = Reg> {
         });
         data.any(|range| range.contains(reg))
     };
-    let targets = code(side).iter().filter(|it| it.mnemonic == "v_writelane_b32").filter_map(|it| tuple(it, 0));
+    let targets = code(side).iter().filter(|it| it.is(Trait::WritesLane)).filter_map(|it| tuple(it, 0));
     targets.map(|range| range.first).collect::<RegSet>().into_iter().filter(move |&reg| !saved(reg))
 }
 
@@ -199,7 +197,7 @@ fn written_by_lane(side: Assembly) -> impl Iterator<Item = Reg> {
 fn scalar_pointers(side: Assembly) -> RegSet {
     let (mut written, mut pointers) = (RegSet::new(), RegSet::new());
     for instruction in code(side) {
-        if ["s_load_dword", "s_load_b"].iter().any(|words| instruction.mnemonic.starts_with(words)) {
+        if instruction.is(Trait::LoadsScalarWords) {
             pointers.extend(tuple(instruction, 1).map(|base| base.first).filter(|low| !written.contains(low)));
         }
         written.extend(tuple(instruction, 0).into_iter().flat_map(RegRange::regs));

@@ -21,7 +21,7 @@ pub fn named_by(code: Assembly) -> BTreeSet<String> {
             Some(Definition::Alias(target)) => waiting.push(&target.symbol),
             Some(Definition::Expression(text)) => waiting.extend(words(text)),
             Some(Definition::Code) => {
-                let index = module.labels.get(name).and_then(|&first| module.function_containing(first));
+                let index = module.function_of_symbol(name);
                 let bodies = index.map(|index| module.instructions_of(&module.functions[index]));
                 waiting.extend(bodies.into_iter().flat_map(names));
             }

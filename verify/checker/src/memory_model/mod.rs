@@ -17,6 +17,7 @@ use waveproof_prove::Site;
 use waveproof_sim::asm::{Argument, Encoding, Instruction};
 use waveproof_sim::layout::{self, PAGE_BYTES};
 use waveproof_sim::reg::{Dispatch, Reg};
+use waveproof_sim::target::Feature;
 use waveproof_sim::uop::{AtomicOp, DECLARED, Node, Op, Program, SET_UP, Space};
 
 use self::caches::Caches;
@@ -147,9 +148,7 @@ impl MemoryModel {
         let mut nodes = programs.iter().flat_map(|program| &program.blocks).flat_map(|block| block.graph.nodes());
         let has_apertures = nodes.any(|(_, node)| {
             let is_aperture = Dispatch::APERTURES.iter().any(|&it| node.op == Op::Read(Reg::Dispatch(it)));
-            is_aperture
-                && (node.origin as usize != SET_UP
-                    || contract.target.generation() < waveproof_sim::target::Generation::Gfx9)
+            is_aperture && (node.origin as usize != SET_UP || !contract.target.has(Feature::ApertureRegs))
         });
         let is_assembly = matches!(self.lanes, Lanes::Lockstep(_));
         let has_buffers = contract.descriptor.iter().flat_map(|it| it.arguments.iter().flatten()).any(is_pointer);

@@ -91,18 +91,19 @@ impl Rules {
     /// `ir` is what the code was compiled from. A function without a descriptor runs as its file's kernels do.
     pub fn of(code: Assembly, ir: Option<&waveproof_ir::Function>) -> Rules {
         let (target, function) = (code.module.target, code.function);
+        // `AMDGPUUsage` has a table for each, and a new generation needs its own.
         let table = match target.generation() {
             Generation::Gfx12 => &GFX12,
             Generation::Gfx11 => &GFX11,
             Generation::Gfx10 => &GFX10,
-            _ if target.has(Feature::Cdna3) => &CDNA3,
-            _ if target.has(Feature::Cdna2) => &CDNA2,
-            _ => &GCN,
+            Generation::Gfx9 if target.has(Feature::Cdna3) => &CDNA3,
+            Generation::Gfx9 if target.has(Feature::Cdna2) => &CDNA2,
+            Generation::Gfx6 | Generation::Gfx7 | Generation::Gfx8 | Generation::Gfx9 => &GCN,
         };
         let kernel = || code.module.functions.iter().find(|it| it.descriptor.is_some());
         let launched = [function].into_iter().chain(function.descriptor.is_none().then(kernel).flatten());
         let says = |feature| ir.is_some_and(|it| it.has_feature(feature));
-        let spans_units = if target.generation() >= Generation::Gfx10 {
+        let spans_units = if target.has(Feature::WgpMode) {
             !says("+cumode") && !launched.into_iter().any(|it| it.resources.is_cu_mode)
         } else {
             let mut descriptors = launched.filter_map(|it| it.descriptor.as_ref());

@@ -6,6 +6,7 @@ use std::ops::RangeToInclusive;
 use waveproof_ir::abi::{Abi, Form, Interface, Passing, Place, System};
 use waveproof_ir::lift::Choices;
 use waveproof_ir::{Body, CallingConvention, Comment, Flags};
+use waveproof_sim::asm::opcode::Trait;
 use waveproof_sim::asm::{Encoding, Instruction, OperandKind, StackAccess};
 use waveproof_sim::lift;
 use waveproof_sim::reg::Reg;
@@ -52,15 +53,10 @@ fn instructions(code: Assembly<'_>) -> &[Instruction] {
 
 /// The choices that the code seems to have made.
 fn choices(original: &IrFunction, code: Assembly) -> Choices {
-    let mentions = |part: &str| {
-        instructions(code)
-            .iter()
-            .flat_map(|it| [Some(it), it.dual.as_deref()])
-            .flatten()
-            .any(|it| it.mnemonic.contains(part))
-    };
+    let mut halves = instructions(code).iter().flat_map(|it| [Some(it), it.dual.as_deref()]).flatten();
+    let fuses = halves.any(|it| it.is(Trait::FusedMultiplyAdd));
     let indexed_registers = original.function.body.as_ref().ok().and_then(Body::indexed_registers);
-    Choices { fuses: mentions("_fma"), indexed_registers, ..Choices::default() }
+    Choices { fuses, indexed_registers, ..Choices::default() }
 }
 
 /// Never empty, and the likeliest first.

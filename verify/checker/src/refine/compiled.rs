@@ -10,7 +10,7 @@ use waveproof_sim::asm::{Descriptor, Function, Module, Segment};
 use waveproof_sim::layout::PAGE_BYTES;
 use waveproof_sim::lift::{self, AsmStub};
 use waveproof_sim::reg::Reg;
-use waveproof_sim::target::{Feature, Generation};
+use waveproof_sim::target::Feature;
 use waveproof_sim::uop::{Op, Program, Terminator, Type};
 
 use super::abi_guesses::AbiGuess;
@@ -146,7 +146,7 @@ fn descriptor(original: &IrFunction, code: Assembly, abi: &Abi, first: u8) -> De
     let configured = code.function.config.iter().filter_map(|(name, value)| Some((name.as_str(), value.as_u64()?)));
     let fields = fields.chain(configured.filter(|(name, _)| name.starts_with("system_") || *name == "user_sgpr_count"));
     let interface = Interface::of(&original.function, abi).ok();
-    let interface = interface.filter(|_| code.module.target.generation() < Generation::Gfx9);
+    let interface = interface.filter(|_| !code.module.target.has(Feature::ApertureRegs));
     Descriptor {
         fields: fields.map(|(name, value)| (name.to_owned(), value)).collect(),
         arguments: interface.map(|interface| aperture_arguments(&interface, abi.system)),

@@ -6,7 +6,7 @@ use std::sync::OnceLock;
 use waveproof_ir::address_space::{CONSTANT, CONSTANT_32};
 use waveproof_ir::{Flags, Function, Instruction, Opcode, Prim, Scope, Synchronization};
 use waveproof_sim::memory::Footprint;
-use waveproof_sim::target::Generation;
+use waveproof_sim::target::Feature;
 use waveproof_sim::uop::Space;
 
 use super::Sides;
@@ -70,7 +70,7 @@ impl Stated {
         };
         let asks =
             facts.iter().any(|it| it.synchronization.is_some() || it.is_volatile) || has_caller && has_scalar_access();
-        let awaits_last_write_back = has_caller || sides.contract.target.generation() > Generation::Gfx9;
+        let awaits_last_write_back = has_caller || sides.contract.target.has(Feature::Vscnt);
         asks.then_some(Stated { awaits_last_write_back, facts, rules, has_caller, sees_lds: !sides.memory.ignores_lds })
     }
 
