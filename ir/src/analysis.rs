@@ -68,7 +68,7 @@ impl Instruction {
     }
 
     /// Whether it is a volatile access, which for `llvm.memcpy` and its kind the last operand says.
-    pub(crate) fn is_volatile(&self) -> bool {
+    pub fn is_volatile(&self) -> bool {
         let by_operand = self.intrinsic().is_some() && self.operands.get(3).and_then(Operand::constant) == Some(1);
         !self.addresses().is_empty() && (self.has(Flags::VOLATILE) || by_operand)
     }
@@ -98,7 +98,7 @@ impl Instruction {
     }
 
     /// Whether it is inline assembly that may read and write any memory.
-    pub(crate) fn clobbers_memory(&self) -> bool {
+    pub fn clobbers_memory(&self) -> bool {
         matches!(&self.opcode, Opcode::Assembly { constraints, .. } if constraints.contains("~{memory}"))
     }
 

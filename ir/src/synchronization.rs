@@ -1,6 +1,7 @@
 //! What an atomic or a fence orders, and for whom.
 
-use crate::{Flags, Instruction, Opcode};
+use crate::address_space::{CONSTANT, CONSTANT_32};
+use crate::{Flags, Function, Instruction, Opcode, Operand, Prim, Root};
 
 /// The threads that an order is for. A single thread and a wavefront need the same of hardware.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
@@ -55,5 +56,41 @@ impl Instruction {
             orders_global: global || !lds,
             orders_lds: lds || !global,
         })
+    }
+
+    /// Whether it is no atomic or fence, and yet a compiler may move no access across it.
+    pub(crate) fn is_compiler_fence(&self) -> bool {
+        self.clobbers_memory() || self.awaited_counts().is_some()
+    }
+
+    /// The operand of the `s_waitcnt` that it asks for.
+    pub fn awaited_counts(&self) -> Option<u16> {
+        Some(self.operands.first().filter(|_| self.calls("amdgcn.s.waitcnt"))?.constant()? as u16)
+    }
+
+    /// The cache bits that a scalar buffer load asks for, as the target encodes them.
+    pub fn cache_policy(&self) -> Option<u32> {
+        self.intrinsic().filter(|name| name.starts_with("amdgcn.s.buffer.load"))?;
+        Some(self.operands.get(2).and_then(Operand::constant)? as u32)
+    }
+
+    /// Whether it is a load after which the cache may drop what was stored there.
+    pub fn is_last_use(&self) -> bool {
+        const LAST_USE: u32 = 3;
+        self.attributes.contains_key("!amdgpu.last.use") || self.cache_policy().is_some_and(|it| it & 7 == LAST_USE)
+    }
+}
+
+impl Function {
+    /// Whether an instruction reads memory that nothing keeps other threads from writing.
+    pub fn reads_shared_memory(&self, instruction: &Instruction) -> bool {
+        let (Ok(body), Some(pointer)) = (&self.body, instruction.addresses().last()) else { return false };
+        let is_own = |root: &Root| match *root {
+            Root::Parameter(n) => self.parameters[n].facts.flags.has(Flags::NOALIAS),
+            _ => matches!(root, Root::Alloca(_) | Root::Runtime | Root::Nowhere),
+        };
+        !instruction.has(Flags::INVARIANT | Flags::NOCLOBBER)
+            && !matches!(pointer.ty.prim(), Some(Prim::Pointer(CONSTANT | CONSTANT_32)))
+            && !body.roots(pointer).iter().any(is_own)
     }
 }

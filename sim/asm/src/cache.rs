@@ -12,7 +12,7 @@ pub const DROPS_L2: u32 = 1 << 7;
 pub const WRITES_BACK: u32 = 1 << 8;
 pub const INVALIDATES: u32 = DROPS_LINES | DROPS_GL1 | DROPS_L2;
 /// The same bits, for the scalar cache.
-const SCALAR: u32 = 8;
+pub const SCALAR: u32 = 8;
 /// Fixed-function hardware reads memory after a message, and other waves write it until an event.
 pub const SIGNALS: u32 = 1 << 20;
 pub const AWAITS_EVENT: u32 = 1 << 21;

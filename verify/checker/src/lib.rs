@@ -46,4 +46,5 @@ pub use options::Options;
 pub use pair::Pair;
 pub use report::{Counterexample, Difference, Report, Verdict};
 pub use subject::{Assembly, SIDES, SourcePlace, Subject};
+pub use toolchain::Toolchain;
 pub use waveproof_prove::{Monitor, Progress, Stage};

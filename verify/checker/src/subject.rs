@@ -11,6 +11,8 @@ use waveproof_sim::layout::PAGE_BYTES;
 use waveproof_sim::uop::Program;
 use waveproof_sim::{lift, run};
 
+use crate::toolchain::{self, Toolchain};
+
 /// What messages call the two sides.
 pub const SIDES: [&str; 2] = ["BEFORE", "AFTER"];
 
@@ -46,6 +48,11 @@ pub trait Subject: Sync {
 
     fn as_ir(&self) -> Option<&LiftConfig<'_>> {
         None
+    }
+
+    fn toolchain(&self) -> Toolchain {
+        let of = |code: Assembly| Toolchain::new(code.module, toolchain::target_id(code.module), None);
+        self.as_assembly().map(of).unwrap_or_default()
     }
 }
 

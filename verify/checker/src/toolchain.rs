@@ -7,6 +7,29 @@ use waveproof_sim::asm::Module;
 /// Stands for every release to come.
 pub const LATEST: u32 = u32::MAX;
 
+/// What is known of the compilation that made some code.
+#[derive(Clone, Copy, Debug, Default)]
+pub struct Toolchain {
+    /// No earlier release of LLVM can have written it.
+    earliest_release: u32,
+    /// Whether it is for PAL or Mesa.
+    pub is_for_graphics: bool,
+}
+
+impl Toolchain {
+    /// `earliest_release` counts if the file does not show its own.
+    pub fn new(module: &Module, triple: Option<&str>, earliest_release: Option<u32>) -> Toolchain {
+        Toolchain {
+            earliest_release: releases(module).map(|it| *it.start()).or(earliest_release).unwrap_or(0),
+            is_for_graphics: triple.is_some_and(|it| it.split('-').any(|part| ["amdpal", "mesa3d"].contains(&part))),
+        }
+    }
+
+    pub fn is_at_least(self, release: u32) -> bool {
+        self.earliest_release >= release
+    }
+}
+
 /// The releases of LLVM that may have written a file. `None` if it has none of their marks.
 pub fn releases(module: &Module) -> Option<RangeInclusive<u32>> {
     // Each function's resource usage follows its code, so that the first one settles this.

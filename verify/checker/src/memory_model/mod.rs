@@ -25,7 +25,7 @@ pub use self::ordering::{Demands, Lapse, Sides};
 use self::sources::Sources;
 pub use self::table::{Rules, SKIPS_INVALIDATIONS};
 use crate::contract::{Contract, Kind, Precondition};
-use crate::{Assembly, Subject, code_address};
+use crate::{Subject, code_address};
 
 /// Where a function gets its work-item's ids.
 const WORK_ITEM_IDS: Reg = Reg::V(31);
@@ -61,6 +61,8 @@ pub struct MemoryModel {
     bounded_loads: BTreeSet<usize>,
     /// Each side's loads that may discard what they read, if they are loads.
     pub last_uses: [BTreeSet<usize>; 2],
+    /// Whether AFTER has more of those in global memory.
+    adds_last_use: bool,
     /// Whole pages.
     mapped: Vec<Range<u64>>,
     /// What BEFORE may only read.
@@ -109,13 +111,22 @@ impl MemoryModel {
             let instructions = programs[1].blocks.iter().flat_map(|block| block.instructions.clone());
             instructions.filter(move |&at| has_descriptor(&after.module.instructions[at]))
         });
+        let last_uses = subjects[1].as_assembly().map(|_| subjects.map(last_uses)).unwrap_or_default();
+        let [old, new] = [0, 1].map(|side| {
+            let nodes = programs[side].blocks.iter().flat_map(|block| block.graph.nodes());
+            let loads = nodes.filter(|(_, node)| matches!(node.op, Op::Load { space: Space::Global, .. }));
+            let origins = loads.map(|(_, node)| node.origin as usize);
+            origins.filter(|at| last_uses[side].contains(at)).collect::<BTreeSet<_>>().len()
+        });
+        let adds_last_use = new > old;
         MemoryModel {
             kind: contract.kind,
             ignores_lds: contract.refinement.as_ref().is_some_and(|it| it.ignores_lds),
             lanes,
             aliasing: subjects
                 .map(|it| it.as_ir().map_or_else(Aliasing::default, |config| Aliasing::of(config.function))),
-            last_uses: subjects.map(|subject| subject.as_assembly().map_or(BTreeSet::new(), last_uses)),
+            last_uses,
+            adds_last_use,
             retries: programs.each_ref().map(retries),
             caches: (subjects[0].as_assembly().zip(subjects[1].as_assembly()))
                 .map(|(before, after)| [Caches::of(before, &programs[0]), Caches::of(after, &programs[1])]),
@@ -244,11 +255,13 @@ impl MemoryModel {
         self.caches.as_ref().and_then(|caches| caches[side].accesses.get(&instruction).copied()).unwrap_or(0)
     }
 
-    /// Whether BEFORE has cache controls, and AFTER's text does not have the same in the same order.
+    /// Whether BEFORE has cache controls, and AFTER's text does not have the same in the same order, or discards more.
     pub fn changes_cache_controls(&self) -> bool {
-        self.caches
-            .as_ref()
-            .is_some_and(|[before, after]| !before.in_order.is_empty() && before.in_order != after.in_order)
+        self.adds_last_use
+            || self
+                .caches
+                .as_ref()
+                .is_some_and(|[before, after]| !before.in_order.is_empty() && before.in_order != after.in_order)
     }
 
     pub fn aliasing(&self, side: usize) -> &Aliasing {
@@ -293,8 +306,13 @@ impl waveproof_prove::MemoryModel for MemoryModel {
     }
 }
 
-fn last_uses(code: Assembly) -> BTreeSet<usize> {
-    code.function.range.clone().filter(|&at| code.module.instructions[at].is_last_use()).collect()
+fn last_uses(subject: &dyn Subject) -> BTreeSet<usize> {
+    if let Some(code) = subject.as_assembly() {
+        return code.function.range.clone().filter(|&at| code.module.instructions[at].is_last_use()).collect();
+    }
+    let body = subject.as_ir().and_then(|it| it.function.body.as_ref().ok());
+    let instructions = body.into_iter().flat_map(|body| body.instructions.iter().enumerate());
+    instructions.filter(|(_, it)| it.is_last_use()).map(|(at, _)| at).collect()
 }
 
 fn retries(program: &Program) -> bool {

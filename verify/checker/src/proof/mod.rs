@@ -6,6 +6,7 @@
 mod claim;
 mod inputs;
 mod layout;
+pub(crate) mod paths;
 mod pointers;
 
 use std::cell::LazyCell;

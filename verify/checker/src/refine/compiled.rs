@@ -17,6 +17,7 @@ use super::abi_guesses::AbiGuess;
 use super::{IrFunction, inline_assembly};
 use crate::descriptor::aperture_arguments;
 use crate::report::{Cause, Reason};
+use crate::toolchain::Toolchain;
 use crate::{Assembly, SourcePlace, Subject};
 
 pub struct Compiled<'m> {
@@ -31,6 +32,7 @@ pub struct Compiled<'m> {
     shadows: Vec<Shadow>,
     /// As [`Choices::indexed_registers`](waveproof_ir::lift::Choices).
     indexed_registers: Option<u32>,
+    toolchain: Toolchain,
 }
 
 impl<'m> Compiled<'m> {
@@ -61,6 +63,7 @@ impl<'m> Compiled<'m> {
             always_zero,
             shadows,
             indexed_registers: body.and_then(Body::indexed_registers),
+            toolchain: Toolchain::new(code.module, original.triple(code), original.origin.earliest_release),
         }
     }
 
@@ -200,5 +203,9 @@ impl Subject for Compiled<'_> {
 
     fn as_assembly(&self) -> Option<Assembly<'_>> {
         Some(self.assembly())
+    }
+
+    fn toolchain(&self) -> Toolchain {
+        self.toolchain
     }
 }

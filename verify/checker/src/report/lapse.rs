@@ -22,6 +22,12 @@ pub enum OrderProblem<I> {
     CacheBits,
     Torn,
     NotAtomic,
+    /// It is an atomic that fine-grained or remote memory may not have.
+    NativeAtomic,
+    /// It makes an atomic or coherent access more often than BEFORE.
+    Repeated,
+    /// It loads a word again after this release has given the word to other waves.
+    Reloaded(I),
     /// The code has no such access at all.
     Missing,
     Scalar,
@@ -61,6 +67,9 @@ impl<I> OrderProblem<I> {
             CacheBits => CacheBits,
             Torn => Torn,
             NotAtomic => NotAtomic,
+            NativeAtomic => NativeAtomic,
+            Repeated => Repeated,
+            Reloaded(release) => Reloaded(cite(release)),
             Missing => Missing,
             Scalar => Scalar,
             Transient => Transient,
@@ -88,6 +97,14 @@ impl fmt::Display for OrderLapse {
             CacheBits => write!(f, "this {this} lacks cache bits, or has too narrow a scope"),
             Torn => write!(f, "this {this} makes only a part of an atomic access"),
             NotAtomic => write!(f, "this {this} is not an atomic read-modify-write"),
+            NativeAtomic => write!(
+                f,
+                "this {this} may lose its update in fine-grained or remote memory, which needs a compare-and-swap"
+            ),
+            Repeated => write!(f, "this {this} repeats an access that other waves may see or come between"),
+            Reloaded(release) => {
+                write!(f, "this {this} loads again after {release}, when another wave may have written there")
+            }
             Missing => write!(f, "the code comes to this {this} without an atomic access"),
             Transient => write!(f, "this {this} leaves a value for a while that BEFORE never stores there"),
             Scalar => write!(f, "this {this} may read a stale line of the scalar cache, which no acquire invalidates"),

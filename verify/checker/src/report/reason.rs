@@ -32,8 +32,6 @@ pub enum Cause {
     Unproved(Reason, Unproved),
     #[display("equal for every input, but not proved to wait wherever its addresses need it")]
     WaitsUnproved,
-    #[display("equal for every input, but the order of memory was not seen in all of its code")]
-    OrderUnseen,
     #[display("the two are the same")]
     Identical,
     #[display("it is local, and is checked as part of its callers")]
@@ -100,6 +98,8 @@ pub enum Cause {
     NoValidInput(Reason),
     #[display("no trial ran this block to a result that could show a difference; --assume can lead there")]
     BlockNotRun,
+    #[display("the values agree, but no trial showed how this block orders memory; --assume can lead there")]
+    OrderUnseen,
     #[display("on an input on which BEFORE ends, AFTER is still running after {_0} instructions")]
     AfterDidNotEnd(Count),
     #[display("AFTER went past the limit on stores and events")]
@@ -151,6 +151,8 @@ pub enum Cause {
     LostRetry,
     #[display("this reads a word after its last use, which may have discarded it")]
     ReadAfterLastUse,
+    #[display("this load is marked as a last use, unlike BEFORE's, and so may discard what was stored there")]
+    NewLastUse,
     #[display("this repeats, widens or speculates a volatile or atomic access")]
     ExtraVolatile,
     #[display("the code lacks this volatile access, or stores another value")]

@@ -141,7 +141,7 @@ fn turns(memory: &WaveMemory) -> FxHashMap<(Space, u64), Vec<u32>> {
     turns
 }
 
-fn bytes(space: Space, address: u64, count: usize) -> impl Iterator<Item = (Space, u64)> {
+pub fn bytes(space: Space, address: u64, count: usize) -> impl Iterator<Item = (Space, u64)> {
     (0..count as u64).map(move |n| (space, Location { space, bank: 0, address }.offset(n).address))
 }
 

@@ -122,6 +122,7 @@ pub fn suspicion(pair: &Pair, memories: [&WaveMemory; 2], admitted: &Admitted) -
         .or_else(|| super::extra_accesses::first(pair, memories).map(Suspicion::ExtraVolatile))
         .or_else(|| nan_copies::unlike(&pair.memory.copies, memories, &admitted.races).map(Suspicion::UnlikeCopies))
         .or_else(|| reload(&pair.memory, 1, memories[1]).filter(|_| reload(&pair.memory, 0, memories[0]).is_none()))
+        .or_else(|| new_last_use(&pair.memory, memories))
         .or_else(|| overlap().filter(|_| admitted.overlap.is_none()))
 }
 
@@ -144,6 +145,18 @@ fn reload(model: &MemoryModel, side: usize, memory: &WaveMemory) -> Option<Suspi
         }
     }
     None
+}
+
+/// Global memory outlives the code, and a caller or another wave may have left it dirty in the cache.
+fn new_last_use(model: &MemoryModel, memories: [&WaveMemory; 2]) -> Option<Suspicion> {
+    let words = |side: usize| {
+        let loads = global(memories[side]).take_while(move |_| !model.last_uses[side].is_empty());
+        let last = loads.filter(move |it| it.action == Action::Load && model.last_uses[side].contains(&site(it).0));
+        last.flat_map(move |it| memories[side].footprint().words(it).map(move |(_, at, _)| (at, site(it).0)))
+    };
+    words(1).next()?;
+    let dead: FxHashSet<Location> = words(0).map(|(at, _)| at).collect();
+    words(1).find(|(at, _)| !dead.contains(at)).map(|(_, instruction)| Suspicion::NewLastUse(instruction))
 }
 
 /// Hardware runs a wave's instructions in order, but does not say which lane of one wins.

@@ -17,6 +17,7 @@ use super::compiled::Compiled;
 use super::contention::{Contended, Shared};
 use super::leap::Leap;
 use super::limits::Limits;
+use super::reloads::{Overwrites, Overwritten};
 use super::trial::{Fault, Outcomes, Skip, Suspicion, Trial};
 use super::validity::{self, Admitted};
 use super::{footprint, memory, ordering};
@@ -39,6 +40,7 @@ pub struct Harness<'a> {
     pub leaps: [Vec<Leap>; 2],
     /// For each wave, or none: what other waves write.
     pub contended: Vec<Contended>,
+    pub overwrites: Overwrites,
     admitted: [Admitted; WAVES],
 }
 
@@ -62,6 +64,7 @@ impl<'a> Harness<'a> {
             }),
             leaps: Default::default(),
             contended: Vec::new(),
+            overwrites: Vec::new(),
             admitted: Default::default(),
         }
     }
@@ -174,8 +177,13 @@ impl<'a> Harness<'a> {
     pub fn run_side(&mut self, side: usize, waves: u16, step_limit: u32) -> u16 {
         self.start_side(side, waves, step_limit);
         let (machine, mut own) = (&mut self.sides[side], PerWaveMemory(&mut self.memories[side]));
-        let memory: &mut dyn Memory =
-            if self.contended.is_empty() { &mut own } else { &mut Shared::new(own, &self.contended) };
+        let memory: &mut dyn Memory = if !self.overwrites.is_empty() {
+            &mut Overwritten::new(own, &self.overwrites, side)
+        } else if self.contended.is_empty() {
+            &mut own
+        } else {
+            &mut Shared::new(own, &self.contended)
+        };
         let (stop_at, mut blocks) = (machine.work().saturating_add(self.limits.work[side]), 0);
         for leap in self.leaps[side].iter().filter(|_| waves != 0) {
             machine.run_blocks(memory, leap.blocks - blocks).expect("a memory with a capacity does not fault");

@@ -24,6 +24,7 @@ mod other_waves;
 mod pool;
 mod quotients;
 mod races;
+mod reloads;
 mod replay;
 mod scene;
 mod shrink;

@@ -9,10 +9,10 @@ use waveproof_sim::memory::{Bytes, WaveMemory};
 use waveproof_sim::state::State;
 use waveproof_sim::uop::Space;
 
-use super::contention;
 use super::harness::Harness;
 use super::inputs::Generator;
 use super::trial::{Outcomes, Skip, Trial};
+use super::{contention, reloads};
 use crate::contract::Contract;
 use crate::report::{Cause, Count, Interference, Reason};
 
@@ -98,7 +98,12 @@ impl TrialStats {
         self.valid += u64::from(equal.count_ones());
         self.note_blocks(harness, equal);
         if trials.with_other_waves && harness.compiled.may_contend && (batch < 8 || batch.is_multiple_of(4)) {
+            let plan = reloads::plan(harness, batch, equal);
             self.contend(harness, trials, batch, equal);
+            self.rereads |= !plan.is_empty();
+            let suspicion = reloads::judge(harness, plan, |harness, waves| trials.run(harness, batch, waves));
+            let found = suspicion.map(|it| Finding::Inconclusive(it.describe(harness.compiled.pair)));
+            self.finding = self.finding.take().or(found);
         }
     }
 

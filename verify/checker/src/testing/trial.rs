@@ -82,6 +82,8 @@ pub enum Suspicion {
     LostRetry(usize),
     /// It reads what a load with `TH_LOAD_LU` may have discarded.
     Discarded(usize),
+    /// It loads global memory with `TH_LOAD_LU`, where BEFORE does not.
+    NewLastUse(usize),
     /// It lacks this volatile access of BEFORE's.
     LostVolatile(usize),
     /// It repeats, widens or speculates a volatile or atomic access.
@@ -170,6 +172,7 @@ impl Suspicion {
             Suspicion::LostAtomic(at) => Cause::LostAtomic.at(place(1, at)),
             Suspicion::LostRetry(at) => Cause::LostRetry.at(place(1, at)),
             Suspicion::Discarded(at) => Cause::ReadAfterLastUse.at(place(1, at)),
+            Suspicion::NewLastUse(at) => Cause::NewLastUse.at(place(1, at)),
             Suspicion::ExtraVolatile(at) => Cause::ExtraVolatile.at(place(1, at)),
             Suspicion::LostVolatile(at) => Cause::LostVolatile.at(place(0, at)),
             Suspicion::UnlikeCopies(at) => Cause::UnlikeCopies.at(place(0, at)),

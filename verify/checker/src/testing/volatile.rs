@@ -2,7 +2,7 @@
 
 use rustc_hash::{FxHashMap, FxHashSet};
 use waveproof_ir::lift::LOG;
-use waveproof_ir::{Flags, Opcode, Type};
+use waveproof_ir::{Opcode, Type};
 use waveproof_sim::memory::{Action, Location, Logged, WaveMemory};
 use waveproof_sim::uop::Space;
 
@@ -15,8 +15,8 @@ pub fn lost_access(pair: &Pair, [before, after]: [&WaveMemory; 2]) -> Option<usi
         body.instructions.get(access.instruction as usize).is_some_and(|it| {
             // Code need not touch padding.
             let moved = if it.opcode == Opcode::Store { &it.operands[1].ty } else { &it.ty };
-            it.has(Flags::VOLATILE)
-                && matches!(it.opcode, Opcode::Load | Opcode::Store)
+            it.is_volatile()
+                && matches!(it.opcode, Opcode::Load | Opcode::Store | Opcode::Call(_))
                 && !matches!(moved, Type::Aggregate(_))
         })
     };

@@ -7,27 +7,44 @@ use waveproof_ir::address_space::{CONSTANT, CONSTANT_32};
 use waveproof_ir::{Flags, Function, Instruction, Opcode, Prim, Scope, Synchronization};
 use waveproof_sim::memory::Footprint;
 use waveproof_sim::target::Feature;
-use waveproof_sim::uop::Space;
+use waveproof_sim::uop::{Event, Op, Space};
 
-use super::Sides;
 use super::ir_walk::Walk;
 use super::lapse::Lapse;
 use super::matching::{Matcher, Wanted};
 use super::scalar_loads::Exposure;
 use super::timeline::{Role, Timeline, roles};
+use super::waits::{self, Counts};
+use super::{Sides, looped};
 use crate::contract::Kind;
-use crate::memory_model::table::Rules;
+use crate::memory_model::table::{Allocation, Rules};
 
 /// What an instruction of the IR asks for.
 pub struct Fact {
     pub synchronization: Option<Synchronization>,
     pub is_fence: bool,
     pub is_volatile: bool,
+    /// It is `llvm.memcpy` or its kind, whose loads and stores may come in any order.
+    pub is_copy: bool,
+    /// It reads what other threads may write.
+    pub is_shared: bool,
+    pub is_in_loop: bool,
+    /// The bits that its cache policy asks for.
+    pub bits: u32,
+    /// What it waits for, if it is `llvm.amdgcn.s.waitcnt`.
+    pub counts: Counts,
+    pub allocation: Allocation,
     /// It loads what nothing writes, and so may be anywhere.
     pub is_steady: bool,
     /// It is an update that changes nothing and releases nothing, which LLVM makes an atomic load.
     pub may_be_load: bool,
     pub exposure: OnceLock<Exposure>,
+}
+
+impl Fact {
+    fn orders(&self) -> bool {
+        self.synchronization.is_some() || self.is_volatile || self.counts != [None; 2]
+    }
 }
 
 pub struct Stated {
@@ -38,12 +55,17 @@ pub struct Stated {
     sees_lds: bool,
     /// LLVM lets a gfx9 kernel end with a write-back in flight, which nothing can then overtake.
     pub awaits_last_write_back: bool,
+    /// Whether vmcnt counts stores too.
+    pub counts_stores: bool,
 }
 
 impl Stated {
     /// `None` if it asks for nothing.
     pub fn of(sides: Sides, function: &Function, rules: Rules) -> Option<Stated> {
         let is_one_wave = function.is_one_wave(sides.contract.target.wave());
+        let (target, looped) = (sides.contract.target, looped(&sides.programs[0]));
+        // LLVM reads this older attribute as both promises, of float atomics.
+        let has_unsafe_floats = function.attribute("amdgpu-unsafe-fp-atomics") == Some("true");
         let fact = |(at, it): (usize, &Instruction)| {
             let mut synchronization = it.synchronization();
             for own in synchronization.iter_mut().filter(|own| is_one_wave && own.scope == Scope::Workgroup) {
@@ -53,11 +75,26 @@ impl Stated {
                 it.addresses().last().and_then(|it| it.ty.prim()),
                 Some(Prim::Pointer(CONSTANT | CONSTANT_32))
             );
+            let promises = |name: &str| {
+                it.attributes.contains_key(name) || has_unsafe_floats && it.ty.prim().is_some_and(Prim::is_float)
+            };
             Fact {
                 synchronization,
                 is_fence: it.opcode == Opcode::Fence,
-                is_volatile: it.has(Flags::VOLATILE) && matches!(it.opcode, Opcode::Load | Opcode::Store),
-                is_steady: is_constant || it.has(Flags::INVARIANT) || sides.memory.aliasing(0).is_invariant(at),
+                is_volatile: it.is_volatile() && matches!(it.opcode, Opcode::Load | Opcode::Store | Opcode::Call(_)),
+                is_copy: it.addresses().len() == 2,
+                is_shared: function.reads_shared_memory(it),
+                is_in_loop: looped.contains(&at),
+                bits: it.cache_policy().map_or(0, |policy| rules.bits_of_policy(policy)),
+                counts: it.awaited_counts().map_or([None; 2], |operand| waits::of_operand(operand, target)),
+                allocation: Allocation {
+                    is_coarse_grained: promises("!amdgpu.no.fine.grained.memory"),
+                    is_on_device: promises("!amdgpu.no.remote.memory"),
+                },
+                is_steady: is_constant
+                    || it.cache_policy().is_some()
+                    || it.has(Flags::INVARIANT)
+                    || sides.memory.aliasing(0).is_invariant(at),
                 may_be_load: is_idempotent(it) && synchronization.is_some_and(|it| !it.releases),
                 exposure: OnceLock::new(),
             }
@@ -68,10 +105,19 @@ impl Stated {
             let roles = sides.subjects[1].as_assembly().map(|code| roles(code, &sides.programs[1])).unwrap_or_default();
             roles.values().any(|it| matches!(it, Role::Access { is_scalar: true, .. }))
         };
-        let asks =
-            facts.iter().any(|it| it.synchronization.is_some() || it.is_volatile) || has_caller && has_scalar_access();
-        let awaits_last_write_back = has_caller || sides.contract.target.has(Feature::Vscnt);
-        asks.then_some(Stated { awaits_last_write_back, facts, rules, has_caller, sees_lds: !sides.memory.ignores_lds })
+        let has_barrier = || sides.programs[1].ops().any(|op| op == Op::Emit(Event::Barrier));
+        let asks = facts.iter().any(|it| it.orders() || it.bits != 0)
+            || has_caller && has_scalar_access()
+            || rules.drains_at_barriers() && has_barrier();
+        let counts_stores = !target.has(Feature::Vscnt);
+        let (awaits_last_write_back, sees_lds) = (has_caller || !counts_stores, !sides.memory.ignores_lds);
+        asks.then_some(Stated { awaits_last_write_back, counts_stores, facts, rules, has_caller, sees_lds })
+    }
+
+    /// Whether one access may have to wait for another.
+    pub fn orders_accesses(&self) -> bool {
+        let is_relaxed = |it: Synchronization| !it.acquires && !it.releases;
+        self.facts.iter().any(|it| it.orders() && !it.synchronization.is_some_and(is_relaxed))
     }
 
     pub fn lapse(
@@ -101,7 +147,7 @@ impl Stated {
                 walk.pass_barriers(access.map_or(usize::MAX, |it| it.access.phase as usize))?;
                 access.map_or(Ok(()), |it| walk.access(it, it.is_within(steady)))?;
             }
-            walk.end()
+            walk.end(lane)
         };
         go().err()
     }

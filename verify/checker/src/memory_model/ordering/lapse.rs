@@ -2,7 +2,7 @@
 
 use waveproof_sim::hazard::{Completion, Position};
 
-use super::timeline::Timeline;
+use super::timeline::{Made, Timeline};
 use crate::Subject;
 use crate::report::{Cause, Cited, OrderLapse, OrderProblem, Reason};
 
@@ -61,6 +61,11 @@ impl Gate {
 impl Lapse {
     pub fn transient(instruction: usize) -> Lapse {
         Lapse { problem: Problem::Transient, instruction, demand: None, is_certain: false }
+    }
+
+    /// For an access of AFTER, against this instruction of BEFORE.
+    pub fn of_access(made: Made, problem: Problem, demand: usize) -> Lapse {
+        Lapse { problem, instruction: made.access.instruction as usize, demand: Some(demand), is_certain: true }
     }
 
     pub fn doubtful(self) -> Lapse {

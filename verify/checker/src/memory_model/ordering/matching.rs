@@ -21,6 +21,7 @@ pub struct Wanted<'r> {
     pub time: usize,
     /// Whether AFTER must have an access for it alone.
     pub is_reserved: bool,
+    pub bytes: u32,
     keys: Vec<Key>,
 }
 
@@ -35,10 +36,18 @@ impl<'r> Wanted<'r> {
             let is_same =
                 |last: &Logged| (last.step, last.action, last.space) == (access.step, access.action, access.space);
             match all.last_mut() {
-                Some(last) if is_same(last.access) => last.keys.extend(keys),
-                _ if keys.peek().is_some() => {
-                    all.push(Wanted { access, time, is_reserved: false, keys: keys.collect() })
+                Some(last) if is_same(last.access) => {
+                    let known = last.keys.len();
+                    last.keys.extend(keys);
+                    last.bytes += if last.keys.len() > known { access.bytes.into() } else { 0 };
                 }
+                _ if keys.peek().is_some() => all.push(Wanted {
+                    access,
+                    time,
+                    is_reserved: false,
+                    bytes: access.bytes.into(),
+                    keys: keys.collect(),
+                }),
                 _ => {}
             }
         }
@@ -51,6 +60,10 @@ impl<'r> Wanted<'r> {
 
     pub fn is_within(&self, ranges: &[Range<u64>]) -> bool {
         self.access.space == Space::Global && ranges.iter().any(|range| range.contains(&self.keys[0].0.address))
+    }
+
+    pub fn words(&self) -> impl Iterator<Item = Location> {
+        self.keys.iter().map(|&(at, ..)| at)
     }
 
     /// The same bytes, as only read.
@@ -136,6 +149,17 @@ impl<'r> Matcher<'r> {
         };
         let absent = |key| Offer { key, candidates: &[], is_complete: false };
         wanted.keys.iter().map(|key| offer(key).unwrap_or(absent(*key))).collect()
+    }
+
+    /// The first of an access's matches, if no one instruction makes all of it at once.
+    pub fn torn(&self, wanted: &Wanted, is_kept: bool, found: &[Made<'r>], after: &Timeline) -> Option<Made<'r>> {
+        let (first, offers) = (*found.first()?, self.offers(wanted, is_kept));
+        let is_whole = |made: &Made| {
+            offers.iter().all(|offer| offer.first(|it| it.position == made.position).is_some())
+                && after.is_indivisible(made, wanted.bytes)
+        };
+        let is_one = found.iter().all(|it| it.position == first.position) && after.is_indivisible(&first, wanted.bytes);
+        (!is_one && !offers[0].candidates.iter().any(is_whole)).then_some(first)
     }
 
     /// Goes on to the next access. `kept` are the matches of one that is atomic or volatile.

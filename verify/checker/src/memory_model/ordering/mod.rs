@@ -12,17 +12,22 @@ mod against_ir;
 mod ir_walk;
 mod lapse;
 mod matching;
+mod paths;
+mod repeats;
 mod scalar_loads;
 mod timeline;
+mod waits;
 
+use std::collections::BTreeSet;
 use std::ops::Range;
 
 pub use lapse::Lapse;
 use waveproof_sim::memory::{Footprint, WaveMemory};
-use waveproof_sim::uop::{DECLARED, Event, Op, Program, Space, Type};
+use waveproof_sim::uop::{BlockId, DECLARED, Event, Op, Program, Space, Type};
 
 use self::against_assembly::Inferred;
 use self::against_ir::Stated;
+use self::paths::Paths;
 use self::timeline::{Code, Timeline};
 use super::MemoryModel;
 use super::table::Rules;
@@ -45,10 +50,11 @@ pub struct Sides<'a> {
 pub struct Demands {
     before: Before,
     after: Code,
+    paths: Paths,
 }
 
 enum Before {
-    Ir(Stated),
+    Ir(Box<Stated>),
     Assembly(Box<Inferred>),
 }
 
@@ -57,12 +63,12 @@ impl Demands {
     pub fn of(sides: Sides) -> Option<Demands> {
         let code = sides.subjects[1].as_assembly()?;
         let ir = sides.subjects[0].as_ir().map(|config| config.function);
-        let rules = Rules::of(code, ir);
+        let rules = Rules::of(code, ir).compiled_by(sides.subjects[1].toolchain());
         let before = match sides.subjects[0].as_assembly() {
             Some(before) => Before::Assembly(Box::new(Inferred::of(sides, before, rules)?)),
-            None => Before::Ir(Stated::of(sides, ir?, rules)?),
+            None => Before::Ir(Box::new(Stated::of(sides, ir?, rules)?)),
         };
-        Some(Demands { before, after: Code::new(code, &sides.programs[1]) })
+        Some(Demands { before, after: Code::new(code, &sides.programs[1]), paths: Paths::default() })
     }
 
     /// Makes the programs log their paths.
@@ -73,19 +79,35 @@ impl Demands {
         programs.iter_mut().flat_map(|it| &mut it.blocks).for_each(|block| block.graph.keep_loads(Space::Lds));
     }
 
+    /// Pairs of AFTER's blocks whose order may matter, and that no trial so far has run both of.
+    pub fn unseen_pairs(&self, after: &Program) -> Vec<[BlockId; 2]> {
+        match &self.before {
+            Before::Ir(stated) if stated.orders_accesses() => self.paths.unseen_pairs(after, &self.after.roles),
+            _ => Vec::new(),
+        }
+    }
+
     /// For a trial in which both sides ended. Nothing writes the `steady` addresses while they run.
     pub fn lapse(&self, sides: Sides, memories: [&WaveMemory; 2], steady: &[Range<u64>]) -> Option<Lapse> {
         let (before, after) = (memories[0].footprint(), Timeline::new(&self.after, memories[1].footprint()));
+        self.paths.note(after.footprint);
         let lanes = unlike_lanes(before, matches!(self.before, Before::Ir(_))).into_iter();
         let lapses: Vec<Lapse> = match &self.before {
             Before::Ir(stated) => lanes.filter_map(|lane| stated.lapse(sides, before, &after, lane, steady)).collect(),
             Before::Assembly(inferred) => {
                 let before = inferred.timeline(before);
-                lanes.filter_map(|lane| inferred.lapse([&before, &after], lane, steady)).collect()
+                let repeated = repeats::of_marked_access([&before, &after], |it| inferred.is_marked(it));
+                lanes.filter_map(|lane| inferred.lapse([&before, &after], lane, steady)).chain(repeated).collect()
             }
         };
         lapses.into_iter().min_by_key(|it| !it.is_certain)
     }
+}
+
+/// The instructions that are in some loop.
+fn looped(program: &Program) -> BTreeSet<usize> {
+    let nodes = program.loops().flatten().flat_map(|id| program.blocks[id].graph.nodes());
+    nodes.map(|(_, node)| node.origin as usize).collect()
 }
 
 fn mark_block_ends(program: &mut Program) {

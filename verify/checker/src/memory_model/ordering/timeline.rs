@@ -3,19 +3,34 @@
 use std::ops::Range;
 
 use rustc_hash::FxHashMap;
-use waveproof_sim::asm::Encoding;
+use waveproof_sim::asm::{Encoding, Modifier};
 use waveproof_sim::hazard::{Completion, Done, NEVER, Position};
 use waveproof_sim::memory::{Footprint, Logged};
 use waveproof_sim::uop::{Event, Op, Program, Space};
 
-use super::lapse::{Gate, Problem};
+use super::lapse::{Gate, Lapse, Problem};
+use super::waits::{self, Counts};
 use crate::Assembly;
+
+/// Targets of an export.
+const FIRST_POSITION: u8 = 12;
+const PRIMITIVE: u8 = 20;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Role {
-    Access { coherence: u32, is_scalar: bool },
-    Cache { effects: u32 },
+    /// It `is_paired` if it has two addresses, each with half of its bytes.
+    Access {
+        coherence: u32,
+        is_scalar: bool,
+        is_paired: bool,
+    },
+    Cache {
+        effects: u32,
+        is_scalar: bool,
+    },
     Barrier,
+    /// A message, or the export of a position or a primitive, after which other hardware reads what the wave stored.
+    Signal,
 }
 
 /// What holds for every run.
@@ -23,12 +38,15 @@ pub struct Code {
     blocks: Vec<Range<usize>>,
     pub roles: FxHashMap<usize, Role>,
     pub completion: Completion,
+    waits: FxHashMap<usize, Counts>,
 }
 
 impl Code {
     pub fn new(code: Assembly, program: &Program) -> Code {
-        let blocks = program.blocks.iter().map(|block| block.instructions.clone()).collect();
-        Code { blocks, roles: roles(code, program), completion: Completion::new(code.module, code.function) }
+        let blocks: Vec<_> = program.blocks.iter().map(|block| block.instructions.clone()).collect();
+        let counts = |at| Some((at, waits::of_instruction(code.module.instructions.get(at)?, code.module.target)));
+        let waits = blocks.iter().cloned().flatten().filter_map(counts).filter(|(_, it)| *it != [None; 2]).collect();
+        Code { blocks, waits, roles: roles(code, program), completion: Completion::new(code.module, code.function) }
     }
 }
 
@@ -36,12 +54,17 @@ pub fn roles(code: Assembly, program: &Program) -> FxHashMap<usize, Role> {
     let nodes = program.blocks.iter().flat_map(|block| block.graph.nodes());
     let role = |op: Op, at: usize| {
         let instruction = code.module.instructions.get(at)?;
+        let is_scalar = instruction.encoding == Encoding::Smem;
         Some(match op {
-            Op::Emit(Event::Fence) => Role::Cache { effects: Some(instruction.cache_effects()).filter(|&it| it != 0)? },
+            Op::Emit(Event::Fence) => {
+                Role::Cache { effects: Some(instruction.cache_effects()).filter(|&it| it != 0)?, is_scalar }
+            }
+            Op::Emit(Event::Message(_) | Event::Export { target: FIRST_POSITION..=PRIMITIVE }) => Role::Signal,
             Op::Emit(Event::Barrier | Event::BarrierSignal | Event::BarrierWait) => Role::Barrier,
             _ if op.space().is_some_and(is_shared) => Role::Access {
                 coherence: instruction.coherence(matches!(op, Op::Atomic { .. })),
-                is_scalar: instruction.encoding == Encoding::Smem,
+                is_scalar,
+                is_paired: [Modifier::Offset0, Modifier::Offset1].iter().any(|&it| instruction.modifier(it).is_some()),
             },
             _ => return None,
         })
@@ -60,6 +83,7 @@ pub struct Made<'r> {
     pub position: Position,
     pub coherence: u32,
     pub is_scalar: bool,
+    is_paired: bool,
 }
 
 pub struct Timeline<'r> {
@@ -70,6 +94,8 @@ pub struct Timeline<'r> {
     /// Each cache instruction, with its effects.
     pub caches: Vec<(Position, u32)>,
     pub barriers: Vec<Position>,
+    pub signals: Vec<Position>,
+    waits: Vec<(Position, Counts)>,
 }
 
 impl<'r> Timeline<'r> {
@@ -79,25 +105,48 @@ impl<'r> Timeline<'r> {
             let block = &code.blocks[block as usize];
             for access in footprint.accesses[since..until as usize].iter().filter(|it| is_shared(it.space)) {
                 let at = access.instruction as usize;
-                if let Some(&Role::Access { coherence, is_scalar }) =
+                if let Some(&Role::Access { coherence, is_scalar, is_paired }) =
                     code.roles.get(&at).filter(|_| block.contains(&at))
                 {
                     let position = (path.len() + 1 + at - block.start) as Position;
-                    accesses.push(Made { access, position, coherence, is_scalar });
+                    accesses.push(Made { access, position, coherence, is_scalar, is_paired });
                 }
             }
             path.extend(block.clone());
             since = until as usize;
         }
-        let (mut caches, mut barriers) = (Vec::new(), Vec::new());
+        let waits = path.iter().zip(1..).filter_map(|(at, position)| Some((position, *code.waits.get(at)?))).collect();
+        let (done, [barriers, signals]) = (code.completion.follow(&path), Default::default());
+        let mut timeline =
+            Timeline { footprint, done, path: Vec::new(), accesses, caches: Vec::new(), barriers, signals, waits };
         for (instruction, position) in path.iter().zip(1..) {
             match code.roles.get(instruction) {
-                Some(&Role::Cache { effects }) => caches.push((position, effects)),
-                Some(Role::Barrier) => barriers.push(position),
+                Some(&Role::Cache { effects, is_scalar }) => {
+                    timeline.caches.push((position, effects));
+                    if is_scalar {
+                        timeline.done[position as usize].global = timeline.wait_after(position, Space::Lds, 0);
+                    }
+                }
+                Some(Role::Barrier) => timeline.barriers.push(position),
+                Some(Role::Signal) => timeline.signals.push(position),
                 _ => {}
             }
         }
-        Timeline { footprint, done: code.completion.follow(&path), path, accesses, caches, barriers }
+        Timeline { path, ..timeline }
+    }
+
+    /// The first wait beyond a position that leaves at most so many operations on the counter of a space.
+    pub fn wait_after(&self, position: Position, space: Space, count: i64) -> Position {
+        let later = &self.waits[self.waits.partition_point(|&(at, _)| at <= position)..];
+        let suffices = |counts: &Counts| counts[usize::from(space == Space::Lds)].is_some_and(|left| left <= count);
+        later.iter().find(|(_, counts)| suffices(counts)).map_or(NEVER, |&(at, _)| at)
+    }
+
+    /// Whether an access moves so many bytes at once.
+    pub fn is_indivisible(&self, made: &Made, bytes: u32) -> bool {
+        let later = &self.accesses[self.accesses.partition_point(|it| it.position < made.position)..];
+        let parts = later.iter().take_while(|it| it.position == made.position);
+        !made.is_paired || parts.map(|it| u32::from(it.access.bytes)).sum::<u32>() >= 2 * bytes
     }
 
     /// The position after the last instruction.
@@ -124,6 +173,14 @@ impl<'r> Timeline<'r> {
     pub fn finished(&self, position: Position, space: Space) -> Gate {
         let problem = Problem::InFlight { operation: self.instruction(position), in_lds: space == Space::Lds };
         Gate::new(self.done_at(position, space), problem)
+    }
+
+    /// Fails at the first barrier that an access is in flight at.
+    pub fn drains_at_barriers(&self) -> Result<(), Lapse> {
+        self.accesses.iter().try_for_each(|made| {
+            let next = self.barriers.get(self.barriers.partition_point(|&at| at < made.position));
+            next.map_or(Ok(()), |&barrier| self.finished(made.position, made.access.space).admit(self, barrier))
+        })
     }
 
     /// The first cache instruction beyond a position that does at least this.
