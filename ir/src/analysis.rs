@@ -269,7 +269,7 @@ impl Body {
     }
 
     pub fn has_volatile_accesses(&self) -> bool {
-        self.instructions.iter().any(|it| it.has(Flags::VOLATILE) && !it.addresses().is_empty())
+        self.instructions.iter().any(Instruction::is_volatile)
     }
 
     /// A volatile store to an alloca, if nothing reads one. Its place in the frame is the compiler's, so no run shows it.

@@ -40,6 +40,6 @@ pub use module::*;
 pub use parse::parse;
 pub use promises::unchecked_promise;
 pub use symbols::{Linkage, Symbol, symbol_changes};
-pub use synchronization::{Scope, Synchronization};
+pub use synchronization::{SIGNALLING_EXPORTS, Scope, Synchronization};
 pub use types::{Prim, Type, address_space};
 pub use uses::{always_branches_on, most_uses, most_uses_of_a_load};

@@ -1,7 +1,12 @@
 //! What an atomic or a fence orders, and for whom.
 
+use std::ops::RangeInclusive;
+
 use crate::address_space::{CONSTANT, CONSTANT_32};
-use crate::{Flags, Function, Instruction, Opcode, Operand, Prim, Root};
+use crate::{Body, Flags, Function, Instruction, Opcode, Operand, Prim, Root};
+
+/// The targets of an export that let the next stage of the pipeline start: the positions, and the primitive.
+pub const SIGNALLING_EXPORTS: RangeInclusive<u8> = 12..=20;
 
 /// The threads that an order is for. A single thread and a wavefront need the same of hardware.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
@@ -58,9 +63,10 @@ impl Instruction {
         })
     }
 
-    /// Whether it is no atomic or fence, and yet a compiler may move no access across it.
-    pub(crate) fn is_compiler_fence(&self) -> bool {
-        self.clobbers_memory() || self.awaited_counts().is_some()
+    /// Whether it is a message, or the export of a position or a primitive.
+    pub fn is_signal(&self) -> bool {
+        let target = self.operands.first().filter(|_| self.calls("amdgcn.exp")).and_then(Operand::constant);
+        self.calls("amdgcn.s.sendmsg") || target.is_some_and(|it| SIGNALLING_EXPORTS.contains(&(it as u8)))
     }
 
     /// The operand of the `s_waitcnt` that it asks for.
@@ -78,6 +84,17 @@ impl Instruction {
     pub fn is_last_use(&self) -> bool {
         const LAST_USE: u32 = 3;
         self.attributes.contains_key("!amdgpu.last.use") || self.cache_policy().is_some_and(|it| it & 7 == LAST_USE)
+    }
+}
+
+impl Body {
+    /// Whether an instruction is no atomic or fence, and yet it matters which accesses come before it.
+    pub(crate) fn bounds_accesses_at(&self, instruction: &Instruction) -> bool {
+        let waits = |it: &Instruction| it.awaited_counts().is_some();
+        let may_publish = || self.instructions.iter().any(|it| it.opcode == Opcode::Fence || waits(it));
+        // Without branches, every lane counts the same signals.
+        let is_counted = instruction.is_signal() && self.blocks.len() == 1;
+        instruction.clobbers_memory() || waits(instruction) || is_counted && may_publish()
     }
 }
 

@@ -60,7 +60,7 @@ impl<'b> Lifter<'b> {
             self.extent = if self.extent.1 == 0 { (index, 1) } else { (self.extent.0, self.extent.1 + 1) };
             let instruction = self.current();
             self.log_event(instruction)?;
-            (self.pairing().is_none() && instruction.is_compiler_fence()).then(|| self.fence());
+            (self.pairing().is_none() && self.body.bounds_accesses_at(instruction)).then(|| self.fence());
             match (&instruction.opcode, instruction.result) {
                 (Opcode::Branch(_) | Opcode::Return | Opcode::Unreachable, _) => self.terminator(block)?,
                 _ if instruction.calls("amdgcn.s.barrier.signal") => self.barrier(block, Event::BarrierSignal),

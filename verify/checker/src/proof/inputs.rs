@@ -52,7 +52,7 @@ impl<'a> Inputs<'a> {
     }
 
     /// The input that a model means, which leaves out whatever the proof took as constant. The prover need not have
-    /// used every precondition, so in case that input is not valid, another like it follows.
+    /// used every precondition, so in case that input is not valid, others like it follow.
     fn complete(&self, pair: &Pair, mut state: State) -> Vec<State> {
         let fixed = self.contract.preconditions.bits().keys().chain(self.assumed.keys()).copied();
         for reg in state.regs().chain(fixed).collect::<Vec<_>>() {
@@ -64,7 +64,13 @@ impl<'a> Inputs<'a> {
         let mut plainer = state.clone();
         pair.contract.descriptor.iter().for_each(|descriptor| pointers::separate(descriptor, &mut plainer.memory));
         pointers::move_arguments(pair.contract, &mut plainer);
-        if plainer == state { vec![state] } else { vec![state, plainer] }
+        // The solver may take a product for any number, and so make up a grid that no launch has.
+        let mut usual = plainer.clone();
+        let chosen = plainer.regs().filter(|reg| !self.contract.preconditions.bits().contains_key(reg));
+        chosen.filter(|reg| matches!(reg, Reg::Dispatch(_))).for_each(|reg| usual.remove(reg));
+        let mut states = vec![state, plainer, usual];
+        states.dedup();
+        states
     }
 
     /// Where the two disagree no input is valid, and either will do.

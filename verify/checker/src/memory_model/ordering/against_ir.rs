@@ -23,6 +23,7 @@ use crate::memory_model::table::{Allocation, Rules};
 pub struct Fact {
     pub synchronization: Option<Synchronization>,
     pub is_fence: bool,
+    pub is_signal: bool,
     pub is_volatile: bool,
     /// It is `llvm.memcpy` or its kind, whose loads and stores may come in any order.
     pub is_copy: bool,
@@ -81,6 +82,7 @@ impl Stated {
             Fact {
                 synchronization,
                 is_fence: it.opcode == Opcode::Fence,
+                is_signal: it.is_signal(),
                 is_volatile: it.is_volatile() && matches!(it.opcode, Opcode::Load | Opcode::Store | Opcode::Call(_)),
                 is_copy: it.addresses().len() == 2,
                 is_shared: function.reads_shared_memory(it),
@@ -142,7 +144,10 @@ impl Stated {
                 while let Some(fence) = fences.next_if(|it| access.is_none_or(|access| it.time as usize <= access.time))
                 {
                     walk.pass_barriers(fence.phase as usize)?;
-                    (fence.effects as usize).checked_sub(1).into_iter().for_each(|at| walk.fence(at));
+                    match (fence.effects as usize).checked_sub(1) {
+                        Some(at) if self.facts.get(at).is_some_and(|it| it.is_signal) => walk.signal()?,
+                        at => at.into_iter().for_each(|at| walk.fence(at)),
+                    }
                 }
                 walk.pass_barriers(access.map_or(usize::MAX, |it| it.access.phase as usize))?;
                 access.map_or(Ok(()), |it| walk.access(it, it.is_within(steady)))?;

@@ -7,9 +7,9 @@ use waveproof_sim::uop::Space;
 
 use super::Sides;
 use super::against_ir::Stated;
+use super::handover::Handover;
 use super::lapse::{Gate, Lapse, Problem};
 use super::matching::{Match, Matcher, Wanted, writes};
-use super::repeats::Handover;
 use super::scalar_loads::{Acquired, Exposure};
 use super::timeline::{Made, Timeline};
 use super::waits::Counts;
@@ -55,6 +55,7 @@ pub struct Walk<'w, 'r> {
     announced: Gate,
     handover: Handover,
     barriers: usize,
+    signals: usize,
     has_read: bool,
     acquired: Option<Acquired>,
     /// What fences ask of later atomic writes, and acquires of later loads and stores.
@@ -88,6 +89,7 @@ impl<'w, 'r> Walk<'w, 'r> {
             announced: Gate::OPEN,
             handover: Handover::default(),
             barriers: 0,
+            signals: 0,
             has_read: false,
             acquired: None,
             publishing: open,
@@ -115,6 +117,13 @@ impl<'w, 'r> Walk<'w, 'r> {
             self.barriers += 1;
         }
         Ok(())
+    }
+
+    /// So does a message or a position tell other hardware.
+    pub fn signal(&mut self) -> Result<(), Lapse> {
+        self.signals += 1;
+        let gate = self.publishing[GLOBAL].and(self.awaited);
+        self.after.signals.get(self.signals - 1).map_or(Ok(()), |&position| gate.admit(self.after, position))
     }
 
     /// Whatever follows the function may be what a fence or a volatile access is for.
@@ -298,7 +307,7 @@ impl<'w, 'r> Walk<'w, 'r> {
 
     /// GlobalISel drops the policy where it makes the load a vector one, which does not use the scalar cache.
     fn keep_policy(&self, wanted: &Wanted, bits: u32) -> Result<(), Lapse> {
-        let offers = (bits != 0).then(|| self.matcher.offers(wanted, true)).unwrap_or_default();
+        let offers = if bits == 0 { Vec::new() } else { self.matcher.offers(wanted, true) };
         let cached = offers.iter().filter(|it| it.is_complete).find_map(|offer| {
             let has_bits = offer.first(|it| !it.is_scalar || bits & !it.coherence == 0).is_some();
             offer.candidates.first().filter(|_| !has_bits)

@@ -9,6 +9,7 @@
 
 mod against_assembly;
 mod against_ir;
+mod handover;
 mod ir_walk;
 mod lapse;
 mod matching;

@@ -3,6 +3,7 @@
 use std::ops::Range;
 
 use rustc_hash::FxHashMap;
+use waveproof_ir::SIGNALLING_EXPORTS;
 use waveproof_sim::asm::{Encoding, Modifier};
 use waveproof_sim::hazard::{Completion, Done, NEVER, Position};
 use waveproof_sim::memory::{Footprint, Logged};
@@ -11,10 +12,6 @@ use waveproof_sim::uop::{Event, Op, Program, Space};
 use super::lapse::{Gate, Lapse, Problem};
 use super::waits::{self, Counts};
 use crate::Assembly;
-
-/// Targets of an export.
-const FIRST_POSITION: u8 = 12;
-const PRIMITIVE: u8 = 20;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Role {
@@ -59,7 +56,8 @@ pub fn roles(code: Assembly, program: &Program) -> FxHashMap<usize, Role> {
             Op::Emit(Event::Fence) => {
                 Role::Cache { effects: Some(instruction.cache_effects()).filter(|&it| it != 0)?, is_scalar }
             }
-            Op::Emit(Event::Message(_) | Event::Export { target: FIRST_POSITION..=PRIMITIVE }) => Role::Signal,
+            Op::Emit(Event::Message(_)) => Role::Signal,
+            Op::Emit(Event::Export { target }) if SIGNALLING_EXPORTS.contains(&target) => Role::Signal,
             Op::Emit(Event::Barrier | Event::BarrierSignal | Event::BarrierWait) => Role::Barrier,
             _ if op.space().is_some_and(is_shared) => Role::Access {
                 coherence: instruction.coherence(matches!(op, Op::Atomic { .. })),
