@@ -1,7 +1,8 @@
 ; The cache may drop what the caller stored there.
 ; expect: unknown
 ; says: marked as a last use
-; command: check --trials 256 --mcpu gfx1200
+; command: check --trials 256
+; waveproof: --mcpu gfx1200
 target triple = "amdgcn-amd-amdhsa"
 define i32 @f(ptr addrspace(1) %p) {
 %a = load i32, ptr addrspace(1) %p

@@ -1,6 +1,7 @@
 ; The IR allows the cache to drop the line.
 ; expect: equivalent
-; command: check --trials 256 --mcpu gfx1200
+; command: check --trials 256
+; waveproof: --mcpu gfx1200
 target triple = "amdgcn-amd-amdhsa"
 define i32 @f(ptr addrspace(1) %p) {
 %a = load i32, ptr addrspace(1) %p, !amdgpu.last.use !0

@@ -1,7 +1,8 @@
 ; ds_read2 is two accesses.
 ; expect: different
 ; says: only a part of an atomic
-; command: check --trials 256 --mcpu gfx900
+; command: check --trials 256
+; waveproof: --mcpu gfx900
 target triple = "amdgcn-amd-amdhsa"
 define i64 @f(ptr addrspace(3) %p) {
 %a = load atomic i64, ptr addrspace(3) %p monotonic, align 8

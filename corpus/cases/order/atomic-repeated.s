@@ -1,7 +1,8 @@
 ; Another wave may see the value in between.
 ; expect: unknown
 ; says: repeats an access
-; command: check --trials 256 --mcpu gfx900
+; command: check --trials 256
+; waveproof: --mcpu gfx900
     v_mov_b32 v2, 2
     global_atomic_add v[0:1], v2, off
     v_mov_b32 v2, 0

@@ -1,6 +1,7 @@
 ; Since gfx90a, a barrier without a fence waits for nothing.
 ; expect: equivalent
-; command: check --trials 256 --mcpu gfx90a
+; command: check --trials 256
+; waveproof: --mcpu gfx90a
 target triple = "amdgcn-amd-amdhsa"
 define void @f(ptr addrspace(3) %p) {
   store i32 1, ptr addrspace(3) %p

@@ -1,7 +1,8 @@
 ; Before gfx90a, every access must be done at a barrier.
 ; expect: different
 ; says: in flight at this s_barrier
-; command: check --trials 256 --mcpu gfx900
+; command: check --trials 256
+; waveproof: --mcpu gfx900
 target triple = "amdgcn-amd-amdhsa"
 define void @f(ptr addrspace(3) %p) {
   store i32 1, ptr addrspace(3) %p

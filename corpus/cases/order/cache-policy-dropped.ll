@@ -1,7 +1,8 @@
 ; The intrinsic asks for glc.
 ; expect: different
 ; says: lacks cache bits
-; command: check --trials 256 --mcpu gfx1030
+; command: check --trials 256
+; waveproof: --mcpu gfx1030
 target triple = "amdgcn--amdpal"
 define amdgpu_ps float @f(<4 x i32> inreg %r, i32 inreg %o) {
 %v = call float @llvm.amdgcn.s.buffer.load.f32(<4 x i32> %r, i32 %o, i32 1)

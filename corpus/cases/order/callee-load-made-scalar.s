@@ -1,7 +1,8 @@
 ; The caller may have stored to a line that the scalar cache holds.
 ; expect: unknown
 ; says: stale line
-; command: check --trials 256 --mcpu gfx900
+; command: check --trials 256
+; waveproof: --mcpu gfx900
 f:
     s_waitcnt vmcnt(0) expcnt(0) lgkmcnt(0)
     v_mov_b32 v0, 0

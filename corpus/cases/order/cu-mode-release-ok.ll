@@ -1,6 +1,7 @@
 ; Another wave of the group can pass this release on.
 ; expect: equivalent
-; command: check --trials 256 --mcpu gfx1030
+; command: check --trials 256
+; waveproof: --mcpu gfx1030
 target triple = "amdgcn-amd-amdhsa"
 define void @f(ptr addrspace(3) %p, ptr addrspace(1) %q) "target-features"="+cumode" {
 store i32 1, ptr addrspace(1) %q

@@ -1,7 +1,8 @@
 ; Since LLVM 22 a release waits in CU mode too, so that another wave can pass it on.
 ; expect: different
 ; says: in flight at this s_barrier
-; command: check --trials 256 --mcpu gfx1030
+; command: check --trials 256
+; waveproof: --mcpu gfx1030
 target triple = "amdgcn-amd-amdhsa"
 define void @f(ptr addrspace(3) %p, ptr addrspace(1) %q) "target-features"="+cumode" {
 store i32 1, ptr addrspace(1) %q

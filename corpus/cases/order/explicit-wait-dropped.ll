@@ -1,7 +1,8 @@
 ; The IR asks for this wait by an intrinsic.
 ; expect: different
 ; says: in flight at this s_barrier
-; command: check --trials 256 --mcpu gfx90a
+; command: check --trials 256
+; waveproof: --mcpu gfx90a
 target triple = "amdgcn-amd-amdhsa"
 define void @f(ptr addrspace(3) %p) {
   store i32 1, ptr addrspace(3) %p

@@ -1,7 +1,8 @@
 ; The group's other waves count on this wave's invalidation.
 ; expect: different
 ; says: the global_inv at
-; command: check --trials 256 --mcpu gfx1200
+; command: check --trials 256
+; waveproof: --mcpu gfx1200
 target triple = "amdgcn-amd-amdhsa"
 define void @f(ptr addrspace(1) %p) {
   %a = load atomic i32, ptr addrspace(1) %p syncscope("agent") acquire, align 4

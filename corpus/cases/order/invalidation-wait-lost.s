@@ -1,7 +1,8 @@
 ; The group's other waves may count on this wave's invalidation.
 ; expect: unknown
 ; says: the global_inv at
-; command: check --trials 256 --mcpu gfx1200
+; command: check --trials 256
+; waveproof: --mcpu gfx1200
 f:
     s_waitcnt vmcnt(0) expcnt(0) lgkmcnt(0)
     s_wait_storecnt 0

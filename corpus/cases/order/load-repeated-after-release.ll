@@ -1,7 +1,8 @@
 ; After the release, another wave may write the word.
 ; expect: unknown
 ; says: loads again after
-; command: check --trials 256 --mcpu gfx900
+; command: check --trials 256
+; waveproof: --mcpu gfx900
 target triple = "amdgcn-amd-amdhsa"
 define i32 @f(ptr addrspace(1) noundef %p, ptr addrspace(3) %q) {
 %x = load i32, ptr addrspace(3) %q

@@ -1,6 +1,7 @@
 ; The metadata rules out fine-grained memory.
 ; expect: equivalent
-; command: check --trials 256 --mcpu gfx1100
+; command: check --trials 256
+; waveproof: --mcpu gfx1100
 target triple = "amdgcn-amd-amdhsa"
 define void @f(ptr addrspace(1) %p, float %a) {
 %r = atomicrmw fadd ptr addrspace(1) %p, float %a monotonic, !amdgpu.no.fine.grained.memory !0

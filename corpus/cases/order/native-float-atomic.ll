@@ -1,7 +1,8 @@
 ; The memory may be fine-grained, where this instruction does not work.
 ; expect: different
 ; says: fine-grained or remote
-; command: check --trials 256 --mcpu gfx1100
+; command: check --trials 256
+; waveproof: --mcpu gfx1100
 target triple = "amdgcn-amd-amdhsa"
 define void @f(ptr addrspace(1) %p, float %a) {
 %r = atomicrmw fadd ptr addrspace(1) %p, float %a monotonic

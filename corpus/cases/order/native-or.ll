@@ -1,7 +1,8 @@
 ; PCIe has no atomic `or`, which LLVM heeds since 22.
 ; expect: different
 ; says: fine-grained or remote
-; command: check --trials 256 --mcpu gfx90a
+; command: check --trials 256
+; waveproof: --mcpu gfx90a
 target triple = "amdgcn-amd-amdhsa"
 define void @f(ptr addrspace(1) %p, i32 %a) {
   %r = atomicrmw or ptr addrspace(1) %p, i32 %a monotonic

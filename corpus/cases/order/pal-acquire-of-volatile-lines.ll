@@ -1,7 +1,8 @@
 ; PAL marks no line as volatile.
 ; expect: different
 ; says: no invalidation
-; command: check --trials 256 --mcpu gfx900
+; command: check --trials 256
+; waveproof: --mcpu gfx900
 target triple = "amdgcn--amdpal"
 define i32 @f(ptr addrspace(1) %p, ptr addrspace(1) %q) {
 %a = load atomic i32, ptr addrspace(1) %p acquire, align 4

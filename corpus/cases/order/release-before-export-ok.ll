@@ -1,6 +1,7 @@
 ; The store is done before the position goes out.
 ; expect: equivalent
-; command: check --trials 256 --mcpu gfx1100
+; command: check --trials 256
+; waveproof: --mcpu gfx1100
 define amdgpu_vs void @f(ptr addrspace(1) %p, float %x) {
   store float %x, ptr addrspace(1) %p
   fence syncscope("agent") release

@@ -1,7 +1,8 @@
 ; After the position, pixel waves may read what was released.
 ; expect: different
 ; says: in flight at this exp
-; command: check --trials 256 --mcpu gfx1100
+; command: check --trials 256
+; waveproof: --mcpu gfx1100
 define amdgpu_vs void @f(ptr addrspace(1) %p, float %x) {
   store float %x, ptr addrspace(1) %p
   fence syncscope("agent") release

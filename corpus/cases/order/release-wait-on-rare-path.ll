@@ -1,7 +1,8 @@
 ; The wait is needed only where both conditions hold.
 ; expect: different
 ; says: the global_store_dword at
-; command: check --trials 256 --mcpu gfx1030
+; command: check --trials 256
+; waveproof: --mcpu gfx1030
 target triple = "amdgcn-amd-amdhsa"
 define void @f(ptr addrspace(1) %p, ptr addrspace(1) %q, i32 inreg %n, i32 inreg %m) {
   %x = icmp eq i32 %n, 12345

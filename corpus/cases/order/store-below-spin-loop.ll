@@ -1,7 +1,8 @@
 ; The loop may wait for an answer to the store.
 ; expect: unknown
 ; says: comes before the global_store_dword
-; command: check --trials 32 --no-prove --mcpu gfx900
+; command: check --trials 32 --no-prove
+; waveproof: --mcpu gfx900
 target triple = "amdgcn-amd-amdhsa"
 define void @f(ptr addrspace(1) %p, ptr addrspace(3) %q) {
 store atomic i32 1, ptr addrspace(1) %p monotonic, align 4

@@ -1,7 +1,8 @@
 ; A volatile copy loads past the caches.
 ; expect: different
 ; says: lacks cache bits
-; command: check --trials 256 --mcpu gfx1030
+; command: check --trials 256
+; waveproof: --mcpu gfx1030
 target triple = "amdgcn-amd-amdhsa"
 define void @f(ptr addrspace(1) noalias %p, ptr addrspace(1) noalias %q) {
 call void @llvm.memcpy.p1.p1.i64(ptr addrspace(1) align 4 %p, ptr addrspace(1) align 4 %q, i64 8, i1 true)

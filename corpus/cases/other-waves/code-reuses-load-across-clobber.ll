@@ -1,7 +1,8 @@
 ; Inline assembly that clobbers memory may change the word.
 ; expect: unknown
 ; says: before it is loaded again
-; command: check --trials 256 --mcpu gfx900
+; command: check --trials 256
+; waveproof: --mcpu gfx900
 target triple = "amdgcn-amd-amdhsa"
 define i32 @f(ptr addrspace(1) %p) {
   %a = load i32, ptr addrspace(1) %p

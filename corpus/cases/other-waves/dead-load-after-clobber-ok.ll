@@ -1,6 +1,7 @@
 ; Only the first load is needed.
 ; expect: equivalent
-; command: check --trials 256 --mcpu gfx900
+; command: check --trials 256
+; waveproof: --mcpu gfx900
 target triple = "amdgcn-amd-amdhsa"
 define i32 @f(ptr addrspace(1) %p) {
   %a = load i32, ptr addrspace(1) %p

@@ -1,6 +1,7 @@
 ; Without a release, the word stays this wave's.
 ; expect: equivalent
-; command: check --trials 256 --no-prove --mcpu gfx900
+; command: check --trials 256 --no-prove
+; waveproof: --mcpu gfx900
 target triple = "amdgcn-amd-amdhsa"
 define i32 @f(ptr addrspace(3) %p, ptr addrspace(1) %q) {
 store i32 1, ptr addrspace(3) %p

@@ -1,7 +1,8 @@
 ; Between the release and the acquire, another wave may write the word.
 ; expect: unknown
 ; says: before it is loaded again
-; command: check --trials 256 --mcpu gfx900
+; command: check --trials 256
+; waveproof: --mcpu gfx900
 target triple = "amdgcn-amd-amdhsa"
 define i32 @f(ptr addrspace(3) %p, ptr addrspace(1) %q) {
 store i32 1, ptr addrspace(3) %p
