@@ -86,10 +86,7 @@ const GCN: Table = {
         has_scopes: false,
     }
 };
-const CDNA2: Table = Table {
-    system: row([NEAR, 0, 0], Some(WRITES_BACK), &[DROPS_L2, DROPS_VOLATILE_LINES]),
-    ..GCN
-};
+const CDNA2: Table = Table { system: row([NEAR, 0, 0], Some(WRITES_BACK), &[DROPS_L2, DROPS_VOLATILE_LINES]), ..GCN };
 const CDNA3: Table = Table {
     within_unit: Row { bits: [NEAR, NEAR, 0], ..NOTHING },
     across_units: row([NEAR, NEAR, 0], None, &[DROPS_LINES | NEAR]),
@@ -102,14 +99,7 @@ const CDNA3: Table = Table {
 const GFX10: Table = {
     let past_gl1 = row([NEAR | DLC, 0, 0], None, &[DROPS_GL1, DROPS_LINES]);
     let (across_units, volatile) = (row([NEAR, 0, 0], None, &[DROPS_LINES]), row([NEAR | DLC, 0, 0], None, &[]));
-    Table {
-        within_unit: NOTHING,
-        across_units,
-        agent: past_gl1,
-        system: past_gl1,
-        volatile,
-        ..GCN
-    }
+    Table { within_unit: NOTHING, across_units, agent: past_gl1, system: past_gl1, volatile, ..GCN }
 };
 const GFX11: Table = {
     let past_gl1 = row([NEAR, 0, 0], None, &[DROPS_GL1, DROPS_LINES]);
