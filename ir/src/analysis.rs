@@ -116,6 +116,19 @@ impl Instruction {
 }
 
 impl Function {
+    /// Whether a half that comes as an f32 may still need rounding. llc's callers pass what they computed as it is, and
+    /// its callees round that ahead of strict arithmetic, though not of every other use.
+    pub fn rounds_argument(&self, index: usize) -> bool {
+        let (Ok(body), Some(Prim::Half)) = (&self.body, self.parameters[index].ty.prim()) else { return false };
+        let rounds = |it: &Instruction| {
+            matches!(it.opcode, Opcode::Arithmetic("fadd" | "fsub" | "fmul" | "fdiv") | Opcode::FloatCompare(_))
+                && it.facts.flags == Flags::default()
+                && it.operands.iter().all(|operand| operand.local().is_some())
+        };
+        let mut users = body.instructions.iter().filter(|it| it.operands.iter().any(|it| it.local() == Some(index)));
+        self.convention == CallingConvention::C && self.fast_math() == Flags::default() && users.all(rounds)
+    }
+
     /// Whether the compiler may move an alloca to LDS.
     pub fn may_promote_allocas(&self) -> bool {
         self.convention == CallingConvention::Kernel && self.body.as_ref().is_ok_and(Body::has_allocas)
@@ -155,8 +168,20 @@ impl Body {
     }
 
     /// How many registers the largest vector takes that gets an element at a variable index. An alloca may become one.
+    ///
+    /// `None` also if a `select` tests such an index, since the body then means to cope with one that is out of range.
     pub fn indexed_registers(&self) -> Option<u32> {
         let inserts = |it: &&Instruction| it.opcode == Opcode::InsertElement && it.operands[2].constant().is_none();
+        let index_of = |it: &Instruction| self.original(&it.operands[2]).local();
+        let indices: BTreeSet<usize> = self.instructions.iter().filter(inserts).filter_map(index_of).collect();
+        let tests_index = |select: &Instruction| {
+            let test = self.definition(&select.operands[0]).filter(|it| matches!(it.opcode, Opcode::IntCompare(_)));
+            let mut operands = test.into_iter().flat_map(|it| &it.operands);
+            operands.any(|it| self.original(it).local().is_some_and(|it| indices.contains(&it)))
+        };
+        if self.instructions.iter().any(|it| it.opcode == Opcode::Select && tests_index(it)) {
+            return None;
+        }
         let largest = self.instructions.iter().filter(inserts).map(|it| it.ty.stored_size()).max()?;
         let allocas = self.instructions.iter().filter_map(|it| match &it.opcode {
             Opcode::Alloca(ty) => Some(ty.size()),
@@ -280,6 +305,14 @@ impl Body {
         is_written_only.then(|| accesses.find(|it| it.has(Flags::VOLATILE))).flatten()
     }
 
+    pub fn loads_flat_pointer_from_lds(&self) -> bool {
+        self.instructions.iter().any(|it| {
+            it.opcode == Opcode::Load
+                && it.operands[0].ty.prim() == Some(Prim::Pointer(address_space::LOCAL))
+                && it.ty.elements().contains(&Prim::Pointer(address_space::FLAT))
+        })
+    }
+
     pub fn may_access_lds(&self) -> bool {
         let mut operands = self.instructions.iter().flat_map(|instruction| &instruction.operands);
         operands.any(|operand| operand.ty.prim() == Some(Prim::Pointer(address_space::LOCAL)))
@@ -324,6 +357,35 @@ impl Body {
             }
         }
         roots
+    }
+
+    /// For a pointer that is a step from an `inttoptr`: the pointers that went into the integer, and the parameters that
+    /// are wide enough to be one. `None` if it has other sources too.
+    pub(crate) fn sources_of_integer<'a>(&'a self, pointer: &'a Operand) -> Option<Vec<&'a Operand>> {
+        const MAX_STEPS: usize = 64;
+        let step = |it: &&'a Operand| match self.definition(self.original(it))? {
+            Instruction { opcode: Opcode::Address(_) | Opcode::Cast("addrspacecast"), operands, .. } => {
+                operands.first()
+            }
+            _ => None,
+        };
+        let start = std::iter::successors(Some(pointer), step).take(MAX_STEPS).last()?;
+        let cast = self.definition(self.original(start)).filter(|it| it.opcode == Opcode::Cast("inttoptr"))?;
+        let (bits, mut frontier) = (cast.ty.prim()?.bits(), vec![&cast.operands[0]]);
+        let (mut sources, mut seen) = (Vec::new(), BTreeSet::new());
+        while let Some(operand) = frontier.pop() {
+            let operand =
+                Some(self.original(operand)).filter(|it| it.ty.element_count() == 1 && seen.len() < MAX_STEPS)?;
+            let is_wide = operand.ty.prim()?.bits() >= bits;
+            match self.definition(operand).map(|it| (&it.opcode, &it.operands[..])) {
+                _ if operand.constant().is_some() || !seen.insert(operand.local()?) => {}
+                _ if matches!(operand.ty.prim(), Some(Prim::Pointer(_))) => sources.push(operand),
+                None => sources.extend(is_wide.then_some(operand)),
+                Some((Opcode::Arithmetic(_) | Opcode::Cast(_), operands)) => frontier.extend(operands),
+                Some(_) => return None,
+            }
+        }
+        Some(sources)
     }
 
     /// All that a load may give, if it is from an alloca that is only loaded and stored whole, as a C variable's is.

@@ -4,7 +4,7 @@ use waveproof_sim::lift::default_mode;
 use waveproof_sim::target::{Feature, Target, Wave};
 use waveproof_sim::uop::Format;
 
-use crate::{Flags, Function};
+use crate::{Flags, Function, Module};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum CallingConvention {
@@ -159,5 +159,17 @@ impl Function {
     /// Whether `target-features` has this, as in `+wavefrontsize64`.
     pub fn has_feature(&self, feature: &str) -> bool {
         self.attribute("target-features").is_some_and(|features| features.split(',').any(|it| it == feature))
+    }
+}
+
+impl Module {
+    /// The wave size that its functions ask for, unless they disagree.
+    pub fn wave(&self) -> Option<Wave> {
+        let asks = |feature| self.functions.iter().any(|it| it.has_feature(feature));
+        match (asks("+wavefrontsize32"), asks("+wavefrontsize64")) {
+            (true, false) => Some(Wave::W32),
+            (false, true) => Some(Wave::W64),
+            _ => None,
+        }
     }
 }

@@ -13,6 +13,8 @@ pub struct Module {
     pub triple: Option<String>,
     /// The module flag `amdhsa_code_object_version`, as in 500.
     pub code_object_version: Option<u32>,
+    /// The module flags that the backend reads, each with the text of its value.
+    pub target_flags: BTreeMap<String, String>,
     /// Those that have a body.
     pub functions: Vec<Function>,
     pub globals: BTreeMap<String, Global>,

@@ -1,5 +1,7 @@
 //! Whether a loop may rightly run for ever.
 
+use std::collections::BTreeSet;
+
 use crate::lift::order::{self, BlockStep};
 use crate::{Body, Function, Instruction, Opcode, Operand, Root};
 
@@ -11,7 +13,7 @@ impl Function {
     /// Whether it has a loop that need not end, and that does not plainly count to a bound.
     pub fn may_spin(&self) -> bool {
         let Ok(body) = &self.body else { return false };
-        !self.must_progress() && order::of(body).is_ok_and(|steps| body.any_spins(&steps))
+        !self.must_progress() && !body.spinning_blocks().is_empty()
     }
 }
 
@@ -32,17 +34,27 @@ impl Body {
         self.instructions.iter().any(must_progress)
     }
 
-    fn any_spins(&self, steps: &[BlockStep]) -> bool {
-        steps.iter().any(|step| {
-            let BlockStep::Loop(inner) = step else { return false };
+    /// Those of the loops that need not end, unless the function must.
+    pub(crate) fn spinning_blocks(&self) -> BTreeSet<usize> {
+        let steps = (!self.blocks.is_empty()).then(|| order::of(self).ok()).flatten();
+        self.spinning_among(&steps.unwrap_or_default())
+    }
+
+    fn spinning_among(&self, steps: &[BlockStep]) -> BTreeSet<usize> {
+        let of_step = |step: &BlockStep| {
+            let BlockStep::Loop(inner) = step else { return BTreeSet::new() };
             let blocks = blocks_of(inner);
             let ends = |branch: &Instruction| {
                 let exits = branch.successors().iter().any(|next| !blocks.contains(next));
                 must_progress(branch) && branch.successors().contains(&blocks[0])
                     || exits && branch.operands.first().is_some_and(|it| self.tests_counter(it))
             };
-            !blocks.iter().any(|&block| ends(&self.instructions[self.blocks[block].end - 1])) || self.any_spins(inner)
-        })
+            match blocks.iter().any(|&block| ends(&self.instructions[self.blocks[block].end - 1])) {
+                true => self.spinning_among(inner),
+                false => blocks.iter().copied().collect(),
+            }
+        };
+        steps.iter().flat_map(of_step).collect()
     }
 
     fn tests_counter(&self, condition: &Operand) -> bool {

@@ -51,6 +51,16 @@ impl Linkage {
         self.has_any(&["weak", "linkonce", "common", "extern_weak"])
     }
 
+    /// Whether another module's copy may take its place, which may have been optimized less.
+    pub(crate) fn is_inexact(&self) -> bool {
+        self.is_interposable() || self.has_any(&["weak_odr", "linkonce_odr", "available_externally"])
+    }
+
+    /// Whether the loader decides which definition a use gets.
+    pub fn is_preemptible(&self) -> bool {
+        !self.is_local() && !self.has_any(&["hidden", "protected", "dso_local"])
+    }
+
     /// Whether it may go once its own module has no use for it.
     pub fn is_discardable(&self) -> bool {
         self.is_local() || self.is_declaration || self.has_any(&["linkonce", "linkonce_odr", "available_externally"])
@@ -63,7 +73,7 @@ impl Linkage {
 
 impl Symbol {
     /// Whether it is a constant whose contents are those of its initializer.
-    pub(crate) fn is_fixed(&self) -> bool {
+    pub fn is_fixed(&self) -> bool {
         let linkage = &self.linkage;
         let is_open =
             linkage.is_declaration || linkage.is_interposable() || linkage.has_any(&["externally_initialized"]);
@@ -101,6 +111,7 @@ pub fn symbol_changes(modules: [&Module; 2]) -> Vec<(String, &'static str)> {
     let settings = [
         ("target datalayout", before.unusual_layout() != after.unusual_layout()),
         ("target triple", matches!(&triples, [Some(old), Some(new)] if old != new)),
+        ("llvm.module.flags", before.target_flags != after.target_flags),
         ("module asm", before.assembly != after.assembly),
     ];
     let settings = settings.into_iter().filter(|&(_, differs)| differs).map(|(name, _)| (name.into(), "changes it"));

@@ -47,8 +47,13 @@ impl Job {
     }
 
     fn check_assembly(&self, inputs: [&Input; 2]) -> Result<Checked, Diagnostic> {
-        let modules = asm::parse_pair(inputs.map(|input| &input.source), &self.target)?;
+        let sources = inputs.map(|input| &input.source);
+        let mut modules = asm::parse_pair(sources, &self.target)?;
         let request = self.contract.request(inputs.iter().map(|input| &*input.folder).zip(&modules))?;
+        let wave = self.target.wave.or(request.ir.as_ref().and_then(waveproof_ir::Module::wave));
+        if wave.is_some_and(|wave| wave != modules[0].target.wave()) {
+            modules = asm::parse_pair(sources, &TargetRequest { wave, ..self.target.clone() }).unwrap_or(modules);
+        }
         let reports = check_modules(&modules, self.function.as_deref(), &request, &self.options)?;
         Ok(Checked { reports, code: Code::Both(modules.into()) })
     }
@@ -57,7 +62,11 @@ impl Job {
         let ir = waveproof_ir::parse(&ir.source)?;
         let own_mcpu = || Some(ir.functions.first()?.attribute("target-cpu")?.to_owned());
         let target = TargetRequest { mcpu: self.target.mcpu.clone().or_else(own_mcpu), ..self.target };
-        let module = refine::parse_compiled(&code.source, &target)?;
+        // Code that makes sense only in the other wave size gets a verdict that says so.
+        let as_in_ir = TargetRequest { wave: target.wave.or(ir.wave()), ..target.clone() };
+        let parse = |target| refine::parse_compiled(&code.source, target);
+        let module =
+            parse(&as_in_ir).or_else(|error| if as_in_ir.wave == target.wave { Err(error) } else { parse(&target) })?;
         let request = self.contract.request([(&*code.folder, &module)])?;
         let reports = refine::check_against_ir(&ir, &module, self.function.as_deref(), &request, &self.options)?;
         Ok(Checked { reports, code: Code::One(module.into()) })

@@ -38,8 +38,8 @@ impl<'b> Lifter<'b> {
             if self.users[local].is_empty() && (self.pairing().is_none() || parameter.attributes.is_empty()) {
                 continue;
             }
-            let value =
-                self.constrained(self.open_argument(local, self.argument(parameter, passing)?), &parameter.facts)?;
+            let value = self
+                .constrained(self.open_argument(local, self.argument(local, parameter, passing)?), &parameter.facts)?;
             self.keep_pointer_promises(&value, &parameter.attributes);
             if let (true, [pointer]) = (parameter.attributes.contains_key("sret"), &value[..])
                 && pointer.prim == Prim::Pointer(PRIVATE)
@@ -92,7 +92,7 @@ impl<'b> Lifter<'b> {
         Ok(written.get(Reg::ExecLo, self.wave().mask_words()))
     }
 
-    fn argument(&self, parameter: &Parameter, passing: &Passing) -> Result<Vec<Scalar<'b>>> {
+    fn argument(&self, index: usize, parameter: &Parameter, passing: &Passing) -> Result<Vec<Scalar<'b>>> {
         let mut value: Vec<_> =
             prims(&parameter.ty)?.into_iter().map(|prim| Scalar::constant(self.builder, prim, 0)).collect();
         let pointer = |address| Ok(value.iter().map(|it| Scalar::new(it.prim, address)).collect());
@@ -111,9 +111,10 @@ impl<'b> Lifter<'b> {
                     .iter()
                     .flat_map(|(_, leaf)| leaf.elements().into_iter().map(|_| **leaf == Type::Scalar(Prim::BOOL)))
                     .collect();
+                let is_unrounded = self.config.abi.widens_halves && self.config.function.rounds_argument(index);
                 for piece in pieces {
                     let (element, word) =
-                        (&mut value[piece.element], self.read_piece(piece, is_lone_bit[piece.element]));
+                        (&mut value[piece.element], self.read_piece(piece, is_lone_bit[piece.element], is_unrounded));
                     let placed = |part: Int<'b>| part.resize(piece.prim.words()) << (32 * piece.word as u64);
                     (element.bits, element.free) = (element.bits | placed(word.bits), element.free | placed(word.free));
                     element.poison = element.poison | word.poison;
@@ -128,7 +129,7 @@ impl<'b> Lifter<'b> {
         }
     }
 
-    fn read_piece(&self, piece: &Piece, is_lone_bit: bool) -> Scalar<'b> {
+    fn read_piece(&self, piece: &Piece, is_lone_bit: bool, is_unrounded: bool) -> Scalar<'b> {
         let word = match piece.place {
             Place::Reg(reg) => self.input(reg),
             Place::Stack(offset) => {
@@ -148,7 +149,7 @@ impl<'b> Lifter<'b> {
                 Form::Widened => self.exactly_as(word, Format::F32).convert(Format::F16).bits(),
             },
         );
-        if !matches!(piece.form, Form::Bits { .. }) {
+        if !matches!(piece.form, Form::Bits { .. }) && !is_unrounded {
             // Only C widens an argument past a 16-bit register, where there are any.
             let is_short = (2..16).contains(&piece.prim.bits())
                 && self.config.function.convention != CallingConvention::C

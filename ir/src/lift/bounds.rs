@@ -4,7 +4,8 @@
 //! loaded pointer, or every variable. A wide hole is the outside of the base's object, so that an access there which is
 //! based on it is undefined. A hole of one byte is another thread's, from one release until one acquire.
 //!
-//! Where it is not known what a pointer is based on, BEFORE must avoid every hole that may apply, and AFTER none.
+//! Where it is not known what a pointer is based on, BEFORE must avoid every hole that may apply, and AFTER none. AFTER's
+//! phis carry their base with them.
 
 use std::collections::BTreeSet;
 
@@ -16,12 +17,15 @@ use super::value::Scalar;
 use super::variables::{Holder, Variable};
 use super::{Lifter, Result};
 use crate::address_space::{CONSTANT, CONSTANT_32, FLAT, GLOBAL, LOCAL};
-use crate::{Facts, Flags, Opcode, Operand, Parameter, Prim, Root, Type, Value};
+use crate::{Facts, Flags, Instruction, Opcode, Operand, Parameter, Prim, Root, Type, Value};
 
 /// An object has no gaps, so that a hole must be wider than any that a rewrite would fill.
 const WIDE: u64 = 1 << 16;
 /// How many `select`s and other steps are followed back from an address.
 const MAX_STEPS: usize = 64;
+
+/// The parts of a phi, after those of its value, that say what it is based on.
+const PROVENANCE: [usize; 2] = [9, 10];
 
 /// The inputs that describe the hole.
 #[derive(Clone, Copy)]
@@ -39,6 +43,8 @@ const BEFORE_START: u64 = 2;
 const LENT: u64 = 3;
 /// Trials seldom hit a hole of one byte, and so it has a second value.
 const ALSO_LENT: u64 = 5;
+/// The bit of [`Input::Kind`] that makes the caller access memory through the result.
+const RESULT_IS_USED: u64 = 5;
 
 /// The values of [`Input::Base`]. The parameters follow.
 const LOADED: usize = 0;
@@ -95,12 +101,47 @@ impl<'b> Lifter<'b> {
         if self.pairing().is_none() || bytes == 0 {
             return Ok(());
         }
-        let kind = self.hole(Input::Kind) & 7;
-        let first = self.hole_edge() - kind.eq(BEFORE_START).select(WIDE, 0);
-        let bases = self.bases(operand)?.into_iter().filter(|it| it.number != VARIABLE);
-        let is_outside = (kind.eq(PAST_END) | kind.eq(BEFORE_START)) & self.meets(bases, (start, bytes), (first, WIDE));
+        let is_outside = self.is_outside(operand, start, bytes)?;
         self.undefined_if(is_outside, "an access is outside the object that its pointer is based on");
         Ok(())
+    }
+
+    /// The caller may access memory through a pointer that it gets back, unless that is null or no value.
+    pub(super) fn keep_usable(&self, operand: &Operand, value: &[Scalar<'b>]) -> Result<()> {
+        let (Some(pairing), true, &[pointer]) = (self.pairing(), is_pointer(&operand.ty), value) else { return Ok(()) };
+        let is_outside = self.is_outside(operand, pointer.bits.word(0), 1)?;
+        let is_null = pointer.bits.eq(0) | pointer.bits.eq(pointer.all_ones());
+        let is_useless = is_null | pointer.poison | pointer.free.ne(0);
+        let is_stray =
+            if pairing.is_after { is_outside & !is_useless } else { is_outside | is_useless & self.is_wide() };
+        self.undefined_if(
+            is_stray & self.hole(Input::Kind).bit(RESULT_IS_USED),
+            "a caller accesses the result outside the object that it is based on",
+        );
+        Ok(())
+    }
+
+    fn is_wide(&self) -> Bit<'b> {
+        let kind = self.hole(Input::Kind) & 7;
+        kind.eq(PAST_END) | kind.eq(BEFORE_START)
+    }
+
+    fn is_outside(&self, operand: &Operand, start: Int<'b>, bytes: u64) -> Result<Bit<'b>> {
+        let first = self.hole_edge() - (self.hole(Input::Kind) & 7).eq(BEFORE_START).select(WIDE, 0);
+        let rivals = self.rival_bases(operand)?;
+        let bases = self.bases(operand)?.into_iter().filter(|it| it.number != VARIABLE).map(|base| {
+            let is_nearer = |rival: &Int<'b>| base.start.map(|own| (start - *rival).abs().lt((start - own).abs()));
+            Base { lanes: rivals.iter().filter_map(is_nearer).fold(base.lanes, |lanes, it| lanes & !it), ..base }
+        });
+        Ok(self.is_wide() & self.meets(bases, (start, bytes), (first, WIDE)))
+    }
+
+    /// A pointer that BEFORE makes of an integer is based on every pointer that went into that, and may reach the object
+    /// of any. These are their low words, of which the nearest is taken to be the one that is meant.
+    fn rival_bases(&self, pointer: &Operand) -> Result<Vec<Int<'b>>> {
+        let is_before = self.pairing().is_some_and(|it| !it.is_after);
+        let sources = is_before.then(|| self.body.sources_of_integer(pointer)).flatten().filter(|it| it.len() > 1);
+        sources.into_iter().flatten().map(|it| Ok(self.scalar(it)?.bits.word(0))).collect()
     }
 
     pub(super) fn keep_writable(&self, pointer: &Operand, routes: &[Route<'b>], bytes: u64) -> Result<()> {
@@ -177,6 +218,7 @@ impl<'b> Lifter<'b> {
 
     fn bases(&self, pointer: &Operand) -> Result<Vec<Base<'b>>> {
         let (mut bases, mut frontier, mut steps) = (Vec::new(), vec![(pointer, self.bit(true))], 0);
+        let is_after = self.pairing().is_some_and(|it| it.is_after);
         while let Some((pointer, lanes)) = frontier.pop() {
             steps += 1;
             let pointer = self.body.original(pointer);
@@ -190,6 +232,29 @@ impl<'b> Lifter<'b> {
                     let start = Some(self.scalar(pointer)?.bits.word(0));
                     bases.push(Base { number: LOADED, start, lanes, is_shared: true });
                 }
+                Some((Opcode::Cast("inttoptr"), _))
+                    if is_after
+                        && let Some(&[only]) = self.body.sources_of_integer(pointer).as_deref()
+                        && is_pointer(&only.ty) =>
+                {
+                    frontier.push((only, lanes))
+                }
+                Some((Opcode::Phi(_), _))
+                    if let Some(local) = self.body.definition(pointer).and_then(|it| self.mixing_phi(it)) =>
+                {
+                    let [number, start] =
+                        PROVENANCE.map(|part| self.variables.get(Variable::Part(Holder::Local(local), 0, part)));
+                    let parameters =
+                        self.config.function.parameters.iter().enumerate().filter(|(_, it)| is_unbounded(it));
+                    let candidates = parameters
+                        .map(|(index, it)| (self.parameter_number(index), !it.facts.flags.has(Flags::NOALIAS)));
+                    bases.extend(candidates.chain([(LOADED, true)]).map(|(own, is_shared)| Base {
+                        number: own,
+                        start: Some(start),
+                        lanes: lanes & number.eq(own as u64 + 1),
+                        is_shared,
+                    }));
+                }
                 None if pointer.constant().is_some() => {
                     bases.push(Base { number: LOADED, start: Some(self.word(0)), lanes, is_shared: true });
                 }
@@ -197,6 +262,47 @@ impl<'b> Lifter<'b> {
             }
         }
         Ok(bases)
+    }
+
+    /// Whether only a run can tell which object a pointer is based on.
+    fn mixes_objects(&self, pointer: &Operand) -> bool {
+        let roots = is_pointer(&pointer.ty).then(|| self.body.roots(pointer)).unwrap_or_default();
+        roots.len() > 1 || roots.contains(&Root::Unknown)
+    }
+
+    /// In each lane, one more than the number of a pointer's base or else zero, and that base's low word.
+    fn provenance(&self, pointer: &Operand) -> Result<[Int<'b>; 2]> {
+        let mut known = [self.word(0); 2];
+        for Base { number, start, lanes, .. } in self.bases(pointer)? {
+            let Some(start) = start.filter(|_| number != VARIABLE) else { continue };
+            known = [lanes.select(number as u64 + 1, known[0]), lanes.select(start, known[1])];
+        }
+        Ok(known)
+    }
+
+    /// Passes on what one of AFTER's phis is based on, along with its value.
+    pub(super) fn pass_provenance(&self, phi: &Instruction, incoming: &Operand, lanes: Bit<'b>) -> Result<()> {
+        if let Some(local) = self.mixing_phi(phi) {
+            let words = PROVENANCE.into_iter().zip(self.provenance(incoming)?);
+            words.for_each(|(part, it)| {
+                self.variables.set_where(lanes, Variable::Part(Holder::Incoming(local), 0, part), it)
+            });
+        }
+        Ok(())
+    }
+
+    pub(super) fn take_provenance(&self, phi: &Instruction) {
+        let Some(local) = self.mixing_phi(phi) else { return };
+        for part in PROVENANCE {
+            let incoming = self.variables.get(Variable::Part(Holder::Incoming(local), 0, part));
+            self.variables.set_where(self.active, Variable::Part(Holder::Local(local), 0, part), incoming);
+        }
+    }
+
+    fn mixing_phi(&self, phi: &Instruction) -> Option<usize> {
+        let is_mixing =
+            |&local: &usize| self.mixes_objects(&Operand { ty: phi.ty.clone(), value: Value::Local(local) });
+        phi.result.filter(|_| self.pairing().is_some_and(|it| it.is_after) && phi.operands.len() > 1).filter(is_mixing)
     }
 
     fn loads_only_given_pointers(&self) -> bool {

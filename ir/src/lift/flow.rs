@@ -111,8 +111,9 @@ impl<'b> Lifter<'b> {
                 self.edge(block, targets[0], others)
             }
             (Opcode::Return, []) => Ok(()),
-            (Opcode::Return, [value]) if value.ty == self.config.function.result.ty => {
-                let value = self.constrained(self.escaping(value)?, &self.config.function.result.facts)?;
+            (Opcode::Return, [operand]) if operand.ty == self.config.function.result.ty => {
+                let value = self.constrained(self.escaping(operand)?, &self.config.function.result.facts)?;
+                self.keep_usable(operand, &value)?;
                 let is_alone = self.has_one_return && self.loop_depth == 0;
                 self.variables.store(Holder::Result, &value, (!is_alone).then_some(self.active));
                 Ok(())
@@ -135,6 +136,7 @@ impl<'b> Lifter<'b> {
                 // Until some lane waits for the block, there is nothing to keep.
                 let mask = (waiting.constant() != Some(false)).then_some(lanes);
                 self.variables.store(Holder::Incoming(local), &self.operand(&phi.operands[place])?, mask);
+                self.pass_provenance(phi, &phi.operands[place], lanes)?;
             }
         }
         Ok(())

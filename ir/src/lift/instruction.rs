@@ -71,6 +71,7 @@ impl<'b> Lifter<'b> {
             }),
             Opcode::Freeze => Ok(self.freeze(self.operand(&operands[0])?, instruction)),
             Opcode::Phi(_) => {
+                self.take_provenance(instruction);
                 let incoming = self
                     .variables
                     .load(Holder::Incoming(instruction.result.ok_or(ILL_TYPED)?), &prims(&instruction.ty)?);

@@ -215,7 +215,8 @@ impl<'b> Lifter<'b> {
         }
         let may_have_stored = self.memory.has_stored.get() || self.loop_depth > 0;
         let is_kernel = self.config.function.convention == CallingConvention::Kernel;
-        if is_kernel && !(may_have_stored && self.config.objects.has_flat_segment_pointers) {
+        let is_from_lds = routes.iter().all(|route| route.space == Space::Lds);
+        if is_kernel && !is_from_lds && !(may_have_stored && self.config.objects.has_flat_segment_pointers) {
             self.require_global(&value);
         }
         Ok(value)

@@ -89,7 +89,14 @@ impl<'t> Parser<'t> {
             ["declare", "attributes", "target", "source_filename", "module", "uselistorder", "^"];
         let flag = self.at.rest.windows(4).find(|it| it[0].text == "!\"amdhsa_code_object_version\"");
         let code_object_version = flag.and_then(|it| it[3].text.parse().ok());
+        // As in `!{i32 1, !"amdgpu_printf_kind", !"buffered"}`.
+        let flags =
+            self.at.rest.windows(8).filter(|it| {
+                [it[0].text, it[1].text, it[3].text] == ["{", "i32", ","] && it[4].text.starts_with("!\"amd")
+            });
+        let target_flags = flags.map(|it| (it[4].name().to_owned(), [it[6].text, it[7].text].concat())).collect();
         let mut module = Module {
+            target_flags,
             source: source.clone(),
             triple: None,
             code_object_version,

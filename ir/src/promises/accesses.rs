@@ -23,6 +23,14 @@ pub fn unchecked(module: &Module, functions: [&Function; 2], bodies: [&Body; 2])
     if adds_type(bodies) {
         return Some("has `!tbaa` that BEFORE's does not imply".into());
     }
+    let [old, new] = bodies.map(partial_stores);
+    if !new.is_subset(&old) {
+        return Some("stores part of a byte where BEFORE does not, and leaves the rest of it unspecified".into());
+    }
+    let [old, new] = bodies.map(invariants);
+    if !new.is_subset(&old) {
+        return Some("adds `llvm.invariant.start`".into());
+    }
     if drops_unordered(bodies) {
         return Some("has a plain access where BEFORE's is atomic".into());
     }
@@ -39,6 +47,25 @@ fn roots_where(body: &Body, test: impl Fn(usize, &Operand) -> bool) -> BTreeSet<
     let addresses = (0..).zip(&body.instructions).flat_map(|(at, it)| it.addresses().iter().map(move |it| (at, it)));
     let roots = addresses.filter(|&(at, address)| test(at, address)).flat_map(|(_, address)| body.roots(address));
     roots.filter(|root| !matches!(root, Root::Alloca(_))).collect()
+}
+
+/// Where it stores a value that is not a whole number of bytes, with how many bits that has.
+fn partial_stores(body: &Body) -> BTreeSet<(Root, u32)> {
+    let stores = body.instructions.iter().filter(|it| it.opcode == Opcode::Store);
+    let partial = stores.filter_map(|it| {
+        let ty = &it.operands[1].ty;
+        let bits = ty.prim()?.bits() * ty.element_count() as u32;
+        (!bits.is_multiple_of(8)).then(|| body.roots(&it.operands[0]).into_iter().map(move |root| (root, bits)))
+    });
+    partial.flatten().filter(|(root, _)| !matches!(root, Root::Alloca(_))).collect()
+}
+
+/// What it declares not to change from then on, with the size. One alloca stands for all, which have no names.
+fn invariants(body: &Body) -> BTreeSet<(Root, Option<u128>)> {
+    let starts = body.instructions.iter().filter(|it| it.calls("invariant.start"));
+    let objects = starts.filter_map(|it| Some((body.roots(it.operands.get(1)?), it.operands[0].constant())));
+    let nameless = |root| if let Root::Alloca(_) = root { Root::Alloca(0) } else { root };
+    objects.flat_map(|(roots, size)| roots.into_iter().map(move |root| (nameless(root), size))).collect()
 }
 
 /// An `unordered` access is no event, but it may race and may not be torn.
@@ -104,7 +131,7 @@ pub fn are_unclobbered(body: &Body) -> bool {
 }
 
 /// For each instruction, whether it may run after one that passes a test.
-fn following(body: &Body, test: impl Fn(&Instruction) -> bool) -> Vec<bool> {
+pub fn following(body: &Body, test: impl Fn(&Instruction) -> bool) -> Vec<bool> {
     let next = |at: usize| -> Vec<usize> {
         match &body.instructions[at].opcode {
             Opcode::Branch(blocks) => blocks.iter().map(|&block| body.blocks[block].start).collect(),

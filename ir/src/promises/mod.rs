@@ -3,6 +3,7 @@
 //! Each must be a mere hint, have its meaning in [`lift`](crate::lift), be there before, or plainly hold of the body.
 
 mod accesses;
+mod hoisting;
 mod instructions;
 mod merges;
 mod parameters;
@@ -88,6 +89,12 @@ pub fn unchecked_promise(
     if let Some((name, _)) = LICENCES.into_iter().find(|&(_, flag)| has(1, flag) && !has(0, flag)) {
         return Some(format!("adds `{name}`"));
     }
+    if let Some(name) = inferred_from_body(functions).filter(|_| after.linkage().is_inexact()) {
+        return Some(format!("adds `{name:.80}` to a function of which the linker may pick another copy"));
+    }
+    if !before.must_progress() && hoisting::passes_endless_loop(before, bodies) {
+        return Some("moves what may be undefined above a loop that need not end".into());
+    }
     let ends = always_ends || !bodies[1].has_loops();
     if !ends
         && bodies[1].has_loop_that_must_progress()
@@ -117,6 +124,22 @@ pub fn unchecked_promise(
         .or_else(|| accesses::unchecked(modules[1], functions, bodies))
         .or_else(|| merges::unshared_promise(bodies))
         .or_else(|| merges::speculated_promise(bodies))
+}
+
+/// An attribute that AFTER adds, and that only its body can justify.
+fn inferred_from_body<'f>([before, after]: [&'f Function; 2]) -> Option<&'f str> {
+    const OF_THE_BODY: [&str; 4] = ["willreturn", "noreturn", "norecurse", "speculatable"];
+    // These follow from what it may do to memory.
+    let is_of_memory = |name: &str| ["nosync", "nofree"].contains(&name) && before.attribute("memory").is_none();
+    let own = added(&before.attributes, &after.attributes)
+        .filter(|(name, _)| OF_THE_BODY.contains(name) || instructions::EFFECTS.contains(name) || is_of_memory(name));
+    let values = before.parameters.iter().zip(&after.parameters).chain([(&before.result, &after.result)]);
+    let of_values = values.flat_map(|(old, new)| {
+        let is_promise = |name: &str| !HINTS.split(' ').any(|it| it == name);
+        added(&old.attributes, &new.attributes)
+            .filter(move |(name, value)| is_promise(name) && !is_implied(name, value, &old.attributes))
+    });
+    own.chain(of_values).map(|(name, _)| name).next()
 }
 
 /// How often it asks where an `extern_weak` symbol is. No run has one at null.

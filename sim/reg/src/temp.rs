@@ -33,6 +33,8 @@ pub enum Temp {
     Havoc,
     /// The scratch descriptor as it was at the start.
     SavedDescriptor,
+    /// The start of the frame, likewise.
+    SavedFrame,
     /// The return address, likewise.
     SavedReturn,
     /// Whether an input meets the preconditions.

@@ -9,13 +9,14 @@ use waveproof_sim::lift;
 use waveproof_sim::state::State;
 use waveproof_sim::uop::{Builder, Ending, Program, Terminator};
 
-use self::Alteration::{Edit, Watch};
+use self::Alteration::{Edit, Image, Instrument, Watch};
 use crate::contract::Contract;
 use crate::testing::{self, Finding, Replay};
 use crate::{Assembly, Options, Pair, SourcePlace, Subject};
 
 /// How many inputs are tried.
 const TRIALS: u64 = 4096;
+const BRIEF_TRIALS: u64 = 256;
 
 /// Two programs that do nothing but end differently differ on every valid input.
 pub fn any_input(subjects: [&dyn Subject; 2], contract: &Contract, options: &Options) -> Option<State> {
@@ -40,12 +41,21 @@ pub fn separating_input(subjects: [&dyn Subject; 2], contract: &Contract, option
     Some(Replay::new(&pair).counterexample(&testing::shrink(&pair, input))?.state)
 }
 
+/// Whether a few trials find anything that stands in the way of a pass.
+pub fn fails(subjects: [&dyn Subject; 2], contract: &Contract, options: &Options) -> bool {
+    let pair = Pair::new(subjects, contract, options.folding);
+    testing::test(&pair, &Options { trials: Some(BRIEF_TRIALS), ..options.clone() }).finding.is_some()
+}
+
 /// A subject that is lifted in another way.
 pub struct Altered<'a>(pub &'a dyn Subject, pub Alteration<'a>);
 
 pub enum Alteration<'a> {
     /// What results no longer stands for the subject's code.
     Edit(&'a (dyn Fn(Program) -> Program + Sync)),
+    Instrument(Arc<dyn lift::Instrumentation>),
+    /// Other constant data.
+    Image(Arc<[Segment]>),
     Watch(Option<Arc<Watches>>),
 }
 
@@ -53,6 +63,8 @@ impl Subject for Altered<'_> {
     fn lift(&self, options: &lift::Options) -> Program {
         match &self.1 {
             Edit(edit) => edit(self.0.lift(options)),
+            Instrument(it) => self.0.lift(&lift::Options { instrumentation: Some(it.clone()), ..options.clone() }),
+            Image(_) => self.0.lift(options),
             Watch(watches) => {
                 self.0.lift(&lift::Options { instrumentation: watches.clone().map(|it| it as _), ..options.clone() })
             }
@@ -64,7 +76,7 @@ impl Subject for Altered<'_> {
     }
 
     fn image(&self) -> Arc<[Segment]> {
-        self.0.image()
+        if let Image(image) = &self.1 { image.clone() } else { self.0.image() }
     }
 
     fn location(&self, instruction: usize) -> SourcePlace {
@@ -72,10 +84,10 @@ impl Subject for Altered<'_> {
     }
 
     fn as_assembly(&self) -> Option<Assembly<'_>> {
-        self.0.as_assembly().filter(|_| matches!(self.1, Watch(_)))
+        self.0.as_assembly().filter(|_| !matches!(self.1, Edit(_)))
     }
 
     fn as_ir(&self) -> Option<&LiftConfig<'_>> {
-        self.0.as_ir().filter(|_| matches!(self.1, Watch(_)))
+        self.0.as_ir().filter(|_| !matches!(self.1, Edit(_)))
     }
 }

@@ -8,7 +8,7 @@ use crate::contract::{Contract, Kind};
 use crate::decide::{conclude, decide};
 use crate::report::{Assumed, Corner, Note, Seen};
 use crate::testing::Replay;
-use crate::{Counterexample, Options, Pair, Report, Subject, Verdict, descriptor, missing_waits, proof};
+use crate::{Counterexample, Options, Pair, Report, Subject, Verdict, callees, descriptor, missing_waits, proof};
 
 /// Checks that the second subject does what the first does.
 pub fn check(subjects: [&dyn Subject; 2], contract: &Contract, options: &Options) -> Result<Report, Diagnostic> {
@@ -27,6 +27,10 @@ pub(crate) fn check_code(
     let (observed, assumed) = (report.observed.clone(), report.assumed.clone());
     let report = descriptor::account_for(subjects, contract, options, report);
     let report = missing_waits::account_for(subjects, contract, options, report);
+    let report = match report.passes().then(|| callees::relied_on(subjects, contract, options)).flatten() {
+        Some(obligation) => report.failing(obligation),
+        None => report,
+    };
     Report { observed, assumed, ..report }
 }
 

@@ -9,11 +9,12 @@
 //! | What is checked | `subject`, `contract`, `memory_model`, `pair` |
 //! | What is said of it | `report` |
 //! | Runs | `testing`, `proof`, `coverage`, and `decide`, which takes them in turn |
-//! | What no run shows | `missing_waits`, `order`, `descriptor`, `linkage` |
+//! | What no run shows | `missing_waits`, `order`, `descriptor`, `linkage`, `callees`, `tables` |
 //! | Whole files | `inference`, `placements`, `modules`, `refine` |
 
 mod altered;
 pub mod assume;
+mod callees;
 mod check;
 mod code_address;
 pub mod contract;
@@ -37,6 +38,7 @@ pub mod proof;
 pub mod refine;
 pub mod report;
 mod subject;
+mod tables;
 pub mod testing;
 mod toolchain;
 

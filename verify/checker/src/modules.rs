@@ -15,7 +15,7 @@ use crate::placements::{self, Side};
 use crate::refine::{IrFunction, Origin};
 use crate::report::{Assumed, Cause, Note};
 use crate::testing::Replay;
-use crate::{Assembly, Options, Pair, Report, Verdict, linkage, order};
+use crate::{Assembly, Options, Pair, Report, Verdict, linkage, order, tables};
 
 /// Checks each function of the first module against its namesake in the second, or only the one named.
 pub fn check_modules(
@@ -44,6 +44,11 @@ pub fn check_modules(
                 let mut report = check_code([&sides[0], &sides[1]], &contract, options, report);
                 if let Some(ir) = &request.ir {
                     report = consult_ir_on_order(ir, sides, &contract, request, options, report)?;
+                }
+                if report.passes()
+                    && let Some(obligation) = tables::obstacle(sides, request.ir.as_ref(), &contract, options)?
+                {
+                    report = report.failing(obligation);
                 }
                 note_borrowed_descriptor(sides, report)
             }
@@ -110,7 +115,7 @@ fn consult_ir(
         (signature::find(ir, sides.iter().find_map(|side| side.function.name.as_deref()))?, Origin::default());
     let mut original =
         IrFunction::new(ir, function, &origin).suspecting(report.counterexample.as_ref().map(|found| &found.state));
-    original.keeps_scratch_descriptor = contract.keeps_scratch_descriptor;
+    original.keeps_scratch_descriptor = Some(contract.keeps_scratch_descriptor);
     let results = original.check_both(sides, request, options)?;
     if let Some(beyond) = results.iter().find(|it| it.is_unsupported) {
         report.notes.push(Note::IrUnsupported(beyond.report.reason.clone()));
@@ -160,7 +165,7 @@ fn consult_ir_on_order(
         return Ok(report);
     }
     let mut original = IrFunction::new(ir, function, &origin);
-    original.keeps_scratch_descriptor = contract.keeps_scratch_descriptor;
+    original.keeps_scratch_descriptor = Some(contract.keeps_scratch_descriptor);
     let options = if report.lacks_order {
         options.clone()
     } else {

@@ -1,8 +1,11 @@
-//! What a file of assembly says of the LLVM that wrote it.
+//! What a file of assembly says of the LLVM that wrote it, and what only a compiler writes.
 
 use std::ops::RangeInclusive;
 
-use waveproof_sim::asm::Module;
+use waveproof_sim::asm::{Encoding, Instruction, Module};
+use waveproof_sim::state::parse_number;
+
+use crate::Assembly;
 
 /// Stands for every release to come.
 pub const LATEST: u32 = u32::MAX;
@@ -49,4 +52,41 @@ pub fn target_id(module: &Module) -> Option<&str> {
     let parts = head_and_tail(module);
     let find = |directive| parts.into_iter().find_map(|text| Some(&text[text.find(directive)?..]));
     find(".amdgcn_target").or_else(|| find(".amd_amdgpu_isa"))?.lines().next()?.split('"').nth(1)
+}
+
+/// What a function that is no kernel tells those that call it, which compute their descriptors from that.
+pub fn resource(code: Assembly, name: &str) -> Option<u64> {
+    let is_entry = code.function.descriptor.is_some() || !code.function.config.is_empty();
+    code.module.linkage.resource(code.function.name.as_deref().filter(|_| !is_entry)?, name)
+}
+
+/// The same from its entry under `.shader_functions` in PAL's metadata.
+pub fn pal_function(code: Assembly, key: &str) -> Option<u64> {
+    let (name, [_, tail]) = (code.function.name.as_deref()?, head_and_tail(code.module));
+    let indent = |line: &str| line.len() - line.trim_start().len();
+    let mut lines = tail.split_once(".shader_functions:")?.1.lines();
+    let head =
+        lines.find(|line| line.trim().strip_suffix(':').is_some_and(|it| it.trim_matches(['\'', '"']) == name))?;
+    let mut entry = lines.take_while(|line| indent(line) > indent(head));
+    let value = entry.find_map(|line| line.trim().strip_prefix(key)?.strip_prefix(':'))?;
+    number(value)
+}
+
+/// How many bytes of padding follow the last instruction that is none, for the hardware to prefetch.
+pub fn end_padding(module: &Module) -> u64 {
+    let fill = |line: &str| {
+        let mut numbers = line.trim().strip_prefix(".fill")?.split(',').map(number);
+        numbers.next()??.checked_mul(numbers.next().unwrap_or(Some(1))?)
+    };
+    let is_padding =
+        |it: &&Instruction| it.encoding == Encoding::Data || ["s_code_end", "s_nop"].contains(&it.mnemonic);
+    let padding = module.instructions.iter().rev().take_while(is_padding).count();
+    let last = module.instructions.iter().rev().nth(padding).map_or(0, |it| it.span.end);
+    let spelled = module.instructions.iter().rev().take(padding).filter(|it| it.encoding != Encoding::Data);
+    let filled = module.source.text().get(last..).unwrap_or_default().lines().filter_map(fill);
+    filled.chain(spelled.map(|it| it.size.into())).fold(0, u64::saturating_add)
+}
+
+fn number(text: &str) -> Option<u64> {
+    parse_number(text.trim(), 64).ok()?.try_into().ok()
 }

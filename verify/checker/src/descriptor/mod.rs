@@ -4,12 +4,17 @@
 //! that reserves. `environment` tells the lifter what only the other side knows, and [`obstacle`] finds the rest.
 
 mod arguments;
+mod dynamic_lds;
+mod features;
 mod fields;
+mod frame;
 mod hidden;
 mod pixel_inputs;
 mod privileges;
 mod registers;
+mod relocations;
 mod symbols;
+mod wave_offset;
 
 pub use hidden::{aperture_arguments, hidden_arguments};
 use waveproof_sim::asm::Descriptor;
@@ -48,13 +53,19 @@ fn search(pair: &Pair) -> Option<Reason> {
     first(of_interface).or_else(|| undefined_original(pair)).or_else(|| {
         let mut others = fields::compare(before, after).into_iter().collect::<Vec<_>>();
         others.extend(registers::shortfalls(pair));
+        others.extend(registers::too_many_for_callers(pair, after));
+        others.extend(features::findings(pair, after));
+        others.extend(dynamic_lds::crowded_out(pair, before, after));
+        others.extend(wave_offset::missing(pair, after));
+        others.extend(relocations::refused(before, after));
         others.extend(hidden::findings(before, after));
         others.extend(privileges::findings(pair, after));
         first(others)
     })
 }
 
-/// Makes an `unknown` report `different` if AFTER has another interface, and completes a counterexample's launch.
+/// Makes an `unknown` report `different` if AFTER has another interface, and completes a counterexample's launch. A pass
+/// has to keep within its frame.
 pub fn account_for(subjects: [&dyn Subject; 2], contract: &Contract, options: &Options, mut report: Report) -> Report {
     let (Some(before), Some(after)) = (Before::of(subjects[0]), subjects[1].as_assembly()) else { return report };
     if let Some(found) = &mut report.counterexample
@@ -62,6 +73,11 @@ pub fn account_for(subjects: [&dyn Subject; 2], contract: &Contract, options: &O
         && faults_without_dynamic_lds(after, &found.state)
     {
         found.state.dynamic_lds = Some(0);
+    }
+    if report.passes()
+        && let Some(obligation) = frame::overrun(subjects, contract, options)
+    {
+        return report.failing(obligation);
     }
     if report.verdict != Verdict::Unknown {
         return report;

@@ -2,11 +2,12 @@
 
 use waveproof_sim::asm::{Allocation, extra_sgprs};
 use waveproof_sim::reg::{Reg, RegRange, Regs};
-use waveproof_sim::target::Wave;
+use waveproof_sim::target::{Feature, Target, Wave};
 use waveproof_sim::uop::Program;
 
 use super::Obligation;
-use super::symbols::resource;
+use crate::contract::Kind;
+use crate::toolchain::{self, resource};
 use crate::{Assembly, Pair};
 
 /// AFTER's, less the kinds that BEFORE has too.
@@ -26,7 +27,8 @@ pub fn shortfalls(pair: &Pair) -> impl Iterator<Item = Obligation> {
 
 fn undeclared(code: Assembly, program: &Program) -> [Option<Obligation>; 9] {
     let resources = &code.function.resources;
-    if resources.vgprs.is_none() && resources.sgprs.is_none() && resource(code, "num_vgpr").is_none() {
+    let [pal_vgprs, pal_sgprs] = [".vgpr_count", ".sgpr_count"].map(|key| toolchain::pal_function(code, key));
+    if resources.vgprs.is_none() && resources.sgprs.is_none() && resource(code, "num_vgpr").or(pal_vgprs).is_none() {
         return Default::default();
     }
     // The blocks include those of the functions that it calls.
@@ -52,23 +54,38 @@ fn undeclared(code: Assembly, program: &Program) -> [Option<Obligation>; 9] {
         told("numbered_sgpr", sgprs),
         told("uses_vcc", names(Reg::VccLo, Reg::VccHi).into()),
         told("uses_flat_scratch", names(Reg::FlatScratchLo, Reg::FlatScratchHi).into()),
-        short("VGPRs", count(Reg::V, u8::MAX), declared(resources.vgprs)),
+        short("VGPRs", count(Reg::V, u8::MAX), declared(resources.vgprs).or(pal_vgprs)),
         short("AGPRs", count(Reg::A, u8::MAX), declared(resources.agprs)),
-        short("SGPRs", sgprs, declared(resources.sgprs)),
+        short("SGPRs", sgprs, declared(resources.sgprs).or(pal_sgprs)),
         short("SGPRs with VCC and FLAT_SCRATCH", sgprs + extra, resources.total_sgprs),
     ]
 }
 
-/// All the waves of a group share the registers of one compute unit, or of one work-group processor.
 fn too_many_for_a_group(code: Assembly) -> Option<Obligation> {
-    let (descriptor, target) = (code.function.descriptor.as_ref()?, code.module.target);
+    let descriptor = code.function.descriptor.as_ref()?;
     let required = descriptor.required_group_size.map(|sizes| sizes.into_iter().fold(1, u32::saturating_mul));
-    let (work_items, lanes) = (required.or(descriptor.max_group_size)?, target.wave().lanes() as u64);
-    let simds = if code.function.resources.is_cu_mode { 2 } else { 4 };
-    let count = *descriptor.fields.get("next_free_vgpr")?;
-    let needed = count.saturating_mul(u64::from(work_items).div_ceil(lanes * simds) * lanes);
-    (needed > target.most_vgpr_words())
+    let (work_items, count) = (required.or(descriptor.max_group_size)?, *descriptor.fields.get("next_free_vgpr")?);
+    (!fits(code.module.target, code.function.resources.is_cu_mode, work_items, count))
         .then(|| Obligation::Narrowed { field: "next_free_vgpr".into(), value: count.to_string() })
+}
+
+/// A kernel gets as many VGPRs as the functions that it calls, so those must leave room for its group too.
+pub fn too_many_for_callers(pair: &Pair, after: Assembly) -> Option<Obligation> {
+    let function = pair.subjects[0].as_ir().filter(|_| pair.contract.kind == Kind::Function)?.function;
+    // llc may work out a local function's groups from its callers, and lets a wish for few waves override the default.
+    let is_open = function.linkage().is_local() || function.attribute("amdgpu-waves-per-eu").is_some();
+    let work_items = function.max_group_size().or((!is_open).then(|| function.group_sizes()[1]))?;
+    let named = after.instructions().iter().flat_map(|it| it.named_ranges()).flat_map(RegRange::regs);
+    let used = named.filter_map(|reg| if let Reg::V(n) = reg { Some(u64::from(n) + 1) } else { None }).max()?;
+    (!fits(after.module.target, function.has_feature("+cumode"), work_items, used))
+        .then_some(Obligation::TooManyVgprs { used, work_items })
+}
+
+/// All the waves of a group share the registers of one compute unit, or of one work-group processor.
+fn fits(target: Target, is_cu_mode: bool, work_items: u32, vgprs: u64) -> bool {
+    let lanes = target.wave().lanes() as u64;
+    let simds = if is_cu_mode && target.has(Feature::WgpMode) { 2 } else { 4 };
+    vgprs.saturating_mul(u64::from(work_items).div_ceil(lanes * simds) * lanes) <= target.most_vgpr_words()
 }
 
 /// LLVM's FeatureUserSGPRInit16Bug.

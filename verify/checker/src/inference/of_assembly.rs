@@ -82,6 +82,12 @@ impl Contract {
             }
             contract.assume(assumption);
         }
+        // A function that asks how floats are treated expects callers that have changed that.
+        let asked = if kind == Kind::Function && contract.mode == ModeRule::Own { mode_bits_read(before) } else { 0 };
+        if asked != 0 {
+            let text = format!("(mode & {:#x}) == {:#x}", !asked, before.mode() & !asked);
+            contract.assume(Assumption::parse(&Source::new("", &text), target.wave())?);
+        }
         Ok(contract)
     }
 
@@ -111,6 +117,20 @@ fn writes_any(side: Assembly, regs: RegRange) -> bool {
     };
     let usages = side.function.range.clone().filter(names_one).flat_map(|at| lift::usage(side.module, at));
     usages.flat_map(|usage| usage.writes).any(|reg| regs.contains(reg))
+}
+
+/// Those of MODE's rounding and denormal bits that the code copies to a register.
+fn mode_bits_read(side: Assembly) -> u32 {
+    const FLOAT_BITS: u64 = 0xff;
+    let read = |at: usize| {
+        let instruction = Some(&side.module.instructions[at]).filter(|it| it.encoding == Encoding::Sopk)?;
+        let OperandKind::Field(field) = instruction.operands.get(1)?.kind else { return None };
+        let (offset, width) = (field >> 6 & 31, (field >> 11 & 31) + 1);
+        let usage = lift::usage(side.module, at).ok()?;
+        (usage.reads.contains(&Reg::Mode) && !usage.writes.contains(&Reg::Mode))
+            .then_some((((1 << width) - 1) << offset & FLOAT_BITS) as u32)
+    };
+    side.function.range.clone().filter_map(read).fold(0, |all, bits| all | bits)
 }
 
 fn kind_of(side: Assembly) -> Kind {

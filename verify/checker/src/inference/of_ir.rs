@@ -62,11 +62,15 @@ impl Contract {
         for first in intrinsics.filter_map(|name| implicit_pointer(function, name)).collect::<BTreeSet<_>>() {
             self.preconditions.add(Precondition::bits(Reg::S(first), KnownBits::masked(0, IMPLICIT_POINTER_ALIGN - 1)));
         }
-        let pieces =
-            interface.arguments.iter().flat_map(|it| if let Passing::Pieces(pieces) = it { &pieces[..] } else { &[] });
-        for piece in pieces {
-            if let Place::Reg(reg) = piece.place {
-                self.constrain(piece, reg)?;
+        for (index, passing) in interface.arguments.iter().enumerate() {
+            let Passing::Pieces(pieces) = passing else { continue };
+            if pieces.iter().all(|it| it.form == Form::Widened) && function.rounds_argument(index) {
+                continue;
+            }
+            for piece in pieces {
+                if let Place::Reg(reg) = piece.place {
+                    self.constrain(piece, reg)?;
+                }
             }
         }
         Ok(())

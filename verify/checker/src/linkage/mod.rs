@@ -13,12 +13,12 @@ use std::collections::{BTreeMap, BTreeSet};
 
 pub use reach::{named_by, needed_by};
 use waveproof_ir::{self as ir, Part};
-use waveproof_sim::asm::{Definition, Module, Symbol, plain_name};
+use waveproof_sim::asm::{Definition, Module, Symbol, Visibility, plain_name};
 use waveproof_sim::state::State;
 
 use crate::contract::{Contract, Request};
 use crate::report::{Cause, Observable, Reason};
-use crate::{Assembly, Counterexample, Difference, Options, Report, Verdict, altered};
+use crate::{Assembly, Counterexample, Difference, Options, Report, Verdict, altered, toolchain};
 
 /// The starts of names that a compiler makes up or supplies to every file, and that no program looks for.
 const COMPILERS_OWN: [&str; 3] = ["__hip_cuid_", "__oclc_ABI_version", "llvm."];
@@ -167,6 +167,21 @@ fn any_input(module: &Module, options: &Options) -> State {
         altered::any_input([&code, &code], &Contract::infer([code, code], &Request::default()).ok()?, options)
     };
     module.functions.first().and_then(of_function).unwrap_or_else(|| State::new(module.target.wave()))
+}
+
+/// Whether the loader may bind it to another code object's definition.
+pub(crate) fn is_preemptible(symbol: &Symbol) -> bool {
+    symbol.is_exported() && symbol.visibility == Visibility::Default
+}
+
+/// Since gfx10, hardware prefetches instructions past the last, and those must be mapped.
+fn lost_padding(needed: u64, after: &Module) -> Option<Change> {
+    let has_text = |it: &Symbol| {
+        it.definition == Some(Definition::Code) && it.section.as_ref().is_some_and(|it| it.name == ".text")
+    };
+    let own = after.linkage.symbols.values().any(has_text).then(|| toolchain::end_padding(after))?;
+    let values = [needed, own].map(|bytes| format!("{bytes} bytes"));
+    (own < needed).then(|| Change::new(".text", "the padding after the code", values))
 }
 
 /// By its name in LLVM IR.

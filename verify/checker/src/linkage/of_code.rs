@@ -7,7 +7,8 @@ use rustc_hash::FxHashMap;
 use waveproof_ir::Part;
 use waveproof_sim::asm::{Module, Section, Symbol, plain_name};
 
-use super::{Before, Change, Promise, data_of, find};
+use super::{Before, Change, Promise, data_of, find, lost_padding};
+use crate::toolchain;
 
 const POINTER_BYTES: usize = 8;
 
@@ -75,6 +76,7 @@ impl Before for Code<'_> {
         if !self.is_whole() {
             return changes;
         }
+        changes.extend(lost_padding(toolchain::end_padding(self.module), after));
         let sections: BTreeSet<&String> = old.unlabelled.keys().chain(new.unlabelled.keys()).collect();
         // Elsewhere such data is only padding.
         let is_collected = |name: &&String| {

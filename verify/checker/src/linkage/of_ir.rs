@@ -4,15 +4,20 @@ use std::borrow::Cow;
 use std::collections::{BTreeMap, BTreeSet};
 
 use rustc_hash::FxHashMap;
+use waveproof_ir::abi::System;
 use waveproof_ir::{self as ir, CallingConvention, Linkage, Part, address_space};
 use waveproof_sim::asm::{Binding, Definition, Module, Pointer, Section, Symbol, Visibility};
+use waveproof_sim::target::Generation;
 
 use super::symbol::{DESCRIPTOR_ALIGN, ENTRY_ALIGN};
-use super::{Before, Change, Promise};
+use super::{Before, Change, Promise, lost_padding};
+use crate::toolchain;
 
 /// Each list of functions that the loader calls, and its sections.
 const STRUCTORS: [(&str, &str); 2] = [("llvm.global_ctors", ".init_array"), ("llvm.global_dtors", ".fini_array")];
 const DEFAULT_PRIORITY: u32 = 65535;
+/// Three cache lines, of the smallest size.
+const PREFETCHED_BYTES: u64 = 3 * 64;
 /// The starts of what llc exports for constructors and for values without a name.
 const ADDED_BY_LLC: [&str; 4] = ["amdgcn.device.", "__init_array_", "__fini_array_", "__unnamed_"];
 /// llc exports what is in this section, and the kernels that it stands for.
@@ -51,6 +56,13 @@ impl<'m> Ir<'m> {
         Some(promise)
     }
 
+    /// The hidden arguments moved in version 5.
+    fn version(&self, after: &Module) -> Option<Change> {
+        let versions = [i64::from(self.module.code_object_version? / 100), after.linkage.code_object_version?];
+        let change = Change::new(".amdhsa_code_object_version", "`.amdhsa_code_object_version`", versions);
+        ((versions[0] < 5) != (versions[1] < 5)).then_some(change)
+    }
+
     /// The entries of each section.
     fn structors(&self) -> BTreeMap<String, Vec<String>> {
         let mut sections = BTreeMap::<String, Vec<String>>::new();
@@ -87,7 +99,13 @@ impl Before for Ir<'_> {
         let (function, definition, section, alignment) = match (self.functions.get(name), kernel) {
             (Some(function), _) => {
                 let is_entry = function.convention == CallingConvention::Kernel || function.convention.is_shader();
-                (function, Definition::Code, section(".text", "ax"), if is_entry { ENTRY_ALIGN } else { 1 })
+                let asked = function.attribute("align").and_then(|it| it.parse().ok()).unwrap_or(1);
+                (
+                    function,
+                    Definition::Code,
+                    section(".text", "ax"),
+                    if is_entry { ENTRY_ALIGN.max(asked) } else { asked },
+                )
             }
             (None, Some(kernel)) => (kernel, Definition::Descriptor, section(".rodata", "a"), DESCRIPTOR_ALIGN),
             (None, None) => return self.of_data(name),
@@ -137,8 +155,16 @@ impl Before for Ir<'_> {
             let is = new.get(name).into_iter().flatten().map(String::as_str).collect();
             Change::of(name, "the data", [was, is].map(text))
         };
-        sections.into_iter().filter_map(change).collect()
+        sections.into_iter().filter_map(change).chain(self.version(after)).chain(padding(after)).collect()
     }
+}
+
+/// Under HSA and PAL it is the compiler that pads the code. Mesa's drivers do so themselves.
+fn padding(after: &Module) -> Option<Change> {
+    let is_padded = after.target.generation() >= Generation::Gfx10
+        && after.linkage.target_id.as_deref().map(System::of_triple) == Some(System::Amd)
+        && toolchain::releases(after).is_some();
+    is_padded.then(|| lost_padding(PREFETCHED_BYTES, after))?
 }
 
 /// An undefined symbol with this linkage.

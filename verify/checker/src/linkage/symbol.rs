@@ -182,7 +182,7 @@ fn kind_and_size(name: &str, old: &Symbol, new: &Symbol) -> Option<Change> {
 
 fn alignment(name: &str, old: &Symbol, new: &Symbol) -> Option<Change> {
     let (least, most) = match old.definition {
-        Some(Definition::Code) => (CODE_ALIGN, ENTRY_ALIGN),
+        Some(Definition::Code) => (CODE_ALIGN, u64::MAX),
         Some(Definition::Descriptor) => (1, DESCRIPTOR_ALIGN),
         _ => (1, u64::MAX),
     };

@@ -10,7 +10,7 @@ use waveproof_sim::asm::opcode::Trait;
 use waveproof_sim::asm::{Encoding, Instruction, OperandKind, StackAccess};
 use waveproof_sim::lift;
 use waveproof_sim::reg::Reg;
-use waveproof_sim::target::Feature;
+use waveproof_sim::target::{Feature, Generation};
 use waveproof_sim::uop::{Liveness, Op, RegSet, Space};
 
 use super::IrFunction;
@@ -32,6 +32,8 @@ pub struct AbiGuess {
     pub assumed: Vec<Assumed>,
     /// Why a difference may be a fault of the guess, even if no other guess is left.
     pub doubt: Option<&'static str>,
+    /// Whether it takes a function's callers to use flat scratch on the word of the code alone.
+    pub is_unfounded: bool,
 }
 
 impl IrFunction<'_> {
@@ -62,12 +64,17 @@ fn choices(original: &IrFunction, code: Assembly) -> Choices {
 /// Never empty, and the likeliest first.
 pub fn of(original: &IrFunction, code: Assembly) -> Vec<AbiGuess> {
     let (function, mut abi) = (&*original.function, Abi::new(code.module.target));
-    let uses_scratch_directly = code.module.stack_access == StackAccess::Direct;
-    abi.flat_scratch |= uses_scratch_directly || function.has_feature("+enable-flat-scratch");
+    abi.flat_scratch |= function.has_feature("+enable-flat-scratch");
+    let is_called = matches!(function.convention, CallingConvention::C | CallingConvention::Graphics);
+    let is_open = is_called && !abi.flat_scratch && original.keeps_scratch_descriptor.is_none();
+    // A local function's callers are in the same file, and are checked with it.
+    let has_other_callers = is_open && !function.linkage().is_local();
+    abi.flat_scratch |= code.module.stack_access == StackAccess::Direct;
     let system = original.triple(code).map(System::of_triple);
     abi.system = system.unwrap_or(abi.system);
     let choices = choices(original, code);
-    let mut first = AbiGuess { abi, kernarg_register: None, choices, assumed: Vec::new(), doubt: None };
+    let is_unfounded = has_other_callers && abi.flat_scratch;
+    let mut first = AbiGuess { abi, kernarg_register: None, choices, assumed: Vec::new(), doubt: None, is_unfounded };
     let has_allocas = function.body.as_ref().is_ok_and(Body::has_allocas);
     if function.convention.is_shader() && system == Some(System::Mesa) && has_allocas && !abi.flat_scratch {
         first.doubt = Some("the scratch descriptor that Mesa passes in memory is not modelled");
@@ -84,13 +91,19 @@ pub fn of(original: &IrFunction, code: Assembly) -> Vec<AbiGuess> {
             all.dedup_by_key(|it| Interface::of(function, &it.abi).map(|interface| interface.arguments));
             halves(original, all.into_iter().flat_map(|it| registers(original, code, it)).collect())
         }
-        _ => halves(
-            original,
-            registers(original, code, first.clone()).into_iter().chain(without_inreg(original, code, first)).collect(),
-        ),
+        _ => {
+            let flat =
+                AbiGuess { abi: Abi { flat_scratch: true, ..abi }, is_unfounded: has_other_callers, ..first.clone() };
+            let flat = (is_open && may_hide_flat_scratch(original, code)).then_some(flat);
+            let placed = |it: AbiGuess| {
+                registers(original, code, it.clone()).into_iter().chain(without_inreg(original, code, it))
+            };
+            halves(original, [first].into_iter().chain(flat).flat_map(placed).collect())
+        }
     };
     if let Some(peer) = &original.peer {
-        let own = abi_guesses.swap_remove(0);
+        let alike = abi_guesses.iter().position(|it| it.abi.flat_scratch == peer.abi.flat_scratch);
+        let own = abi_guesses.swap_remove(alike.unwrap_or(0));
         abi_guesses = vec![AbiGuess {
             abi: Abi { flat_scratch: own.abi.flat_scratch, ..peer.abi },
             kernarg_register: own.kernarg_register.map(|own| peer.kernarg_register.unwrap_or(own)),
@@ -121,6 +134,15 @@ pub fn of(original: &IrFunction, code: Assembly) -> Vec<AbiGuess> {
         abi_guesses.extend(reversed);
     }
     abi_guesses
+}
+
+/// Whether llc may have been told to use flat scratch, which frees s0 to s3. A RUN line would say so.
+fn may_hide_flat_scratch(original: &IrFunction, code: Assembly) -> bool {
+    let mut named = instructions(code).iter().flat_map(Instruction::named_ranges);
+    original.origin.triple.is_none()
+        && code.module.stack_access == StackAccess::Unseen
+        && code.module.target.generation() >= Generation::Gfx9
+        && named.any(|range| StackAccess::DESCRIPTOR.contains(range.first))
 }
 
 /// The size of the pieces that the code makes of stores to `poison`, if it splits one.

@@ -30,10 +30,10 @@ use self::abi_guesses::AbiGuess;
 use self::compiled::Compiled;
 use self::specification::Specification;
 use crate::check::{check_code, check_runs};
-use crate::contract::{Contract, ModeRule, Refinement, Request, Results};
+use crate::contract::{Contract, Kind, ModeRule, Refinement, Request, Results};
 use crate::inference::descriptor_of;
 use crate::placements::{self, Side};
-use crate::report::{Cause, Reason};
+use crate::report::{Cause, Obligation, Reason};
 use crate::{Assembly, Options, Report, Subject, Verdict, check};
 
 /// What is known of the way that code was compiled. What is not known is inferred from the code.
@@ -61,8 +61,8 @@ pub struct IrFunction<'m> {
     placement: Placement,
     /// The guess of other code, whose callers this code must suit.
     peer: Option<AbiGuess>,
-    /// Whether other code shows that callers keep their scratch descriptor in s0 to s3.
-    pub(crate) keeps_scratch_descriptor: bool,
+    /// Whether callers keep their scratch descriptor in s0 to s3, if other code shows that.
+    pub(crate) keeps_scratch_descriptor: Option<bool>,
 }
 
 /// The report on a function, and whether the IR had any part in it.
@@ -94,7 +94,7 @@ impl<'m> IrFunction<'m> {
             suspect: None,
             placement: Placement::default(),
             peer: None,
-            keeps_scratch_descriptor: false,
+            keeps_scratch_descriptor: None,
         }
     }
 
@@ -193,6 +193,9 @@ impl<'m> IrFunction<'m> {
             let reason = Cause::DoubtfulDifference(Cause::Unmodelled(doubt.into()).into());
             report = Report { trials: report.trials, ..Report::unknown(reason) };
         }
+        if guess.is_unfounded && report.passes() {
+            report = report.failing(Obligation::FlatScratch);
+        }
         Ok(Ok(report))
     }
 
@@ -255,7 +258,8 @@ impl<'m> IrFunction<'m> {
     ) -> Result<Report, Diagnostic> {
         let config = &specification.config;
         let mut contract = Contract::of_ir(config, after.as_assembly().as_slice(), request)?;
-        contract.keeps_scratch_descriptor |= self.keeps_scratch_descriptor;
+        let has_descriptor = contract.kind == Kind::Function && !config.abi.flat_scratch;
+        contract.keeps_scratch_descriptor |= self.keeps_scratch_descriptor.unwrap_or(has_descriptor);
         contract.refinement = Some(Refinement::of(config.function, &config.interface));
         // The IR says which NaNs are free, and which are not.
         if let Results::Listed(results) = &mut contract.results {

@@ -91,6 +91,11 @@ impl Report {
         Report::new(Verdict::Unknown, reason)
     }
 
+    /// What becomes of a pass when AFTER owes something that no counterexample can show.
+    pub(crate) fn failing(self, obligation: Obligation) -> Report {
+        Report { verdict: Verdict::Unknown, reason: Cause::Obligation(obligation).into(), ..self }
+    }
+
     pub fn named(self, name: &str) -> Report {
         Report { name: name.to_owned(), ..self }
     }

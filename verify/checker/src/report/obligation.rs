@@ -39,6 +39,34 @@ pub enum Obligation {
     },
     /// BEFORE leaves it to the linker which definition of this symbol it gets, and AFTER does not.
     BoundEarly(String),
+    /// The code counts on more of this function than its calling convention says.
+    CountsOnCallee(String),
+    /// The code takes this constant to hold what its file says.
+    FoldsConstant(String),
+    /// This table has changed, and its address gets out.
+    HandsOutTable(String),
+    /// The code names this symbol in a way that a code object cannot.
+    Relocation {
+        symbol: String,
+        kind: &'static str,
+    },
+    /// A function stores beyond the frame that it declares.
+    Overrun {
+        field: &'static str,
+        declared: u64,
+    },
+    /// The IR has this feature, and the code is for the other setting.
+    LacksFeature(&'static str),
+    /// A function is right only if its callers reach scratch directly, which its IR does not say.
+    FlatScratch,
+    /// A function uses so many VGPRs that its largest group does not fit.
+    TooManyVgprs {
+        used: u64,
+        work_items: u32,
+    },
+    /// A function writes lanes of more registers than its IR does, without saving them.
+    UnsavedLanes,
+    NoWaveOffset,
     /// The code reads this byte, which is past the arguments and their padding.
     PastArguments(u64),
     WritesTrapRegister,
@@ -81,6 +109,47 @@ impl fmt::Display for Obligation {
             }
             Obligation::BoundEarly(symbol) => {
                 write!(f, "AFTER no longer refers to the weak `{symbol}`, which the linker may replace")
+            }
+            Obligation::CountsOnCallee(name) => write!(
+                f,
+                "AFTER keeps a value in a temporary register or above the stack pointer across a call, and another \
+                 file's copy of a callee such as `{name:.80}` may overwrite it"
+            ),
+            Obligation::FoldsConstant(name) => write!(
+                f,
+                "the sides differ if `{name:.80}` gets other contents, as from the host; `--ir FILE.ll` can tell \
+                 whether it may"
+            ),
+            Obligation::HandsOutTable(name) => {
+                write!(f, "AFTER changes the contents of `{name:.80}`, and lets its address out")
+            }
+            Obligation::Relocation { symbol, kind } => {
+                write!(f, "AFTER reaches `{symbol:.80}` by `{kind}`, which a code object cannot; use the GOT")
+            }
+            Obligation::Overrun { field, declared } => {
+                write!(
+                    f,
+                    "AFTER sets its `{field}` to {declared} and stores beyond that, so its callers may reserve too little"
+                )
+            }
+            Obligation::LacksFeature(feature) => {
+                write!(f, "the IR has `{feature}`, and the code is for the other setting")
+            }
+            Obligation::FlatScratch => f.write_str(
+                "AFTER is right only if its callers use flat scratch and keep no descriptor in s[0:3]; if they do, add \
+                 `+enable-flat-scratch` to the IR's `target-features`",
+            ),
+            Obligation::TooManyVgprs { used, work_items } => {
+                write!(
+                    f,
+                    "AFTER uses {used} VGPRs, which leaves no room for a group of {work_items} that the IR allows"
+                )
+            }
+            Obligation::UnsavedLanes => f.write_str(
+                "AFTER writes single lanes of more VGPRs than the IR does, and does not save their inactive lanes",
+            ),
+            Obligation::NoWaveOffset => {
+                f.write_str("AFTER reaches scratch without adding its wave's offset, so that all waves would share it")
             }
             Obligation::PastArguments(offset) => {
                 write!(f, "AFTER reads byte {offset} of its arguments, which is past their end and may not be mapped")

@@ -25,6 +25,7 @@ pub struct Contents {
     pub quotients: Option<Quotients>,
     variables: Vec<Range<u64>>,
     frame_at_zero: bool,
+    has_pointers_in_lds: bool,
     /// For a kernel: the themes of the floats in its buffers, and the offsets of its numbers' high words.
     floats: Vec<(u32, u32)>,
     high_words: Vec<u64>,
@@ -58,6 +59,8 @@ impl Contents {
             pointers: hints.pointers.clone(),
             quotients: size_bits.is_none().then(|| Quotients::of(pair)).flatten(),
             variables: pair.memory.variables.clone(),
+            has_pointers_in_lds: (pair.subjects[0].as_ir())
+                .is_some_and(|it| it.function.body.as_ref().is_ok_and(|body| body.loads_flat_pointer_from_lds())),
             frame_at_zero: contract.kind != Kind::Function,
             floats: formats.map(|&format| tame_floats(format)[0]).collect(),
             high_words: arguments.filter(|it| it.size == 8).map(|it| u64::from(it.offset) + 4).collect(),
@@ -137,6 +140,9 @@ impl Contents {
 
     #[inline(always)]
     fn themed(&self, seed: u64, at: Location, theme: (u32, u32)) -> u32 {
+        if self.has_pointers_in_lds && at.space == Space::Lds && seed >> 12 & 3 == 0 {
+            return if at.address & 4 == 0 { self.ordinary(seed, at, (0xff0, 0)) } else { Scene(seed).apertures()[0] };
+        }
         let is_argument = at.space == Space::Global && (layout::KERNARG..layout::RUNTIME.end).contains(&at.address);
         let argument = is_argument.then(|| self.argument(Scene(seed), at.address - layout::KERNARG)).flatten();
         let in_run = || self.size_bits.and_then(|bits| word_of_run(Scene(seed), bits, at));
