@@ -73,6 +73,9 @@ pub fn unchecked_promise(
     if weak_tests(modules[1], bodies[1]) < weak_tests(modules[0], bodies[0]) {
         return Some("drops a test of an `extern_weak` symbol that may be null".into());
     }
+    if modules[0].code_object_version != modules[1].code_object_version && bodies[1].calls("amdgcn.implicitarg.ptr") {
+        return Some("reads the hidden arguments of another code object version".into());
+    }
     let features =
         functions.map(|it| it.attribute("target-features").unwrap_or("").split(',').collect::<BTreeSet<_>>());
     let processors = before.attribute("target-cpu").zip(after.attribute("target-cpu"));

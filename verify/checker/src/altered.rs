@@ -9,7 +9,7 @@ use waveproof_sim::lift;
 use waveproof_sim::state::State;
 use waveproof_sim::uop::{Builder, Ending, Program, Terminator};
 
-use self::Alteration::{Edit, Image, Instrument, Watch};
+use self::Alteration::{Edit, Instrument, Watch};
 use crate::contract::Contract;
 use crate::testing::{self, Finding, Replay};
 use crate::{Assembly, Options, Pair, SourcePlace, Subject};
@@ -54,8 +54,6 @@ pub enum Alteration<'a> {
     /// What results no longer stands for the subject's code.
     Edit(&'a (dyn Fn(Program) -> Program + Sync)),
     Instrument(Arc<dyn lift::Instrumentation>),
-    /// Other constant data.
-    Image(Arc<[Segment]>),
     Watch(Option<Arc<Watches>>),
 }
 
@@ -64,7 +62,6 @@ impl Subject for Altered<'_> {
         match &self.1 {
             Edit(edit) => edit(self.0.lift(options)),
             Instrument(it) => self.0.lift(&lift::Options { instrumentation: Some(it.clone()), ..options.clone() }),
-            Image(_) => self.0.lift(options),
             Watch(watches) => {
                 self.0.lift(&lift::Options { instrumentation: watches.clone().map(|it| it as _), ..options.clone() })
             }
@@ -76,7 +73,7 @@ impl Subject for Altered<'_> {
     }
 
     fn image(&self) -> Arc<[Segment]> {
-        if let Image(image) = &self.1 { image.clone() } else { self.0.image() }
+        self.0.image()
     }
 
     fn location(&self, instruction: usize) -> SourcePlace {

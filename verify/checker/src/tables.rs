@@ -1,15 +1,12 @@
 //! Constant data of which a run of two files of assembly does not show all that matters.
 
-use std::sync::Arc;
-
 use waveproof_ir as ir;
-use waveproof_sim::asm::{PLACEABLE, Placement, Segment, Visibility, plain_name};
+use waveproof_sim::asm::{Module, PLACEABLE, Placement, Segment, Visibility, plain_name};
 use waveproof_sim::diagnostic::Diagnostic;
 
-use crate::altered::{self, Alteration, Altered};
 use crate::contract::Contract;
 use crate::report::Obligation;
-use crate::{Assembly, Options, Subject, linkage, placements};
+use crate::{Assembly, Options, altered, linkage, placements};
 
 /// What stands in the way of a pass, for sides that agree on the data that their files have.
 pub fn obstacle(
@@ -58,10 +55,11 @@ fn folded(
                 .for_each(|(it, bit)| *it ^= bit);
             table
         };
-        let [before, after] = sides.each_ref().map(|side| {
-            let image: Arc<[Segment]> = side.image().iter().cloned().map(rewritten).collect();
-            Altered(side, Alteration::Image(image))
+        let modules = sides.map(|it| Module {
+            constants: it.module.constants.iter().cloned().map(rewritten).collect(),
+            ..it.module.clone()
         });
+        let [before, after] = [0, 1].map(|side| Assembly { module: &modules[side], ..sides[side] });
         altered::fails([&before, &after], contract, options)
     };
     let name = names.into_iter().find(matters)?;

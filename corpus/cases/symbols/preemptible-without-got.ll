@@ -1,0 +1,22 @@
+; The loader decides which @t this is, so the linker refuses a relative address.
+; expect: unknown
+; says: GOT
+; waveproof: --mcpu gfx900
+@t = external addrspace(4) constant i32
+define i32 @f() {
+  %r = load i32, ptr addrspace(4) @t
+  ret i32 %r
+}
+; after:
+.globl f
+.type f,@function
+f:
+    s_waitcnt vmcnt(0) expcnt(0) lgkmcnt(0)
+    s_getpc_b64 s[4:5]
+    s_add_u32 s4, s4, t@rel32@lo+4
+    s_addc_u32 s5, s5, t@rel32@hi+12
+    s_load_dword s4, s[4:5], 0x0
+    s_waitcnt lgkmcnt(0)
+    v_mov_b32 v0, s4
+    s_setpc_b64 s[30:31]
+.size f, .-f
