@@ -31,6 +31,7 @@ fn nameless(parameter: &Parameter) -> Parameter {
 fn text(instruction: &Instruction) -> Option<String> {
     let is_call = matches!(instruction.opcode, Opcode::Call(_)) && instruction.intrinsic().is_none();
     let has_metadata = !instruction.facts.alias_tags.is_empty()
+        || instruction.facts.alias_tags.field_types.is_some()
         || instruction.attributes.values().any(|it| it.contains('!'))
         || instruction.operands.iter().any(|it| it.ty == crate::Type::Void);
     let mut bare = Instruction { offset: 0, ..instruction.clone() };

@@ -23,6 +23,8 @@ pub enum Field {
 pub struct AliasTags {
     /// `!tbaa`
     pub(crate) access_type: Option<Arc<Node>>,
+    /// `!tbaa.struct`
+    pub(crate) field_types: Option<Arc<Node>>,
     /// `!alias.scope`
     pub(crate) scopes: Option<Arc<Node>>,
     /// `!noalias`
@@ -122,6 +124,14 @@ impl AliasTags {
         let is_same = (old.base.name(), old.offset, names(old)) == (new.base.name(), new.offset, names(new));
         let is_more_general = new.base == new.access && names(old).ends_with(&names(new));
         (is_same || is_more_general) && (self.is_immutable() || !other.is_immutable())
+    }
+
+    /// Whether one of the fields of its `!tbaa.struct` says all that another module's `!tbaa` does.
+    pub fn has_field_like(&self, other: &AliasTags) -> bool {
+        self.field_types.iter().flat_map(|it| &it.fields).any(|field| {
+            let Field::Node(tag) = field else { return false };
+            AliasTags { access_type: Some(tag.clone()), ..AliasTags::default() }.implies_type_of(other)
+        })
     }
 
     pub fn forget_type(&mut self) {

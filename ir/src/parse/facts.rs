@@ -106,6 +106,7 @@ impl Parser<'_> {
             "!nofpclass" => facts.excluded_classes = self.metadata_numbers()?.first().map_or(0, |&mask| mask as u32),
             "!noalias.addrspace" => facts.excluded_spaces = pairs(&self.metadata_numbers()?),
             "!tbaa" => facts.alias_tags.access_type = self.metadata_node()?,
+            "!tbaa.struct" => facts.alias_tags.field_types = self.metadata_node()?,
             "!alias.scope" => facts.alias_tags.scopes = self.metadata_node()?,
             "!noalias" => facts.alias_tags.excluded_scopes = self.metadata_node()?,
             kind @ ("!dereferenceable" | "!dereferenceable_or_null") => {

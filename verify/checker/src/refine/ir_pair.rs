@@ -60,11 +60,15 @@ fn check_in_one_mode(
         placement: placement.clone(),
         ..IrFunction::new(modules[side], functions[side], &origin)
     });
-    // The types of a copy's fields are not read, and so nor are those of the accesses that it becomes.
-    let mut instructions = originals[0].function.body.iter().flat_map(|body| &body.instructions);
-    if instructions.any(|it| it.attributes.contains_key("!tbaa.struct")) {
+    // No run reads the types of a copy's fields, and so nor those that the accesses which it becomes take from them.
+    let instructions = originals[0].function.body.iter().flat_map(|body| &body.instructions);
+    let copies = instructions.filter(|it| it.attributes.contains_key("!tbaa.struct"));
+    for copy in copies.map(|it| it.facts.alias_tags.clone()).collect::<Vec<_>>() {
         let instructions = originals[1].function.to_mut().body.iter_mut().flat_map(|body| &mut body.instructions);
-        instructions.for_each(|it| it.facts.alias_tags.forget_type());
+        instructions
+            .map(|it| &mut it.facts.alias_tags)
+            .filter(|it| copy.has_field_like(it))
+            .for_each(ir::AliasTags::forget_type);
     }
     let inlined = originals.each_ref().map(|it| &*it.function);
     let abi = Abi { widens_halves: false, implicit_inputs: Some(0xfff0), is_abstract: true, ..Abi::new(target) };
