@@ -1,7 +1,7 @@
 ; Bit 3 of an address that is aligned to 16 bytes is zero.
 ; expect: proved
 ; waveproof: --mcpu gfx900
-@t = external hidden addrspace(1) global i32, align 16
+@t = external dso_local addrspace(1) global i32, align 16
 define i32 @f() {
   %a = ptrtoint ptr addrspace(1) @t to i32
   %b = and i32 %a, 8

@@ -266,7 +266,7 @@ impl<'b> Lifter<'b> {
 
     /// Whether only a run can tell which object a pointer is based on.
     fn mixes_objects(&self, pointer: &Operand) -> bool {
-        let roots = is_pointer(&pointer.ty).then(|| self.body.roots(pointer)).unwrap_or_default();
+        let roots = if is_pointer(&pointer.ty) { self.body.roots(pointer) } else { BTreeSet::new() };
         roots.len() > 1 || roots.contains(&Root::Unknown)
     }
 

@@ -130,7 +130,7 @@ pub fn unchecked_promise(
 }
 
 /// An attribute that AFTER adds, and that only its body can justify.
-fn inferred_from_body<'f>([before, after]: [&'f Function; 2]) -> Option<&'f str> {
+fn inferred_from_body([before, after]: [&Function; 2]) -> Option<&str> {
     const OF_THE_BODY: [&str; 4] = ["willreturn", "noreturn", "norecurse", "speculatable"];
     // These follow from what it may do to memory.
     let is_of_memory = |name: &str| ["nosync", "nofree"].contains(&name) && before.attribute("memory").is_none();

@@ -30,14 +30,14 @@ pub fn missing(pair: &Pair, after: Assembly) -> Option<Obligation> {
         Some(known) => known.clone(),
         None => [reg].into_iter().filter(|it| matches!(it, Reg::S(_))).collect(),
     };
-    for at in after.function.range.start..first {
+    for (at, instruction) in (after.function.range.start..first).zip(after.instructions()) {
         let usage = lift::usage(after.module, at).ok()?;
-        let is_load = code[at].encoding == Encoding::Smem;
+        let is_load = instruction.encoding == Encoding::Smem;
         let all: RegSet = usage.reads.iter().filter(|_| !is_load).flat_map(|&reg| of(&sources, reg)).collect();
         // A move of a pair keeps its words apart.
-        let pairs = code[at].named_ranges().filter(|range| range.count == 2).collect::<Vec<_>>();
+        let pairs = instruction.named_ranges().filter(|range| range.count == 2).collect::<Vec<_>>();
         match pairs[..] {
-            [to, from] if code[at].encoding == Encoding::Sop1 => {
+            [to, from] if instruction.encoding == Encoding::Sop1 => {
                 let moved: Vec<_> = to.regs().zip(from.regs().map(|reg| of(&sources, reg))).collect();
                 sources.extend(moved);
             }

@@ -126,7 +126,7 @@ pub fn of(original: &IrFunction, code: Assembly) -> Vec<AbiGuess> {
         let descending = |piece| {
             abi_guesses.iter().cloned().map(move |mut guess| {
                 guess.choices.descending_pieces = Some(piece);
-                guess.assumed.push(Assumed::ReversedPieces(piece.into()));
+                guess.assumed.push(Assumed::ReversedPieces(piece));
                 guess
             })
         };

@@ -117,8 +117,8 @@ impl fmt::Display for Obligation {
             ),
             Obligation::FoldsConstant(name) => write!(
                 f,
-                "the sides differ if `{name:.80}` gets other contents, as from the host; `--ir FILE.ll` can tell \
-                 whether it may"
+                "the sides differ if `{name:.80}` gets other contents, as from the host; only a plain `constant` \
+                 in `--ir FILE.ll` rules that out"
             ),
             Obligation::HandsOutTable(name) => {
                 write!(f, "AFTER changes the contents of `{name:.80}`, and lets its address out")

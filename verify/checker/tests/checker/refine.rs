@@ -209,7 +209,9 @@ fn arguments_follow_the_convention() {
         "%r = fneg float %a; ret float %r",
         &[("v_xor_b32 v0, 0x80000000, v0", PASS), ("v_mov_b32 v0, v0|v_not_b32 v0, v0", WRONG)],
     );
-    let cases = [("v_add_f32 v0, v0, v1", PASS), ("v_sub_f32 v0, v0, v1", WRONG)];
+    let rounded = "v_cvt_f16_f32 v0, v0|v_cvt_f16_f32 v1, v1|v_cvt_f32_f16 v0, v0|v_cvt_f32_f16 v1, v1";
+    let [sum, difference] = ["add", "sub"].map(|name| format!("{rounded}|v_{name}_f32 v0, v0, v1"));
+    let cases = [(&*sum, PASS), (&*difference, WRONG), ("v_add_f32 v0, v0, v1", WRONG)];
     assert_on("gfx700", "half @f(half %a, half %b)", "%r = fadd half %a, %b; ret half %r", &cases);
 }
 
