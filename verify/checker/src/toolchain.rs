@@ -2,6 +2,7 @@
 
 use std::ops::RangeInclusive;
 
+use waveproof_sim::asm::opcode::Trait;
 use waveproof_sim::asm::{Encoding, Instruction, Module};
 use waveproof_sim::state::parse_number;
 
@@ -79,7 +80,7 @@ pub fn end_padding(module: &Module) -> u64 {
         numbers.next()??.checked_mul(numbers.next().unwrap_or(Some(1))?)
     };
     let is_padding =
-        |it: &&Instruction| it.encoding == Encoding::Data || ["s_code_end", "s_nop"].contains(&it.mnemonic);
+        |it: &&Instruction| it.encoding == Encoding::Data || it.is(Trait::CodeEnd) || it.is(Trait::ScalarNop);
     let padding = module.instructions.iter().rev().take_while(is_padding).count();
     let last = module.instructions.iter().rev().nth(padding).map_or(0, |it| it.span.end);
     let spelled = module.instructions.iter().rev().take(padding).filter(|it| it.encoding != Encoding::Data);

@@ -10,7 +10,7 @@ use waveproof_sim::asm::opcode::Trait;
 use waveproof_sim::asm::{Encoding, Instruction, OperandKind, StackAccess};
 use waveproof_sim::lift;
 use waveproof_sim::reg::Reg;
-use waveproof_sim::target::{Feature, Generation};
+use waveproof_sim::target::Feature;
 use waveproof_sim::uop::{Liveness, Op, RegSet, Space};
 
 use super::IrFunction;
@@ -141,7 +141,7 @@ fn may_hide_flat_scratch(original: &IrFunction, code: Assembly) -> bool {
     let mut named = instructions(code).iter().flat_map(Instruction::named_ranges);
     original.origin.triple.is_none()
         && code.module.stack_access == StackAccess::Unseen
-        && code.module.target.generation() >= Generation::Gfx9
+        && code.module.target.has(Feature::FlatGlobalInsts)
         && named.any(|range| StackAccess::DESCRIPTOR.contains(range.first))
 }
 
