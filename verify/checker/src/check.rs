@@ -7,7 +7,7 @@ use crate::assume::Assumption;
 use crate::contract::{Contract, Kind};
 use crate::decide::{conclude, decide};
 use crate::report::{Assumed, Corner, Note, Seen};
-use crate::testing::Replay;
+use crate::testing::{self, Replay};
 use crate::{Counterexample, Options, Pair, Report, Subject, Verdict, descriptor, missing_waits, proof};
 
 /// Checks that the second subject does what the first does.
@@ -42,6 +42,9 @@ pub(crate) fn check_runs(
         Some(finding) => conclude(&pair, &finding),
         None => options.unless_cancelled(|| Ok(decide(&pair, options)))?,
     };
+    if let Some(finding) = report.passes().then(|| testing::test_private_lds(&pair, options)).flatten() {
+        report = Report { trials: report.trials, ..conclude(&pair, &finding) };
+    }
     if report.trials == 0 && suspect.is_none() && proof::is_contradictory(&pair) {
         let texts: Vec<String> = contract.preconditions.assumptions().map(|it| format!("`{}`", it.text())).collect();
         return Err(Diagnostic::new("no input meets the assumptions").help(format!("they are {}", texts.join(", "))));

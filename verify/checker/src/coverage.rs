@@ -1,11 +1,11 @@
 //! Whether the trials ran the code that matters, and the search for more where they did not.
 
-use std::cell::LazyCell;
-use std::collections::BTreeMap;
+use std::cell::{LazyCell, RefCell};
+use std::collections::{BTreeMap, BTreeSet};
 
 use waveproof_sim::asm::Instruction;
 use waveproof_sim::lift;
-use waveproof_sim::uop::{BlockId, RegSet};
+use waveproof_sim::uop::{Block, BlockId, RegSet, Slice};
 
 use crate::havoc::havoc_loops;
 use crate::proof::{self, Reach};
@@ -51,8 +51,10 @@ pub fn complete(pair: &Pair, stats: &mut TrialStats, options: &Options) -> Cover
         let places: Vec<_> = open.iter().filter(|gap| gap.side == side).map(place).collect();
         (!places.is_empty()).then_some(Note::BlocksNotRun { side, places })
     });
-    let altered = LazyCell::new(|| altered_registers(pair));
-    let changed = open.iter().find(|gap| !is_unchanged(pair, gap) || reads_any(pair, gap, &altered));
+    let altered = LazyCell::new(|| Altered::of(pair));
+    let changed = open.iter().find(|gap| {
+        !is_unchanged(pair, gap) || reads_any(pair, gap, &altered.registers) || has_other_guard(pair, gap, &altered)
+    });
     let obstacle = changed.map(|gap| Cause::BlockNotRun.at(place(gap)));
     Coverage { obstacle, notes: notes.collect() }
 }
@@ -96,18 +98,44 @@ fn is_unchanged(pair: &Pair, gap: &Gap) -> bool {
         .any(|code| code.iter().map(text).eq(wanted.iter().cloned()))
 }
 
-/// The numbered registers that are written by an instruction of which the sides do not have equally many.
-fn altered_registers(pair: &Pair) -> RegSet {
-    let mut surplus: BTreeMap<String, (i32, Assembly, usize)> = BTreeMap::new();
-    for (subject, sign) in pair.subjects.into_iter().zip([1, -1]) {
-        let Some(code) = subject.as_assembly() else { continue };
-        for at in code.function.range.clone() {
-            let text = code.module.instructions[at].display(code.module.target).to_string();
-            surplus.entry(text).or_insert((0, code, at)).0 += sign;
+/// The instructions of which the sides do not have equally many.
+struct Altered {
+    texts: BTreeSet<String>,
+    /// The numbered registers that they write.
+    registers: RegSet,
+}
+
+impl Altered {
+    fn of(pair: &Pair) -> Altered {
+        let mut surplus: BTreeMap<String, (i32, Assembly, usize)> = BTreeMap::new();
+        for (subject, sign) in pair.subjects.into_iter().zip([1, -1]) {
+            let Some(code) = subject.as_assembly() else { continue };
+            for at in code.function.range.clone() {
+                let text = code.module.instructions[at].display(code.module.target).to_string();
+                surplus.entry(text).or_insert((0, code, at)).0 += sign;
+            }
         }
+        surplus.retain(|_, it| it.0 != 0);
+        let usages = surplus.values().flat_map(|&(_, code, at)| lift::usage(code.module, at));
+        let registers = usages.flat_map(|usage| usage.writes).filter(|reg| reg.numbered().is_some()).collect();
+        Altered { texts: surplus.into_keys().collect(), registers }
     }
-    let usages = surplus.into_values().filter(|it| it.0 != 0).flat_map(|(_, code, at)| lift::usage(code.module, at));
-    usages.flat_map(|usage| usage.writes).filter(|reg| reg.numbered().is_some()).collect()
+}
+
+/// Whether something altered has a part in the branches that lead to it.
+fn has_other_guard(pair: &Pair, gap: &Gap, altered: &Altered) -> bool {
+    let Some(code) = pair.subjects[gap.side].as_assembly() else { return true };
+    let leads_there = |block: &Block| block.terminator.successors().any(|next| gap.blocks.contains(&next));
+    let guard = |block: &Block| block.terminator.condition().filter(|_| leads_there(block)).into_iter().collect();
+    let instructions = RefCell::new(BTreeSet::new());
+    Slice::of(&pair.programs[gap.side], guard, |node| {
+        instructions.borrow_mut().insert(node.origin as usize);
+        true
+    });
+    instructions.take().into_iter().filter(|&at| at < code.module.instructions.len()).any(|at| {
+        altered.texts.contains(&code.module.instructions[at].display(code.module.target).to_string())
+            || lift::usage(code.module, at).is_ok_and(|usage| !usage.reads.is_disjoint(&altered.registers))
+    })
 }
 
 fn reads_any(pair: &Pair, gap: &Gap, regs: &RegSet) -> bool {

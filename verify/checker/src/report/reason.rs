@@ -157,6 +157,8 @@ pub enum Cause {
     LostVolatile,
     #[display("lanes race here that do not in BEFORE, and hardware does not say which wins")]
     AfterRaces,
+    #[display("two waves of a group store to the same LDS here, where the IR has private memory")]
+    SharedSlot,
     #[display("the sides differ if another wave writes this word {_0}")]
     Contention(Interference),
     #[display("the values are as the IR allows, but AFTER orders memory less than BEFORE")]

@@ -9,14 +9,16 @@ use waveproof_sim::uop::Space;
 
 use super::hints::{Hints, Home, Pointer};
 use super::inputs::{THEMES, Themes, mix, tame_floats, thresholds};
+use super::plain::Array;
 use super::pool::{NOISE_MASKS, POOL, Pool};
 use super::quotients::Quotients;
 use super::scene::{Aim, Scene, Topic};
 use crate::Pair;
 use crate::contract::Kind;
 
-/// The kind of run that never ends.
+/// The kinds of run that never end.
 const LEVEL: u64 = 4;
+const RAMP: u64 = 5;
 
 pub struct Contents {
     pool: Arc<Pool>,
@@ -33,6 +35,9 @@ pub struct Contents {
     /// A scene's wish for realism is granted only if these bits of it are clear.
     realism_mask: u64,
     has_branches: bool,
+    has_loops: bool,
+    /// If there are any, each trial has one of these in memory.
+    pub arrays: Vec<Array>,
 }
 
 impl Contents {
@@ -52,6 +57,8 @@ impl Contents {
                 3 << 22
             },
             has_branches,
+            has_loops,
+            arrays: Vec::new(),
             thresholds: thresholds(pair, size_bits),
             pool,
             themes,
@@ -65,13 +72,13 @@ impl Contents {
         }
     }
 
-    /// Whether memory holds one word all along, as in some long trials.
-    pub fn is_level(&self, scene: Scene) -> bool {
-        self.size_bits.is_some() && kind_of_run(scene) == LEVEL
+    /// Whether memory's words differ by the same step all along, as in some long trials.
+    pub fn is_steady(&self, scene: Scene) -> bool {
+        self.size_bits.is_some() && matches!(kind_of_run(scene), LEVEL | RAMP)
     }
 
     pub fn aim(&self, scene: Scene, pointer: usize) -> Option<Aim> {
-        scene.aim(pointer, self.pointers[pointer], &self.variables, self.frame_at_zero)
+        scene.aim(pointer, self.pointers[pointer], &self.variables, self.frame_at_zero, self.has_loops)
     }
 
     fn argument(&self, scene: Scene, offset: u64) -> Option<u32> {
@@ -139,6 +146,10 @@ impl Contents {
     fn themed(&self, seed: u64, at: Location, theme: (u32, u32)) -> u32 {
         let is_argument = at.space == Space::Global && (layout::KERNARG..layout::RUNTIME.end).contains(&at.address);
         let argument = is_argument.then(|| self.argument(Scene(seed), at.address - layout::KERNARG)).flatten();
+        if let Some(array) = self.arrays.get(Scene(seed).turn()).filter(|_| !is_argument) {
+            let is_first = |pointer| self.aim(Scene(seed), pointer).is_some_and(|aim| aim.start & !3 == at.address);
+            return if array.is_sparse && !(0..self.pointers.len()).any(is_first) { 0 } else { array.word };
+        }
         let in_run = || self.size_bits.and_then(|bits| word_of_run(Scene(seed), bits, at));
         let operand = || self.quotients.as_ref()?.word(Scene(seed), at);
         argument.or_else(in_run).or_else(operand).unwrap_or_else(|| self.ordinary(seed, at, theme))
@@ -149,12 +160,13 @@ fn kind_of_run(scene: Scene) -> u64 {
     scene.0 >> 40 & 7
 }
 
-/// In half of the long trials, memory holds long runs of equal or rising words, for loops that their data ends.
+/// In most of the long trials, memory holds long runs of equal or rising words, for loops that their data ends.
 fn word_of_run(scene: Scene, bits: u32, at: Location) -> Option<u32> {
     let place = (at.address >> 2) as u32 & ((1 << bits) - 1);
     let common = || 1 + scene.choices(Topic::Size).below(1 << bits) as u32;
     match kind_of_run(scene) {
         LEVEL => Some(common()),
+        RAMP => Some((at.address >> 2) as u32),
         4.. => None,
         _ if place + 1 == 1 << bits => Some(0),
         0 => Some(place + 1),

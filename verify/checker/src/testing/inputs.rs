@@ -19,12 +19,14 @@ use super::compiled::Compiled;
 use super::contents::Contents;
 use super::dispatch;
 use super::hints::{self, Hints};
+use super::plain::Array;
 use super::pool::{EXEC_MASKS, NOISE_MASKS, POOL, Pool};
 use super::scene::{Scene, Topic};
 use crate::Pair;
 use crate::contract::{Kind, STACK_POINTER};
 
 pub const THEMES: usize = 32;
+const SHORT_SIZE_BITS: u32 = 6;
 
 /// The bits that a trial keeps of each value, and those that it sets. The first row comes again at the end.
 #[derive(Clone, Copy)]
@@ -93,8 +95,24 @@ impl<'a> Generator<'a> {
         Generator { compiled, seed, pool, themes, exec, data, noise, has_scenes, least_group_size, contents }
     }
 
+    /// For loops that surely end soon: no number but a pointer has more than a few bits.
+    pub fn short(compiled: &'a Compiled<'a>, hints: &Hints, seed: u64) -> Generator<'a> {
+        let mut generator = Generator::new(compiled, hints, seed, Some(SHORT_SIZE_BITS));
+        let free = generator.data.iter_mut().filter(|(_, known)| *known == KnownBits::default());
+        free.for_each(|(_, known)| *known = KnownBits::at_most((1 << SHORT_SIZE_BITS) - 1));
+        generator
+    }
+
     pub fn scene(&self, batch: u64, wave: usize) -> Scene {
-        Scene(mix(mix(self.seed) ^ (batch * WAVES as u64 + wave as u64)))
+        let number = batch * WAVES as u64 + wave as u64;
+        let scene = Scene(mix(mix(self.seed) ^ number));
+        (number as usize).checked_rem(self.contents.arrays.len()).map_or(scene, |turn| scene.in_turn(turn))
+    }
+
+    /// The same, but memory holds each of these in turn.
+    pub fn with_arrays(mut self, arrays: Vec<Array>) -> Generator<'a> {
+        Arc::get_mut(&mut self.contents).expect("no trial has used it yet").arrays = arrays;
+        self
     }
 
     /// Sets the inputs of the machine that holds them.

@@ -21,7 +21,9 @@ mod memory;
 mod nan_copies;
 mod ordering;
 mod other_waves;
+mod plain;
 mod pool;
+mod private_lds;
 mod quotients;
 mod races;
 mod replay;
@@ -36,6 +38,7 @@ use std::ops::Range;
 use std::sync::{Mutex, PoisonError};
 
 pub(crate) use leap::test as test_late_rounds;
+pub(crate) use private_lds::test as test_private_lds;
 use rayon::prelude::*;
 pub use replay::Replay;
 pub(crate) use replay::forget_constants;
@@ -65,6 +68,11 @@ const WORK_PER_TASK: u64 = 20_000;
 const TASKS_PER_ROUND: u64 = 64;
 /// The sizes of the numbers in long trials, in turn. The first is past what 16 bits can count.
 const LONG_SIZE_BITS: [u32; 3] = [17, 13, 10];
+/// So many trials have one lane, besides those on each [`plain`] array, and each has these limits.
+const ONE_LANE_TRIALS: usize = 1024;
+const PLAIN_REPEATS: usize = 3;
+const ONE_LANE_STEPS: u32 = 1 << 17;
+const ONE_LANE_RECORDS: usize = 1 << 16;
 /// How many trials are made around an input that was found in some other way.
 const VARIATIONS: u64 = 64;
 
@@ -76,7 +84,16 @@ pub fn test(pair: &Pair, options: &Options) -> TrialStats {
     let trials = Trials { count, with_other_waves: true, ..Trials::endless(&generator) };
     let mut stats = test_ordinary(&compiled, &trials, options);
     if options.trials.is_none() && stats.finding.is_none() && pair.programs[0].loops().next().is_some() {
-        stats.absorb(test_long(&compiled, &hints, options));
+        let arrays = plain::arrays(pair);
+        for (count, arrays) in [(PLAIN_REPEATS * arrays.len(), arrays), (ONE_LANE_TRIALS, Vec::new())] {
+            if stats.finding.is_none() {
+                let generator = Generator::short(&compiled, &hints, options.seed).with_arrays(arrays);
+                stats.absorb(test_one_lane(&compiled, &generator, count, options));
+            }
+        }
+        if stats.finding.is_none() {
+            stats.absorb(test_long(&compiled, &hints, options));
+        }
     }
     stats
 }
@@ -126,11 +143,7 @@ fn test_ordinary(compiled: &Compiled, trials: &Trials, options: &Options) -> Tri
 
 /// A few trials in which loops go round thousands of times, with numbers as large as BEFORE gets through.
 fn test_long(compiled: &Compiled, hints: &Hints, options: &Options) -> TrialStats {
-    let work = options.work.unwrap_or(DEFAULT_WORK);
-    let limits = Limits {
-        work: Limits::LONG.work.map(|limit| limit / (DEFAULT_WORK / work.clamp(1, DEFAULT_WORK))),
-        ..Limits::LONG
-    };
+    let limits = long_limits(options);
     let mut all: Option<TrialStats> = None;
     for bits in LONG_SIZE_BITS {
         let generator = Generator::new(compiled, hints, options.seed ^ u64::from(bits), Some(bits));
@@ -138,12 +151,9 @@ fn test_long(compiled: &Compiled, hints: &Hints, options: &Options) -> TrialStat
             (Trials { waves: Limits::LONG_WAVES, ..Trials::endless(&generator) }, Harness::new(compiled, limits));
         let mut is_too_long = false;
         for batch in (0..8).map(|n| n + u64::from(bits)) {
-            let mut stats = TrialStats::of_batches(&mut harness, &trials, batch..batch + 1);
+            let stats = TrialStats::of_batches(&mut harness, &trials, batch..batch + 1);
             is_too_long |= stats.endless.contains(&true);
-            // That AFTER is slower than BEFORE shows only here, and says nothing against it.
-            stats.finding =
-                stats.finding.filter(|finding| !stats.endless[1] || !matches!(finding, Finding::Inconclusive(_)));
-            (stats.endless, stats.skipped) = Default::default();
+            let stats = stats.without_slow_trials();
             match &mut all {
                 Some(all) => all.absorb(stats),
                 None => all = Some(stats),
@@ -157,6 +167,26 @@ fn test_long(compiled: &Compiled, hints: &Hints, options: &Options) -> TrialStat
         }
     }
     all.unwrap_or_default()
+}
+
+fn long_limits(options: &Options) -> Limits {
+    let share = DEFAULT_WORK / options.work.unwrap_or(DEFAULT_WORK).clamp(1, DEFAULT_WORK);
+    Limits { work: Limits::LONG.work.map(|limit| limit / share), ..Limits::LONG }
+}
+
+/// One lane is quick, and races with no other. It gets small sizes, and time for a loop of a fixed length.
+fn test_one_lane(compiled: &Compiled, generator: &Generator, count: usize, options: &Options) -> TrialStats {
+    let (one_lane, limits) = (leap::one_lane(compiled.pair), long_limits(options));
+    let trials = Trials { given: Some(&one_lane), ..Trials::endless(generator) };
+    let mut harness = Harness::new(compiled, Limits { steps: ONE_LANE_STEPS, records: ONE_LANE_RECORDS, ..limits });
+    let mut all = TrialStats::of_batches(&mut harness, &trials, 0..1).without_slow_trials();
+    for batch in 1..count.div_ceil(WAVES) as u64 {
+        if all.finding.is_some() || all.work > limits.work[0] / 2 {
+            break;
+        }
+        all.absorb(TrialStats::of_batches(&mut harness, &trials, batch..batch + 1).without_slow_trials());
+    }
+    all
 }
 
 /// Trials that share what each of these inputs gives, and vary the rest.

@@ -24,6 +24,7 @@ pub enum Topic {
     Region(usize),
     Corner(usize),
     Argument(u64),
+    Distance(usize),
 }
 
 /// A pointer's value in lane 0, and what each further lane adds.
@@ -61,8 +62,20 @@ impl Scene {
             Topic::Region(pointer) => (5, pointer as u64),
             Topic::Corner(pointer) => (6, pointer as u64),
             Topic::Argument(offset) => (7, offset),
+            Topic::Distance(pointer) => (0, pointer as u64),
         };
         Choices(mix(self.0 ^ (index << 3 | kind).wrapping_mul(0xe703_7ed1_a0b4_28db)))
+    }
+
+    /// The same scene, but for its [`Scene::turn`].
+    pub fn in_turn(self, turn: usize) -> Scene {
+        Scene(self.0 & u64::MAX >> 8 | (turn as u64) << 56)
+    }
+
+    /// Its place in a list of fewer than 256 things that are tried one after another.
+    #[inline]
+    pub fn turn(self) -> usize {
+        (self.0 >> 56) as usize
     }
 
     /// Whether a kernel gets small sizes, tame floats and an early group, as it takes for all of its code to run.
@@ -87,7 +100,14 @@ impl Scene {
     }
 
     /// `None` leaves it an ordinary value. A frame that is `at_zero` is a kernel's or a shader's.
-    pub fn aim(self, index: usize, pointer: Pointer, variables: &[Range<u64>], frame_at_zero: bool) -> Option<Aim> {
+    pub fn aim(
+        self,
+        index: usize,
+        pointer: Pointer,
+        variables: &[Range<u64>],
+        frame_at_zero: bool,
+        has_loops: bool,
+    ) -> Option<Aim> {
         let (mut layout, mut corner) = (self.choices(Topic::Layout), self.choices(Topic::Corner(index)));
         let is_in_register = matches!(pointer.home, Home::Registers(..));
         if is_in_register && layout.below(if pointer.is_guess { 2 } else { 12 }) == 0 {
@@ -104,6 +124,11 @@ impl Scene {
                     None => apart(0),
                 };
                 let distance: i64 = corner.among([0, 0, 0, 0, 0, 4, -4, 8, -8, 16, -16, 16, 32, 64, 1, 2]);
+                // A loop's arrays may overlap from any round on.
+                let mut far = self.choices(Topic::Distance(index));
+                let reach = 4 << far.below(8);
+                let distance =
+                    if has_loops && far.below(3) == 0 { 4 * (reach + far.below(reach)) as i64 } else { distance };
                 Aim { start: shared.start.wrapping_add_signed(distance), ..shared }
             }
             2 | 3 => {

@@ -194,6 +194,12 @@ impl TrialStats {
         }
     }
 
+    /// For trials that are meant to be long. That AFTER is slower than BEFORE shows only there, and is no fault.
+    pub(super) fn without_slow_trials(self) -> TrialStats {
+        let finding = self.finding.filter(|it| !self.endless[1] || !matches!(it, Finding::Inconclusive(_)));
+        TrialStats { finding, endless: [false; 2], skipped: Vec::new(), ..self }
+    }
+
     /// Whether there is a counterexample of any kind.
     pub fn is_refuted(&self) -> bool {
         self.finding.as_ref().is_some_and(|finding| finding.force() > 0)

@@ -1,4 +1,4 @@
-//! Words that change by the same step in each round.
+//! Words that change by the same step in each round, and sums of those.
 
 use waveproof_sim::uop::{Op, eval};
 
@@ -20,6 +20,35 @@ impl Affine {
 
     pub fn at(self, round: u64) -> u32 {
         self.value.wrapping_add(self.step.wrapping_mul(round as u32))
+    }
+}
+
+/// A word whose step itself changes by the same amount in each round.
+#[derive(Clone, Copy, Debug)]
+pub struct Quadratic {
+    /// As it would go on without that change.
+    pub start: Affine,
+    pub bend: u32,
+}
+
+impl Quadratic {
+    pub fn constant(value: u32) -> Quadratic {
+        Quadratic { start: Affine { value, step: 0 }, bend: 0 }
+    }
+
+    /// From its values in four rounds, of which the last counts as round zero.
+    pub fn through(values: [u32; 4]) -> Option<Quadratic> {
+        let steps = Affine::through([0, 1, 2].map(|n| values[n + 1].wrapping_sub(values[n])))?;
+        Some(Quadratic { start: Affine { value: values[3], step: steps.value }, bend: steps.step })
+    }
+
+    pub fn moves(self) -> bool {
+        self.start.step != 0 || self.bend != 0
+    }
+
+    pub fn at(self, round: u64) -> u32 {
+        let bends = u128::from(round) * u128::from(round + 1) / 2;
+        self.start.at(round).wrapping_add(self.bend.wrapping_mul(bends as u32))
     }
 }
 
@@ -75,6 +104,13 @@ mod tests {
 
     fn word() -> impl Strategy<Value = u32> {
         (prop::sample::select(vec![0u32, 1 << 31, 1 << 30]), -300i32..300).prop_map(|(a, b)| a.wrapping_add_signed(b))
+    }
+
+    #[test]
+    fn a_sum_of_a_counter_is_foreseen() {
+        let sum = |rounds: u64| (0..rounds as u32).fold(7u32, |sum, n| sum.wrapping_add(n.wrapping_mul(3)));
+        assert_eq!(Quadratic::through([2, 3, 4, 5].map(sum)).unwrap().at(99_995), sum(100_000));
+        assert!(Quadratic::through([1, 2, 4, 8]).is_none());
     }
 
     proptest! {

@@ -53,7 +53,7 @@ const SIZE_BITS: [[u32; 2]; 14] = [
 const SURELY_PAIRED: u64 = 256;
 /// So many trials must agree to make up for a short leap that made a difference.
 const AMENDS: u32 = 4;
-/// The search ends once so many long leaps have made a difference that was none.
+/// A kind of trial is given up once so many long leaps have made a difference that was none.
 const MAX_FALSE_LEADS: u32 = 3;
 /// A loop that its data ends can be tried again on the same input, with a leap that changes next to nothing.
 const SHORTEST_LEAP: u64 = 2;
@@ -63,17 +63,18 @@ struct Search<'a> {
     sides: [Probed; 2],
     /// The work that is left for this size.
     fuel: Cell<u64>,
-    /// The trials that have yet to agree before leaps are trusted again.
-    owed: u32,
-    false_leads: u32,
+    /// For trials on any data, and on steady data, where a leap is far more often exact.
+    trust: [Trust; 2],
+    steady_agreements: u32,
     /// The programs' own numbers, for a loop that its data ends to leap to.
     constants: Vec<u32>,
 }
 
-/// Why the search ends early.
-enum End {
-    Found(Box<Finding>),
-    Unreliable,
+#[derive(Clone, Copy, Default, PartialEq, Eq)]
+struct Trust {
+    /// The trials that have yet to agree before leaps are trusted again.
+    owed: u32,
+    false_leads: u32,
 }
 
 pub fn test(pair: &Pair, options: &Options) -> Option<Finding> {
@@ -83,7 +84,8 @@ pub fn test(pair: &Pair, options: &Options) -> Option<Finding> {
     let [before, after] = pair.programs.each_ref().map(|program| Probed::new(program, &compiled.observed));
     let harness = Harness::new(&compiled, Limits::ordinary(pair));
     let (sides, constants) = ([before?, after?], constants(pair));
-    let mut search = Search { harness, sides, fuel: Cell::new(0), owed: 0, false_leads: 0, constants };
+    let mut search =
+        Search { harness, sides, fuel: Cell::new(0), trust: Default::default(), steady_agreements: 0, constants };
     let share = options.work.unwrap_or(DEFAULT_WORK) / SIZE_BITS.len() as u64;
     let (one_lane, ordinary) = (one_lane(pair), Generator::new(&compiled, &hints, options.seed, None));
     let end = SIZE_BITS.into_iter().zip((0..).step_by(3)).try_for_each(|([bits, leap_bits], first_batch)| {
@@ -94,11 +96,11 @@ pub fn test(pair: &Pair, options: &Options) -> Option<Finding> {
             search.batch(&Trials { given, ..Trials::endless(generator) }, batch, 1 << leap_bits)
         })
     });
-    if let Err(End::Found(finding)) = end { Some(*finding) } else { None }
+    end.err().map(|finding| *finding)
 }
 
 /// Each lane has its own carries and may have its own bound, so one alone is the quickest to follow.
-fn one_lane(pair: &Pair) -> State {
+pub(super) fn one_lane(pair: &Pair) -> State {
     let mut state = State::new(pair.contract.target.wave());
     match &pair.contract.descriptor {
         None => state.set_exec(1),
@@ -115,16 +117,23 @@ fn one_lane(pair: &Pair) -> State {
 }
 
 impl Search<'_> {
-    fn batch(&mut self, trials: &Trials, batch: u64, horizon: u64) -> Result<(), End> {
+    fn batch(&mut self, trials: &Trials, batch: u64, horizon: u64) -> Result<(), Box<Finding>> {
         for wave in set_bits(trials.waves.into()) {
             if self.fuel.get() == 0 {
                 break;
             }
-            let has_level_data = trials.generator.contents.is_level(trials.generator.scene(batch, wave));
-            let stride = Stride { has_level_data, ..self.stride(horizon, batch, wave as u64) };
+            let has_steady_data = trials.generator.contents.is_steady(trials.generator.scene(batch, wave));
+            let kind = usize::from(has_steady_data);
+            if self.trust[kind].false_leads >= MAX_FALSE_LEADS {
+                continue;
+            }
+            let stride = Stride { has_steady_data, ..self.stride(horizon, batch, wave as u64) };
             match self.trial(trials, batch, wave, stride) {
                 None => {}
-                Some((_, Trial::Equal)) => self.owed = self.owed.saturating_sub(1),
+                Some((_, Trial::Equal)) => {
+                    self.trust[kind].owed = self.trust[kind].owed.saturating_sub(1);
+                    self.steady_agreements += u32::from(has_steady_data);
+                }
                 Some((plan, outcome)) => self.explain((&plan, outcome), trials, batch, wave, stride)?,
             }
         }
@@ -140,7 +149,7 @@ impl Search<'_> {
             open: aim.map_or(horizon.min(1 << 32) / 4 + 2 * wave, |round| round - 3),
             is_aimed: aim.is_some(),
             from_end: false,
-            has_level_data: false,
+            has_steady_data: false,
         }
     }
 
@@ -210,12 +219,12 @@ impl Search<'_> {
         batch: u64,
         wave: usize,
         stride: Stride,
-    ) -> Result<(), End> {
+    ) -> Result<(), Box<Finding>> {
         let (compiled, (rounds, side, head)) = (self.harness.compiled, plan.longest.unwrap_or_default());
         let mut whole = Harness::new(compiled, Limits::LONG);
         let stats = TrialStats::of_batches(&mut whole, &Trials { waves: 1 << wave, ..*trials }, batch..batch + 1);
         if stats.is_refuted() {
-            return stats.finding.map_or(Ok(()), |finding| Err(End::Found(finding.into())));
+            return stats.finding.map_or(Ok(()), |finding| Err(finding.into()));
         }
         let first_block = &compiled.pair.programs[side].blocks[head].instructions;
         let steps = u64::from(Limits::LONG.steps - whole.sides[side].steps_left(wave));
@@ -237,13 +246,21 @@ impl Search<'_> {
         let differs_sooner = |(short, outcome): (Plan, Trial)| outcome != Trial::Equal && short.longest < plan.longest;
         let shortest = Stride { open: SHORTEST_LEAP, ..stride };
         let is_spurious = is_contradicted || self.trial(trials, batch, wave, shortest).is_some_and(differs_sooner);
-        if !is_spurious && (self.owed, self.false_leads) == (0, 0) {
+        // That others agreed is what makes a difference telling.
+        let is_untried = self.trust[0] != Trust::default() && self.steady_agreements < AMENDS;
+        let trust = &mut self.trust[usize::from(stride.has_steady_data)];
+        if !is_spurious && *trust == Trust::default() && !is_untried {
             let suspicion = Suspicion::LateRound { side, instruction: first_block.start, rounds };
-            return Err(End::Found(Finding::Inconclusive(suspicion.describe(compiled.pair)).into()));
+            return Err(Finding::Inconclusive(suspicion.describe(compiled.pair)).into());
         }
         self.fuel.set(self.fuel.get().saturating_sub(stats.work));
-        self.owed = AMENDS;
-        self.false_leads += u32::from(rounds >= SURELY_PAIRED);
-        if self.false_leads < MAX_FALSE_LEADS && stats.valid > 0 { Ok(()) } else { Err(End::Unreliable) }
+        let false_leads = if stats.valid > 0 { u32::from(rounds >= SURELY_PAIRED) } else { MAX_FALSE_LEADS };
+        *trust = Trust { owed: AMENDS, false_leads: trust.false_leads + false_leads };
+        // What spoils leaps on steady data spoils them on any.
+        if stride.has_steady_data {
+            self.trust[0].false_leads += false_leads;
+            self.trust[0].owed = AMENDS;
+        }
+        Ok(())
     }
 }

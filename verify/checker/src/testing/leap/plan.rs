@@ -34,8 +34,8 @@ pub struct Stride {
     pub is_aimed: bool,
     /// Whether the rounds that one side has over come first, as when a loop is peeled, and not last.
     pub from_end: bool,
-    /// Whether memory holds the same word all along, so that sums of it are counters too.
-    pub has_level_data: bool,
+    /// Whether memory's words differ by the same step all along, so that sums of them are counters too.
+    pub has_steady_data: bool,
 }
 
 impl Plan {
@@ -92,7 +92,7 @@ impl Plan {
         walks: &mut [Walk; 2],
         forecasts: [&Forecast; 2],
         rounds_each: [u64; 2],
-        Stride { from_end, has_level_data, .. }: Stride,
+        Stride { from_end, has_steady_data, .. }: Stride,
         most_units: u64,
     ) -> Option<()> {
         let units = (0..2).map(|side| (forecasts[side].reach + 1) / rounds_each[side]).min()?;
@@ -108,7 +108,7 @@ impl Plan {
         if let Some(landing) = landing.filter(|_| forecasts.iter().any(|it| it.moves())) {
             for side in 0..2 {
                 walks[side].run_to(round(side, from))?;
-                let with_data = has_level_data && forecasts.iter().all(|it| it.knows_all());
+                let with_data = has_steady_data && forecasts.iter().all(|it| it.knows_all());
                 self.leap(walks, side, forecasts[side], round(side, landing), with_data)?;
             }
         }

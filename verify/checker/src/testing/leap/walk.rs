@@ -7,11 +7,11 @@ use waveproof_sim::memory::{PerWaveMemory, WaveMemory};
 use waveproof_sim::reg::Reg;
 use waveproof_sim::uop::BlockId;
 
-use super::affine::{Affine, PERIOD, steady_rounds};
+use super::affine::{Affine, PERIOD, Quadratic, steady_rounds};
 use super::loops::{Loop, Probed};
 
-/// A loop is watched from its second round on, until three have shown its steps.
-const WATCHED_ROUNDS: usize = 3;
+/// A loop is watched from its second round on, until four have shown its steps.
+const WATCHED_ROUNDS: usize = 4;
 /// A forecast goes past so many carries and other changes.
 const MAX_STRETCHES: usize = 300;
 
@@ -53,7 +53,7 @@ struct Snapshot {
 struct Stretch {
     first_round: u64,
     rounds: u64,
-    counters: Vec<Affine>,
+    counters: Vec<Quadratic>,
     /// Exec, where that is known.
     lanes: u64,
 }
@@ -87,7 +87,7 @@ impl Forecast {
     }
 
     pub fn moves(&self) -> bool {
-        self.stretches.iter().any(|it| it.counters.iter().zip(&self.counts).any(|(it, &counts)| counts && it.step != 0))
+        self.stretches.iter().any(|it| it.counters.iter().zip(&self.counts).any(|(it, &counts)| counts && it.moves()))
     }
 
     /// `is_data` is for each lane of each counter.
@@ -95,7 +95,7 @@ impl Forecast {
         self.stretches.first().zip(other.stretches.first()).is_some_and(|(first, later)| {
             let mut counters = first.counters.iter().zip(&later.counters).zip(other.counts.iter().zip(is_data));
             first.lanes != later.lanes
-                || counters.any(|((a, b), (&counts, is_data))| counts && !is_data && a.step != 0 && b.step == 0)
+                || counters.any(|((a, b), (&counts, is_data))| counts && !is_data && a.moves() && !b.moves())
         })
     }
 
@@ -200,22 +200,27 @@ impl<'a> Walk<'a> {
         let (visit, own) = self.innermost()?;
         let watched: &[Snapshot; WATCHED_ROUNDS] = visit.watched.as_deref()?.try_into().ok()?;
         let (mut rounds, mut is_counted, mut index) = (PERIOD, !own.branches_on_data, 0);
-        let active = self.active_lanes(own);
+        let (active, mut are_foreseen) = (self.active_lanes(own), true);
         for comparison in &own.comparisons {
             for lane in self.lanes_of(comparison.probes[0]) {
-                let [a, b] = [0, 1].map(|n| Affine::through(watched.each_ref().map(|it| it.operands[n][index])));
+                let [a, b] = [0, 1].map(|n| Affine::through([1, 2, 3].map(|round| watched[round].operands[n][index])));
                 match a.zip(b) {
                     _ if comparison.probes[0].is_vector() && active >> lane & 1 == 0 => {}
                     Some(operands) => rounds = rounds.min(steady_rounds(comparison.op, operands.into())),
-                    None => is_counted &= !comparison.steers,
+                    None => (is_counted, are_foreseen) = (is_counted && !comparison.steers, false),
                 }
                 index += 1;
             }
         }
         let latest = &watched[WATCHED_ROUNDS - 1].counters;
+        let foresee = |n: usize| {
+            let values = watched.each_ref().map(|it| it.counters[n]);
+            let affine = Affine::through([values[1], values[2], values[3]]).map(|start| Quadratic { start, bend: 0 });
+            // A sum's carry into another word is a comparison that cannot be foreseen.
+            affine.or_else(|| Quadratic::through(values).filter(|_| are_foreseen))
+        };
         let (counters, counts) = (latest.iter().enumerate())
-            .map(|(n, &value)| (Affine::through(watched.each_ref().map(|it| it.counters[n])), value))
-            .map(|(affine, value)| (affine.unwrap_or(Affine { value, step: 0 }), affine.is_some()))
+            .map(|(n, &value)| foresee(n).map_or((Quadratic::constant(value), false), |counter| (counter, true)))
             .unzip();
         let stretches = vec![Stretch { first_round: visit.round, rounds, counters, lanes: active }];
         (rounds > 0).then_some(Forecast { stretches, reach: visit.round + rounds, counts, is_counted })
