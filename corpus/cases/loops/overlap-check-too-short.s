@@ -1,6 +1,6 @@
 ; The check counts elements, and some more, where it should count bytes.
 ; expect: different
-; command: check --mcpu gfx900
+; command: check --mcpu gfx900 --assume 'v4 < 64'
 define void @f(ptr addrspace(1) %p, ptr addrspace(1) %q, i32 %n) {
 entry:
   br label %loop

@@ -1,4 +1,4 @@
-; A block that no trial reaches is no obstacle if both sides have it.
+; A block that no trial reaches is no obstacle if both sides have it, and all that leads to it.
 ; expect: equivalent
 ; says: no trial reached
 ; command: check --trials 2048 --no-prove
@@ -6,7 +6,8 @@
     s_mov_b32 s1, 0
 .Lnext:
     s_add_u32 s1, s1, 1
-    s_cmp_eq_u32 s1, 0x40000000
+    s_mul_i32 s3, s1, s1
+    s_cmp_eq_u32 s3, 0x40000011
     s_cbranch_scc0 .Lusual
     s_mov_b32 s0, 1
 .Lusual:
@@ -14,9 +15,11 @@
     s_cbranch_scc1 .Lnext
 ; after:
     s_mov_b32 s1, 0
+    s_nop 0
 .Lnext:
-    s_sub_u32 s1, s1, -1
-    s_cmp_eq_u32 s1, 0x40000000
+    s_add_u32 s1, s1, 1
+    s_mul_i32 s3, s1, s1
+    s_cmp_eq_u32 s3, 0x40000011
     s_cbranch_scc0 .Lusual
     s_mov_b32 s0, 1
 .Lusual:

@@ -76,10 +76,12 @@ fn judge(pair: &Pair, mut stats: TrialStats, options: &Options) -> Report {
         let found = proof::valid_input(pair, &INPUT_SEARCH);
         testing::test_around(pair, found.as_slice(), options).into_iter().for_each(|more| stats.absorb(more));
     }
-    let coverage = (is_open(&stats) && stats.valid > 0).then(|| coverage::complete(pair, &mut stats, options));
-    if is_open(&stats) && stats.valid > 0 {
-        stats.finding = testing::test_late_rounds(pair, options);
-    }
+    let coverage = (is_open(&stats) && stats.valid > 0).then(|| {
+        let late = testing::test_late_rounds(pair, options, &mut stats);
+        let coverage = coverage::complete(pair, &mut stats, options);
+        stats.finding = stats.finding.take().or(late);
+        coverage
+    });
     let (coverage, mut left_out) = (coverage.unwrap_or_default(), stats.left_out().into_iter());
     let report = if let Some(finding) = &stats.finding {
         conclude(pair, finding)

@@ -77,6 +77,10 @@ impl Contents {
         self.size_bits.is_some() && matches!(kind_of_run(scene), LEVEL | RAMP)
     }
 
+    pub fn is_ramp(&self, scene: Scene) -> bool {
+        self.size_bits.is_some() && kind_of_run(scene) == RAMP
+    }
+
     pub fn aim(&self, scene: Scene, pointer: usize) -> Option<Aim> {
         scene.aim(pointer, self.pointers[pointer], &self.variables, self.frame_at_zero, self.has_loops)
     }
@@ -165,6 +169,8 @@ fn word_of_run(scene: Scene, bits: u32, at: Location) -> Option<u32> {
     let place = (at.address >> 2) as u32 & ((1 << bits) - 1);
     let common = || 1 + scene.choices(Topic::Size).below(1 << bits) as u32;
     match kind_of_run(scene) {
+        // A loop over bytes needs those to be level too.
+        LEVEL if scene.0 >> 43 & 3 == 0 => Some(0x0101_0101 * [0xff, 0x7f][(scene.0 >> 45 & 1) as usize]),
         LEVEL => Some(common()),
         RAMP => Some((at.address >> 2) as u32),
         4.. => None,

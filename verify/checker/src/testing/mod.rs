@@ -31,6 +31,7 @@ mod scene;
 mod shrink;
 mod stats;
 mod trial;
+mod unshared;
 mod validity;
 mod volatile;
 
@@ -180,6 +181,9 @@ fn test_one_lane(compiled: &Compiled, generator: &Generator, count: usize, optio
     let trials = Trials { given: Some(&one_lane), ..Trials::endless(generator) };
     let mut harness = Harness::new(compiled, Limits { steps: ONE_LANE_STEPS, records: ONE_LANE_RECORDS, ..limits });
     let mut all = TrialStats::of_batches(&mut harness, &trials, 0..1).without_slow_trials();
+    if all.finding.is_none() && compiled.has_effects {
+        unshared::follow_up(&mut harness, &trials, 0).into_iter().for_each(|found| all.absorb(found));
+    }
     for batch in 1..count.div_ceil(WAVES) as u64 {
         if all.finding.is_some() || all.work > limits.work[0] / 2 {
             break;

@@ -18,6 +18,8 @@ use crate::Pair;
 /// Of the programs' constants, only so many are paired up as the halves of a wider one.
 const MAX_HALVES: usize = 24;
 const MAX_LANES: usize = 64;
+/// The IR's, each with whether it is signed.
+const DIVISIONS: [(&str, bool); 4] = [("udiv", false), ("urem", false), ("sdiv", true), ("srem", true)];
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 enum Operation {
@@ -36,6 +38,8 @@ pub struct Quotients {
     operations: Vec<Operation>,
     /// What the programs may divide by, in one word and in two.
     divisors: [Vec<u64>; 2],
+    /// What the IR surely does.
+    stated: Vec<u64>,
 }
 
 struct SplitMix(u64);
@@ -88,7 +92,7 @@ impl Quotients {
         };
 
         let mut operations = Vec::new();
-        for (name, is_signed) in [("udiv", false), ("urem", false), ("sdiv", true), ("srem", true)] {
+        for (name, is_signed) in DIVISIONS {
             operations.extend(in_ir(name).map(|prim| Operation::Divide { bits: prim.bits().clamp(8, 64), is_signed }));
         }
         let has_reciprocal = approximates(&[Function::Reciprocal], Format::F32);
@@ -124,7 +128,10 @@ impl Quotients {
         if ops.iter().any(|op| matches!(op, Op::Float(FloatOp::AtBound(..), _))) {
             operations.retain(|it| it.holds_at_bound());
         }
-        (!operations.is_empty()).then(|| Quotients { operations, divisors: divisors_among(&constants) })
+        let divisions =
+            instructions.iter().filter(|it| DIVISIONS.iter().any(|(name, _)| it.opcode == Opcode::Arithmetic(name)));
+        let stated = divisions.filter_map(|it| Some(it.operands[1].constant()? as u64)).collect();
+        (!operations.is_empty()).then(|| Quotients { operations, divisors: divisors_among(&constants), stated })
     }
 
     /// That of a trial, if it is one of the third that are ours.
@@ -173,6 +180,7 @@ impl Quotients {
                 let bits = bits - u32::from(is_signed);
                 let top = u64::MAX >> (64 - bits);
                 let magnitude = match rng.below(8) {
+                    0..4 if !self.stated.is_empty() => rng.pick(&self.stated),
                     // An even divisor's zeros may be shifted out of the dividend first.
                     0..2 if !known.is_empty() => rng.pick(known) << rng.any_length(4).saturating_sub(3),
                     0..3 => rng.any_length(bits),

@@ -171,7 +171,7 @@ impl TrialStats {
     }
 
     /// A loop whose sums have all become NaN would end the same whatever it did, and so does not count as run.
-    fn note_blocks(&mut self, harness: &Harness, equal: u16) {
+    pub(super) fn note_blocks(&mut self, harness: &Harness, equal: u16) {
         let pair = harness.compiled.pair;
         let is_new = |side: usize| {
             self.reached[side]

@@ -15,8 +15,10 @@ mod walk;
 use std::cell::Cell;
 
 use waveproof_sim::engine::{Machine, set_bits};
+use waveproof_sim::memory::WaveMemory;
 use waveproof_sim::reg::{Dispatch, Reg};
 use waveproof_sim::state::State;
+use waveproof_sim::uop::Space;
 
 use self::loops::Probed;
 use self::plan::{Plan, Stride};
@@ -57,15 +59,19 @@ const AMENDS: u32 = 4;
 const MAX_FALSE_LEADS: u32 = 3;
 /// A loop that its data ends can be tried again on the same input, with a leap that changes next to nothing.
 const SHORTEST_LEAP: u64 = 2;
+/// How many bytes one round of an unrolled loop may cover.
+const UNROLLED_REACH: u64 = 1 << 15;
 
 struct Search<'a> {
     harness: Harness<'a>,
+    stats: &'a mut TrialStats,
     sides: [Probed; 2],
     /// The work that is left for this size.
     fuel: Cell<u64>,
-    /// For trials on any data, and on steady data, where a leap is far more often exact.
+    /// In leaps that are approximate, and in those that are not.
     trust: [Trust; 2],
-    steady_agreements: u32,
+    /// Whether any leap has made a difference that was none.
+    has_misled: bool,
     /// The programs' own numbers, for a loop that its data ends to leap to.
     constants: Vec<u32>,
 }
@@ -77,7 +83,14 @@ struct Trust {
     false_leads: u32,
 }
 
-pub fn test(pair: &Pair, options: &Options) -> Option<Finding> {
+impl Trust {
+    fn is_lost(self) -> bool {
+        self.false_leads >= MAX_FALSE_LEADS
+    }
+}
+
+/// The blocks that leaps get to are added to the `stats`.
+pub fn test(pair: &Pair, options: &Options, stats: &mut TrialStats) -> Option<Finding> {
     pair.programs[0].loops().next()?;
     let hints = Hints::of(pair);
     let compiled = Compiled::new(pair, Some(&hints));
@@ -85,7 +98,7 @@ pub fn test(pair: &Pair, options: &Options) -> Option<Finding> {
     let harness = Harness::new(&compiled, Limits::ordinary(pair));
     let (sides, constants) = ([before?, after?], constants(pair));
     let mut search =
-        Search { harness, sides, fuel: Cell::new(0), trust: Default::default(), steady_agreements: 0, constants };
+        Search { harness, stats, sides, fuel: Cell::new(0), trust: Default::default(), has_misled: false, constants };
     let share = options.work.unwrap_or(DEFAULT_WORK) / SIZE_BITS.len() as u64;
     let (one_lane, ordinary) = (one_lane(pair), Generator::new(&compiled, &hints, options.seed, None));
     let end = SIZE_BITS.into_iter().zip((0..).step_by(3)).try_for_each(|([bits, leap_bits], first_batch)| {
@@ -116,6 +129,13 @@ pub(super) fn one_lane(pair: &Pair) -> State {
     state
 }
 
+/// Each with its address and its size.
+fn global_accesses(memory: &WaveMemory) -> impl Iterator<Item = (u64, u8)> {
+    let footprint = memory.footprint();
+    let global = footprint.accesses.iter().filter(|access| access.space == Space::Global);
+    global.flat_map(|access| footprint.addresses(access).iter().map(|&address| (address, access.bytes)))
+}
+
 impl Search<'_> {
     fn batch(&mut self, trials: &Trials, batch: u64, horizon: u64) -> Result<(), Box<Finding>> {
         for wave in set_bits(trials.waves.into()) {
@@ -123,18 +143,17 @@ impl Search<'_> {
                 break;
             }
             let has_steady_data = trials.generator.contents.is_steady(trials.generator.scene(batch, wave));
-            let kind = usize::from(has_steady_data);
-            if self.trust[kind].false_leads >= MAX_FALSE_LEADS {
+            if self.trust[usize::from(has_steady_data)].is_lost() {
                 continue;
             }
             let stride = Stride { has_steady_data, ..self.stride(horizon, batch, wave as u64) };
-            match self.trial(trials, batch, wave, stride) {
-                None => {}
-                Some((_, Trial::Equal)) => {
-                    self.trust[kind].owed = self.trust[kind].owed.saturating_sub(1);
-                    self.steady_agreements += u32::from(has_steady_data);
-                }
-                Some((plan, outcome)) => self.explain((&plan, outcome), trials, batch, wave, stride)?,
+            let Some((plan, outcome)) = self.trial(trials, batch, wave, stride) else { continue };
+            let trust = &mut self.trust[usize::from(!plan.is_approximate)];
+            if outcome == Trial::Equal {
+                trust.owed = trust.owed.saturating_sub(1);
+                self.stats.note_blocks(&self.harness, 1 << wave);
+            } else if !trust.is_lost() {
+                self.explain((&plan, outcome), trials, batch, wave, stride)?;
             }
         }
         Ok(())
@@ -181,7 +200,23 @@ impl Search<'_> {
         self.harness.leaps = Default::default();
         self.fuel.set(self.fuel.get().saturating_sub(self.harness.work() - work));
         let outcome = outcome.unwrap_or(Trial::Equal);
-        (!outcome.is_left_out()).then_some((plan, outcome))
+        let is_ramp = trials.generator.contents.is_ramp(trials.generator.scene(batch, wave));
+        let misleads = match outcome {
+            Trial::Fault(Fault::Page { address, .. }) => plan.is_uneven && self.is_near_before(wave, address),
+            _ => is_ramp && self.splits_words(wave),
+        };
+        (!outcome.is_left_out() && !misleads).then_some((plan, outcome))
+    }
+
+    /// An unrolled loop runs a few more iterations around a leap than the other side does.
+    fn is_near_before(&self, wave: usize, address: u64) -> bool {
+        global_accesses(&self.harness.memories[0][wave]).any(|(at, _)| at.abs_diff(address) < UNROLLED_REACH)
+    }
+
+    /// Parts of rising words rise evenly only for a while.
+    fn splits_words(&self, wave: usize) -> bool {
+        let mut accesses = self.harness.memories_of(wave).into_iter().flatten().flat_map(global_accesses);
+        accesses.any(|(address, bytes)| bytes < 4 || !address.is_multiple_of(4))
     }
 
     fn walk(&self, side: usize, wave: usize, horizon: u64) -> Walk<'_> {
@@ -246,21 +281,16 @@ impl Search<'_> {
         let differs_sooner = |(short, outcome): (Plan, Trial)| outcome != Trial::Equal && short.longest < plan.longest;
         let shortest = Stride { open: SHORTEST_LEAP, ..stride };
         let is_spurious = is_contradicted || self.trial(trials, batch, wave, shortest).is_some_and(differs_sooner);
-        // That others agreed is what makes a difference telling.
-        let is_untried = self.trust[0] != Trust::default() && self.steady_agreements < AMENDS;
-        let trust = &mut self.trust[usize::from(stride.has_steady_data)];
-        if !is_spurious && *trust == Trust::default() && !is_untried {
+        let trust = &mut self.trust[usize::from(!plan.is_approximate)];
+        // A leap beyond where the data ends the loop is the weakest evidence.
+        if !is_spurious && *trust == Trust::default() && !(stats.valid > 0 && self.has_misled) {
             let suspicion = Suspicion::LateRound { side, instruction: first_block.start, rounds };
             return Err(Finding::Inconclusive(suspicion.describe(compiled.pair)).into());
         }
         self.fuel.set(self.fuel.get().saturating_sub(stats.work));
+        self.has_misled = true;
         let false_leads = if stats.valid > 0 { u32::from(rounds >= SURELY_PAIRED) } else { MAX_FALSE_LEADS };
         *trust = Trust { owed: AMENDS, false_leads: trust.false_leads + false_leads };
-        // What spoils leaps on steady data spoils them on any.
-        if stride.has_steady_data {
-            self.trust[0].false_leads += false_leads;
-            self.trust[0].owed = AMENDS;
-        }
         Ok(())
     }
 }

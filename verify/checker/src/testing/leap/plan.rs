@@ -21,6 +21,8 @@ pub struct Plan {
     pub longest: Option<(u64, usize, usize)>,
     /// Whether some loop has more rounds on one side than on the other.
     pub is_uneven: bool,
+    /// Whether some leap leaves a register as it was, and so lands where no run would.
+    pub is_approximate: bool,
 }
 
 /// The lengths of leaps.
@@ -60,8 +62,11 @@ impl Plan {
         let least = if stride.is_aimed { stride.open } else { stride.horizon.min(PERIOD / 2) };
         let is_open = forecasts.iter().any(|it| !it.is_counted && it.reach > least);
         let shorter = usize::from(reaches[1] < reaches[0]);
-        self.is_uneven |= !is_open && reaches[0].abs_diff(reaches[1]) > 1;
-        let factor = if is_open { Some(1) } else { unroll_factor(reaches[1 - shorter], reaches[shorter]) };
+        let unrolled = unroll_factor(reaches[1 - shorter], reaches[shorter]);
+        // A loop that branches on its data may still have a bound, which then shows how it was unrolled.
+        let is_bounded = reaches[1 - shorter] < PERIOD / 2;
+        let factor = if is_open { unrolled.filter(|_| is_bounded).or(Some(1)) } else { unrolled };
+        self.is_uneven |= !is_open && reaches[0].abs_diff(reaches[1]) > 1 || factor > Some(1);
         match factor {
             None if reaches[shorter] < MOST_UNROLLED => return Some([shorter == 0, shorter == 1]),
             None if forecasts.iter().all(|it| it.is_counted) => {
@@ -70,7 +75,8 @@ impl Plan {
             }
             _ => {
                 let rounds_each = [0, 1].map(|side| if side == shorter { 1 } else { factor.unwrap_or(1) });
-                let farthest = if is_open && reaches[shorter] > least { stride.open } else { u64::MAX };
+                let farthest =
+                    if is_open && reaches[shorter] > least { stride.open / factor.unwrap_or(1) } else { u64::MAX };
                 self.together(
                     walks,
                     forecasts,
@@ -133,6 +139,7 @@ impl Plan {
         with_data: bool,
     ) -> Option<()> {
         let (head, round) = walks[side].place()?;
+        self.is_approximate |= !with_data;
         self.leaps[side].push(walks[side].leap(forecast, landing, with_data)?);
         if self.longest.is_none_or(|(rounds, ..)| rounds < landing - round) {
             self.longest = Some((landing - round, side, head));
