@@ -59,11 +59,13 @@ impl Probed {
         (comparisons.len() <= MAX_COMPARISONS).then_some(())?;
 
         let describe = |(head, body): (BlockId, BTreeSet<BlockId>)| {
-            let data = Data::of(program, head, &body);
+            // A carry is masked by exec, and is no more data for that.
+            let [data, with_masks] = [false, true].map(|through_exec| Data::of(program, head, &body, through_exec));
             let written: RegSet = body.iter().flat_map(|&id| &program.blocks[id].writes).map(|&(reg, _)| reg).collect();
             let carried = liveness.live_in[head].intersection(&written).copied();
-            let branches_on_data =
-                |&id: &BlockId| program.blocks[id].terminator.condition().is_some_and(|it| data.nodes[&id][it.index()]);
+            let branches_on_data = |&id: &BlockId| {
+                program.blocks[id].terminator.condition().is_some_and(|it| with_masks.nodes[&id][it.index()])
+            };
             let described = Loop {
                 counters: carried.collect(),
                 data: data.registers[&head].clone(),
@@ -103,14 +105,15 @@ struct Data {
 }
 
 impl Data {
-    fn of(program: &Program, head: BlockId, body: &BTreeSet<BlockId>) -> Data {
+    fn of(program: &Program, head: BlockId, body: &BTreeSet<BlockId>, through_exec: bool) -> Data {
         let mut data = Data { registers: BTreeMap::from([(head, RegSet::new())]), nodes: BTreeMap::new() };
         let mut worklist = body.clone();
         while let Some(id) = worklist.pop_first() {
             let (block, mut registers) = (&program.blocks[id], data.registers.entry(id).or_default().clone());
             let nodes = dependent_nodes(block, &registers);
             for &(reg, value) in &block.writes {
-                _ = if nodes[value.index()] { registers.insert(reg) } else { registers.remove(&reg) };
+                let is_data = nodes[value.index()] && (through_exec || !matches!(reg, Reg::ExecLo | Reg::ExecHi));
+                _ = if is_data { registers.insert(reg) } else { registers.remove(&reg) };
             }
             for next in block.terminator.successors().filter(|next| body.contains(next)) {
                 let entering = data.registers.entry(next).or_default();
