@@ -282,8 +282,9 @@ impl Search<'_> {
         let shortest = Stride { open: SHORTEST_LEAP, ..stride };
         let is_spurious = is_contradicted || self.trial(trials, batch, wave, shortest).is_some_and(differs_sooner);
         let trust = &mut self.trust[usize::from(!plan.is_approximate)];
-        // A leap beyond where the data ends the loop is the weakest evidence.
-        if !is_spurious && *trust == Trust::default() && !(stats.valid > 0 && self.has_misled) {
+        // The data may have ended the loop sooner, or the sides may have left out other data.
+        let is_weak = stats.valid > 0 || plan.is_uneven && plan.is_approximate;
+        if !is_spurious && *trust == Trust::default() && !(is_weak && self.has_misled) {
             let suspicion = Suspicion::LateRound { side, instruction: first_block.start, rounds };
             return Err(Finding::Inconclusive(suspicion.describe(compiled.pair)).into());
         }
