@@ -1,7 +1,5 @@
 //! Operand types, which mnemonics spell out.
 
-use waveproof_uop::Format;
-
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct Ty {
     pub kind: Kind,
@@ -25,6 +23,10 @@ impl Ty {
     pub const I32: Ty = Ty { kind: Kind::Signed, bits: 32 };
     pub const F16: Ty = Ty { kind: Kind::Float, bits: 16 };
     pub const F32: Ty = Ty { kind: Kind::Float, bits: 32 };
+
+    pub fn float(bits: u32) -> Ty {
+        Ty { kind: Kind::Float, bits }
+    }
 
     /// The result's and the sources' types: the first and the last that a name such as `v_cvt_f32_u32` mentions.
     pub fn of_mnemonic(mnemonic: &str) -> (Ty, Ty) {
@@ -52,14 +54,5 @@ impl Ty {
 
     pub fn words(self) -> usize {
         self.bits.div_ceil(32) as usize
-    }
-
-    /// The float format of this width.
-    pub fn format(self) -> Format {
-        match self.bits {
-            16 => Format::F16,
-            64 => Format::F64,
-            _ => Format::F32,
-        }
     }
 }
