@@ -16,7 +16,7 @@ const SCALAR: u32 = 8;
 /// Fixed-function hardware reads memory after a message, and other waves write it until an event.
 pub const SIGNALS: u32 = 1 << 20;
 pub const AWAITS_EVENT: u32 = 1 << 21;
-pub const EVENT_SHIFT: u32 = 24;
+pub const DROPS_INSTRUCTIONS: u32 = 1 << 22;
 
 /// What each cache instruction does.
 pub const CONTROLS: [(u32, &str); 9] = [

@@ -10,7 +10,7 @@ use waveproof_reg::Reg;
 use super::graph::Graph;
 use super::machine_instr::MachineInstr;
 use super::resource::{Resource, ResourceSet};
-use super::roles::{RELEASE_VGPRS, SET_PRIORITY, is_raised_priority};
+use super::roles::{RELEASE_VGPRS, SET_PRIORITY, is_raised_priority, is_scalar_work, is_waitcnt};
 use super::{Cause, Hazard};
 
 pub(super) struct Ban {
@@ -39,6 +39,8 @@ pub(super) static BANS: &[Ban] = &[
     ban("a branch by 0x3f words", |t| t.has(Offset3fBug), |s| s.encoded_branch_offset() == Some(0x3f)),
     ban("scattered image addresses in a clause", |t| t.has(NsaClauseBug), |s| s.is(Trait::Clause))
         .only_where(has_scattered_addresses),
+    ban("a clause that runs over scalar work, a wait, a branch or an export", |t| t.max_clause_length().is_some(),
+        |s| s.is(Trait::Clause)).only_where(|graph, at| clause(graph, at).any(is_illegal_in_clause)),
     ban("a 64-bit shift by the last allocated VGPR", |t| t.has(Shift64HighRegBug), |s| s.is(Trait::WideShift))
         .only_where(shifts_by_last_vgpr),
     ban("VGPRs are released, and the wave may go on", |t| t.has(DeallocVgprs), RELEASE_VGPRS.0).only_where(may_go_on),
@@ -108,7 +110,15 @@ fn is_short_fp8_conversion(instr: &MachineInstr) -> bool {
 }
 
 fn has_scattered_addresses(graph: &Graph, at: usize) -> bool {
-    graph.instrs[at + 1..].iter().take(graph.instrs[at].clause_length()).any(|instr| instr.scattered_addresses() > 0)
+    clause(graph, at).any(|instr| instr.scattered_addresses() > 0)
+}
+
+fn clause<'g, 'm>(graph: &'g Graph<'m>, at: usize) -> impl Iterator<Item = &'g MachineInstr<'m>> {
+    graph.instrs[at + 1..].iter().take(graph.instrs[at].clause_length())
+}
+
+fn is_illegal_in_clause(instr: &MachineInstr) -> bool {
+    is_scalar_work(instr) || is_waitcnt(instr) || instr.is_branch() || instr.is_export() || instr.is(Trait::Message)
 }
 
 /// Without a descriptor, the next register is known to be allocated only if the function or a callee may use it.

@@ -80,6 +80,7 @@ impl Resource {
     pub(super) const EXEC: ResourceSet = ResourceSet::span(126..128);
     /// With the accumulation registers.
     pub(super) const VGPRS: ResourceSet = ResourceSet::span(128..640);
+    pub(super) const AGPRS: ResourceSet = ResourceSet::span(384..640);
     pub(super) const WHOLE_WAVE: ResourceSet =
         ResourceSet::span(Resource::WAVE.0 as usize..Resource::WAVE.0 as usize + 1);
     /// s30 and s31 come from the call itself, and s32 is the stack pointer.

@@ -34,6 +34,12 @@ pub const PLAIN_VALU_READS: Role = Role(|s| s.is_valu() && !s.is(Trait::Transcen
 pub const VECTOR_READS: Role = Role(|s| s.is_valu() || is_memory(s) || s.is_export(), |s| s.reads());
 pub const TRANS_WRITES: Role = Role(|s| s.is(Trait::Transcendental), |s| s.writes() & Resource::VGPRS);
 pub const DOT_WRITES: Role = Role(|s| s.is(Trait::DotProduct), |s| s.writes());
+pub const PLAIN_VGPR_WRITE: Role = Role(|s| s.is_valu(), |s| s.writes() & (Resource::VGPRS - Resource::AGPRS));
+pub const TO_AGPR_READS: Role = Role(moves_to_agpr, |s| s.operand(1) | Resource::EXEC);
+pub const TO_AGPR_WRITES: Role = Role(moves_to_agpr, |s| s.operand(0));
+pub const FROM_AGPR_READS: Role = Role(moves_from_agpr, |s| s.operand(1));
+pub const FROM_AGPR_WRITES: Role = Role(moves_from_agpr, |s| s.operand(0));
+pub const MEMORY_READS_VGPR: Role = Role(is_memory, |s| s.reads() & s.operands_from(0) & Resource::VGPRS);
 pub const PARTIAL_WRITE: Role = Role(writes_part, |s| s.operand(0) & Resource::VGPRS);
 pub const DIV_FMAS: Role = Role(|s| s.is(Trait::DivFmas), |_| Resource::VCC);
 /// With its destination, which the lanes without a source keep.
@@ -179,6 +185,14 @@ fn valu_may_write_scalar(instr: &MachineInstr) -> bool {
 
 fn is_memory(instr: &MachineInstr) -> bool {
     instr.is_vmem() || instr.is_lds()
+}
+
+fn moves_to_agpr(instr: &MachineInstr) -> bool {
+    instr.is(Trait::AgprMove) && instr.operand(0).meets(Resource::AGPRS)
+}
+
+fn moves_from_agpr(instr: &MachineInstr) -> bool {
+    instr.is(Trait::AgprMove) && !instr.operand(0).meets(Resource::AGPRS)
 }
 
 fn is_dpp(instr: &MachineInstr) -> bool {

@@ -29,6 +29,10 @@ pub(super) static RULES: &[Rule] = &[
     nops(1, "wide store, then a VALU write of its data", WideStoreHazard, WIDE_STORE_DATA, VALU_WRITES_VGPR)
         .unless(Cdna3),
     nops(2, "wide store, then a VALU write of its data", Cdna3, WIDE_STORE_DATA, VALU_WRITES_VGPR),
+    nops(2, "VALU write of a VGPR, then v_accvgpr_write", Agprs, PLAIN_VGPR_WRITE, TO_AGPR_READS).unless(Cdna2),
+    nops(4, "VALU write of EXEC, then v_accvgpr_write", Agprs, VALU_WRITES_EXEC, TO_AGPR_READS).unless(Cdna2),
+    nops(3, "v_accvgpr_write, then v_accvgpr_read", Agprs, TO_AGPR_WRITES, FROM_AGPR_READS).unless(Cdna2),
+    nops(2, "v_accvgpr_read, then a load or store", Agprs, FROM_AGPR_WRITES, MEMORY_READS_VGPR).unless(Cdna2),
     nops(3, "dot product, then a read of its result", Cdna2, DOT_WRITES, VECTOR_READS)
         .only_if(is_not_accumulation),
     nops(3, "dot product, then a write of its result", Cdna2, DOT_WRITES, WRITES_VGPR)

@@ -142,6 +142,8 @@ pub enum Feature {
     OcpFp8,
     /// `ds_bpermute_b32` reaches across the halves of a wave64.
     WaveWideBpermute,
+    /// `s_wait_event` waits unless its lowest bit is set. Later it waits only if the next bit is.
+    WaitEventOptOut,
     /// The manuals and LLVM disagree on `clamp` in a float dot product.
     DisputedDotClamp,
 

@@ -144,6 +144,7 @@ const GFX11: &[Feature] = &[
     UnalignedBufferAccess, UnalignedDsAccess, UnalignedScratchAccess, MultiDwordFlatScratch, UsableDsOffset,
     AtomicFaddKeepsDenormals, BufferSwizzleSize, BufferOobSelect, FlatScratchSvsSwizzleBug, DisputedNegativeSmemOffset,
     Vscnt, BackOffBarrier, FullCountersStall, FlatCountsInOrder, VmemWriteVgprInOrder, SeparateVmemPaths,
+    WaitEventOptOut,
     VcmpxPermlaneHazard, ValuMaskWriteHazard, ValuPartialForwardingHazard,
 ];
 const GFX11_0: &[Feature] = &[ValuTransUseHazard, MadIntraFwdBug];

@@ -7,7 +7,7 @@ use waveproof_reg::{Reg, RegRange};
 use waveproof_uop::Event;
 
 use super::Table;
-use super::memory::cache::{AWAITS_EVENT, EVENT_SHIFT, SIGNALS, fence};
+use super::memory::cache::{AWAITS_EVENT, DROPS_INSTRUCTIONS, SIGNALS, fence};
 use crate::context::{Flow, Inst, Ty};
 
 const PC: RegRange = RegRange { first: Reg::PcLo, count: 2 };
@@ -68,14 +68,25 @@ pub(super) fn define(t: &mut Table) {
             fence(i, SIGNALS);
         }
     });
-    t.define("s_wait_event", |i| fence(i, AWAITS_EVENT | u32::from(i.field(0) as u8) << EVENT_SHIFT));
+    t.define("s_wait_event", |i| match i.field(0) {
+        bits @ 0..4 => {
+            let waits = if i.has(Feature::WaitEventOptOut) { bits & 1 == 0 } else { bits & 2 != 0 };
+            fence(i, if waits { AWAITS_EVENT } else { 0 });
+        }
+        _ => i.refuse("an event other than a ready export"),
+    });
+    t.define("s_icache_inv", |i| fence(i, DROPS_INSTRUCTIONS));
+    t.define("s_code_end", |i| {
+        i.undefined_if(i.builder().bit(true), "`s_code_end` is an illegal instruction");
+        i.go(Flow::EndProgram);
+    });
 
-    t.hints("s_nop v_nop s_sleep{,_var} s_wakeup s_setprio s_clause s_delay_alu s_version s_code_end v_pipeflush");
+    t.hints("s_nop v_nop s_sleep{,_var} s_wakeup s_setprio s_clause s_delay_alu s_version v_pipeflush");
     t.hints("s_waitcnt s_waitcnt_{vmcnt,vscnt,expcnt,lgkmcnt,depctr} s_wait_{idle,alu}");
     t.hints("s_wait_{load,store,sample,bvh,exp,ds,km}cnt s_wait_{load,store}cnt_dscnt s_singleuse_vdst");
     t.hints("s_{inc,dec}perflevel s_inst_prefetch s_set_inst_prefetch_distance s_prefetch_{inst,data}{,_pc_rel}");
     t.hints("s_ttracedata{,_imm} s_atc_probe{,_buffer} v_clrexcp");
-    t.hints("s_buffer_prefetch_data s_icache_inv ds_nop");
+    t.hints("s_buffer_prefetch_data ds_nop");
 }
 
 fn jump(i: &Inst, flow: Flow) {

@@ -21,6 +21,9 @@ use crate::report::Interference;
 /// Other waves' values are those that the filler has in the banks from here on.
 const FIRST_BANK: u32 = 1 << 20;
 
+/// The most loads that one round of a polling loop is taken to have.
+const POLLS_IN_A_ROUND: usize = 8;
+
 /// The words that other waves write in one trial.
 pub type Contended = FxHashMap<(Space, u64), Interference>;
 
@@ -39,13 +42,32 @@ pub fn is_possible(pair: &Pair) -> bool {
 pub fn contended(pair: &Pair, memories: [&WaveMemory; 2]) -> Contended {
     let swapped = memories.into_iter().flat_map(|memory| {
         let swaps = shared(memory).filter(|(_, it)| matches!(it.action, Action::Atomic(op) if is_swap(op)));
-        swaps.flat_map(|(_, swap)| memory.footprint().words(swap)).map(|(_, at, _)| at)
+        // A 64-bit value may change in one word alone.
+        let changes = |swap: &Logged, at: Location| swap.bytes <= 4 || memory.seed % 3 != at.address / 4 % 2;
+        let words = swaps.flat_map(|(_, swap)| memory.footprint().words(swap).map(move |(_, at, _)| (swap, at)));
+        words.filter(move |&(swap, at)| changes(swap, at)).map(|(_, at)| at)
     });
     let mut all: Vec<(Location, Interference)> = Vec::new();
     all.extend(reloaded(pair, memories).into_iter().map(|at| (at, Interference::BetweenLoads)));
     all.extend(read_after_barrier(pair, memories[0]).into_iter().map(|at| (at, Interference::AtEachBarrier)));
     all.extend(swapped.map(|at| (at, Interference::BeforeSwap)));
     all.into_iter().map(|(at, change)| ((at.space, at.address), change)).collect()
+}
+
+/// The words that BEFORE has kept loading afresh and never written, from a run that did not end.
+pub fn polled(pair: &Pair, before: &WaveMemory) -> Contended {
+    let footprint = before.footprint();
+    let words = |access| footprint.words(access).map(|(_, at, _)| (at.space, at.address));
+    let is_poll = |it: &&Logged| it.action == Action::Load && is_ordered(pair, it.instruction as usize);
+    let accesses = || shared(before).map(|(_, it)| it);
+    let polls: Vec<_> = accesses().filter(is_poll).collect();
+    let (earlier, latest) = polls.split_at(polls.len().saturating_sub(POLLS_IN_A_ROUND));
+    let repeated: FxHashSet<_> = earlier.iter().rev().take(POLLS_IN_A_ROUND).flat_map(|&it| words(it)).collect();
+    let mut polled: FxHashSet<_> = latest.iter().flat_map(|&it| words(it)).filter(|at| repeated.contains(at)).collect();
+    if !polled.is_empty() {
+        accesses().filter(|it| site(it).1).flat_map(words).for_each(|at| _ = polled.remove(&at));
+    }
+    polled.into_iter().map(|at| (at, Interference::BetweenLoads)).collect()
 }
 
 /// The load to name, for a trial whose sides differ only with contention.
@@ -65,7 +87,7 @@ fn is_swap(op: AtomicOp) -> bool {
 }
 
 /// Whether one of BEFORE's loads is volatile or atomic, or goes past a cache.
-fn is_ordered(pair: &Pair, instruction: usize) -> bool {
+pub fn is_ordered(pair: &Pair, instruction: usize) -> bool {
     pair.memory.coherence(0, instruction) != 0
         || pair.memory.order(Space::Global, [(instruction, false); 2]) == Order::WithCommonLane
 }

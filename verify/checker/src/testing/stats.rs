@@ -10,11 +10,15 @@ use waveproof_sim::state::State;
 use waveproof_sim::uop::Space;
 
 use super::contention;
+use super::contention::Contended;
 use super::harness::Harness;
 use super::inputs::Generator;
 use super::trial::{Outcomes, Skip, Trial};
 use crate::contract::Contract;
 use crate::report::{Cause, Count, Interference, Reason};
+
+/// In so many of the first batches, the trials that BEFORE does not end are looked into.
+const SPINNING_BATCHES: u64 = 4;
 
 /// The work that is spent on programs that do not end, in the hope of a better answer than that.
 const ENDLESS_WORK: u64 = 2_000_000;
@@ -79,6 +83,9 @@ impl TrialStats {
         for batch in batches {
             let Outcomes { equal, others } = trials.run(harness, batch, trials.waves_of(batch));
             stats.note_agreement(harness, trials, batch, equal);
+            if trials.with_other_waves && harness.compiled.may_contend && batch < SPINNING_BATCHES {
+                stats.judge_spinning(harness, trials, batch, &others);
+            }
             stats.note_endless(harness, &others, is_first);
             for (wave, outcome) in others {
                 let why = stats.note_outcome(harness, outcome, |harness| trials.capture(harness, batch, wave));
@@ -99,6 +106,25 @@ impl TrialStats {
         self.note_blocks(harness, equal);
         if trials.with_other_waves && harness.compiled.may_contend && (batch < 8 || batch.is_multiple_of(4)) {
             self.contend(harness, trials, batch, equal);
+        }
+    }
+
+    /// Where BEFORE waits for another wave, AFTER must wait too, and agree with it once that wave has written.
+    fn judge_spinning(&mut self, harness: &mut Harness, trials: &Trials, batch: u64, outcomes: &[(usize, Trial)]) {
+        let pair = harness.compiled.pair;
+        let endless = outcomes.iter().filter(|(_, outcome)| *outcome == Trial::Skipped(Skip::BeforeDidNotEnd));
+        let endless = endless.fold(0, |all, (wave, _)| all | 1 << wave);
+        if endless == 0 || self.finding.is_some() {
+            return;
+        }
+        let memory = |wave: usize| harness.memories[0].get(wave).filter(|_| endless >> wave & 1 == 1);
+        let polled = (0..WAVES).map(|wave| memory(wave).map(|it| contention::polled(pair, it)).unwrap_or_default());
+        let polled: Vec<_> = polled.collect();
+        let ended = harness.run_side(1, endless, harness.limits.steps);
+        if ended != 0 && harness.spins(ended.trailing_zeros() as usize) {
+            self.finding = Some(Finding::Inconclusive(Cause::LostPolling.into()));
+        } else {
+            self.run_contended(harness, trials, batch, polled);
         }
     }
 
@@ -155,6 +181,11 @@ impl TrialStats {
         let words = |wave: usize| harness.memories_of(wave).filter(|_| equal >> wave & 1 == 1);
         let contended: Vec<_> =
             (0..WAVES).map(|wave| words(wave).map(|it| contention::contended(pair, it)).unwrap_or_default()).collect();
+        self.run_contended(harness, trials, batch, contended);
+    }
+
+    fn run_contended(&mut self, harness: &mut Harness, trials: &Trials, batch: u64, contended: Vec<Contended>) {
+        let pair = harness.compiled.pair;
         let waves = (0..WAVES).filter(|&wave| !contended[wave].is_empty()).fold(0, |all, wave| all | 1 << wave);
         if waves == 0 {
             return;
