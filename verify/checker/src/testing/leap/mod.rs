@@ -15,8 +15,10 @@ mod walk;
 use std::cell::Cell;
 
 use waveproof_sim::engine::{Machine, set_bits};
+use waveproof_sim::memory::WaveMemory;
 use waveproof_sim::reg::{Dispatch, Reg};
 use waveproof_sim::state::State;
+use waveproof_sim::uop::Space;
 
 use self::loops::Probed;
 use self::plan::{Plan, Stride};
@@ -53,37 +55,50 @@ const SIZE_BITS: [[u32; 2]; 14] = [
 const SURELY_PAIRED: u64 = 256;
 /// So many trials must agree to make up for a short leap that made a difference.
 const AMENDS: u32 = 4;
-/// The search ends once so many long leaps have made a difference that was none.
+/// A kind of trial is given up once so many long leaps have made a difference that was none.
 const MAX_FALSE_LEADS: u32 = 3;
 /// A loop that its data ends can be tried again on the same input, with a leap that changes next to nothing.
 const SHORTEST_LEAP: u64 = 2;
+/// How many bytes one round of an unrolled loop may cover.
+const UNROLLED_REACH: u64 = 1 << 15;
 
 struct Search<'a> {
     harness: Harness<'a>,
+    stats: &'a mut TrialStats,
     sides: [Probed; 2],
     /// The work that is left for this size.
     fuel: Cell<u64>,
-    /// The trials that have yet to agree before leaps are trusted again.
-    owed: u32,
-    false_leads: u32,
+    /// In leaps that are approximate, and in those that are not.
+    trust: [Trust; 2],
+    /// Whether any leap has made a difference that was none.
+    has_misled: bool,
     /// The programs' own numbers, for a loop that its data ends to leap to.
     constants: Vec<u32>,
 }
 
-/// Why the search ends early.
-enum End {
-    Found(Box<Finding>),
-    Unreliable,
+#[derive(Clone, Copy, Default, PartialEq, Eq)]
+struct Trust {
+    /// The trials that have yet to agree before leaps are trusted again.
+    owed: u32,
+    false_leads: u32,
 }
 
-pub fn test(pair: &Pair, options: &Options) -> Option<Finding> {
+impl Trust {
+    fn is_lost(self) -> bool {
+        self.false_leads >= MAX_FALSE_LEADS
+    }
+}
+
+/// The blocks that leaps get to are added to the `stats`.
+pub fn test(pair: &Pair, options: &Options, stats: &mut TrialStats) -> Option<Finding> {
     pair.programs[0].loops().next()?;
     let hints = Hints::of(pair);
     let compiled = Compiled::new(pair, Some(&hints));
     let [before, after] = pair.programs.each_ref().map(|program| Probed::new(program, &compiled.observed));
     let harness = Harness::new(&compiled, Limits::ordinary(pair));
     let (sides, constants) = ([before?, after?], constants(pair));
-    let mut search = Search { harness, sides, fuel: Cell::new(0), owed: 0, false_leads: 0, constants };
+    let mut search =
+        Search { harness, stats, sides, fuel: Cell::new(0), trust: Default::default(), has_misled: false, constants };
     let share = options.work.unwrap_or(DEFAULT_WORK) / SIZE_BITS.len() as u64;
     let (one_lane, ordinary) = (one_lane(pair), Generator::new(&compiled, &hints, options.seed, None));
     let end = SIZE_BITS.into_iter().zip((0..).step_by(3)).try_for_each(|([bits, leap_bits], first_batch)| {
@@ -94,11 +109,11 @@ pub fn test(pair: &Pair, options: &Options) -> Option<Finding> {
             search.batch(&Trials { given, ..Trials::endless(generator) }, batch, 1 << leap_bits)
         })
     });
-    if let Err(End::Found(finding)) = end { Some(*finding) } else { None }
+    end.err().map(|finding| *finding)
 }
 
 /// Each lane has its own carries and may have its own bound, so one alone is the quickest to follow.
-fn one_lane(pair: &Pair) -> State {
+pub(super) fn one_lane(pair: &Pair) -> State {
     let mut state = State::new(pair.contract.target.wave());
     match &pair.contract.descriptor {
         None => state.set_exec(1),
@@ -114,18 +129,31 @@ fn one_lane(pair: &Pair) -> State {
     state
 }
 
+/// Each with its address and its size.
+fn global_accesses(memory: &WaveMemory) -> impl Iterator<Item = (u64, u8)> {
+    let footprint = memory.footprint();
+    let global = footprint.accesses.iter().filter(|access| access.space == Space::Global);
+    global.flat_map(|access| footprint.addresses(access).iter().map(|&address| (address, access.bytes)))
+}
+
 impl Search<'_> {
-    fn batch(&mut self, trials: &Trials, batch: u64, horizon: u64) -> Result<(), End> {
+    fn batch(&mut self, trials: &Trials, batch: u64, horizon: u64) -> Result<(), Box<Finding>> {
         for wave in set_bits(trials.waves.into()) {
             if self.fuel.get() == 0 {
                 break;
             }
-            let has_level_data = trials.generator.contents.is_level(trials.generator.scene(batch, wave));
-            let stride = Stride { has_level_data, ..self.stride(horizon, batch, wave as u64) };
-            match self.trial(trials, batch, wave, stride) {
-                None => {}
-                Some((_, Trial::Equal)) => self.owed = self.owed.saturating_sub(1),
-                Some((plan, outcome)) => self.explain((&plan, outcome), trials, batch, wave, stride)?,
+            let has_steady_data = trials.generator.contents.is_steady(trials.generator.scene(batch, wave));
+            if self.trust[usize::from(has_steady_data)].is_lost() {
+                continue;
+            }
+            let stride = Stride { has_steady_data, ..self.stride(horizon, batch, wave as u64) };
+            let Some((plan, outcome)) = self.trial(trials, batch, wave, stride) else { continue };
+            let trust = &mut self.trust[usize::from(!plan.is_approximate)];
+            if outcome == Trial::Equal {
+                trust.owed = trust.owed.saturating_sub(1);
+                self.stats.note_blocks(&self.harness, 1 << wave);
+            } else if !trust.is_lost() {
+                self.explain((&plan, outcome), trials, batch, wave, stride)?;
             }
         }
         Ok(())
@@ -140,7 +168,7 @@ impl Search<'_> {
             open: aim.map_or(horizon.min(1 << 32) / 4 + 2 * wave, |round| round - 3),
             is_aimed: aim.is_some(),
             from_end: false,
-            has_level_data: false,
+            has_steady_data: false,
         }
     }
 
@@ -172,7 +200,23 @@ impl Search<'_> {
         self.harness.leaps = Default::default();
         self.fuel.set(self.fuel.get().saturating_sub(self.harness.work() - work));
         let outcome = outcome.unwrap_or(Trial::Equal);
-        (!outcome.is_left_out()).then_some((plan, outcome))
+        let is_ramp = trials.generator.contents.is_ramp(trials.generator.scene(batch, wave));
+        let misleads = match outcome {
+            Trial::Fault(Fault::Page { address, .. }) => plan.is_uneven && self.is_near_before(wave, address),
+            _ => is_ramp && self.splits_words(wave),
+        };
+        (!outcome.is_left_out() && !misleads).then_some((plan, outcome))
+    }
+
+    /// An unrolled loop runs a few more iterations around a leap than the other side does.
+    fn is_near_before(&self, wave: usize, address: u64) -> bool {
+        global_accesses(&self.harness.memories[0][wave]).any(|(at, _)| at.abs_diff(address) < UNROLLED_REACH)
+    }
+
+    /// Parts of rising words rise evenly only for a while.
+    fn splits_words(&self, wave: usize) -> bool {
+        let mut accesses = self.harness.memories_of(wave).into_iter().flatten().flat_map(global_accesses);
+        accesses.any(|(address, bytes)| bytes < 4 || !address.is_multiple_of(4))
     }
 
     fn walk(&self, side: usize, wave: usize, horizon: u64) -> Walk<'_> {
@@ -210,12 +254,12 @@ impl Search<'_> {
         batch: u64,
         wave: usize,
         stride: Stride,
-    ) -> Result<(), End> {
+    ) -> Result<(), Box<Finding>> {
         let (compiled, (rounds, side, head)) = (self.harness.compiled, plan.longest.unwrap_or_default());
         let mut whole = Harness::new(compiled, Limits::LONG);
         let stats = TrialStats::of_batches(&mut whole, &Trials { waves: 1 << wave, ..*trials }, batch..batch + 1);
         if stats.is_refuted() {
-            return stats.finding.map_or(Ok(()), |finding| Err(End::Found(finding.into())));
+            return stats.finding.map_or(Ok(()), |finding| Err(finding.into()));
         }
         let first_block = &compiled.pair.programs[side].blocks[head].instructions;
         let steps = u64::from(Limits::LONG.steps - whole.sides[side].steps_left(wave));
@@ -237,13 +281,17 @@ impl Search<'_> {
         let differs_sooner = |(short, outcome): (Plan, Trial)| outcome != Trial::Equal && short.longest < plan.longest;
         let shortest = Stride { open: SHORTEST_LEAP, ..stride };
         let is_spurious = is_contradicted || self.trial(trials, batch, wave, shortest).is_some_and(differs_sooner);
-        if !is_spurious && (self.owed, self.false_leads) == (0, 0) {
+        let trust = &mut self.trust[usize::from(!plan.is_approximate)];
+        // The data may have ended the loop sooner, or the sides may have left out other data.
+        let is_weak = stats.valid > 0 || plan.is_uneven && plan.is_approximate;
+        if !is_spurious && *trust == Trust::default() && !(is_weak && self.has_misled) {
             let suspicion = Suspicion::LateRound { side, instruction: first_block.start, rounds };
-            return Err(End::Found(Finding::Inconclusive(suspicion.describe(compiled.pair)).into()));
+            return Err(Finding::Inconclusive(suspicion.describe(compiled.pair)).into());
         }
         self.fuel.set(self.fuel.get().saturating_sub(stats.work));
-        self.owed = AMENDS;
-        self.false_leads += u32::from(rounds >= SURELY_PAIRED);
-        if self.false_leads < MAX_FALSE_LEADS && stats.valid > 0 { Ok(()) } else { Err(End::Unreliable) }
+        self.has_misled = true;
+        let false_leads = if stats.valid > 0 { u32::from(rounds >= SURELY_PAIRED) } else { MAX_FALSE_LEADS };
+        *trust = Trust { owed: AMENDS, false_leads: trust.false_leads + false_leads };
+        Ok(())
     }
 }

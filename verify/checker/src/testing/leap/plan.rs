@@ -21,6 +21,8 @@ pub struct Plan {
     pub longest: Option<(u64, usize, usize)>,
     /// Whether some loop has more rounds on one side than on the other.
     pub is_uneven: bool,
+    /// Whether some leap leaves a register as it was, and so lands where no run would.
+    pub is_approximate: bool,
 }
 
 /// The lengths of leaps.
@@ -34,8 +36,8 @@ pub struct Stride {
     pub is_aimed: bool,
     /// Whether the rounds that one side has over come first, as when a loop is peeled, and not last.
     pub from_end: bool,
-    /// Whether memory holds the same word all along, so that sums of it are counters too.
-    pub has_level_data: bool,
+    /// Whether memory's words differ by the same step all along, so that sums of them are counters too.
+    pub has_steady_data: bool,
 }
 
 impl Plan {
@@ -60,8 +62,11 @@ impl Plan {
         let least = if stride.is_aimed { stride.open } else { stride.horizon.min(PERIOD / 2) };
         let is_open = forecasts.iter().any(|it| !it.is_counted && it.reach > least);
         let shorter = usize::from(reaches[1] < reaches[0]);
-        self.is_uneven |= !is_open && reaches[0].abs_diff(reaches[1]) > 1;
-        let factor = if is_open { Some(1) } else { unroll_factor(reaches[1 - shorter], reaches[shorter]) };
+        let unrolled = unroll_factor(reaches[1 - shorter], reaches[shorter]);
+        // A loop that branches on its data may still have a bound, which then shows how it was unrolled.
+        let is_bounded = reaches[1 - shorter] < PERIOD / 2;
+        let factor = if is_open { unrolled.filter(|_| is_bounded).or(Some(1)) } else { unrolled };
+        self.is_uneven |= !is_open && reaches[0].abs_diff(reaches[1]) > 1 || factor > Some(1);
         match factor {
             None if reaches[shorter] < MOST_UNROLLED => return Some([shorter == 0, shorter == 1]),
             None if forecasts.iter().all(|it| it.is_counted) => {
@@ -70,7 +75,8 @@ impl Plan {
             }
             _ => {
                 let rounds_each = [0, 1].map(|side| if side == shorter { 1 } else { factor.unwrap_or(1) });
-                let farthest = if is_open && reaches[shorter] > least { stride.open } else { u64::MAX };
+                let farthest =
+                    if is_open && reaches[shorter] > least { stride.open / factor.unwrap_or(1) } else { u64::MAX };
                 self.together(
                     walks,
                     forecasts,
@@ -92,7 +98,7 @@ impl Plan {
         walks: &mut [Walk; 2],
         forecasts: [&Forecast; 2],
         rounds_each: [u64; 2],
-        Stride { from_end, has_level_data, .. }: Stride,
+        Stride { from_end, has_steady_data, .. }: Stride,
         most_units: u64,
     ) -> Option<()> {
         let units = (0..2).map(|side| (forecasts[side].reach + 1) / rounds_each[side]).min()?;
@@ -108,7 +114,7 @@ impl Plan {
         if let Some(landing) = landing.filter(|_| forecasts.iter().any(|it| it.moves())) {
             for side in 0..2 {
                 walks[side].run_to(round(side, from))?;
-                let with_data = has_level_data && forecasts.iter().all(|it| it.knows_all());
+                let with_data = has_steady_data && forecasts.iter().all(|it| it.knows_all());
                 self.leap(walks, side, forecasts[side], round(side, landing), with_data)?;
             }
         }
@@ -133,6 +139,7 @@ impl Plan {
         with_data: bool,
     ) -> Option<()> {
         let (head, round) = walks[side].place()?;
+        self.is_approximate |= !with_data;
         self.leaps[side].push(walks[side].leap(forecast, landing, with_data)?);
         if self.longest.is_none_or(|(rounds, ..)| rounds < landing - round) {
             self.longest = Some((landing - round, side, head));
