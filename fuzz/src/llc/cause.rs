@@ -2,7 +2,9 @@
 
 use std::collections::BTreeSet;
 
+use waveproof_sim::asm::opcode::Trait;
 use waveproof_sim::hazard;
+use waveproof_sim::target::Feature;
 use waveproof_verify::report::{Cause, Reason};
 
 use super::compiler::{Compiler, Outcome};
@@ -10,8 +12,18 @@ use super::program::{Node, Op, Passing, Program, Ty};
 use crate::campaign::Work;
 use crate::{Result, verdict};
 
-/// Instructions that only a combine of several operations selects, by what their names have in them.
-const COMBINED: [&str; 9] = ["bitop3", "dot4", "dot2", "v_perm_b32", "med3", "fma_mix", "mad_mix", "sat_pk", "ashr_pk"];
+/// Instructions that only a combine of several operations selects, and what a cause calls them.
+const COMBINED: [(Trait, &str); 9] = [
+    (Trait::TruthTable, "bitop3"),
+    (Trait::DotOfFour, "dot4"),
+    (Trait::DotOfTwo, "dot2"),
+    (Trait::BytePermute, "v_perm_b32"),
+    (Trait::Median, "med3"),
+    (Trait::MixedFma, "fma_mix"),
+    (Trait::MixedMad, "mad_mix"),
+    (Trait::SaturatingPack, "sat_pk"),
+    (Trait::ShiftingPack, "ashr_pk"),
+];
 
 /// Operations that one piece of llc tends to handle together. An earlier family is the likelier to be at fault.
 const FAMILIES: [(&str, &str); 9] = [
@@ -50,8 +62,8 @@ fn combined(program: &Program, outcome: &Outcome) -> Option<&'static str> {
     let Outcome::Compiled(code) = outcome else { return None };
     // `v_perm_b32` also packs the halves of any vector.
     let has_logic = program.nodes.iter().any(|node| matches!(node.op.name(), Some("or" | "and")));
-    let mut candidates = COMBINED.into_iter().filter(|&part| has_logic || part != "v_perm_b32");
-    candidates.find(|part| code.instructions().any(|it| it.mnemonic.contains(part)))
+    let mut candidates = COMBINED.into_iter().filter(|&(kind, _)| has_logic || !matches!(kind, Trait::BytePermute));
+    candidates.find(|&(kind, _)| code.instructions().any(|it| it.is(kind))).map(|(_, name)| name)
 }
 
 /// The line of llc's message that says what went wrong, or else the last, which has the exit status.
@@ -142,13 +154,12 @@ pub fn of_miscompilation(compiler: &Compiler, program: &Program, outcome: &Outco
 /// Some faults go with a type, whatever is done with it.
 fn by_types(compiler: &Compiler, program: &Program, outcome: &Outcome) -> Option<&'static str> {
     let Outcome::Compiled(code) = outcome else { return None };
-    if !compiler.target.has_mnemonic("v_add_f16") && program.nodes.iter().any(|node| node.ty.times(1) == Ty::float(16))
-    {
+    if !compiler.target.has(Feature::Insts16Bit) && program.nodes.iter().any(|node| node.ty.times(1) == Ty::float(16)) {
         return Some("halves computed as floats");
     }
     let is_wide = program.nodes.iter().any(|node| node.ty.bits > 32);
     let is_logic = |node: &Node| node.ty.bits == 1 && matches!(node.op.name(), Some("and" | "or" | "xor" | "select"));
-    if is_wide && code.instructions().any(|it| it.mnemonic.starts_with("v_bfe_")) {
+    if is_wide && code.instructions().any(|it| it.is(Trait::BitFieldExtract)) {
         return Some("bit fields of wide integers");
     }
     let is_uniform_pair = |node: &Node| {

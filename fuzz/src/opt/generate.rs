@@ -174,17 +174,21 @@ impl Generator<'_> {
         let is_vector = self.rng.percent(75);
         let (result, source, constant) = (self.register(is_vector, 1), self.register(is_vector, 1), self.constant(1));
         let (mask, distance) = (self.rng.byte_mask(32) as u64, self.rng.boundary(32).into());
-        let (mnemonic, constant) = match is_vector {
+        let (mnemonic, constant, has_source) = match is_vector {
             true => self.rng.pick(&[
-                ("v_and_b32", mask),
-                ("v_and_b32", constant),
-                ("v_or_b32", mask),
-                ("v_lshrrev_b32", distance),
-                ("v_lshlrev_b32", distance),
+                ("v_and_b32", mask, true),
+                ("v_and_b32", constant, true),
+                ("v_or_b32", mask, true),
+                ("v_lshrrev_b32", distance, true),
+                ("v_lshlrev_b32", distance, true),
             ]),
-            false => (self.rng.word("s_and_b32 s_or_b32 s_mov_b32"), constant),
+            false => self.rng.pick(&[
+                ("s_and_b32", constant, true),
+                ("s_or_b32", constant, true),
+                ("s_mov_b32", constant, false),
+            ]),
         };
-        let source = if mnemonic == "s_mov_b32" { String::new() } else { format!(", {source}") };
+        let source = if has_source { format!(", {source}") } else { String::new() };
         self.lines.push(format!("{mnemonic} {result}, {constant:#x}{source}"));
         self.results.push(result);
     }

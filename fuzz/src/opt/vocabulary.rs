@@ -4,15 +4,13 @@ use std::sync::OnceLock;
 
 use waveproof_optimizer::Value;
 use waveproof_optimizer::rules::{Class, RuleSet, Variant};
+use waveproof_sim::asm::opcode::{Trait, Unit};
 use waveproof_sim::asm::{self, Encoding, Module, Place};
 use waveproof_sim::lift::{self, Control};
 use waveproof_sim::target::Target;
 use waveproof_verify::{Options, rules};
 
 use crate::{Rng, verdict};
-
-/// These reach registers that they do not name, or depend on where the code is or on the machine's state.
-const EXCLUDED_MNEMONICS: [&str; 8] = ["movrel", "swaprel", "gpr_idx", "pc_", "reg_", "sendmsg", "barrier", "cbranch"];
 
 /// The left side of a rule, or a case of a shape.
 pub struct Pattern {
@@ -65,8 +63,8 @@ impl Vocabulary {
 }
 
 fn operation(mnemonic: &'static str, target: Target) -> Option<Operation> {
-    let is_candidate = ["s_", "v_"].iter().any(|unit| mnemonic.starts_with(unit))
-        && !EXCLUDED_MNEMONICS.iter().any(|it| mnemonic.contains(it));
+    let opcode = target.opcode(mnemonic)?;
+    let is_candidate = matches!(opcode.unit, Unit::Salu | Unit::Valu) && !opcode.is(Trait::ReachesBeyondOperands);
     let places =
         asm::places(mnemonic, target).ok().filter(|places| is_candidate && places.iter().all(|it| it.words <= 2))?;
     let operand = |place: &Place| match (place.takes_vgpr, place.takes_sgpr, place.words) {

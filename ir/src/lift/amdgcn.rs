@@ -220,7 +220,7 @@ impl<'b> Lifter<'b> {
             sources.push(source);
         }
         let first = sources.first().filter(|_| words <= 2).ok_or(ILL_TYPED)?;
-        if mnemonic == "v_med3_*" {
+        if call.calls("amdgcn.fmed3") {
             self.doubt_if(
                 sources
                     .iter()
@@ -243,7 +243,7 @@ impl<'b> Lifter<'b> {
             .collect::<Result<Vec<_>>>()?;
         // LLVM folds a width modulo 32, as the vector instruction has it, and GlobalISel may pick the scalar one.
         if let (true, [result], &[value, offset, width]) =
-            (mnemonic.starts_with("v_bfe"), &mut elements[..], &sources[..])
+            (call.calls("amdgcn.ubfe") || call.calls("amdgcn.sbfe"), &mut elements[..], &sources[..])
         {
             let is_uniform = sources.iter().all(|it| self.builder.graph()[it.bits.id()].uniform);
             let is_wide = self.bit(is_uniform) & (width.bits & 0x60).ne(0);

@@ -25,12 +25,27 @@ pub enum Trait {
     WideShift,
     WideMultiplyAdd,
     BytePermute,
+    /// A vector instruction that extracts a bit field.
+    BitFieldExtract,
+    /// Any function of three bits, by its truth table.
+    TruthTable,
+    Median,
+    /// It clamps each of its sources' elements to a byte.
+    SaturatingPack,
+    /// It shifts them first.
+    ShiftingPack,
     /// A vector comparison.
     Compare,
     Transcendental,
     FusedMultiplyAdd,
     DivFmas,
+    /// A fused multiply-add whose sources may each be an f16 or an f32.
+    MixedFma,
+    /// The same, unfused.
+    MixedMad,
     DotProduct,
+    DotOfTwo,
+    DotOfFour,
     Matrix,
     /// It converts one 8-bit float to an f32, without a scale.
     ExtendsFp8,
@@ -102,6 +117,8 @@ pub enum Trait {
     PointSample,
 
     // The wave's own state.
+    /// It reaches registers that it does not name, or depends on where the code is or on the machine's state.
+    ReachesBeyondOperands,
     ReadsPc,
     ReadsHwreg,
     WritesHwreg,

@@ -179,7 +179,7 @@ fn word_of_run(scene: Scene, bits: u32, at: Location) -> Option<u32> {
         LEVEL if scene.0 >> 43 & 3 == 0 => Some(0x0101_0101 * [0xff, 0x7f][(scene.0 >> 45 & 1) as usize]),
         LEVEL => Some(common()),
         RAMP => Some((at.address >> 2) as u32),
-        4.. => None,
+        6.. => None,
         _ if place + 1 == 1 << bits => Some(0),
         0 => Some(place + 1),
         1 => Some(0x0101_0101),
