@@ -6,8 +6,6 @@ use waveproof_sim::asm::opcode::Trait;
 use waveproof_sim::asm::{Encoding, Instruction, Module};
 use waveproof_sim::state::parse_number;
 
-use crate::Assembly;
-
 /// Stands for every release to come.
 pub const LATEST: u32 = u32::MAX;
 
@@ -56,7 +54,7 @@ pub fn releases(module: &Module) -> Option<RangeInclusive<u32>> {
 
 /// The text ahead of the second function's code, and that behind the last one's. Each function's check asks, and so
 /// must not search the whole file.
-fn head_and_tail(module: &Module) -> [&str; 2] {
+pub fn head_and_tail(module: &Module) -> [&str; 2] {
     let text = module.source.text();
     let second = module.functions.get(1).and_then(|function| module.instructions.get(function.range.start));
     let (end, start) =
@@ -78,24 +76,6 @@ pub fn target_id(module: &Module) -> Option<&str> {
     find(".amdgcn_target").or_else(|| find(".amd_amdgpu_isa"))?.lines().next()?.split('"').nth(1)
 }
 
-/// What a function that is no kernel tells those that call it, which compute their descriptors from that.
-pub fn resource(code: Assembly, name: &str) -> Option<u64> {
-    let is_entry = code.function.descriptor.is_some() || !code.function.config.is_empty();
-    code.module.linkage.resource(code.function.name.as_deref().filter(|_| !is_entry)?, name)
-}
-
-/// The same from its entry under `.shader_functions` in PAL's metadata.
-pub fn pal_function(code: Assembly, key: &str) -> Option<u64> {
-    let (name, [_, tail]) = (code.function.name.as_deref()?, head_and_tail(code.module));
-    let indent = |line: &str| line.len() - line.trim_start().len();
-    let mut lines = tail.split_once(".shader_functions:")?.1.lines();
-    let head =
-        lines.find(|line| line.trim().strip_suffix(':').is_some_and(|it| it.trim_matches(['\'', '"']) == name))?;
-    let mut entry = lines.take_while(|line| indent(line) > indent(head));
-    let value = entry.find_map(|line| line.trim().strip_prefix(key)?.strip_prefix(':'))?;
-    number(value)
-}
-
 /// How many bytes of padding follow the last instruction that is none, for the hardware to prefetch.
 pub fn end_padding(module: &Module) -> u64 {
     let fill = |line: &str| {
@@ -111,6 +91,6 @@ pub fn end_padding(module: &Module) -> u64 {
     filled.chain(spelled.map(|it| it.size.into())).fold(0, u64::saturating_add)
 }
 
-fn number(text: &str) -> Option<u64> {
+pub fn number(text: &str) -> Option<u64> {
     parse_number(text.trim(), 64).ok()?.try_into().ok()
 }

@@ -8,9 +8,9 @@ use waveproof_sim::reg::{Dispatch, Reg, Temp};
 use waveproof_sim::uop::{Bit, HaltKind, Int, Op, Space};
 
 use super::Obligation;
+use super::declared::{pal_function, resource};
 use crate::altered::{self, Alteration, Altered};
 use crate::contract::{Contract, Kind};
-use crate::toolchain::{self, resource};
 use crate::{Assembly, Options, Pair, Subject};
 
 /// A scratch address for the frame that no code has as a constant.
@@ -20,7 +20,7 @@ const SAVED_FRAME: Reg = Temp::SavedFrame.scalar(0);
 const SIZES: [&str; 3] = ["private_seg_size", ".stack_frame_size_in_bytes", ".backend_stack_size"];
 
 fn size(code: Assembly, field: &str) -> Option<u64> {
-    if field == SIZES[0] { resource(code, field) } else { toolchain::pal_function(code, field) }
+    if field == SIZES[0] { resource(code, field) } else { pal_function(code, field) }
 }
 
 fn has_fixed_size(code: Assembly, contract: &Contract) -> bool {

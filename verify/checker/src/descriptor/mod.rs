@@ -4,6 +4,7 @@
 //! that reserves. `environment` tells the lifter what only the other side knows, and [`obstacle`] finds the rest.
 
 mod arguments;
+mod declared;
 mod dynamic_lds;
 mod features;
 mod fields;

@@ -6,8 +6,8 @@ use waveproof_sim::target::{Feature, Target, Wave};
 use waveproof_sim::uop::Program;
 
 use super::Obligation;
+use super::declared::{pal_function, resource};
 use crate::contract::Kind;
-use crate::toolchain::{self, resource};
 use crate::{Assembly, Pair};
 
 /// AFTER's, less the kinds that BEFORE has too.
@@ -27,7 +27,7 @@ pub fn shortfalls(pair: &Pair) -> impl Iterator<Item = Obligation> {
 
 fn undeclared(code: Assembly, program: &Program) -> [Option<Obligation>; 9] {
     let resources = &code.function.resources;
-    let [pal_vgprs, pal_sgprs] = [".vgpr_count", ".sgpr_count"].map(|key| toolchain::pal_function(code, key));
+    let [pal_vgprs, pal_sgprs] = [".vgpr_count", ".sgpr_count"].map(|key| pal_function(code, key));
     if resources.vgprs.is_none() && resources.sgprs.is_none() && resource(code, "num_vgpr").or(pal_vgprs).is_none() {
         return Default::default();
     }

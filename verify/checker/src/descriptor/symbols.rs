@@ -1,7 +1,7 @@
 //! The symbols that belong to one function: the weak ones that it names, and those that tell its callers what it uses.
 
+use super::declared::{pal_function, resource};
 use super::{Obligation, frame};
-use crate::toolchain::{self, resource};
 use crate::{Assembly, Pair};
 
 /// A caller that sees one of these set leaves room for a stack of unknown size.
@@ -32,7 +32,7 @@ fn bound_early(before: Assembly, after: Assembly) -> Option<Obligation> {
 
 fn lost_pal_key(before: Assembly, after: Assembly) -> Option<Obligation> {
     PAL_KEYS.into_iter().filter(|_| after.module.linkage.is_whole).find_map(|key| {
-        let value = match (toolchain::pal_function(before, key)?, toolchain::pal_function(after, key)) {
+        let value = match (pal_function(before, key)?, pal_function(after, key)) {
             (_, None) => "left out".to_owned(),
             (old, Some(new)) => (key == PAL_LDS && new < old).then(|| new.to_string())?,
         };
