@@ -99,7 +99,7 @@ impl Explanation {
             true => vec![text.to_owned()],
             false => {
                 let forms = asm::syntax(&bare_mnemonic(text), target).map_err(|error| in_text(error, text))?;
-                forms.into_iter().flat_map(|form| form.examples).collect()
+                forms.into_iter().flat_map(|form| form.examples).map(|it| with_offsets_apart(it, target)).collect()
             }
         };
         let mut modules = candidates.iter().filter_map(|text| snippet(text, target).ok());
@@ -196,6 +196,13 @@ fn example_text(example: &Recording, look: Look) -> String {
         _ if out.is_empty() => "  no value changes\n".to_owned(),
         _ => out,
     }
+}
+
+/// An access to two addresses shows little if they are the same.
+fn with_offsets_apart(example: String, target: Target) -> String {
+    Some(format!("{example} offset1:1"))
+        .filter(|apart| asm::parse_instruction(apart, target).is_ok())
+        .unwrap_or(example)
 }
 
 /// The instruction, with somewhere for a branch or a call to go.

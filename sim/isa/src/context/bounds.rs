@@ -21,7 +21,7 @@ pub struct Environment {
     pub foreign_scratch: Option<u32>,
     /// Whether some stores are meant to have no valid address, as in many of LLVM's tests.
     pub has_stray_stores: bool,
-    /// As [`Resources::is_cu_mode`], for code without a descriptor.
+    /// As `Resources::is_cu_mode`, for code without a descriptor.
     pub is_cu_mode: bool,
     /// Whether no group has a second wave for a barrier to wait for. The lifter adds what a descriptor says.
     pub is_one_wave: bool,

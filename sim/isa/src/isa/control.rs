@@ -76,10 +76,6 @@ pub(super) fn define(t: &mut Table) {
         _ => i.refuse("an event other than a ready export"),
     });
     t.define("s_icache_inv", |i| fence(i, DROPS_INSTRUCTIONS));
-    t.define("s_code_end", |i| {
-        i.undefined_if(i.builder().bit(true), "`s_code_end` is an illegal instruction");
-        i.go(Flow::EndProgram);
-    });
 
     t.hints("s_nop v_nop s_sleep{,_var} s_wakeup s_setprio s_clause s_delay_alu s_version v_pipeflush");
     t.hints("s_waitcnt s_waitcnt_{vmcnt,vscnt,expcnt,lgkmcnt,depctr} s_wait_{idle,alu}");

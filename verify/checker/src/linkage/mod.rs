@@ -1,7 +1,7 @@
 //! What a file promises the linker and the loader, which no run of a function shows.
 //!
-//! BEFORE, in either form, becomes a table of [`Promise`]s, and one comparison holds AFTER's symbols to that. Each
-//! attribute that the parser records must be the same, unless a rule in [`symbol`] says why it may differ.
+//! BEFORE, in either form, becomes a table of `Promise`s, and one comparison holds AFTER's symbols to that. Each
+//! attribute that the parser records must be the same, unless a rule in `symbol` says why it may differ.
 
 mod of_code;
 mod of_ir;

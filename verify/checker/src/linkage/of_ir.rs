@@ -7,7 +7,6 @@ use rustc_hash::FxHashMap;
 use waveproof_ir::abi::System;
 use waveproof_ir::{self as ir, CallingConvention, Linkage, Part, address_space};
 use waveproof_sim::asm::{Binding, Definition, Module, Pointer, Section, Symbol, Visibility};
-use waveproof_sim::target::Generation;
 
 use super::symbol::{DESCRIPTOR_ALIGN, ENTRY_ALIGN};
 use super::{Before, Change, Promise, lost_padding};
@@ -161,7 +160,7 @@ impl Before for Ir<'_> {
 
 /// Under HSA and PAL it is the compiler that pads the code. Mesa's drivers do so themselves.
 fn padding(after: &Module) -> Option<Change> {
-    let is_padded = after.target.generation() >= Generation::Gfx10
+    let is_padded = after.target.has_mnemonic("s_code_end")
         && after.linkage.target_id.as_deref().map(System::of_triple) == Some(System::Amd)
         && toolchain::releases(after).is_some();
     is_padded.then(|| lost_padding(PREFETCHED_BYTES, after))?

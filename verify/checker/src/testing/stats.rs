@@ -200,8 +200,11 @@ impl TrialStats {
         let Outcomes { equal, others } = trials.run(harness, batch, waves);
         self.note_blocks(harness, equal);
         let contended = std::mem::take(&mut harness.contended);
-        if let Some(&(wave, _)) = others.iter().find(|&&(_, trial)| !trial.is_left_out() && self.finding.is_none()) {
-            let suspicion = harness.memories_of(wave).and_then(|it| contention::first_load(it, &contended[wave]));
+        if let Some(&(wave, trial)) = others.iter().find(|(_, trial)| !trial.is_left_out() && self.finding.is_none()) {
+            let suspicion = match trial {
+                Trial::Suspect(suspicion) => Some(suspicion),
+                _ => harness.memories_of(wave).and_then(|it| contention::first_load(it, &contended[wave])),
+            };
             self.finding = suspicion.map(|it| Finding::Inconclusive(it.describe(pair)));
         }
     }

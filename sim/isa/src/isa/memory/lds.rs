@@ -57,9 +57,9 @@ pub(super) fn define(t: &mut Table) {
             set_words(i, places.iter().flat_map(|place| words.clone().map(|n| place.load(i, 4 * n, 4))));
         });
         t.define(&format!("ds_{{write,store}}{suffix}_{{b32,b64}}"), move |i| {
-            if offset(i, Modifier::Offset0) == offset(i, Modifier::Offset1) && i.operand(1).kind != i.operand(2).kind {
+            if offset(i, Modifier::Offset0) == offset(i, Modifier::Offset1) {
                 // The manuals' text has only the first stored, and their pseudocode the second over it.
-                i.refuse("two values for one offset");
+                i.refuse_if(i.active() & i.plain(1).ne(i.plain(2)), "two values for one offset");
             }
             two_places(i, 0, stride).iter().zip(1..).for_each(|(place, operand)| store(i, Data::Words, operand, place));
         });

@@ -68,12 +68,31 @@ struct Search<'a> {
     sides: [Probed; 2],
     /// The work that is left for this size.
     fuel: Cell<u64>,
-    /// In leaps that are approximate, and in those that are not.
-    trust: [Trust; 2],
+    /// In each kind of leap.
+    trust: [Trust; 3],
     /// Whether any leap has made a difference that was none.
     has_misled: bool,
     /// The programs' own numbers, for a loop that its data ends to leap to.
     constants: Vec<u32>,
+}
+
+/// One kind of leap may mislead where another does not.
+#[derive(Clone, Copy)]
+enum Kind {
+    Approximate,
+    Exact,
+    /// Over rising data, which the code may mask so that it rises only for a while.
+    Rising,
+}
+
+impl Kind {
+    fn of(is_approximate: bool, trials: &Trials, batch: u64, wave: usize) -> Kind {
+        match is_approximate {
+            true => Kind::Approximate,
+            false if trials.generator.contents.is_ramp(trials.generator.scene(batch, wave)) => Kind::Rising,
+            false => Kind::Exact,
+        }
+    }
 }
 
 #[derive(Clone, Copy, Default, PartialEq, Eq)]
@@ -143,12 +162,12 @@ impl Search<'_> {
                 break;
             }
             let has_steady_data = trials.generator.contents.is_steady(trials.generator.scene(batch, wave));
-            if self.trust[usize::from(has_steady_data)].is_lost() {
+            if self.trust[Kind::of(!has_steady_data, trials, batch, wave) as usize].is_lost() {
                 continue;
             }
             let stride = Stride { has_steady_data, ..self.stride(horizon, batch, wave as u64) };
             let Some((plan, outcome)) = self.trial(trials, batch, wave, stride) else { continue };
-            let trust = &mut self.trust[usize::from(!plan.is_approximate)];
+            let trust = &mut self.trust[Kind::of(plan.is_approximate, trials, batch, wave) as usize];
             if outcome == Trial::Equal {
                 trust.owed = trust.owed.saturating_sub(1);
                 self.stats.note_blocks(&self.harness, 1 << wave);
@@ -281,16 +300,20 @@ impl Search<'_> {
         let differs_sooner = |(short, outcome): (Plan, Trial)| outcome != Trial::Equal && short.longest < plan.longest;
         let shortest = Stride { open: SHORTEST_LEAP, ..stride };
         let is_spurious = is_contradicted || self.trial(trials, batch, wave, shortest).is_some_and(differs_sooner);
-        let trust = &mut self.trust[usize::from(!plan.is_approximate)];
+        let kind = Kind::of(plan.is_approximate, trials, batch, wave);
+        let is_trusted = |kind: Kind| self.trust[kind as usize] == Trust::default();
+        // What misleads over level data does so over rising data too.
+        let is_trusted = is_trusted(kind) && (!matches!(kind, Kind::Rising) || is_trusted(Kind::Exact));
         // The data may have ended the loop sooner, or the sides may have left out other data.
         let is_weak = stats.valid > 0 || plan.is_uneven && plan.is_approximate;
-        if !is_spurious && *trust == Trust::default() && !(is_weak && self.has_misled) {
+        if !is_spurious && is_trusted && !(is_weak && self.has_misled) {
             let suspicion = Suspicion::LateRound { side, instruction: first_block.start, rounds };
             return Err(Finding::Inconclusive(suspicion.describe(compiled.pair)).into());
         }
         self.fuel.set(self.fuel.get().saturating_sub(stats.work));
         self.has_misled = true;
         let false_leads = if stats.valid > 0 { u32::from(rounds >= SURELY_PAIRED) } else { MAX_FALSE_LEADS };
+        let trust = &mut self.trust[kind as usize];
         *trust = Trust { owed: AMENDS, false_leads: trust.false_leads + false_leads };
         Ok(())
     }
