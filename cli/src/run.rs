@@ -55,8 +55,11 @@ pub fn main(args: Args) -> Result<Exit, Diagnostic> {
         None => Ok(Exit::Success),
         Some(stopped) if stopped.is_invalid => Err(Diagnostic::new(stopped.to_string())),
         Some(stopped) if args.general.json => {
-            output::print_json(&json!({ "verdict": "unknown", "reason": stopped.to_string(), "warnings": warnings }))
-                .map(|()| Exit::Unknown)
+            // Only the limit on steps stops a wave with no instruction to blame.
+            let kind = if stopped.location.is_some() { "unmodelled" } else { "out_of_steps" };
+            let report =
+                json!({ "verdict": "unknown", "reason": stopped.to_string(), "kind": kind, "warnings": warnings });
+            output::print_json(&report).map(|()| Exit::Unknown)
         }
         Some(stopped) => {
             output::complain(&format!("unknown: {stopped}"));

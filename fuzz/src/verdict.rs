@@ -1,6 +1,7 @@
 //! What a check's report means to a campaign.
 
 use serde_json::Value;
+use waveproof_sim::diagnostic::Diagnostic;
 use waveproof_verify::report::Note;
 use waveproof_verify::{Difference, Options, Report, Verdict};
 
@@ -33,7 +34,12 @@ pub fn fault_in(report: &Report) -> Result<Option<Kind>, String> {
     }
 }
 
-/// An error message's first line without its places and numbers, so that like ones can be counted.
+/// The text under which one of our own errors is counted.
+pub fn key_of(error: &Diagnostic) -> String {
+    format!("{:.MAX_KEY_CHARS$}", error.message())
+}
+
+/// The first line of another tool's message without its places and numbers, so that like ones can be counted.
 pub fn generalized(message: &str) -> String {
     let is_particular = |word: &str| word.contains(|c: char| c.is_ascii_digit()) && !word.contains('`');
     let words = message.lines().next().unwrap_or("").split_whitespace().filter(|word| !is_particular(word));

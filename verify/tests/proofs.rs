@@ -4,11 +4,13 @@
 use std::collections::{BTreeMap, BTreeSet};
 use std::path::Path;
 use std::process::Command;
+use std::time::Duration;
 
 use rand::rngs::Xoshiro256PlusPlus as Rng;
 use rand::seq::IndexedRandom;
 use rand::{RngExt, SeedableRng};
 use rayon::prelude::*;
+use waveproof_process::{self as process, End};
 use waveproof_sim::asm::{self, TargetRequest};
 use waveproof_sim::diagnostic::Source;
 use waveproof_sim::target::Wave;
@@ -209,10 +211,10 @@ fn another_solver_agrees_with_the_proofs() {
         let is_new = |script: &String| !agreed.contains(script) && !slow.contains(script);
         let Some(script) = case.with_pair(question).flatten().filter(is_new) else { continue };
         std::fs::write(&file, &script).unwrap();
-        let ran = Command::new("timeout").args(["2", &solver]).arg(&file).output().unwrap();
-        match (ran.status.code(), String::from_utf8_lossy(&ran.stdout).trim()) {
+        let ran = process::run(Command::new(&solver).arg(&file), "", Duration::from_secs(2)).unwrap();
+        match (ran.end, ran.output.trim()) {
             (_, "unsat") => agreed.insert(script),
-            (Some(124), _) => slow.insert(script),
+            (End::TimedOut, _) => slow.insert(script),
             (_, answer) => panic!("{solver} says `{answer}` of {case:#?}"),
         };
     }

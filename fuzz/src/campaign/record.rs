@@ -26,6 +26,8 @@ pub struct Work {
     pub programs: u64,
     /// Those that an optimizer left as they were, which need no check.
     pub unchanged: u64,
+    /// Those whose IR llc turned down.
+    pub refused: u64,
     /// A thread's time by the clock.
     pub seconds: f64,
     /// The part of it that went to llc or the external command.

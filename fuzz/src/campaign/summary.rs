@@ -44,6 +44,7 @@ impl Summary {
         let add = |total: &mut u64, count: u64| *total = total.saturating_add(count);
         add(&mut self.work.programs, work.programs);
         add(&mut self.work.unchanged, work.unchanged);
+        add(&mut self.work.refused, work.refused);
         self.work.seconds += work.seconds;
         self.work.tool_seconds += work.tool_seconds;
         for (reason, count) in work.left_out {
@@ -128,6 +129,7 @@ impl Summary {
             "seconds": self.work.seconds,
             "tool_seconds": self.work.tool_seconds,
             "coverage": Value::from_iter(self.work.coverage.iter().map(|(kind, names)| (kind.clone(), names.len()))),
+            "refused": self.work.refused,
             "left_out": self.work.left_out,
         })
     }

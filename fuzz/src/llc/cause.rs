@@ -87,6 +87,12 @@ pub fn of_crash(errors: &str) -> String {
     pass.map_or(message.clone(), |pass| format!("{pass}: {message}"))
 }
 
+/// The instruction that llc's own assembler refuses, and why.
+pub fn of_invalid_code(line: &str, complaint: &str) -> String {
+    let instruction = line.split_whitespace().next().unwrap_or("");
+    format!("its output is invalid: `{instruction}`: {}", verdict::generalized(complaint))
+}
+
 /// Why llc's parser or verifier turned the IR down, if one of them did.
 pub fn of_refusal(errors: &str) -> Option<String> {
     let (_, reason) = errors.split_once(": <stdin>:").or(errors.split_once(": '<stdin>': "))?;

@@ -46,7 +46,6 @@ pub enum Outcome {
     Refused(String),
     /// It printed a line that we refuse for a reason, and of which its own assembler complains too.
     Invalid {
-        reason: String,
         line: String,
         complaint: String,
     },
@@ -181,7 +180,7 @@ impl Compiler {
 
     /// Whose fault it is that we cannot read a line. To write an object, llc has to assemble inline assembly itself.
     fn unreadable(&self, line: &str, error: &Diagnostic, work: &mut Work) -> Result<Outcome> {
-        let reason = verdict::generalized(error.message());
+        let reason = verdict::key_of(error);
         // Out of its place, a directive or a branch could be refused for other reasons.
         if line.starts_with('.') || line.contains(".L") {
             return Ok(Outcome::Unreadable(reason));
@@ -191,14 +190,14 @@ impl Compiler {
         let errors =
             tool::run(&self.llc, &self.with_flag("-filetype=obj".into()).flags, &source, self.limit, work)?.errors;
         Ok(match errors.lines().find_map(|it| it.strip_prefix("<inline asm>:")?.split_once("error: ")) {
-            Some((_, complaint)) => Outcome::Invalid { reason, line: line.into(), complaint: complaint.into() },
+            Some((_, complaint)) => Outcome::Invalid { line: line.into(), complaint: complaint.into() },
             None => Outcome::Unreadable(reason),
         })
     }
 
     fn pair_up(&self, source: &str, code: asm::Module) -> Result<Vec<Outcome>, Outcome> {
         let ir = waveproof_ir::parse(&Source::new("source.ll", source))
-            .map_err(|error| Outcome::Unreadable(verdict::generalized(error.message())))?;
+            .map_err(|error| Outcome::Unreadable(verdict::key_of(&error)))?;
         let modules = Rc::new((ir, code));
         let places: rustc_hash::FxHashMap<_, _> =
             modules.1.functions.iter().map(|it| it.name.as_deref()).zip(0..).collect();
@@ -272,7 +271,7 @@ impl Outcome {
                 }
             }
             Outcome::Crashed(errors) => failure(Kind::Crash, cause::of_crash(errors)),
-            Outcome::Invalid { reason, .. } => failure(Kind::Crash, format!("its output is invalid: {reason}")),
+            Outcome::Invalid { line, complaint } => failure(Kind::Crash, cause::of_invalid_code(line, complaint)),
             Outcome::Hung => failure(Kind::Hang, String::new()),
             Outcome::Refused(reason) => Err(format!("llc refuses the IR: {reason}")),
             Outcome::Unreadable(reason) => Err(reason.clone()),

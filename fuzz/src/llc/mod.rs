@@ -123,6 +123,7 @@ impl Fuzzer for LlcFuzzer {
             parents.clear();
             for (outcome, program) in compiler.compile(&batch, work)?.into_iter().zip(batch) {
                 work.programs += 1;
+                work.refused += u64::from(matches!(outcome, Outcome::Refused(_)));
                 let is_new = matches!(&outcome, Outcome::Compiled(code) if seen.add(code));
                 match outcome.failure(&verdict::testing(self.settings.trials)) {
                     Err(reason) => work.leave_out(reason),

@@ -95,12 +95,11 @@ impl OptFuzzer {
             Some(external) => external.rewrite(&before, work)?,
             None => rewriter::by_optimizer(&harness.optimizer, &before, &request),
         };
-        let failed = |kind, message: &str, output| {
-            let message = verdict::generalized(message);
+        let failed = |kind, message: String, output| {
             Ok(Trial { changes: [message.clone()].into(), failure: Some((kind, message)), output, ..Trial::default() })
         };
         let (output, mut changes) = match rewritten {
-            Rewritten::Failed(kind, message) => return failed(kind, &message, message.clone()),
+            Rewritten::Failed(kind, message) => return failed(kind, verdict::generalized(&message), message),
             Rewritten::Text(output, _) if output == before.source.text() => return Ok(Trial::default()),
             Rewritten::Text(output, rules) => (output, rules),
         };
@@ -112,7 +111,9 @@ impl OptFuzzer {
         };
         let modules = match snippet.parse("after.s", &output) {
             Ok(after) => [before, after],
-            Err(error) => return failed(Kind::Crash, &format!("its output is invalid: {}", error.message()), output),
+            Err(error) => {
+                return failed(Kind::Crash, format!("its output is invalid: {}", verdict::key_of(&error)), output);
+            }
         };
         if self.settings.external.is_some() {
             let [old, new] =
@@ -120,7 +121,7 @@ impl OptFuzzer {
             changes = (&old ^ &new).into_iter().map(str::to_owned).collect();
         }
         let report = check_modules(&modules, None, &request, options).map(|mut reports| reports.swap_remove(0));
-        let fault = report.as_ref().map_err(|error| verdict::generalized(error.message())).and_then(verdict::fault_in);
+        let fault = report.as_ref().map_err(verdict::key_of).and_then(verdict::fault_in);
         let failure = fault.clone().ok().flatten().map(|kind| (kind, String::new()));
         Ok(Trial { changes, output, report: report.ok(), failure, left_out: fault.err() })
     }

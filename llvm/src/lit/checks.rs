@@ -6,6 +6,8 @@
 use std::hash::BuildHasher;
 
 use rustc_hash::{FxBuildHasher, FxHashMap, FxHashSet};
+use waveproof_sim::asm::opcode::{Control, Opcode};
+use waveproof_sim::asm::split_suffix;
 use waveproof_sim::diagnostic::Source;
 
 use super::{Code, UnreadCheck};
@@ -14,7 +16,7 @@ const HAND_WRITTEN: &str = "its CHECK lines are patterns and not whole assembly;
 const ABSENT: &str = "it has no CHECK lines for this RUN line; compile it with --llc";
 
 const SUFFIXES: [&str; 7] = ["LABEL", "NEXT", "EMPTY", "SAME", "DAG", "NOT", "COUNT"];
-const ENDINGS: [&str; 4] = ["s_endpgm", "s_setpc_b64", "s_branch", "; return to shader"];
+const SHADER_RETURN: &str = "; return to shader";
 
 #[derive(Clone, Copy)]
 struct Directive<'t> {
@@ -113,9 +115,11 @@ impl Bodies<'_> {
 fn ends_function(chain: &[Directive]) -> bool {
     match chain {
         [.., branch, last] if let Some(label) = last.pattern.trim().strip_suffix(':') => {
-            branch.pattern.split_whitespace().eq(["s_branch", label])
+            branch.control() == Some(Control::Jump) && branch.pattern.split_whitespace().skip(1).eq([label])
         }
-        _ => chain.last().is_some_and(|last| ENDINGS.iter().any(|it| last.starts(it))),
+        [.., last] if last.starts(SHADER_RETURN) => true,
+        [.., last] => matches!(last.control(), Some(Control::End | Control::Jump | Control::IndirectJump)),
+        [] => false,
     }
 }
 
@@ -160,6 +164,12 @@ impl<'t> Directive<'t> {
             None => text.split([':', '{']).next(),
         };
         name.filter(|_| self.suffix == "LABEL")
+    }
+
+    /// Where control goes after it, if it is an instruction.
+    fn control(&self) -> Option<Control> {
+        let word = self.pattern.split_whitespace().next().filter(|it| it.starts_with(char::is_alphabetic))?;
+        Some(Opcode::named(split_suffix(word).0)?.control)
     }
 
     fn starts(&self, text: &str) -> bool {

@@ -4,6 +4,9 @@
 //! did before is wrong.
 
 use waveproof_ir::{CallingConvention, Flags};
+use waveproof_sim::asm::opcode::{Trait, Unit};
+use waveproof_sim::asm::{Operand, parse_instruction};
+use waveproof_sim::reg::Reg;
 use waveproof_sim::target::Feature;
 
 use super::{Case, Code, Test};
@@ -29,29 +32,30 @@ impl Test {
         let is_plain =
             !function.attributes.keys().any(|name| name.starts_with("amdgpu-no-") || name.starts_with("target-"))
                 && run.origin.attributes.iter().all(|(name, _)| name != "target-features");
-        let has_buffer = !run.target.as_ref().ok().filter(|_| is_plain)?.has(Feature::ArchitectedScratch);
-        let words = |line: &'_ str| {
-            line.split([' ', '\t', ',']).filter(|it| !it.is_empty()).map(str::to_owned).collect::<Vec<_>>()
+        let &target = run.target.as_ref().ok().filter(|_| is_plain)?;
+        let has_buffer = !target.has(Feature::ArchitectedScratch);
+        let lines = source.text().lines().filter_map(|line| line.split(';').next());
+        let mut code = lines.filter_map(|line| parse_instruction(line.trim(), target).ok());
+        let first_sgpr = |operand: &Operand| match operand.kind.range()?.first {
+            Reg::S(number) => Some(u64::from(number)),
+            _ => None,
         };
-        let mut lines = source.text().lines().map(words);
         match function.convention {
             CallingConvention::Kernel => {
                 let triple = run.origin.triple.as_deref()?;
                 let has_buffer = has_buffer && (triple.contains("amdhsa") || triple.contains("mesa3d"));
-                let load = lines.find(|line| line.first().is_some_and(|it| it.starts_with("s_load_")))?;
-                Some(load.get(2)? == if has_buffer { "s[8:9]" } else { "s[4:5]" })
+                let load = code.find(|it| it.opcode.unit == Unit::Smem && !it.is(Trait::ScalarBuffer))?;
+                Some(first_sgpr(load.operands.get(1)?) == Some(if has_buffer { 8 } else { 4 }))
             }
             CallingConvention::C if has_buffer => {
                 let in_sgprs = function.parameters.iter().filter(|it| it.facts.flags.has(Flags::INREG));
                 let words: u64 = in_sgprs.map(|it| it.ty.stored_size().div_ceil(4)).sum();
-                let number = |operand: String| {
-                    operand.strip_prefix('s')?.trim_start_matches('[').split(':').next()?.parse().ok()
-                };
-                let mut sources = lines.flat_map(|line| line.into_iter().skip(2)).filter_map(number);
+                // More would reach s16 from the earlier places too.
+                let code = (1..=10).contains(&words).then_some(code)?;
+                let mut sources = code.flat_map(|it| it.operands.into_iter().skip(1)).filter_map(|it| first_sgpr(&it));
                 let holds = |start: u64, sgpr: u64| (start..start + words).contains(&sgpr);
                 let first = sources.find(|&sgpr| [4, 6, 16].into_iter().any(|start| holds(start, sgpr)))?;
-                // More would reach s16 from the earlier places too.
-                (words <= 10).then(|| holds(16, first))
+                Some(holds(16, first))
             }
             _ => None,
         }

@@ -7,7 +7,7 @@
 use std::collections::BTreeSet;
 
 use rustc_hash::FxHashSet;
-use waveproof_uop::{Id, Op, Space};
+use waveproof_uop::{Id, Op, Space, unrefined_bits};
 
 use super::{Lowered, Lowering};
 use crate::budget::GaveUp;
@@ -87,7 +87,8 @@ impl Lowering<'_, '_> {
                     let free = self.stored(undef_bits[0], &[lane], address)?.1;
                     let unequal = match undef_bits {
                         [None, None] => before.ne(after),
-                        _ => (((before ^ after) | self.stored(undef_bits[1], &[lane], address)?.1) & !free).ne(0),
+                        _ => unrefined_bits([before, after], [free, self.stored(undef_bits[1], &[lane], address)?.1])
+                            .ne(0),
                     };
                     differs = differs | is_observed & ((is_stored ^ is_still_stored) & free.ne(0xff) | unequal);
                 }

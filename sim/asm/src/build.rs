@@ -46,6 +46,13 @@ impl Target {
     }
 }
 
+impl Opcode {
+    /// The descriptor of a mnemonic on the oldest target that has it, for text whose target is not known.
+    pub fn named(mnemonic: &str) -> Option<&'static Opcode> {
+        Target::representatives().find_map(|target| target.opcode(mnemonic))
+    }
+}
+
 impl Instruction {
     /// What a register would have to hold to stand in for a constant operand.
     ///

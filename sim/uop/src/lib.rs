@@ -25,6 +25,7 @@ mod known;
 mod liveness;
 mod op;
 mod program;
+mod refinement;
 mod slice;
 mod ty;
 
@@ -37,5 +38,6 @@ pub use known::KnownBits;
 pub use liveness::Liveness;
 pub use op::{Action, AtomicOp, Bound, Event, FloatOp, Function, MAX_ARGS, Op, Space};
 pub use program::{Block, BlockId, Ending, Halt, HaltKind, Program, RegSet, Terminator};
+pub use refinement::unrefined_bits;
 pub use slice::Slice;
 pub use ty::Type;

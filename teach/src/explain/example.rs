@@ -5,7 +5,7 @@ use waveproof_sim::lift::{self, Control, Ty};
 use waveproof_sim::memory::{Bytes, Location};
 use waveproof_sim::reg::Reg;
 use waveproof_sim::state::State;
-use waveproof_sim::target::Generation;
+use waveproof_sim::target::Feature;
 use waveproof_sim::uop::{Format, Op, Space};
 
 use crate::listing::{Operand, Site};
@@ -37,8 +37,8 @@ pub fn input(module: &Module) -> State {
         let value = |lane: usize| match (operand.range.first, operand.float) {
             (Reg::Scc, _) => 1,
             _ if single.control == Control::Call => module.addresses[module.addresses.len() - 1],
-            // Before gfx9, M0 is the size of LDS.
-            (Reg::M0, _) if is_memory && module.target.generation() < Generation::Gfx9 => 1024,
+            // There, M0 is the size of LDS.
+            (Reg::M0, _) if is_memory && module.target.has(Feature::LdsRequiresM0Init) => 1024,
             (Reg::M0, _) => u64::from(!is_memory),
             _ if operand.is_mask => [0b0110, 0b1100, 0b0101][place],
             _ if is_wide_lds => 16 * (place + lane + 1) as u64,

@@ -173,11 +173,12 @@ impl Contract {
         self.formats.iter().any(|format| format.is_nan(u64::from(word) << format.bits().saturating_sub(32)))
     }
 
-    /// Whether the values of two events of one kind differ. Tests and proofs both ask this.
-    pub fn event_values_differ<'b>(&self, event: Event, values: [Int<'b>; 2]) -> Bit<'b> {
-        let formats = if matches!(event, Event::ExportChannel { .. }) { self.loose_formats() } else { &[] };
+    /// Whether two events differ in a lane. Tests and proofs both ask this.
+    pub fn events_differ<'b>(&self, events: [Event; 2], active: [Bit<'b>; 2], values: [Int<'b>; 2]) -> Bit<'b> {
+        let formats = if matches!(events[0], Event::ExportChannel { .. }) { self.loose_formats() } else { &[] };
         let words = formats.iter().filter(|format| format.bits() <= 32);
-        words.fold(values[0].ne(values[1]), |differ, &format| differ & !nans_match(format, values))
+        let unequal = words.fold(values[0].ne(values[1]), |differ, &format| differ & !nans_match(format, values));
+        values[0].builder().bit(events[0] != events[1]) | active[0] ^ active[1] | active[0] & unequal
     }
 
     /// The formats whose NaNs are alike wherever they are found.

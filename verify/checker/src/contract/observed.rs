@@ -4,7 +4,7 @@ use waveproof_ir::lift::undef_bits_register;
 use waveproof_sim::asm::StackAccess;
 use waveproof_sim::reg::{Reg, RegRange};
 use waveproof_sim::target::Wave;
-use waveproof_sim::uop::{Bit, Float, Format, Int, Mode, RegSet};
+use waveproof_sim::uop::{Bit, Float, Format, Int, Mode, RegSet, unrefined_bits};
 
 use super::{Contract, Kind, Results, Returned};
 
@@ -141,7 +141,7 @@ impl Observed {
                 |end| if self.is_widened_half { rounded(end(self.reg)) } else { end(self.reg) & u64::from(self.mask) },
             );
         let unequal = match self.undef_bits {
-            Some(undef_bits) => (((words[0] ^ words[1]) | ends[1](undef_bits)) & !ends[0](undef_bits)).ne(0),
+            Some(undef_bits) => unrefined_bits(words, ends.map(|end| end(undef_bits))).ne(0),
             None => words[0].ne(words[1]),
         };
         let excused = self.floats.iter().map(|&(format, low)| match (format, low.offset(1)) {

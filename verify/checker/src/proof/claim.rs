@@ -3,7 +3,7 @@
 use waveproof_prove::{Claim, Emitted, Frame, Layout, MemoryRules};
 use waveproof_sim::expr::Assumed;
 use waveproof_sim::reg::Reg;
-use waveproof_sim::uop::{Bit, Builder, Ending, HaltKind, Int};
+use waveproof_sim::uop::{Builder, Ending, HaltKind, Int};
 
 use crate::assume::Assumption;
 use crate::contract::{Contract, FRAME_BYTES, Kind, STACK_POINTER};
@@ -71,9 +71,8 @@ fn halts(claim: &mut Claim, pair: &Pair) {
 
 /// Events that take the same place in their sides' orders must be alike.
 fn events<'b>(claim: &mut Claim<'_, 'b>, builder: &'b Builder, contract: &Contract) {
-    let unlike = |a: &Emitted<'b>, b: &Emitted<'b>| -> Bit<'b> {
-        let values_differ = contract.event_values_differ(a.event, [a.value, b.value]);
-        builder.bit(a.event != b.event) | a.active ^ b.active | a.active & values_differ
+    let unlike = |a: &Emitted<'b>, b: &Emitted<'b>| {
+        contract.events_differ([a.event, b.event], [a.active, b.active], [a.value, b.value])
     };
     let mut failures = vec![claim.event_count(0).ne(claim.event_count(1))];
     let [before, after] = claim.runs.each_ref().map(|run| &run.events);

@@ -4,8 +4,9 @@ use std::fmt::Display;
 
 use serde_json::{Value, json};
 use waveproof_sim::diagnostic::SourceLocation;
+use waveproof_sim::hazard::Cause::{Forbidden, WaitStates};
 
-use super::{Assumed, Difference, Note, Reason, Report};
+use super::{Assumed, Cause, Difference, Note, OrderLapse, OrderProblem, Reason, Report};
 use crate::subject::SourcePlace;
 
 impl Report {
@@ -35,6 +36,13 @@ impl Report {
 fn reason(reason: &Reason) -> Value {
     let mut json = item((&*reason.cause).into(), &reason.cause, line_of(reason.nearest_place()));
     json["general"] = reason.generalized().to_string().into();
+    match &*reason.cause {
+        Cause::MissingWait { hazard: Some(WaitStates(row) | Forbidden(row)), .. } => json["hazard"] = (*row).into(),
+        Cause::Unordered(OrderLapse { problem: OrderProblem::InFlight { operation: Some(cited), .. }, .. }) => {
+            json["in_flight"] = cited.mnemonic.into()
+        }
+        _ => {}
+    }
     json["because"] = reason.inner().map(self::reason).into();
     json
 }

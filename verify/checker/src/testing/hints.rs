@@ -7,8 +7,9 @@ use waveproof_ir::lift::LiftConfig;
 use waveproof_ir::{Flags, Prim, Type, address_space};
 use waveproof_sim::diagnostic::Source;
 use waveproof_sim::reg::{Dispatch, Reg};
-use waveproof_sim::uop::{self, Block, Op, Program, Slice, Space};
+use waveproof_sim::uop::{self, Block, Op, Program, Space};
 
+use super::spills;
 use crate::Pair;
 use crate::assume::Assumption;
 use crate::contract::{Kind, Precondition};
@@ -138,9 +139,8 @@ fn pointers_of_code(pair: &Pair) -> Vec<Pointer> {
         return pointers.collect();
     }
     let before = &pair.programs[0];
-    if !before.ops().any(|op| op.space() == Some(Space::Global)) {
-        return Vec::new();
-    }
+    let has_pointers = before.ops().any(|op| op.space() == Some(Space::Global));
+    let Some(code) = pair.subjects[0].as_assembly().filter(|_| has_pointers) else { return Vec::new() };
     let high_words = |block: &Block| {
         block
             .graph
@@ -149,7 +149,7 @@ fn pointers_of_code(pair: &Pair) -> Vec<Pointer> {
             .map(|(_, node)| node.args()[1])
             .collect()
     };
-    let slice = Slice::of(before, high_words, |node| node.ty != uop::Type::Bit && node.op.space().is_none());
+    let inputs = spills::sources(code, before, high_words, |node| node.ty != uop::Type::Bit);
     let is_flat = pair.contract.kind != Kind::Kernel && has_flat_accesses(before);
     let pointer = |&high: &Reg| {
         let low = match high {
@@ -167,7 +167,7 @@ fn pointers_of_code(pair: &Pair) -> Vec<Pointer> {
             is_guess: !is_segment,
         })
     };
-    slice.live_in[0].iter().filter_map(pointer).collect()
+    inputs.iter().filter_map(pointer).collect()
 }
 
 pub fn has_flat_accesses(program: &Program) -> bool {

@@ -4,7 +4,7 @@ use std::ops::Range;
 
 use waveproof_prove::MemoryModel as _;
 use waveproof_sim::memory::{Bytes, Emitted, Location, WaveMemory};
-use waveproof_sim::uop::{Builder, Folding, Format, Space};
+use waveproof_sim::uop::{Builder, Folding, Format, Space, unrefined_bits};
 
 use super::races::Races;
 use crate::contract::{Contract, nans_match};
@@ -32,10 +32,9 @@ pub fn differences<'a>(
         .flat_map(|[own, other]| own.words_unlike(if may_be_looser { &nothing } else { other }, may_be_observed))
         .map(|(at, ..)| at);
     let differs = |at: Location| {
-        let undef_bits = |side: usize| memories[side].written().word(at.undef_bits()).0;
-        let suspect = (memories[0].word(at) ^ memories[1].word(at))
-            | if contract.refinement.is_some() { undef_bits(1) } else { 0 };
-        suspect != 0 && suspect & !undef_bits(0) != 0
+        let free =
+            |memory: &WaveMemory| contract.refinement.as_ref().map_or(0, |_| memory.written().word(at.undef_bits()).0);
+        unrefined_bits(memories.map(|memory| memory.word(at)), memories.map(free)) != 0
     };
     let mut places: Vec<Location> = written.filter(|&at| is_observed(at) && differs(at)).collect();
     places.sort_unstable();
@@ -65,17 +64,17 @@ fn both_nan(contract: &Contract, memories: [&WaveMemory; 2], at: Location) -> bo
 }
 
 fn event_difference(contract: &Contract, [before, after]: [&[Emitted]; 2]) -> Option<Difference> {
-    let same_value = |event, a: u32, b: u32| {
-        let builder = Builder::new(Folding::Off);
-        a == b || contract.event_values_differ(event, [a, b].map(|it| builder.word(it))).constant() == Some(false)
-    };
     (0..before.len().max(after.len())).find_map(|n| match (before.get(n), after.get(n)) {
         (Some(a), Some(b)) if a.event == b.event => {
             let value = |emitted: &Emitted, lane| {
                 emitted.values.iter().find(|(other, _)| *other == lane).map(|&(_, value)| value)
             };
-            let differs =
-                |&lane: &u8| value(a, lane).zip(value(b, lane)).is_none_or(|(x, y)| !same_value(a.event, x, y));
+            let differs = |&lane: &u8| {
+                let (builder, values) = (Builder::new(Folding::Off), [value(a, lane), value(b, lane)]);
+                let (active, words) =
+                    (values.map(|it| builder.bit(it.is_some())), values.map(|it| builder.word(it.unwrap_or(0))));
+                contract.events_differ([a.event, b.event], active, words).constant() == Some(true)
+            };
             let lane = a.values.iter().chain(&b.values).filter(|_| a != b).map(|&(lane, _)| lane).find(differs)?;
             let values = [a, b].map(|emitted| value(emitted, lane).map_or("absent".into(), Seen::Word));
             Some(Difference {

@@ -30,6 +30,7 @@ mod reloads;
 mod replay;
 mod scene;
 mod shrink;
+mod spills;
 mod stats;
 mod trial;
 mod unshared;
