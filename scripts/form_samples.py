@@ -18,7 +18,8 @@ from llvm_mc import ISAS, Assembled, assemble, assemble_with, disassemble, gener
 LITERAL = 0x1234
 SUFFIX = re.compile(r"(_e32|_e64_dpp|_e64|_sdwa|_dpp)?$")
 # Only the names of these are listed. Their operands are kept as text.
-LOOSE = re.compile(r"image_|v_(mfma|smfmac|wmma|swmmac)_")
+LOOSE = re.compile(r"image_")
+MATRIX = re.compile(r"v_(mfma|smfmac|wmma|swmmac)_(?!ld_)")
 # Aliases that are no mnemonic on any instruction set.
 SHORTHANDS = ("v_accvgpr_read", "v_accvgpr_write")
 # Modifiers without which some form does not assemble.
@@ -51,6 +52,7 @@ def gfx(first: int, last: int = 12) -> range:
 K = LITERAL << 32
 V0 = 256
 SOURCES = combinations((0, V0 << 32), (0, V0 << 41), (0, V0 << 50))
+PACKED_SOURCES = combinations(SOURCES, (0, 1 << 14 | 3 << 59))
 SADDR = (0, 0x7C << 48, 0x7D << 48, 0x7F << 48)
 SEGMENTS = (0, 1 << 14, 2 << 14)
 # Longer prefixes come first.
@@ -67,10 +69,10 @@ SPACES = (
     Space("smem", gfx(8, 9), 0xC0000000, 6, 18, 8),
     Space("smem", gfx(10, 11), 0xF4000000, 6, 18, 8),
     Space("smem", gfx(12), 0xF4000000, 6, 13, 8),
-    Space("vop3p", gfx(9, 9), 0xD3800000, 9, 16, 7, combinations(SOURCES, (0, 1 << 14 | 3 << 59))),
+    Space("vop3p", gfx(9, 9), 0xD3800000, 9, 16, 7, PACKED_SOURCES),
     Space("vinterp", gfx(11), 0xCD000000, 8, 16, 7, SOURCES),
     Space("ldsdirect", gfx(11), 0xCE000000, 8, 20, 2, size=4),
-    Space("vop3p", gfx(10), 0xCC000000, 8, 16, 7, SOURCES),
+    Space("vop3p", gfx(10), 0xCC000000, 8, 16, 7, PACKED_SOURCES),
     Space("vop3", gfx(6, 9), 0xD0000000, 6, 16, 10, SOURCES),
     Space("vop3", gfx(10), 0xD4000000, 6, 16, 10, combinations(SOURCES, (0, 0x7E))),
     Space("vintrp", gfx(8, 9), 0xD4000000, 6, 16, 2, size=4),
@@ -124,6 +126,10 @@ class Sample:
 EXTRA_SAMPLES = [
     *(Sample(name, "", ("mrt0", "v0", "v0", "v1", "v1")) for name in ("exp", "export")),
     *(Sample(f"s_waitcnt_{counter}cnt", "", ("null", "0")) for counter in ("exp", "lgkm", "vm", "vs")),
+    *(
+        Sample(f"v_mfma_scale_f32_{shape}_f8f6f4", "", (sums, "v[32:39]", "v[64:71]", addends, "v128", "v160"))
+        for shape, sums, addends in (("16x16x128", "v[0:3]", "v[96:99]"), ("32x32x64", "v[0:15]", "v[96:111]"))
+    ),
 ]
 
 
@@ -174,7 +180,8 @@ def spellings(sample: Sample) -> Iterator[Sample]:
         return
     if sample.mnemonic == "v_interp_p2_f32":
         yield sample
-    for suffix in ("_e32", "_e64"):
+    # llvm-mc does not say of a matrix instruction's alias that it lacks the short encoding.
+    for suffix in ("_e64",) if MATRIX.match(sample.mnemonic) else ("_e32", "_e64"):
         yield replace(sample, suffix=suffix)
 
 

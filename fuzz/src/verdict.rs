@@ -2,7 +2,6 @@
 
 use serde_json::Value;
 use waveproof_sim::diagnostic::Diagnostic;
-use waveproof_verify::report::Note;
 use waveproof_verify::{Difference, Options, Report, Verdict};
 
 use crate::campaign::{Case, Kind};
@@ -25,11 +24,12 @@ pub fn fault_in(report: &Report) -> Result<Option<Kind>, String> {
     let lacks_wait = report.counterexample.iter().flat_map(|it| &it.differences).any(Difference::is_missing_wait);
     match report.verdict {
         Verdict::Proved | Verdict::Tested => Ok(None),
-        Verdict::Unknown => Err(format!("{:.MAX_KEY_CHARS$}", report.reason.generalized().to_string())),
-        Verdict::Different if lacks_wait => Ok(Some(Kind::MissingWait)),
-        Verdict::Different if report.notes.contains(&Note::LastBit) => {
+        Verdict::Unknown if report.reason.rests_on_last_bits() => {
             Err("a difference depends on the last bit of an approximate instruction".into())
         }
+        Verdict::Unknown => Err(format!("{:.MAX_KEY_CHARS$}", report.reason.generalized().to_string())),
+        Verdict::Different if lacks_wait => Ok(Some(Kind::MissingWait)),
+
         Verdict::Different => Ok(Some(Kind::Miscompilation)),
     }
 }

@@ -50,8 +50,6 @@ pub(crate) fn read_lines(module: &Module, range: Range<usize>) -> Result<Vec<Lin
             return Err("one line of its text stands for several instructions".into());
         } else if is_unknown_flow || instruction.is(Trait::AltersLaterInstructions) {
             return Err(format!("the effect of `{name}` on other instructions is not followed"));
-        } else if hardware::has_unknown_hazards(instruction, module.target) {
-            return Err(format!("the wait states around `{name}` are not known"));
         } else if matches!(effect.control, Control::Branch { .. }) && !names_label(instruction, module) {
             return Err("it branches by a fixed distance, and not to a label".into());
         }

@@ -1,18 +1,9 @@
 //! What hardware needs that neither values nor the hazard table show.
-//!
-//! `waits` restores whatever the table finds missing. Matrix hazards, which it lacks, are kept from arising instead.
-
-use waveproof_sim::asm::opcode::Trait;
-use waveproof_sim::asm::{Encoding, Instruction};
+use waveproof_sim::asm::Encoding;
 use waveproof_sim::reg::Reg;
 use waveproof_sim::target::{Feature, Target};
 
 use crate::line::Line;
-
-/// Whether the instructions around this one count as its wait states, in numbers that the table does not have.
-pub(crate) fn has_unknown_hazards(instruction: &Instruction, target: Target) -> bool {
-    instruction.is(Trait::Matrix) || instruction.is(Trait::AgprMove) && !target.has(Feature::Cdna2)
-}
 
 /// Before gfx10 only a write of all of VCC brings VCCZ up to date, and before gfx8 a scalar load can spoil it. Where
 /// either may have happened, such writes stay as they are, even the `s_mov_b64 vcc, vcc` that has no other purpose.

@@ -150,7 +150,7 @@ impl<'a> Blaster<'a> {
             (Some(&Application { symbol, .. }), _) => {
                 self.call(Function::Symbol(symbol), args.concat(), symbol.width())
             }
-            (_, Op::Float(op @ FloatOp::Approximate(_), format)) => self.call(
+            (_, Op::Float(op @ (FloatOp::Approximate(_) | FloatOp::Captured(_)), format)) => self.call(
                 Function::Op(Op::Float(op, format)),
                 resize(&args[0], format.bits() as usize),
                 format.bits() as usize,

@@ -46,10 +46,13 @@ impl<'a, 'b> Claim<'a, 'b> {
         budget: &Budget,
     ) -> Result<Self, GaveUp> {
         let has_same_constants = memory.layout.has_same_constants();
-        let mut executor = Executor { builder, accesses: Accesses::default(), budget, iterations, has_same_constants };
+        let (accesses, products) = Default::default();
+        let mut executor = Executor { builder, accesses, products, budget, iterations, has_same_constants };
         let runs = [executor.run(sides, 0)?, executor.run(sides, 1)?];
         let accesses = executor.accesses;
-        let (hypotheses, failures, detail) = (Vec::new(), Vec::new(), Cell::new(Detail::OneLane));
+        let label = || "the operands of two matrix instructions differ".to_owned();
+        let failures = executor.products.mismatches.into_iter().map(|mismatch| (mismatch, label())).collect();
+        let (hypotheses, detail) = (Vec::new(), Cell::new(Detail::OneLane));
         Ok(Claim { builder, sides, accesses, hypotheses, failures, detail, runs, memory })
     }
 

@@ -11,7 +11,7 @@ use rayon::prelude::*;
 use rustc_hash::FxHashMap;
 use waveproof_engine::{Code, Machine, NoMemory, Row, Simd, WAVES};
 use waveproof_reg::{Reg, Wave};
-use waveproof_uop::{Bit, Builder, FloatOp, Folding, Graph, Id, Int, MAX_ARGS, Op, Program, eval};
+use waveproof_uop::{Bit, Builder, Folding, Graph, Id, Int, MAX_ARGS, Op, Program, eval};
 
 use crate::budget::{Budget, GaveUp};
 use crate::circuit::width;
@@ -146,7 +146,7 @@ impl<'a, 't> Enumeration<'a, 't> {
 }
 
 fn is_input(op: Op) -> bool {
-    matches!(op, Op::Read(_) | Op::Float(FloatOp::Approximate(_), _))
+    matches!(op, Op::Read(_)) || op.is_approximate()
 }
 
 /// The number of the first input in these runs that meets the goal.

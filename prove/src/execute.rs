@@ -15,6 +15,7 @@ use waveproof_uop::{
 
 use crate::budget::{Budget, GaveUp};
 use crate::memory_rules::Site;
+use crate::products::Products;
 
 const MAX_NODES: usize = 1_000_000;
 /// Not hardware: how many barriers, events and fences the wave has passed.
@@ -138,6 +139,7 @@ impl Rounds {
 pub struct Executor<'a, 'b> {
     pub builder: &'b Builder,
     pub accesses: Accesses,
+    pub products: Products,
     pub budget: &'a Budget,
     /// How often a loop may go round where that depends on the input.
     pub iterations: u32,
@@ -282,6 +284,9 @@ impl<'b> BlockRun<'_, '_, 'b> {
                 let halts = self.reached & Bit::new(builder, args[0]);
                 self.run.halts.push((halt as usize, halts & !self.halted));
                 self.halted = self.halted | halts;
+            }
+            Op::Matrix(product) => {
+                return Some(self.executor.products.node(builder, self.index, product, args[0], self.reached));
             }
             Op::Emit(Event::Fence) => self.write(FENCES, self.read(FENCES) + 1),
             Op::Emit(Event::BlockEnd) => {}

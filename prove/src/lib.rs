@@ -25,6 +25,7 @@ mod layout;
 mod lower;
 mod memory_rules;
 mod monitor;
+mod products;
 #[cfg(test)]
 mod samples;
 mod sat;

@@ -10,7 +10,7 @@ use std::time::{Duration, Instant};
 
 use rustc_hash::FxHashMap;
 use waveproof_process::{self as process, End};
-use waveproof_uop::{FloatOp, Format, Id, Op, Type};
+use waveproof_uop::{FloatOp, Format, Id, Op, Rounding, Type};
 
 use crate::budget::{Budget, GaveUp};
 use crate::circuit::{float_operands, width};
@@ -204,10 +204,14 @@ impl Writer {
             Op::Float(op, format) => {
                 let value = match op {
                     // The theory has none of these.
-                    FloatOp::Approximate(_) | FloatOp::AtBound(..) | FloatOp::Scale | FloatOp::FmaScaled => {
+                    _ if matches!(op, FloatOp::Scale | FloatOp::FmaScaled) || node.op.function().is_some() => {
                         extract(&self.call(terms, &format!("{op:?} {format:?}"), id), format.bits() - 1, 0)
                     }
-                    _ => self.float(op, format, &args, id),
+                    _ => {
+                        let code = node.args().last().map(|&code| terms.builder.graph()[code].known.max());
+                        let may_flush = op.rounds() && code.is_some_and(|code| code & Rounding::FLUSH != 0);
+                        self.float(op, format, &args, id, may_flush)
+                    }
                 };
                 let is_half = format == Format::F16 && node.ty == Type::Word && !matches!(op, FloatOp::ToInt { .. });
                 if is_half { format!("(concat #x0000 {value})") } else { value }
@@ -217,7 +221,7 @@ impl Writer {
     }
 
     /// A float result is as wide as its format.
-    fn float(&mut self, op: FloatOp, format: Format, args: &[String], id: Id) -> String {
+    fn float(&mut self, op: FloatOp, format: Format, args: &[String], id: Id, may_flush: bool) -> String {
         self.has_floats = true;
         let from = if let FloatOp::Convert { from } = op { from } else { format };
         let bits: Vec<String> = args[..float_operands(op)].iter().map(|arg| extract(arg, from.bits() - 1, 0)).collect();
@@ -226,6 +230,12 @@ impl Writer {
         let rounding = (0..3).fold(ROUNDINGS[3].to_owned(), |others, n| {
             format!("(ite (= {code} {}) {} {others})", literal(n as u64, 2), ROUNDINGS[n])
         });
+        let rounded = |to_float: &str, operands: &str| match op {
+            FloatOp::Add => format!("(fp.add {rounding} {operands})"),
+            FloatOp::Mul => format!("(fp.mul {rounding} {operands})"),
+            FloatOp::Fma => format!("(fp.fma {rounding} {operands})"),
+            _ => format!("({to_float} {rounding} {operands})"),
+        };
         let number = match op {
             FloatOp::Less => return format!("(fp.lt {operands})"),
             FloatOp::Equal => return format!("(fp.eq {operands})"),
@@ -234,18 +244,28 @@ impl Writer {
                 return format!("(ite (fp.isSubnormal {operands}) (bvand {0} {sign}) {0})", bits[0]);
             }
             FloatOp::ToInt { signed } => return to_word(&operands, signed),
-            FloatOp::Add => format!("(fp.add {rounding} {operands})"),
-            FloatOp::Mul => format!("(fp.mul {rounding} {operands})"),
-            FloatOp::Fma => format!("(fp.fma {rounding} {operands})"),
-            FloatOp::Convert { .. } => format!("({} {rounding} {operands})", to_float(format)),
+            FloatOp::Add | FloatOp::Mul | FloatOp::Fma | FloatOp::Convert { .. } if may_flush => {
+                // With more bits of exponent, the result is rounded to full precision however small it is.
+                let roomy = |format: Format| format!("(_ to_fp 14 {})", format.fraction_bits() + 1);
+                let widened: Vec<String> =
+                    floats.iter().map(|float| format!("({} RNE {float})", roomy(from))).collect();
+                let (plain, unbounded) =
+                    (rounded(&to_float(format), &operands), rounded(&roomy(format), &widened.join(" ")));
+                let constant = |bits: u64| format!("({} {})", to_float(format), literal(bits, format.bits()));
+                let smallest = format!("({} RNE {})", roomy(format), constant(format.fraction_mask() + 1));
+                let flushes = extract(&args[args.len() - 1], Rounding::FLUSH.ilog2(), Rounding::FLUSH.ilog2());
+                let zero = format!("(ite (fp.isNegative {plain}) {} {})", constant(format.sign()), constant(0));
+                format!("(ite (and (= {flushes} #b1) (fp.lt (fp.abs {unbounded}) {smallest})) {zero} {plain})")
+            }
+            FloatOp::Add | FloatOp::Mul | FloatOp::Fma | FloatOp::Convert { .. } => {
+                rounded(&to_float(format), &operands)
+            }
             FloatOp::FromInt { signed } => {
                 let convert = to_float(format).replace("to_fp", if signed { "to_fp" } else { "to_fp_unsigned" });
                 format!("({convert} {rounding} {})", args[0])
             }
             FloatOp::RoundToIntegral(mode) => format!("(fp.roundToIntegral {} {operands})", ROUNDINGS[mode as usize]),
-            FloatOp::Approximate(_) | FloatOp::AtBound(..) | FloatOp::Scale | FloatOp::FmaScaled => {
-                unreachable!("{op:?} is left unknown")
-            }
+            _ => unreachable!("{op:?} is left unknown"),
         };
         // The theory has one NaN, and so no function from floats to bits.
         let (packed, width) = (format!("{}_bits", name(id)), format.bits());
@@ -255,13 +275,17 @@ impl Writer {
             to_float(format)
         );
         let result = format!("(ite (fp.isNaN {number}) {} {packed})", literal(format.default_nan(), width));
-        bits.iter().zip(&floats).rfold(result, |later, (bits, float)| {
+        bits.iter().zip(&floats).enumerate().rfold(result, |later, (n, (bits, float))| {
             let padded = format!("(concat {} {})", extract(bits, from.fraction_bits() - 2, 0), literal(0, 64));
             let payload =
                 extract(&padded, from.fraction_bits() + 62, from.fraction_bits() + 64 - format.fraction_bits());
             let (sign, ones) =
                 (extract(bits, from.bits() - 1, from.bits() - 1), "1".repeat(format.exponent_bits() as usize + 1));
-            format!("(ite (fp.isNaN {float}) (concat {sign} #b{ones} {payload}) {later})")
+            let is_invalid =
+                |a: usize, b: usize| format!("(and (fp.isZero {}) (fp.isInfinite {}))", floats[a], floats[b]);
+            let counts =
+                if n == 2 { format!("(not (or {} {}))", is_invalid(0, 1), is_invalid(1, 0)) } else { "true".into() };
+            format!("(ite (and {counts} (fp.isNaN {float})) (concat {sign} #b{ones} {payload}) {later})")
         })
     }
 }

@@ -3,7 +3,7 @@
 use waveproof_sim::layout;
 use waveproof_sim::reg::{Dispatch, Reg};
 use waveproof_sim::target::Feature;
-use waveproof_sim::uop::{Event, Int, Op};
+use waveproof_sim::uop::{Event, Function, Int, Op};
 
 use super::value::{Scalar, alike, exactly, regroup};
 use super::{ILL_TYPED, Lifter, OpenChoices, Result};
@@ -99,6 +99,15 @@ impl<'b> Lifter<'b> {
         match name {
             "ubfe" | "sbfe" | "mul" | "mul.u24" if prim != Prim::WORD => {
                 Err(super::intrinsic::not_modelled(&format!("{full_name}.i64")))
+            }
+            "rcp"
+                if let [operand] = &call.operands[..]
+                    && let value = self.scalar(operand)?
+                    && value.bits.constant().is_some()
+                    && !self.is_captured(self.view(value)?) =>
+            {
+                let reciprocal = self.hardware(Function::Reciprocal, self.float(value, flags)?);
+                Ok(vec![self.float_result(prim, reciprocal, &[value], flags)?])
             }
             _ if let Some(mnemonic) = find(&INSTRUCTIONS) => self.borrow(mnemonic, "", call, all),
             _ if let Some(mnemonic) = find(&DOT_PRODUCTS) => {

@@ -66,7 +66,7 @@ impl<'b> Lifter<'b> {
             (Prim::Half, Prim::Double) => x.convert(Format::F32).convert(format),
             _ => x.convert(format),
         };
-        self.doubt_flushing(if x.format() == format { x } else { self.unflushed(x).convert(format) });
+        self.doubt_tiny_result(if x.format() == format { x } else { self.unflushed(x).convert(format) }, converted);
         self.float_result(to, converted, &[a], flags)
     }
 

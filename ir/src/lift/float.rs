@@ -2,7 +2,6 @@
 
 use waveproof_sim::uop::{Bit, Float, Format, Function, Int, Rounding};
 
-use super::elementary::{elementary, hardware};
 use super::exact::{Fields, decompose, quotient, remainder, square_root};
 use super::value::{Scalar, alike, exactly, number};
 use super::{ILL_TYPED, Lifter, OpenChoices, Result, SignallingNans};
@@ -33,8 +32,13 @@ impl<'b> Lifter<'b> {
         self.view(Scalar { bits: value.free, ..value }).map(Float::bits)
     }
 
-    /// An operand of arithmetic, to which one NaN is as good as another. With `NSZ`, so is one zero.
+    /// An operand of arithmetic that obeys the function's denormal mode.
     pub(super) fn float(&self, value: Scalar<'b>, flags: Flags) -> Result<Float<'b>> {
+        self.number(value, flags).inspect(|&float| self.doubt_flushing(float))
+    }
+
+    /// An operand to which one NaN is as good as another. With `NSZ`, so is one zero.
+    pub(super) fn number(&self, value: Scalar<'b>, flags: Flags) -> Result<Float<'b>> {
         let (float, free) = (self.view(value)?, self.free_view(value)?);
         let mut harmless = float.is_nan() & (free & float.format().infinity()).eq(0);
         if (flags | self.fast_math).has(Flags::NSZ) {
@@ -44,7 +48,6 @@ impl<'b> Lifter<'b> {
             free.ne(0) & !harmless & !value.poison,
             "arithmetic on a float with free bits allows several results",
         );
-        self.doubt_flushing(float);
         Ok(float)
     }
 
@@ -153,8 +156,20 @@ impl<'b> Lifter<'b> {
         for (float, scalar) in floats.iter_mut().zip(scalars) {
             *float = self.float(scalar, flags)?;
         }
-        self.doubt_flushing(f(floats.map(|it| self.unflushed(it))));
-        self.float_result(scalars[0].prim, f(floats), operands, flags)
+        let result = f(floats);
+        self.doubt_tiny_result(f(floats.map(|it| self.unflushed(it))), result);
+        self.float_result(scalars[0].prim, result, operands, flags)
+    }
+
+    /// What hardware flushes may also have been rounded up to the smallest normal number.
+    pub(super) fn doubt_tiny_result(&self, unflushed: Float<'b>, result: Float<'b>) {
+        if self.config.function.denormals(result.format()) != ["ieee"; 2] {
+            let is_smallest = unflushed.abs().bits().eq(result.format().fraction_mask() + 1);
+            self.doubt_if(
+                unflushed.is_denormal() | is_smallest & result.is_zero(),
+                "a denormal may or may not be flushed",
+            );
+        }
     }
 
     pub(super) fn unflushed(&self, value: Float<'b>) -> Float<'b> {
@@ -191,7 +206,7 @@ impl<'b> Lifter<'b> {
             "fsub" => self.arithmetic(operands, flags, |[a, b]| a - b),
             "fmul" => self.arithmetic(operands, flags, |[a, b]| a * b),
             "fdiv" if flags.has(Flags::AFN) && operands[0].prim == Prim::Float => {
-                self.arithmetic(operands, flags, |[a, b]| a * hardware(Function::Reciprocal, b))
+                self.arithmetic(operands, flags, |[a, b]| a * self.hardware(Function::Reciprocal, b))
             }
             "fdiv" => self.arithmetic(operands, flags, |[a, b]| quotient(a.input(), b.input()).output()),
             _ => self.arithmetic(operands, flags, |[a, b]| remainder(a.input(), b.input()).output()),
@@ -323,12 +338,12 @@ impl<'b> Lifter<'b> {
                 self.doubt_if(self.bit(flags.has(Flags::AFN | Flags::FPMATH)), FAST_MATH);
                 let is_direct = flags.has(Flags::AFN) && operands.iter().all(|it| it.prim == Prim::Float);
                 self.arithmetic(operands, flags, |[a]| {
-                    if is_direct { hardware(Function::Sqrt, a) } else { square_root(a.input()) }
+                    if is_direct { self.hardware(Function::Sqrt, a) } else { square_root(a.input()) }
                 })
             }
             "exp2" | "log2" | "log" | "log10" | "sin" | "cos" => {
                 self.doubt(&format!("the accuracy of `llvm.{name}` is not specified"));
-                self.arithmetic(operands, flags, |[a]| elementary(name, a))
+                self.arithmetic(operands, flags, |[a]| self.elementary(name, a))
             }
             "ldexp" => {
                 let [a, exponent] = exactly(operands)?;

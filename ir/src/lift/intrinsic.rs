@@ -26,6 +26,7 @@ impl<'b> Lifter<'b> {
                 Ok(Vec::new())
             }
             _ if HINTS.split(' ').any(|hint| hint == name) => Ok(Vec::new()),
+            _ if let Some(result) = self.matrix_intrinsic(call) => result,
             _ if name.starts_with("amdgcn.") => self.amdgcn_intrinsic(name, call),
             // A metadata operand, such as a rounding mode.
             _ if operands.iter().any(|it| it.ty == Type::Void) => Err(not_modelled(name)),

@@ -28,6 +28,7 @@ mod intrinsic;
 mod lanes;
 mod lifetime;
 mod log;
+mod matrix;
 mod memory;
 mod objects;
 pub(crate) mod order;
@@ -49,7 +50,7 @@ use waveproof_sim::asm::Descriptor;
 use waveproof_sim::bit_set::Member;
 use waveproof_sim::lift::Options;
 use waveproof_sim::reg::{Reg, Temp};
-use waveproof_sim::target::Wave;
+use waveproof_sim::target::{Feature, Wave};
 use waveproof_sim::uop::{Bit, Block, Builder, Halt, HaltKind, Int, Mode, Op, Program};
 
 use self::value::Scalar;
@@ -83,6 +84,8 @@ pub struct Choices {
     pub signalling_nans: SignallingNans,
     /// Whether `ubfe` and `sbfe` of uniform operands take seven bits of the width, as the scalar instructions do.
     pub has_scalar_fields: bool,
+    /// Whether an approximate function of a constant is left to its instruction, and not worked out by the compiler.
+    pub runs_constant_functions: bool,
     /// Counts only with [`Abi::is_abstract`].
     pub pairing: Pairing,
 }
@@ -105,6 +108,7 @@ pub struct OpenChoices {
     pub fusion: bool,
     pub signalling_nans: bool,
     pub field_widths: bool,
+    pub constant_functions: bool,
 }
 
 /// A function, with all that its program depends on.
@@ -237,7 +241,9 @@ impl<'b> Lifter<'b> {
     }
 
     fn mode(&self) -> Mode<'b> {
-        Mode(self.word(self.config.function.mode(self.config.abi.target)))
+        let (target, function) = (self.config.abi.target, self.config.function);
+        let mode = Mode(self.word(function.mode(target)));
+        if target.has(Feature::IeeeMode) { mode } else { mode.with_ieee_and_clamp() }
     }
 
     fn current(&self) -> &'b Instruction {

@@ -91,7 +91,8 @@ impl Effect {
             control,
             reads,
             writes: written,
-            crosses_lanes: values.len() < writes.len() || ops().any(|op| matches!(op, Op::ReadLane | Op::Scatter)),
+            crosses_lanes: values.len() < writes.len()
+                || ops().any(|op| matches!(op, Op::ReadLane | Op::Scatter | Op::Matrix(_))),
             enables_lanes: false,
             disables_lanes: false,
             nodes: graph.nodes().map(|(_, node)| *node).collect(),

@@ -55,8 +55,15 @@ impl Circuit {
         self.and(special, has_payload)
     }
 
-    /// The first operand that is a NaN, quieted and converted, or else `result`.
+    /// The first operand that is a NaN, quieted and converted, or else `result`. A third operand is an addend, which an
+    /// invalid product goes ahead of.
     pub fn propagate_nans(&mut self, from: Format, to: Format, operands: &[Bits], result: Bits) -> Bits {
+        let mut operands = operands.to_vec();
+        if let [a, b, addend] = &mut operands[..] {
+            let [a, b] = [a, b].map(|factor| self.unpack(from, factor));
+            let is_invalid = self.is_invalid_product(&a, &b);
+            *addend = self.select(is_invalid, &constant(from.default_nan(), width(from)), addend);
+        }
         operands.iter().rfold(result, |later, operand| {
             let (payload, _, sign) = fields(from, operand);
             let payload = align_top(payload, fraction_width(to));
@@ -107,15 +114,19 @@ impl Circuit {
         Number { negative, exponent, significand, infinite: Wire::FALSE, invalid: Wire::FALSE }
     }
 
-    pub fn product(&mut self, a: &Number, b: &Number) -> Number {
+    fn is_invalid_product(&mut self, a: &Number, b: &Number) -> Wire {
         let [a_zero, b_zero] = [a, b].map(|factor| !self.any(&factor.significand));
-        let invalid = [self.and(a.infinite, b_zero), self.and(b.infinite, a_zero)];
+        let ways = [self.and(a.infinite, b_zero), self.and(b.infinite, a_zero)];
+        self.any(&ways)
+    }
+
+    pub fn product(&mut self, a: &Number, b: &Number) -> Number {
         Number {
             negative: self.xor(a.negative, b.negative),
             exponent: self.add(&a.exponent, &b.exponent, Wire::TRUE),
             significand: self.multiply(&a.significand, &b.significand, 2 * a.significand.len()),
             infinite: self.or(a.infinite, b.infinite),
-            invalid: self.any(&invalid),
+            invalid: self.is_invalid_product(a, b),
         }
     }
 
@@ -172,6 +183,15 @@ impl Circuit {
 
         let is_tiny = self.less(&power, &exponent(1 - bias), true);
         let shortfall = self.subtract(&exponent(1 - bias), &power);
+        let is_flushed = match rounding[Rounding::FLUSH.ilog2() as usize] {
+            Wire::FALSE => Wire::FALSE,
+            flushes => {
+                let is_just_below = self.equal(&power, &exponent(-bias));
+                let carries = [is_just_below, self.all(&short[2..]), self.rounds_away(rounding, negative, &short)];
+                let becomes_normal = self.all(&carries);
+                self.all(&[flushes, is_tiny, !becomes_normal])
+            }
+        };
         let shift = self.select(is_tiny, &shortfall, &exponent(0));
         let short = self.shift_right_sticky(&short, &shift);
         let biased = self.add(&power, &exponent(bias), Wire::FALSE);
@@ -186,13 +206,14 @@ impl Circuit {
         let [largest, infinity] = [1, 0].map(|less| constant(format.infinity() - less, width(format) - 1));
         let limit = self.select(passes_largest, &infinity, &largest);
         let finite = self.select(overflows, &limit, &rounded);
+        let finite = self.select(is_flushed, &constant(0, finite.len()), &finite);
         let mut bits = self.select(infinite, &infinity, &finite);
         bits.push(negative);
         self.select(invalid, &constant(format.default_nan(), width(format)), &bits)
     }
 
     pub fn round_to_integral(&mut self, format: Format, bits: &[Wire], rounding: Rounding) -> Bits {
-        let (number, rounding) = (self.unpack(format, bits), constant(rounding as u64, 2));
+        let (number, rounding) = (self.unpack(format, bits), constant(rounding as u64, 3));
         let last_place_is_one = exponent(fraction_width(format) as i64);
         let has_fraction = self.less(&number.exponent, &last_place_is_one, true);
         let shift = self.subtract(&last_place_is_one, &number.exponent);

@@ -14,14 +14,14 @@ use waveproof_uop::{FloatOp, Format, Op, Type};
 /// The number of wires for a value.
 pub fn width(ty: Type) -> usize {
     match ty {
-        Type::Bit | Type::Nothing => 1,
+        Type::Bit | Type::List | Type::Nothing => 1,
         Type::Word => 32,
         Type::Double => 64,
     }
 }
 
 impl Circuit {
-    /// A lanewise micro-op other than an approximation.
+    /// A lanewise micro-op other than a dot product or a transcendental function.
     pub fn micro_op(&mut self, op: Op, args: &[Bits]) -> Bits {
         let [a, b, c] = [0, 1, 2].map(|n| args.get(n).map_or(&[][..], |bits| bits));
         match op {

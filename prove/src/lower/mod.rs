@@ -196,6 +196,12 @@ impl<'a, 't> Lowering<'a, 't> {
                 self.loses(Detail::EveryLane);
                 self.terms.apply(Symbol::Summary(id), &[lane]).id()
             }
+            (Op::Item(_), _) => self.terms.apply(Symbol::Summary(id), &[lane]).id(),
+            (Op::Dot(dot), &[a, b, addend, saturates]) => {
+                let words =
+                    [self.word(a, lane)?, self.word(b, lane)?, self.word(addend, lane)?, self.word(saturates, lane)?];
+                dot.of_words(words).id()
+            }
             (Op::Load { .. } | Op::Atomic { .. }, _) => self.read_memory(self.claim.accesses.results[&id], lane)?,
             (Op::Equal, &[a, b]) if let Some(differ) = self.masks_differ(id, [a, b])? => (!differ).id(),
             // The arm that is not taken may be costly, and may lose facts.

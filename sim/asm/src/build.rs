@@ -30,6 +30,11 @@ pub fn places(mnemonic: &str, target: Target) -> Result<Vec<Place>> {
 }
 
 impl Target {
+    /// The mnemonic that a name or an alias stands for, if the target has it.
+    pub fn mnemonic_for(self, name: &str) -> Option<&'static str> {
+        InstructionSet::of(self).forms(name).map(|forms| forms.mnemonic)
+    }
+
     /// Whether it has a lower-case mnemonic or alias, given without a suffix.
     pub fn has_mnemonic(self, mnemonic: &str) -> bool {
         InstructionSet::of(self).forms(mnemonic).is_some()

@@ -8,6 +8,7 @@ use super::constant::{self, Type};
 use super::field::Field;
 use super::forms::{Extension, Form, Slot, Takes};
 use super::{Encoding, Instruction, Modifier, Operand, OperandKind, modifier};
+use crate::opcode::Trait;
 use crate::special::special;
 use crate::target::{Feature, Target, Wave};
 
@@ -97,9 +98,15 @@ pub(super) fn resolve(instruction: &Instruction, form: &Form, index: usize, targ
         Slot::Value(takes, Type::Words(words)) if index == 0 && form.modifiers.has(Modifier::Tfe) => {
             Slot::Value(takes, Type::Words(words + flag(Modifier::Tfe)))
         }
+        Slot::Value(takes, Type::Words(words)) if let Some(matrix) = instruction.matrix() => {
+            Slot::Value(takes, Type::Words(matrix.operand_words(index, words, target)))
+        }
         // The same matrix, spread over twice the lanes.
         Slot::Value(takes, Type::Words(words))
-            if index == 0 && target.wave() == Wave::W64 && instruction.mnemonic.starts_with("global_load_tr") =>
+            if index == 0
+                && target.wave() == Wave::W64
+                && form.encoding == Encoding::Global
+                && instruction.is(Trait::Transposes) =>
         {
             Slot::Value(takes, Type::Words(words / 2))
         }

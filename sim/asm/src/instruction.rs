@@ -106,7 +106,7 @@ pub enum OperandKind {
     /// A field of the instruction word: `simm16` (with `hwreg(..)`, `vmcnt(..)` and the like encoded, from 0 to
     /// 0xffff), a scalar memory offset as written, an export target, an interpolation slot, or 4 × attribute + channel.
     Field(i64),
-    /// All that follows the mnemonic of an image or matrix instruction, or a data directive.
+    /// All that follows the mnemonic of an image instruction, or a data directive.
     Verbatim(String),
 }
 
@@ -177,6 +177,15 @@ pub enum Modifier {
     NegHi,
     BitOp3,
     ByteSel,
+    /// How many blocks of a matrix product share one A, as a power of two; or A's format.
+    Cbsz,
+    /// Which block's A they share, or which set of indices a sparse product takes.
+    Abid,
+    /// Which lanes B comes from, or its format.
+    Blgp,
+    /// Negates the operands of a product of f64 matrices.
+    Neg,
+    IndexKey,
     /// Present on every SDWA form.
     Sdwa,
     /// 0 to 3 are `BYTE_0` to `BYTE_3`, 4 and 5 are `WORD_0` and `WORD_1`, 6 is `DWORD`.

@@ -39,13 +39,18 @@ pub(super) enum Syntax {
 const SELECTIONS: Syntax = Syntax::Choice(&["BYTE_0", "BYTE_1", "BYTE_2", "BYTE_3", "WORD_0", "WORD_1", "DWORD"]);
 
 /// In the order in which llvm-mc wants them.
-pub(super) const SPELLINGS: [(&str, Modifier, Syntax); 48] = {
+pub(super) const SPELLINGS: [(&str, Modifier, Syntax); 53] = {
     use Modifier::*;
     use Syntax::*;
     [
         ("bitop3", BitOp3, Number(255)),
         ("op_sel", OpSel, Bits),
         ("op_sel_hi", OpSelHi, Bits),
+        ("cbsz", Cbsz, Number(7)),
+        ("abid", Abid, Number(15)),
+        ("blgp", Blgp, Number(7)),
+        ("neg", Neg, Bits),
+        ("index_key", IndexKey, Number(3)),
         ("neg_lo", NegLo, Bits),
         ("neg_hi", NegHi, Bits),
         ("high", High, Flag),
@@ -198,8 +203,8 @@ impl Modifier {
             }
             (Syntax::Flag, _) => write!(f, " {name}"),
             (Syntax::Bits, _) => {
-                let written =
-                    of.operands.len() as u32 - u32::from(of.encoding == Encoding::Vop3p && !of.operands.is_empty());
+                let operands = of.operands.len() as u32;
+                let written = if of.encoding == Encoding::Vop3p { operands.clamp(1, 4) - 1 } else { operands };
                 write!(f, " {name}:{}", list(written.max(64 - value.leading_zeros()).min(4), 1))
             }
             (Syntax::Choice(names), _) => write!(f, " {name}:{}", names.get(value as usize).unwrap_or(&"?")),

@@ -9,7 +9,7 @@ use super::fit::{self, first_register};
 use super::forms::{self, Form, InstructionSet, Slot, Takes};
 use super::{Encoding, Instruction, Modifier, Operand, OperandKind, Result};
 use crate::diagnostic::Diagnostic;
-use crate::opcode::Trait;
+use crate::opcode::{MatrixUnit, Trait};
 use crate::special::special;
 use crate::target::{Feature, Target, Wave};
 
@@ -27,7 +27,8 @@ impl Instruction {
 
     /// How many registers an operand stands for, even if it is a constant.
     pub fn operand_words(&self, index: usize, target: Target) -> Option<u8> {
-        match self.form(target).ok()?.slots.get(index)? {
+        let form = self.form(target).ok().filter(|form| index < form.slots.len())?;
+        match fit::resolve(self, form, index, target) {
             Slot::Value(_, ty) => Some(ty.words(target.wave())),
             _ => None,
         }
@@ -74,6 +75,7 @@ pub(super) fn check(instruction: &Instruction, form: &Form, second_form: Option<
         Encoding::Vop1 | Encoding::Vop2 | Encoding::Vopc | Encoding::Vop3 | Encoding::Vop3p | Encoding::Vopd => {
             check_constant_bus(instruction, operands, target)?;
             check_vector_registers(instruction, form)?;
+            check_addend(instruction)?;
         }
         Encoding::Vinterp => check_vector_registers(instruction, form)?,
         Encoding::Ds | Encoding::Flat | Encoding::Global => check_memory_data(instruction, form)?,
@@ -122,7 +124,7 @@ fn check_register(operand: &Operand, instruction: &Instruction, target: Target) 
     }
     let alignment = match range.first {
         Reg::S(_) | Reg::Ttmp(_) => count.next_power_of_two().min(4),
-        _ if !target.has(Feature::Cdna2) || instruction.mnemonic == "ds_read_b96_tr_b6" => 1,
+        _ if !target.has(Feature::Cdna2) || instruction.is(Trait::Transposes) && count == 3 => 1,
         _ if count > 1 || instruction.mnemonic.starts_with("ds_gws") => 2,
         _ => 1,
     };
@@ -242,6 +244,21 @@ fn check_vector_registers(instruction: &Instruction, form: &Form) -> Result<()> 
         .help("choose other registers for the result"));
     }
     Ok(())
+}
+
+fn check_addend(instruction: &Instruction) -> Result<()> {
+    let Some(matrix) = instruction.matrix().filter(|it| it.unit == MatrixUnit::Mfma && !it.is_sparse) else {
+        return Ok(());
+    };
+    let addend = &instruction.operands[3];
+    let (Some(result), Some(own)) = (instruction.operands[0].kind.range(), addend.kind.range()) else { return Ok(()) };
+    let overlaps = own != result && own.regs().any(|reg| result.contains(reg));
+    let message = match [result, own].map(|range| matches!(range.first, Reg::A(_))) {
+        [true, false] | [false, true] => "the addend and the result are either both VGPRs or both AGPRs",
+        _ if overlaps && result.count > 4 && !matrix.has_mixed_formats => "the addend overlaps the result in part",
+        _ => return Ok(()),
+    };
+    Err(Diagnostic::at(addend.span.clone(), message).help(format!("use `{result}`, or other registers of its kind")))
 }
 
 fn check_memory_data(instruction: &Instruction, form: &Form) -> Result<()> {

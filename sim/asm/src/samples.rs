@@ -1,24 +1,44 @@
 //! A plain instance of every instruction form, for tests and for the table of what is modelled.
 
+use super::constant::Type;
 use super::field::Field;
-use super::forms::{Extension, Form, InstructionSet, Slot, Takes, mnemonics};
+use super::forms::{Extension, Form, Forms, InstructionSet, Slot, Takes, mnemonics};
 use super::{Encoding, Modifier};
+use crate::opcode::{Control, Trait};
 use crate::target::{Target, Wave};
 
-/// One line of assembly for each form that the target has. Operand `n` is in the registers from 8 × `n` on, and a
-/// branch goes to the next instruction.
+/// One line of assembly for each form that the target has. Operand `n` is in the registers from 8 × `n` on, or 32 × `n`
+/// where they need more room, and a branch goes to the next instruction.
 pub fn samples(target: Target) -> Vec<String> {
     let all = mnemonics(target).into_iter().filter_map(|mnemonic| InstructionSet::of(target).forms(mnemonic));
-    let forms = all.flat_map(|forms| forms.iter().map(move |form| (forms.mnemonic, form)));
-    // The table has the wave32 shape of a transposing load.
-    let is_for_wave32 = |name: &str, form: &Form| form.encoding == Encoding::Vopd || name.starts_with("global_load_tr");
-    let forms = forms.filter(|&(name, form)| target.wave() == Wave::W32 || !is_for_wave32(name, form));
-    forms.map(|(mnemonic, form)| sample(mnemonic, form, target)).collect()
+    let forms = all.flat_map(|forms| forms.iter().map(move |form| (forms, form)));
+    let forms = forms.filter(|(_, form)| target.wave() == Wave::W32 || form.encoding != Encoding::Vopd);
+    forms.map(|(forms, form)| sample(forms, form, target)).collect()
 }
 
-fn sample(mnemonic: &str, form: &Form, target: Target) -> String {
-    let operands: Vec<_> = form.slots.iter().zip(0..).map(|(&slot, n)| operand(slot, 8 * n, target)).collect();
-    with_operands(mnemonic, form, &operands)
+fn sample(forms: Forms, form: &Form, target: Target) -> String {
+    let opcode = forms.opcode();
+    let is_halved = opcode.is(Trait::Transposes) && form.encoding == Encoding::Global && target.wave() == Wave::W64;
+    let is_barrier = matches!(opcode.control, Control::BarrierSignal | Control::BarrierWait);
+    let spacing = if opcode.matrix.is_some() || opcode.is(Trait::Converts32Elements) { 32 } else { 8 };
+    let text = |(&slot, n): (&Slot, u8)| {
+        let slot = match (slot, opcode.matrix) {
+            // The group's own barrier.
+            _ if is_barrier => return "-1".to_owned(),
+            (Slot::Value(takes, Type::Words(words)), Some(matrix)) => {
+                Slot::Value(takes, Type::Words(matrix.operand_words(n.into(), words, target)))
+            }
+            (Slot::Value(takes, Type::Words(words)), _) if is_halved && n == 0 => {
+                Slot::Value(takes, Type::Words(words / 2))
+            }
+            (Slot::Value(_, ty), _) if opcode.is(Trait::ScalarResult) && opcode.is(Trait::Transcendental) => {
+                Slot::Value(Takes::SGPR, ty)
+            }
+            _ => slot,
+        };
+        operand(slot, spacing * n, target)
+    };
+    with_operands(forms.mnemonic, form, &form.slots.iter().zip(0..).map(text).collect::<Vec<_>>())
 }
 
 /// Adds what the form cannot do without.

@@ -12,8 +12,10 @@
 mod access;
 mod code;
 mod machine;
+mod matrix;
 mod row;
 mod simd;
+mod vector;
 
 pub use access::{Access, Memory, MemoryError, NoMemory, Update};
 pub use code::{Code, Home};

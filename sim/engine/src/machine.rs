@@ -3,12 +3,13 @@
 use std::sync::Arc;
 
 use waveproof_reg::Reg;
-use waveproof_uop::{BlockId, Ending, Op, Terminator};
+use waveproof_uop::{BlockId, Ending, Op, Rounding, Terminator};
 
 use super::code::{BlockCode, Code, Home, Operation, PlanStep, Slot, Steps};
 use super::{Access, Column, Memory, MemoryError, NoMemory, Row, Simd, Update, WAVES, Words, set_bits};
 use crate::code::kernels::Kernel;
 use crate::code::{chain, kernels};
+use crate::matrix::{Multiplication, Wiring};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Status {
@@ -213,6 +214,7 @@ impl Machine {
                 PlanStep::Single(operation @ Operation { kernel: Some(kernel), .. }) => {
                     self.compute(operation, *kernel)
                 }
+                PlanStep::Matrix { wiring, operands, results } => self.multiply(wiring, operands, results),
                 PlanStep::Single(Operation { op: Op::Halt(reason), args, .. }) => {
                     self.stop(Row::to_mask(self.row(args[0][0]).get()), Status::Halted(*reason as usize));
                 }
@@ -226,8 +228,20 @@ impl Machine {
 
     #[inline(always)]
     fn compute(&self, operation: &Operation, kernel: Kernel) {
-        let nearest = operation.rounding.is_none_or(|mode| self.row(mode).get() == [0; WAVES]);
-        (if nearest { kernel } else { kernels::one_by_one })(self.simd, &self.rows, operation);
+        let kernel = match operation.rounding.map(|code| self.row(code).get()) {
+            None => kernel,
+            Some(codes) if codes == [0; WAVES] => kernel,
+            Some(codes) if codes == [Rounding::FLUSH; WAVES] => kernels::flushing(operation.op),
+            Some(_) => kernels::one_by_one,
+        };
+        kernel(self.simd, &self.rows, operation);
+    }
+
+    #[inline(never)]
+    fn multiply(&self, wiring: &Wiring, operands: &[Slot], results: &[Slot]) {
+        let [operands, results] =
+            &[operands, results].map(|slots| Vec::from_iter(slots.iter().map(|&it| self.column(it))));
+        self.simd.run_vectorised(Multiplication { wiring, operands, results });
     }
 
     #[inline(always)]

@@ -2,6 +2,11 @@
 
 use fearless_simd::{Level, Simd as _};
 
+/// Work that is written with vector types. It, and what it calls, must be `#[inline(always)]`.
+pub(crate) trait Vectorised {
+    fn run<S: fearless_simd::Simd>(self, token: S);
+}
+
 /// An instruction set that the host has. Results are the same on all.
 #[derive(Clone, Copy, Debug)]
 pub enum Simd {
@@ -46,6 +51,26 @@ impl Simd {
             #[cfg(target_arch = "x86_64")]
             Simd::Avx2(token) => token.vectorize(work),
             Simd::Baseline => out_of_line(work),
+        }
+    }
+
+    #[inline(never)]
+    pub(crate) fn run_vectorised(self, work: impl Vectorised) {
+        fn with<S: fearless_simd::Simd>(token: S, work: impl Vectorised) {
+            token.vectorize(
+                #[inline(always)]
+                || work.run(token),
+            );
+        }
+        match self {
+            #[cfg(target_arch = "x86_64")]
+            Simd::Avx512(token) => with(token, work),
+            #[cfg(target_arch = "x86_64")]
+            Simd::Avx2(token) => with(token, work),
+            #[cfg(target_arch = "x86_64")]
+            Simd::Baseline => with(Level::baseline().as_sse2().expect("x86-64 has SSE2"), work),
+            #[cfg(not(target_arch = "x86_64"))]
+            Simd::Baseline => fearless_simd::dispatch!(Level::baseline(), token => with(token, work)),
         }
     }
 }

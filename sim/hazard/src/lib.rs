@@ -32,6 +32,7 @@ mod forwarding;
 mod graph;
 mod hazard;
 mod machine_instr;
+mod matrix;
 mod order;
 mod origins;
 mod resource;

@@ -183,7 +183,7 @@ fn valu_may_write_scalar(instr: &MachineInstr) -> bool {
     instr.is(Trait::ScalarResult) || instr.result_count() > 1
 }
 
-fn is_memory(instr: &MachineInstr) -> bool {
+pub fn is_memory(instr: &MachineInstr) -> bool {
     instr.is_vmem() || instr.is_lds()
 }
 

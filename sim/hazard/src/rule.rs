@@ -35,10 +35,12 @@ pub(super) struct Primer {
 }
 
 /// How much must come between producer and consumer.
-#[derive(Clone, Copy, PartialEq, Eq)]
+#[derive(Clone, Copy)]
 pub(super) enum Window {
     /// Any instruction is one, and `s_nop N` is N + 1.
     WaitStates(u8),
+    /// As many wait states as this gives for a producer and a consumer.
+    Passes(fn(&MachineInstr, &MachineInstr) -> u8),
     Valus(u8),
     /// So many VALU instructions, or two transcendental ones.
     ValusOrTwoTranscendentals(u8),

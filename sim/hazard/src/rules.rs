@@ -4,6 +4,7 @@ use waveproof_asm::opcode::{Counter, Trait};
 use waveproof_asm::target::Feature::{self, *};
 
 use super::machine_instr::MachineInstr;
+use super::matrix::*;
 use super::resource::{Resource, ResourceSet};
 use super::roles::*;
 use super::rule::{Cure, Primer, Role, Rule, Targets, Window};
@@ -45,6 +46,23 @@ pub(super) static RULES: &[Rule] = &[
     nops(1, "VALU write of a VGPR, then a read of a lane", Cdna3, VALU_WRITES_VGPR, LANE_READS),
     nops(4, "v_cmpx, then a permlane", Cdna4, VALU_WRITES_EXEC, PERMLANE_EXEC),
     nops(2, "VALU write of a VGPR, then a permlane", Cdna4, VALU_WRITES_VGPR, PERMLANE_OPERANDS),
+
+    // An MFMA runs on beside the instructions after it.
+    nops(4, "VALU write of EXEC, then an MFMA", Agprs, VALU_WRITES_EXEC, MFMA_EXEC),
+    nops(2, "VALU write of a register, then an MFMA", Agprs, PLAIN_VGPR_WRITE, MFMA_READS_VGPR).unless(Cdna2),
+    nops(2, "VALU write of a register, then an MFMA", Cdna2, PLAIN_VALU_WRITES, MFMA_READS),
+    nops(1, "v_accvgpr_write, then an MFMA's addend", Agprs, TO_AGPR_WRITES, MFMA_ADDEND).unless(Cdna2),
+    nops(3, "v_accvgpr_write, then an MFMA's factor", Agprs, TO_AGPR_WRITES, MFMA_FACTORS).unless(Cdna2),
+    passes(before_addend, "MFMA result, then an MFMA's addend", MFMA_WRITES, MFMA_ADDEND),
+    passes(before_factor, "MFMA result, then an MFMA's factor", MFMA_WRITES, MFMA_FACTORS),
+    passes(before_read, "MFMA result, then a read of it", MFMA_WRITES, OTHER_READS),
+    passes(before_write, "MFMA result, then a write of it", MFMA_WRITES, OTHER_WRITES),
+    passes(before_reuse, "MFMA addend, then a write of it", XDL_ADDEND, OTHER_WRITES),
+    nops(2, "f64 MFMA, then an f64 FMA", Cdna2, DGEMM, DOUBLE_FMA),
+    nops(2, "VALU write of a VGPR, matrix work, then a load or store", Agprs, PLAIN_VALU_WRITES, MEMORY_READS_VGPR)
+        .unless(Cdna3).only_if(has_matrix_work_between),
+    until(Cure::Insert("v_nop"), "WMMA result, then a WMMA's factor", WmmaResultHazard, WMMA_WRITES, WMMA_FACTORS)
+        .within(Window::Valus(1)),
 
     // VCCZ is a bit of its own, which only a write of all of VCC brings up to date.
     until(Cure::Insert(WAIT_FOR_LGKM), "scalar memory in flight, then VCCZ", ReadVcczBug, SCALAR_MEMORY, READS_VCCZ)
@@ -146,6 +164,15 @@ const fn stale_vccz(name: &'static str, feature: Feature, producer: Role) -> Rul
 
 const fn nops(wait_states: u8, name: &'static str, feature: Feature, producer: Role, consumer: Role) -> Rule {
     until(Cure::Nops, name, feature, producer, consumer).within(Window::WaitStates(wait_states))
+}
+
+const fn passes(
+    count: fn(&MachineInstr, &MachineInstr) -> u8,
+    name: &'static str,
+    producer: Role,
+    consumer: Role,
+) -> Rule {
+    until(Cure::Nops, name, Agprs, producer, consumer).within(Window::Passes(count))
 }
 
 /// An SGPR that a VALU instruction has read is written again, and the next read may get the old value.

@@ -9,10 +9,11 @@ use super::machine_instr::MachineInstr;
 use super::resource::ResourceSet;
 use super::roles::half;
 use super::rule::{Cure, Encounter, Role, Rule, Window};
-use super::{Cause, Hazard, rules};
+use super::{Cause, Hazard, matrix, rules};
 
-/// A rule's number, and the half of a register that its producer wrote, if it named one.
-type RuleKey = (usize, Option<bool>);
+/// A rule's number, the half of a register that its producer wrote if it named one, and the producer's passes. Where
+/// paths join, a later producer thus does not hide one that takes longer.
+type RuleKey = (usize, Option<bool>, u8);
 
 /// [`Encounter::between`] is left empty over a longer distance, which keeps the analysis linear.
 const MAX_BETWEEN: usize = 64;
@@ -55,11 +56,14 @@ fn consume(graph: &Graph, at: usize, rule: &Rule, kind: usize, state: &mut State
             return false;
         };
         let between = (at <= from + MAX_BETWEEN).then(|| graph.between(from, at)).flatten().unwrap_or_default();
-        (rule.only_if)(&Encounter { producer: &graph.instrs[from], consumer, age: pending.age, between })
+        let producer = &graph.instrs[from];
+        wait_states_needed(rule, producer, consumer).is_none_or(|needed| pending.age < needed)
+            && (rule.only_if)(&Encounter { producer, consumer, age: pending.age, between })
     };
     let fault = |pending: Pending<RuleKey>| Hazard {
         reg: pending.resource.reg(),
-        cure: cure(rule, consumer, pending.age).map(|cure| assemble(&cure, graph.target)),
+        cure: (pending.producer.and_then(|from| cure(rule, &graph.instrs[from], consumer, pending.age)))
+            .map(|cure| assemble(&cure, graph.target)),
         is_disputed: rule.is_disputed,
         ..Hazard::new(
             Cause::WaitStates(rule.name),
@@ -78,6 +82,7 @@ fn age(instr: &MachineInstr, rule: &Rule, kind: usize, state: &mut State<RuleKey
         }
         let (passed, length) = match rule.window {
             Window::WaitStates(length) => (wait_states(instr), length),
+            Window::Passes(_) => (wait_states(instr), matrix::LONGEST),
             Window::Valus(length) => (instr.is_valu().into(), length),
             Window::ValusOrTwoTranscendentals(length) => {
                 pending.transcendentals += u8::from(instr.is(Trait::Transcendental));
@@ -100,7 +105,9 @@ fn produce(instr: &MachineInstr, at: usize, rule: &Rule, kind: usize, state: &mu
         state.primed[kind] = (earlier - undone) | own;
     }
     if resources != ResourceSet::NONE {
-        state.begin((kind, half(instr, 0).map(|(_, is_high)| is_high)), resources, Some(at));
+        let half = half(instr, 0).map(|(_, is_high)| is_high);
+        state.pending.retain(|it| (it.kind.0, it.kind.1) != (kind, half) || !resources.has(it.resource));
+        state.begin((kind, half, matrix::passes(instr)), resources, Some(at));
     }
 }
 
@@ -108,10 +115,21 @@ fn wait_states(instr: &MachineInstr) -> u8 {
     if instr.is(Trait::ScalarNop) { 1 + (instr.last_field().unwrap_or(0) & instr.target().nop_mask()) as u8 } else { 1 }
 }
 
-fn cure(rule: &Rule, consumer: &MachineInstr, age: u8) -> Option<String> {
-    Some(match (rule.cure, rule.window) {
+fn wait_states_needed(rule: &Rule, producer: &MachineInstr, consumer: &MachineInstr) -> Option<u8> {
+    match rule.window {
+        Window::WaitStates(length) => Some(length),
+        Window::Passes(length) => Some(length(producer, consumer)),
+        _ => None,
+    }
+}
+
+/// One `s_nop` may be too few.
+fn cure(rule: &Rule, producer: &MachineInstr, consumer: &MachineInstr, age: u8) -> Option<String> {
+    Some(match (rule.cure, wait_states_needed(rule, producer, consumer)) {
         (Cure::None, _) => return None,
-        (Cure::Nops, Window::WaitStates(length)) => format!("s_nop {}", length - age - 1),
+        (Cure::Nops, Some(length)) => {
+            format!("s_nop {}", i64::from(length - age - 1).min(consumer.target().nop_mask()))
+        }
         (Cure::Nops, _) => unreachable!("only wait states are cured by s_nop"),
         (Cure::Drain(counter), _) if consumer.target().has(Feature::ExtendedWaitCounts) => {
             format!("s_wait_alu {counter}(0)")

@@ -21,7 +21,8 @@ pub(super) fn true_value(function: Function, a: f64) -> f64 {
     }
 }
 
-/// Special values and powers of two are exact, and so is an f32 that needs no rounding.
+/// Special values are exact, and so is an f32 that needs no rounding. So are powers of two, but for the square root of
+/// an f64: captures show that of 1 to be off.
 #[inline(never)]
 pub(super) fn at_bound(function: Function, bound: Bound, format: Format, operand: u64) -> u64 {
     let value = true_value(function, format.decode(operand));
@@ -35,6 +36,7 @@ pub(super) fn at_bound(function: Function, bound: Bound, format: Format, operand
     let worst = match (function, format) {
         _ if !is_normal(nearest) => nearest,
         (Function::DotProduct, _) => moved(nearest, 1),
+        (Function::Sqrt, Format::F64) => moved(nearest, DOUBLE_ERROR_ULPS - 1),
         _ if value.to_bits() & Format::F64.fraction_mask() == 0 => nearest,
         // Just above a power of two, Newton's iteration cannot make up for an error, and LLVM's division counts on none.
         (Function::Reciprocal, Format::F32) if nearest & format.fraction_mask() <= 1 => nearest,

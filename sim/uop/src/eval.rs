@@ -1,6 +1,6 @@
 //! What each micro-op computes in one lane. Constant folding and every engine loop are instances of this.
 
-use super::{AtomicOp, FloatOp, Format, MAX_ARGS, Op, ieee};
+use super::{AtomicOp, Dot, FloatOp, Format, MAX_ARGS, Op, ieee};
 
 /// Evaluates a [lanewise](Op::is_lanewise) micro-op. Words are zero-extended and bits are 0 or 1, except that a
 /// logical operation on bits defines only bit 0 of its result.
@@ -35,9 +35,15 @@ pub fn eval(op: Op, args: [u64; MAX_ARGS]) -> u64 {
         Op::High => (args[0] >> 32) as u32,
         Op::Join => return u64::from(b) << 32 | u64::from(a),
         Op::Float(op, format) => return ieee::eval(op, format, args),
+        Op::Dot(dot) => dot_product(dot, args),
         _ => panic!("a micro-op that crosses lanes has no value in one"),
     };
     word.into()
+}
+
+#[inline(never)]
+fn dot_product(dot: Dot, [a, b, addend, saturates, _]: [u64; MAX_ARGS]) -> u32 {
+    dot.of_words([a as i32, b as i32, addend as i32, saturates as i32]) as u32
 }
 
 impl AtomicOp {

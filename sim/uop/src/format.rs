@@ -19,6 +19,9 @@ pub enum Rounding {
 }
 
 impl Rounding {
+    /// Added to a mode's code, this makes a tiny result the zero of its sign. A result is tiny if it is below the
+    /// smallest normal number once it is rounded to full precision, as if the exponent had no bound.
+    pub const FLUSH: u32 = 4;
     pub const ALL: [Rounding; 4] = [Rounding::NearestEven, Rounding::Up, Rounding::Down, Rounding::TowardZero];
 
     #[inline(always)]

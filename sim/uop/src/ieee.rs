@@ -6,24 +6,55 @@
 use rustc_apfloat::ieee::{Double, Half, Quad, Single};
 use rustc_apfloat::{Float as _, FloatConvert, Round, Status};
 
-use super::{FloatOp, Format, MAX_ARGS, Op, Rounding, approximate};
+use super::{FloatOp, Format, MAX_ARGS, Op, Rounding, approximate, transcendental};
 
 #[inline(always)]
 pub(super) fn eval(op: FloatOp, format: Format, args: [u64; MAX_ARGS]) -> u64 {
     let [a, b, c, ..] = args;
-    let rounding = if op.rounds() { args[Op::Float(op, format).arity() - 1] % 4 } else { 0 };
-    let result = if rounding == 0 {
-        nearest(op, format, args)
-    } else {
-        in_software(op, format, args, Rounding::from_code(rounding))
-    };
+    let code = if op.rounds() { args[Op::Float(op, format).arity() - 1] } else { 0 };
+    let mut result = rounded(op, format, args, code);
+    if code & u64::from(Rounding::FLUSH) != 0 {
+        // What was rounded up to the smallest normal number is tiny if twice as much is not rounded up likewise.
+        let (smallest, magnitude) = (format.fraction_mask() + 1, result & !format.sign());
+        let twice = rounded(op, format, doubled(op, format, args), code) & !format.sign();
+        let is_tiny = (magnitude < smallest) | (magnitude == smallest) & (twice < 2 * smallest);
+        result &= if is_tiny { format.sign() } else { !0 };
+    }
     match op {
         FloatOp::Add | FloatOp::Mul => choose_nan(format, result, [a, b]),
-        FloatOp::Fma | FloatOp::FmaScaled => choose_nan(format, result, [a, b, c]),
+        FloatOp::Fma | FloatOp::FmaScaled => {
+            let (x, y) = (a & (format.sign() - 1), b & (format.sign() - 1));
+            let is_invalid = (x.min(y) == 0) & (x.max(y) == format.infinity());
+            choose_nan(format, result, [a, b, if is_invalid { 0 } else { c }])
+        }
         FloatOp::Scale | FloatOp::RoundToIntegral(_) => choose_nan(format, result, [a]),
-        FloatOp::Approximate(_) | FloatOp::AtBound(..) => choose_nan(format, result, [a]),
+        FloatOp::Approximate(_) | FloatOp::AtBound(..) | FloatOp::Captured(_) => choose_nan(format, result, [a]),
         FloatOp::Convert { from } if from.is_nan(a) => convert_nan(from, format, a),
         _ => result,
+    }
+}
+
+#[inline(always)]
+fn rounded(op: FloatOp, format: Format, args: [u64; MAX_ARGS], code: u64) -> u64 {
+    match Rounding::from_code(code) {
+        Rounding::NearestEven => nearest(op, format, args),
+        rounding => in_software(op, format, args, rounding),
+    }
+}
+
+/// The operands that give twice the result. One that overflows could not have given an inexact tiny result.
+#[inline(always)]
+fn doubled(op: FloatOp, format: Format, [a, b, c, d, e]: [u64; MAX_ARGS]) -> [u64; MAX_ARGS] {
+    let twice = |format: Format, bits: u64| format.encode(2.0 * format.decode(bits));
+    match op {
+        FloatOp::Add => [twice(format, a), twice(format, b), c, d, e],
+        FloatOp::Mul | FloatOp::Fma => {
+            [twice(format, a), b, if op == FloatOp::Fma { twice(format, c) } else { c }, d, e]
+        }
+        FloatOp::Scale => [a, (b as i32).saturating_add(1) as u64, c, d, e],
+        FloatOp::FmaScaled => [a, b, c, (d as i32).saturating_add(1) as u64, e],
+        FloatOp::Convert { from } => [twice(from, a), b, c, d, e],
+        _ => [a, b, c, d, e],
     }
 }
 
@@ -57,6 +88,7 @@ fn nearest(op: FloatOp, format: Format, args: [u64; MAX_ARGS]) -> u64 {
         (FloatOp::Flush, _) if args[0] & format.infinity() == 0 => args[0] & format.sign(),
         (FloatOp::Flush, _) => args[0] & (u64::MAX >> (64 - format.bits())),
         (FloatOp::Approximate(function), _) => format.encode(approximate::true_value(function, a)),
+        (FloatOp::Captured(function), _) => transcendental::evaluate(function, format, args[0]),
         (FloatOp::AtBound(function, bound), _) => approximate::at_bound(function, bound, format, args[0]),
     }
 }

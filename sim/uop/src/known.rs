@@ -88,6 +88,7 @@ impl KnownBits {
             Op::Select => KnownBits { zeros: arg(1).zeros & arg(2).zeros, ones: arg(1).ones & arg(2).ones },
             Op::ReadLane => arg(0),
             Op::Load { bytes, .. } => KnownBits::at_most(u32::MAX >> (32 - 8 * bytes)),
+            Op::Dot(dot) => KnownBits::at_most(u32::MAX >> (32 - dot.result.bits())),
             Op::Float(FloatOp::ToInt { .. }, _) => KnownBits::default(),
             Op::Float(_, Format::F16) if op.result_type() == Type::Word => KnownBits::at_most(0xffff),
             _ => KnownBits::default(),

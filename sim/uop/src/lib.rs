@@ -2,7 +2,8 @@
 //!
 //! Integers are 32-bit words, and anything wider is spelled out word by word. A 64-bit add and a carry chain are
 //! therefore the same graph, and an unused half is dead code. A value is *uniform* (one per wave) or per-lane (one
-//! node for all lanes); only [`Op::LaneId`], `LaneBit`, `Ballot`, `ReadLane`, `Scatter` and memory know of lanes.
+//! node for all lanes); only [`Op::LaneId`], `LaneBit`, `Ballot`, `ReadLane`, `Scatter`, `Matrix` and memory know of
+//! lanes.
 //!
 //! [`Builder`] and its handles [`Int`], [`Bit`] and [`Float`] write graphs as ordinary expressions:
 //!
@@ -17,20 +18,27 @@
 mod approximate;
 mod builder;
 mod dominators;
+mod dot;
+mod element;
 mod eval;
 mod format;
 mod graph;
 mod ieee;
 mod known;
 mod liveness;
+pub mod matrix;
 mod op;
 mod program;
 mod refinement;
 mod slice;
+mod transcendental;
 mod ty;
+mod word;
 
 pub use builder::{Bit, Builder, Copies, Float, Int, IntoInt, Mode};
 pub use dominators::Dominators;
+pub use dot::{Adder, Dot, Step, Term};
+pub use element::{Element, Encoding, Specials};
 pub use eval::eval;
 pub use format::{Format, Rounding};
 pub use graph::{DECLARED, Folding, Graph, Id, Node, SET_UP};
@@ -41,3 +49,4 @@ pub use program::{Block, BlockId, Ending, Halt, HaltKind, Program, RegSet, Termi
 pub use refinement::unrefined_bits;
 pub use slice::Slice;
 pub use ty::Type;
+pub use word::{Binary, Signed, Word};

@@ -4,7 +4,8 @@ use std::fmt;
 
 use waveproof_reg::Reg;
 
-use super::{Format, Rounding, Type};
+use super::matrix::ProductId;
+use super::{Dot, Format, Rounding, Type};
 
 pub const MAX_ARGS: usize = 5;
 
@@ -49,6 +50,8 @@ pub enum Op {
     High,
     /// An f16 is the low half of a word: the high half is ignored in operands and zero in results.
     Float(FloatOp, Format),
+    /// `(a, b, addend, saturates)`: the products of the elements of two words, added in one [step](Dot::step).
+    Dot(Dot),
 
     LaneId,
     /// `(low, high)`: this lane's bit of a uniform mask. In wave32 both are the same word.
@@ -61,6 +64,14 @@ pub enum Op {
     ReadLane,
     /// `(value, lane, sends)`: what the highest lane that sends to this one sent, or zero.
     Scatter,
+
+    EmptyList,
+    /// `(list, word)`
+    Append,
+    /// `(list)`: a list of the words of the result. It takes no notice of which lanes are active.
+    Matrix(ProductId),
+    /// `(list)`: one word of a matrix product's result.
+    Item(u8),
 
     /// `(address low, address high, active)`. Zero-extended, and zero where not active.
     Load {
@@ -84,9 +95,11 @@ pub enum Op {
     Halt(u32),
 }
 
-/// Operations that round take a uniform [`Rounding`] code as their last operand. All keep denormals.
+/// Operations that round take a uniform [`Rounding`] code as their last operand. All keep denormals, unless that
+/// has [`Rounding::FLUSH`].
 ///
-/// A NaN result is the first NaN operand, quieted, or else [`Format::default_nan`].
+/// A NaN result is the first NaN operand, quieted, or else [`Format::default_nan`]. An invalid product counts as that
+/// NaN, ahead of the addend.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub enum FloatOp {
     Add,
@@ -115,6 +128,8 @@ pub enum FloatOp {
     Approximate(Function),
     /// The same, as far from the true value as that bound allows.
     AtBound(Function, Bound),
+    /// The very bits that gfx11 and gfx12 give, for an f16 or an f32.
+    Captured(Function),
 }
 
 /// Which way an approximation errs.
@@ -238,16 +253,17 @@ impl Op {
     pub const fn arity(self) -> usize {
         use Op::*;
         match self {
-            Const(_) | Bool(_) | Read(_) | LaneId => 0,
+            Const(_) | Bool(_) | Read(_) | LaneId | EmptyList => 0,
+            Matrix(_) | Item(_) => 1,
             Not | CountOnes | LeadingZeros | TrailingZeros | Reverse | Low | High | Ballot { .. } | Halt(_) => 1,
             And | Or | Xor | Add | Sub | Mul | MulHi { .. } | Shl | Lshr | Ashr | Equal | Less { .. } => 2,
-            Join | LaneBit | ReadLane | Emit(_) => 2,
+            Join | LaneBit | ReadLane | Append | Emit(_) => 2,
             Select | Scatter | Load { .. } => 3,
-            Store { .. } => 4,
+            Dot(_) | Store { .. } => 4,
             Atomic { .. } => 5,
             Float(op, _) => match op {
                 FloatOp::ToInt { .. } | FloatOp::RoundToIntegral(_) | FloatOp::Flush => 1,
-                FloatOp::Approximate(_) | FloatOp::AtBound(..) => 1,
+                FloatOp::Approximate(_) | FloatOp::AtBound(..) | FloatOp::Captured(_) => 1,
                 FloatOp::Convert { .. } | FloatOp::FromInt { .. } | FloatOp::Less | FloatOp::Equal => 2,
                 FloatOp::Add | FloatOp::Mul | FloatOp::Scale => 3,
                 FloatOp::Fma => 4,
@@ -262,6 +278,7 @@ impl Op {
         match (self, index) {
             (Op::Select | Op::Ballot { .. } | Op::Halt(_), 0) | (Op::Emit(_), 1) => Type::Bit,
             (Op::Scatter | Op::Load { .. } | Op::Store { .. } | Op::Atomic { .. }, 2) => Type::Bit,
+            (Op::Append | Op::Matrix(_) | Op::Item(_), 0) => Type::List,
             (Op::Low | Op::High, _) | (Op::Atomic { double: true, .. }, 3..) => Type::Double,
             (Op::Float(op, _), _) if op.rounds() && index + 1 == self.arity() => Type::Word,
             (Op::Float(FloatOp::FromInt { .. }, _), _) => Type::Word,
@@ -280,6 +297,7 @@ impl Op {
             Op::Float(FloatOp::ToInt { .. }, _) => Type::Word,
             Op::Float(_, format) => format.ty(),
             Op::Join | Op::Atomic { double: true, .. } => Type::Double,
+            Op::EmptyList | Op::Append | Op::Matrix(_) => Type::List,
             Op::Store { .. } | Op::Emit(_) | Op::Halt(_) => Type::Nothing,
             _ => Type::Word,
         }
@@ -307,7 +325,30 @@ impl Op {
     /// Whether the result in a lane is a function of the operands in that lane alone.
     pub const fn is_lanewise(self) -> bool {
         use Op::*;
-        !self.is_ordered() && !matches!(self, Read(_) | LaneId | LaneBit | Ballot { .. } | ReadLane | Scatter)
+        !self.is_ordered()
+            && !matches!(self, Read(_) | LaneId | LaneBit | Ballot { .. } | ReadLane | Scatter)
+            && !matches!(self, EmptyList | Append | Matrix(_) | Item(_))
+    }
+
+    /// Whether hardware's result may differ from ours in its last bits.
+    pub fn is_approximate(self) -> bool {
+        match self {
+            Op::Float(FloatOp::Approximate(_), _) => true,
+            // These two were fitted to a few dozen values, and the others to millions.
+            Op::Float(FloatOp::Captured(Function::Sin | Function::Cos), Format::F32) => true,
+            Op::Matrix(product) => product.get().is_approximate,
+            _ => false,
+        }
+    }
+
+    /// The function of the transcendental unit that it stands for, however exactly.
+    pub const fn function(self) -> Option<(Function, Format)> {
+        match self {
+            Op::Float(FloatOp::Approximate(it) | FloatOp::AtBound(it, _) | FloatOp::Captured(it), format) => {
+                Some((it, format))
+            }
+            _ => None,
+        }
     }
 
     /// The memory that it touches.

@@ -4,7 +4,7 @@ use rustc_hash::FxHashMap;
 use waveproof_sim::reg::{Reg, RegRange};
 use waveproof_sim::state::Named;
 use waveproof_sim::target::Wave;
-use waveproof_sim::uop::{FloatOp, Format, Function, Graph, Id, MAX_ARGS, Op, Rounding, Space, Type, eval};
+use waveproof_sim::uop::{Dot, FloatOp, Format, Function, Graph, Id, MAX_ARGS, Op, Rounding, Space, Type, eval};
 
 use super::idioms::{Idiom, Idioms};
 use super::term::{Shape, Term, Terms};
@@ -176,6 +176,10 @@ impl<'g> Translator<'g> {
                 self.apply(Shape::call(["ballot_low", "ballot_high"][usize::from(word)]), args)
             }
             (Op::Float(op, format), args) => self.float(op, format, args),
+            (Op::Dot(Dot { factors: [a, b], result, .. }), args) => {
+                let args = &args[..if is(args[3], 0) { 3 } else { 4 }];
+                self.apply(Shape::Call(format!("dot_{a}_{b}_to_{result}")), args)
+            }
             (Op::Load { space, bytes }, &[low, high, lanes]) => {
                 let loaded = self.place(space, bytes, [low, high]);
                 self.guarded(loaded, lanes)
@@ -254,6 +258,9 @@ impl<'g> Translator<'g> {
             FloatOp::RoundToIntegral(rounding) => format!("round_{}_{own}", snake_case(rounding)),
             FloatOp::Approximate(Function::Sin) => format!("approx_sin_turns_{own}"),
             FloatOp::Approximate(Function::Cos) => format!("approx_cos_turns_{own}"),
+            FloatOp::Captured(Function::Sin) => format!("hardware_sin_turns_{own}"),
+            FloatOp::Captured(Function::Cos) => format!("hardware_cos_turns_{own}"),
+            FloatOp::Captured(function) => format!("hardware_{}_{own}", snake_case(function)),
             FloatOp::Approximate(function) | FloatOp::AtBound(function, _) => {
                 format!("approx_{}_{own}", snake_case(function))
             }
@@ -267,7 +274,8 @@ impl<'g> Translator<'g> {
                 _ => false,
             };
             match self.graph.constant(arg) {
-                Some(0) if is_rounding => {}
+                // The `flush` around it says the rest.
+                Some(code) if is_rounding && Rounding::from_code(code) == Rounding::NearestEven => {}
                 Some(code) if is_rounding => terms.push(self.terms.leaf(snake_case(Rounding::from_code(code)))),
                 Some(bits) if is_float => terms.push(self.terms.leaf(Notation::Float(format).show(bits))),
                 _ => terms.push(self.term(arg)),

@@ -16,8 +16,24 @@ const BOUND_SHARE: u64 = 8;
 /// What the solver gets to find an input, where no trial was valid.
 const INPUT_SEARCH: proof::Settings = proof::Settings::within(10_000_000);
 
-/// A few trials, then a proof, and failing that all the trials that it takes to earn a pass.
+/// So many more differences are looked at, where the first rests on the last bits of an approximation.
+const MORE_DIFFERENCES: u64 = 48;
+
 pub fn decide(pair: &Pair, options: &Options) -> Report {
+    let report = test_and_prove(pair, options);
+    if !report.reason.rests_on_last_bits() {
+        return report;
+    }
+    let certain = |n: u64| {
+        let more = Options { seed: options.seed.wrapping_add(n << 32), trials: Some(BRIEF_TRIALS), ..options.clone() };
+        Some(conclude(pair, &testing::test(pair, &more).finding?)).filter(|it| it.verdict == Verdict::Different)
+    };
+    let found = (1..=MORE_DIFFERENCES).take_while(|_| !options.monitor.is_cancelled()).find_map(certain);
+    found.map_or(report.clone(), |found| Report { trials: report.trials, ..found })
+}
+
+/// A few trials, then a proof, and failing that all the trials that it takes to earn a pass.
+fn test_and_prove(pair: &Pair, options: &Options) -> Report {
     if options.proof.is_none() {
         return judge(pair, testing::test(pair, options), options);
     }
@@ -120,9 +136,24 @@ fn fails_at_bound(pair: &Pair, options: &Options) -> Option<Reason> {
     })
 }
 
-/// Shrinks an input on which the sides differ, and confirms it without folding.
+/// Shrinks an input on which the sides differ, unless that leaves only a difference that hardware may not show.
 fn refute(pair: &Pair, input: &State) -> Report {
-    let mut smallest = testing::shrink(pair, input.clone());
+    if let Some(found) = vanishing_difference(pair, input) {
+        return Report::unknown(Cause::RestsOnLastBits(found));
+    }
+    let smallest = testing::shrink(pair, input.clone());
+    confirm(pair, if vanishing_difference(pair, &smallest).is_some() { input.clone() } else { smallest })
+}
+
+/// The difference on an input, if it goes away where the approximations err otherwise.
+fn vanishing_difference(pair: &Pair, input: &State) -> Option<Reason> {
+    let vanishes = |bound| Replay::new(&pair.at_bound(bound, true)).counterexample(input).is_none();
+    let is_fragile = pair.approximates() && Bound::ALL.into_iter().any(vanishes);
+    is_fragile.then(|| Some(Replay::new(pair).counterexample(input)?.summary()))?
+}
+
+/// Replays a difference without folding.
+fn confirm(pair: &Pair, mut smallest: State) -> Report {
     // Without folding, a side may read registers that did not matter so far. They too have to be valid.
     let missing: Vec<_> = pair.preconditions.bits().iter().filter(|&(&reg, _)| !smallest.has(reg)).collect();
     missing.into_iter().for_each(|(&reg, known)| smallest.set(reg, known.impose(0)));
@@ -143,11 +174,7 @@ fn refute(pair: &Pair, input: &State) -> Report {
     {
         return Report::unknown(Cause::MissingData(read));
     }
-    let mut report = Report::new(Verdict::Different, counterexample.summary());
-    let vanishes = |bound| Replay::new(&unfolded.at_bound(bound, true)).counterexample(&smallest).is_none();
-    if pair.approximates() && Bound::ALL.into_iter().any(vanishes) {
-        report.notes.push(Note::LastBit);
-    }
+    let report = Report::new(Verdict::Different, counterexample.summary());
     Report { counterexample: Some(counterexample), ..report }
 }
 

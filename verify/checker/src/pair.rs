@@ -6,7 +6,7 @@ use std::sync::{Arc, OnceLock};
 use waveproof_sim::layout::PAGE_BYTES;
 use waveproof_sim::lift;
 use waveproof_sim::reg::{Dispatch, Reg};
-use waveproof_sim::uop::{Bound, DECLARED, FloatOp, Folding, Halt, HaltKind, Op, Program, RegSet, Space, Type};
+use waveproof_sim::uop::{Bound, DECLARED, Folding, Halt, HaltKind, Op, Program, RegSet, Space, Type};
 
 use crate::contract::{Contract, FRAME_BYTES, Kind, ModeRule, Observed, Precondition, Preconditions};
 use crate::environment::environment;
@@ -45,6 +45,7 @@ impl<'a> Pair<'a> {
                 folding,
                 fixed,
                 aligned_scalar_bases,
+                has_whole_waves: side == 0 && contract.kind != Kind::Snippet,
                 environment,
                 ..Default::default()
             })
@@ -90,14 +91,14 @@ impl<'a> Pair<'a> {
     }
 
     pub(crate) fn approximates(&self) -> bool {
-        self.programs.iter().flat_map(Program::ops).any(is_approximation)
+        self.programs.iter().flat_map(Program::ops).any(Op::is_approximate)
     }
 
     /// If BEFORE does, AFTER may have worked the value out exactly.
     pub(crate) fn approximates_constant(&self) -> bool {
         self.programs[0].blocks.iter().any(|block| {
             (block.graph.nodes())
-                .any(|(_, node)| is_approximation(node.op) && block.graph.constant(node.args()[0]).is_some())
+                .any(|(_, node)| node.op.is_approximate() && block.graph.constant(node.args()[0]).is_some())
         })
     }
 
@@ -108,10 +109,6 @@ impl<'a> Pair<'a> {
         blocks.for_each(|block| block.graph.worsen_approximations(bound, of_constants_too));
         worse
     }
-}
-
-fn is_approximation(op: Op) -> bool {
-    matches!(op, Op::Float(FloatOp::Approximate(_), _))
 }
 
 pub(crate) fn mode_of(subject: &dyn Subject, contract: &Contract) -> Option<u32> {

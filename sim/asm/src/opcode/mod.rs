@@ -5,6 +5,7 @@
 //! [`Instruction`](crate::Instruction), such as `role` and `counter`.
 
 mod counter;
+mod matrix;
 mod pattern;
 mod table;
 mod traits;
@@ -16,9 +17,11 @@ use std::sync::LazyLock;
 use waveproof_reg::{Reg, RegRange, Wave};
 
 pub use self::counter::{Counter, Wait};
+pub use self::matrix::{Matrix, MatrixUnit};
 use self::pattern::{all, first};
 pub use self::traits::Trait;
 pub use self::ty::{Kind, Ty};
+pub use crate::queries::Pipeline;
 use crate::{Encoding, cache};
 
 pub struct Opcode {
@@ -38,6 +41,8 @@ pub struct Opcode {
     pub wait: Option<Wait>,
     pub result_type: Ty,
     pub source_type: Ty,
+    /// [`Instruction::matrix`](crate::Instruction::matrix) adds what modifiers choose.
+    pub matrix: Option<Matrix>,
     /// A bit for each [`Trait`].
     traits: u128,
 }
@@ -143,6 +148,7 @@ impl Opcode {
             wait: first(table::WAITS, mnemonic),
             result_type,
             source_type,
+            matrix: Matrix::of_mnemonic(mnemonic),
             traits: all(table::TRAITS, mnemonic).fold(0, |set, it| set | 1 << it as u8),
         }
     }

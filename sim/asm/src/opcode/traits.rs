@@ -46,7 +46,6 @@ pub enum Trait {
     DotProduct,
     DotOfTwo,
     DotOfFour,
-    Matrix,
     /// It converts one 8-bit float to an f32, without a scale.
     ExtendsFp8,
     Converts32Elements,
@@ -97,6 +96,8 @@ pub enum Trait {
     /// They are the high half of a register.
     HighHalfData,
     FloatAtomic,
+    /// It loads a tile of a matrix, and hands its elements to other lanes.
+    Transposes,
     /// It moves data between memory and LDS, with or without the `lds` modifier.
     ThroughLds,
     /// An LDS access at M0 plus the lane's id.

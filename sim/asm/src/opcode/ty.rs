@@ -13,6 +13,8 @@ pub enum Kind {
     Unsigned,
     Float,
     BrainFloat,
+    /// xf32, whose low bits do not count.
+    ReducedFloat,
 }
 
 impl Ty {
@@ -22,6 +24,7 @@ impl Ty {
     pub const I16: Ty = Ty { kind: Kind::Signed, bits: 16 };
     pub const I32: Ty = Ty { kind: Kind::Signed, bits: 32 };
     pub const F16: Ty = Ty { kind: Kind::Float, bits: 16 };
+    pub const BF16: Ty = Ty { kind: Kind::BrainFloat, bits: 16 };
     pub const F32: Ty = Ty { kind: Kind::Float, bits: 32 };
 
     pub fn float(bits: u32) -> Ty {
@@ -35,7 +38,7 @@ impl Ty {
         (result, types.next_back().unwrap_or(result))
     }
 
-    fn parse(word: &str) -> Option<Ty> {
+    pub(super) fn parse(word: &str) -> Option<Ty> {
         let (kind, bits) = word.split_at(word.find(|c: char| c.is_ascii_digit())?);
         let kind = match kind {
             "b" => Kind::Bits,

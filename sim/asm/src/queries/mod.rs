@@ -1,5 +1,8 @@
 //! What an instruction does, where its [`Opcode`](crate::opcode::Opcode) leaves that to its modifiers or its target.
 
+mod matrix;
 mod memory;
 mod registers;
 mod verbatim;
+
+pub use matrix::Pipeline;

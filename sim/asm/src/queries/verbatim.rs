@@ -1,4 +1,4 @@
-//! The operands of image and matrix instructions, which are kept as text.
+//! The operands of image instructions, which are kept as text.
 
 use waveproof_reg::RegRange;
 

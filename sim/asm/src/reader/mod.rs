@@ -115,7 +115,8 @@ impl Reader<'_, '_> {
             let (start, slot) = (self.cursor.at(), slots.get(operands.len()));
             // Commas are optional, and a symbol may have the name of a modifier.
             let may_be_modifier = !expects_operand || slot.is_none();
-            if may_be_modifier && Modifier::named(&lower_case(self.cursor.peek_word())).is_some() {
+            let is_call = self.cursor.rest()[self.cursor.peek_word().len()..].starts_with('(');
+            if may_be_modifier && !is_call && Modifier::named(&lower_case(self.cursor.peek_word())).is_some() {
                 break;
             }
             let before = self.cursor;

@@ -144,8 +144,16 @@ pub enum Feature {
     WaveWideBpermute,
     /// `s_wait_event` waits unless its lowest bit is set. Later it waits only if the next bit is.
     WaitEventOptOut,
-    /// The manuals and LLVM disagree on `clamp` in a float dot product.
-    DisputedDotClamp,
+    /// The transcendental unit is the one that captures show, bit for bit.
+    CapturedTranscendentals,
+    /// Float dot products and WMMA add up as captures of gfx1100 show.
+    Rdna3Adder,
+    /// The same, of gfx1201.
+    Rdna4Adder,
+    /// Dense MFMA on narrow floats adds up as captures of gfx942 show.
+    Cdna3Adder,
+    /// Each sixteen lanes hold all of a WMMA's A and B, and a 16-bit element of its result has a register to itself.
+    ReplicatedWmmaFactors,
 
     // Memory.
     /// An access to global memory need not be aligned.
@@ -251,6 +259,7 @@ pub enum Feature {
     MadIntraFwdBug,
     RequiredExportPriority,
     Shift64HighRegBug,
+    WmmaResultHazard,
     CvtFp8Vop1Bug,
     LdsBankCount16,
 }

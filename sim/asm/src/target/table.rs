@@ -47,7 +47,7 @@ pub(super) static ISAS: [Isa; 20] = [
     isa(Gfx9,  &[GFX9, &[SramEcc, Agprs]],              "gfx908"),
     isa(Gfx9,  &[GFX9, CDNA2, &[Shift64HighRegBug]],    "gfx90a"),
     isa(Gfx9,  &[GFX9, CDNA2, CDNA3],                   "gfx9-4-generic"),
-    isa(Gfx9,  &[GFX9, CDNA2, CDNA3, &[CvtFp8Vop1Bug]], "gfx942"),
+    isa(Gfx9,  &[GFX9, CDNA2, CDNA3, GFX942],           "gfx942"),
     isa(Gfx9,  &[GFX9, CDNA2, CDNA3, &[Cdna4, OcpFp8]], "gfx950"),
     isa(Gfx10, &[GFX10, RDNA1],                         "gfx1010 gfx10-1-generic"),
     isa(Gfx10, &[GFX10, RDNA1],                         "gfx1011 gfx1012"),
@@ -116,6 +116,7 @@ const GFX9: &[Feature] = &[
 ];
 const CDNA2: &[Feature] = &[Cdna2, Agprs, SramEcc, PackedWorkItemIds, BackOffBarrier];
 const CDNA3: &[Feature] = &[Cdna3, ArchitectedScratch, AtomicFaddKeepsDenormals];
+const GFX942: &[Feature] = &[Cdna3Adder, CvtFp8Vop1Bug];
 
 #[rustfmt::skip]
 const GFX10: &[Feature] = &[
@@ -140,12 +141,13 @@ const GFX11: &[Feature] = &[
     ParameterLoads, PrimitiveExports, DualSourceBlendExports, DeallocVgprs, Inv2PiInlineImm, NullRegister, ApertureRegs,
     FlatScratchHwreg, SmemByteOffset, DppRowShare, SwizzleFftRotate, UnifiedBufferFormat, Wave32, WgpMode, SharedVgprs,
     IeeeMode, Fp16Overflow, PackedWorkItemIds, ArchitectedScratch, FlatScratchIsPointer, KeepsHighHalf,
-    PkFmacSplatsConstants, MinMaxDenormModes, MinMaxPrefersFirstNan, Med3OrdersZeros, DisputedDotClamp,
+    PkFmacSplatsConstants, MinMaxDenormModes, MinMaxPrefersFirstNan, Med3OrdersZeros, CapturedTranscendentals,
+    Rdna3Adder, ReplicatedWmmaFactors,
     UnalignedBufferAccess, UnalignedDsAccess, UnalignedScratchAccess, MultiDwordFlatScratch, UsableDsOffset,
     AtomicFaddKeepsDenormals, BufferSwizzleSize, BufferOobSelect, FlatScratchSvsSwizzleBug, DisputedNegativeSmemOffset,
     Vscnt, BackOffBarrier, FullCountersStall, FlatCountsInOrder, VmemWriteVgprInOrder, SeparateVmemPaths,
     WaitEventOptOut,
-    VcmpxPermlaneHazard, ValuMaskWriteHazard, ValuPartialForwardingHazard,
+    VcmpxPermlaneHazard, ValuMaskWriteHazard, ValuPartialForwardingHazard, WmmaResultHazard,
 ];
 const GFX11_0: &[Feature] = &[ValuTransUseHazard, MadIntraFwdBug];
 
@@ -156,9 +158,10 @@ const GFX12: &[Feature] = &[
     FlatScratchHwreg, SmemByteOffset, VImageEncoding, DppRowShare, SwizzleFftRotate, UnifiedBufferFormat,
     DualMovesShareBanks, Wave32, WgpMode, RoundRobinScheduling, Fp16Overflow, PackedWorkItemIds, ArchitectedSgprs,
     ArchitectedScratch, FlatScratchIsPointer, GetPcZeroExtension, KeepsHighHalf, PkFmacSplatsConstants,
-    MinMaxDenormModes, MinMaxPrefersFirstNan, Med3OrdersZeros, OcpFp8, WaveWideBpermute, DisputedDotClamp,
+    MinMaxDenormModes, MinMaxPrefersFirstNan, Med3OrdersZeros, OcpFp8, WaveWideBpermute, CapturedTranscendentals,
+    Rdna4Adder,
     UnalignedBufferAccess, UnalignedDsAccess, UnalignedScratchAccess, MultiDwordFlatScratch, SignedScratchOffsets,
     UsableDsOffset, AtomicFaddKeepsDenormals, BufferSwizzleSize, BufferOobSelect, DisputedAppendBase, Vscnt,
     ExtendedWaitCounts, BackOffBarrier, FullCountersStall, FlatCountsInOrder, LdsWaitVmSrc, VcmpxPermlaneHazard,
-    ValuReadSgprHazard,
+    ValuReadSgprHazard, WmmaResultHazard,
 ];

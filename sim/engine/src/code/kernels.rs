@@ -2,9 +2,11 @@
 
 use std::convert::identity;
 
-use waveproof_uop::{FloatOp, Format, Function, MAX_ARGS, Op, Rounding, Type, eval};
+use waveproof_uop::{Dot, FloatOp, Format, Function, MAX_ARGS, Op, Rounding, Type, eval};
 
 use crate::code::{Operation, Slot};
+use crate::simd::Vectorised;
+use crate::vector::{vector, words};
 use crate::{Row, Simd, WAVES, Words};
 
 /// A kernel covers this many lanes. A wave64 takes two steps.
@@ -16,6 +18,8 @@ pub(crate) type Kernel = fn(Simd, &[Row], &Operation);
 trait Shape {
     /// `None` takes the operation's own micro-op and rounding mode. A fixed one rounds to nearest.
     const OP: Option<Op>;
+    /// Whether a fixed one flushes tiny results.
+    const FLUSHES: bool = false;
 }
 
 fn instance<S: Shape>(simd: Simd, rows: &[Row], operation: &Operation) {
@@ -26,11 +30,15 @@ fn instance<S: Shape>(simd: Simd, rows: &[Row], operation: &Operation) {
 }
 
 macro_rules! return_if_one_of {
-    ($wanted:expr; $($op:expr),* $(,)?) => {$(
+    ($wanted:expr; $($op:expr),* $(,)?) => {
+        return_if_one_of!($wanted, false; $($op),*)
+    };
+    ($wanted:expr, $flushes:expr; $($op:expr),* $(,)?) => {$(
         if $wanted == $op {
             struct Fixed;
             impl Shape for Fixed {
                 const OP: Option<Op> = Some($op);
+                const FLUSHES: bool = $flushes;
             }
             return instance::<Fixed>;
         }
@@ -62,10 +70,50 @@ pub(crate) fn vectorised(op: Op) -> Kernel {
         FloatOp::Approximate(Function::Reciprocal), FloatOp::Approximate(Function::ReciprocalSqrt),
         FloatOp::Approximate(Function::Sqrt), FloatOp::Approximate(Function::DotProduct),
     );
+    macro_rules! return_if_captured {
+        ($($function:ident)*) => {$(
+            return_if_one_of!(op;
+                Op::Float(FloatOp::Captured(Function::$function), Format::F16),
+                Op::Float(FloatOp::Captured(Function::$function), Format::F32),
+            );
+        )*};
+    }
+    return_if_captured!(Reciprocal ReciprocalSqrt Sqrt Exp2 Log2 Sin Cos);
+    if matches!(op, Op::Dot(_)) { dot_products } else { one_by_one }
+}
+
+/// The same for one that rounds to nearest and flushes tiny results.
+pub(crate) fn flushing(op: Op) -> Kernel {
+    return_if_one_of!(op, true;
+        Op::Float(FloatOp::Mul, Format::F32), Op::Float(FloatOp::Fma, Format::F32), Op::Float(FloatOp::Scale, Format::F32),
+        Op::Float(FloatOp::Mul, Format::F16), Op::Float(FloatOp::Fma, Format::F16),
+        Op::Float(FloatOp::Mul, Format::F64), Op::Float(FloatOp::Fma, Format::F64),
+        Op::Float(FloatOp::Convert { from: Format::F32 }, Format::F16),
+        Op::Float(FloatOp::Convert { from: Format::F64 }, Format::F32),
+    );
     one_by_one
 }
 
-/// For the elementary functions, and for rounding other than to nearest.
+fn dot_products(simd: Simd, rows: &[Row], operation: &Operation) {
+    struct Dots<'m>(Dot, &'m [Row], &'m Operation);
+    impl Vectorised for Dots<'_> {
+        #[inline(always)]
+        fn run<S: fearless_simd::Simd>(self, token: S) {
+            let Dots(dot, rows, Operation { uniform, out, args, .. }) = self;
+            for lane in 0..if *uniform { 1 } else { KERNEL_LANES } {
+                let mut operands = [vector(token, [0; WAVES]).0; 4];
+                for (operand, [slot, _]) in operands.iter_mut().zip(args) {
+                    *operand = vector(token, rows[slot.first() + (lane & slot.lane_mask())].get()).0;
+                }
+                rows[out[0].first() + lane].set(words(waveproof_uop::Signed(dot.of_words(operands))));
+            }
+        }
+    }
+    let Op::Dot(dot) = operation.op else { unreachable!("it is the kernel of a dot product") };
+    simd.run_vectorised(Dots(dot, rows, operation));
+}
+
+/// For the true values of the elementary functions, and for rounding other than to nearest.
 pub(crate) fn one_by_one(simd: Simd, rows: &[Row], operation: &Operation) {
     struct Any;
     impl Shape for Any {
@@ -104,6 +152,9 @@ fn row<S: Shape>(
                 Type::Double => u64::from(inputs[n][1][wave]) << 32 | u64::from(inputs[n][0][wave]),
                 _ => inputs[n][0][wave].into(),
             };
+        }
+        if S::FLUSHES {
+            args[operands] = Rounding::FLUSH.into();
         }
         let result = eval(op, args);
         (low[wave], high[wave]) = (result as u32, (result >> 32) as u32);

@@ -7,15 +7,18 @@ mod plan;
 mod schedule;
 
 use std::ops::Range;
+use std::sync::Arc;
 
 use rustc_hash::FxHashMap;
 use waveproof_reg::{Reg, Wave};
+use waveproof_uop::matrix::ProductId;
 use waveproof_uop::{Liveness, MAX_ARGS, Op, Program, RegSet, Terminator};
 
 use crate::code::kernels::{KERNEL_LANES, Kernel};
 use crate::code::link::Link;
 use crate::code::plan::Plan;
 use crate::code::schedule::Scheduler;
+use crate::matrix::Wiring;
 
 /// Where a word lives in the arena: one row, or a column of one row per lane.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
@@ -93,6 +96,11 @@ pub(crate) enum PlanStep {
         instead_of: usize,
     },
     Single(Operation),
+    Matrix {
+        wiring: Arc<Wiring>,
+        operands: Vec<Slot>,
+        results: Vec<Slot>,
+    },
 }
 
 /// An operand or a result has two parts: the halves of a double, or a bit's mask for lanes 0 to 31 and 32 to 63.
@@ -102,7 +110,7 @@ pub(crate) struct Operation {
     pub op: Op,
     /// `None` where it crosses lanes or has an effect.
     pub kernel: Option<Kernel>,
-    /// The operand that must be zero for the kernel to apply.
+    /// The code of the rounding mode, which must be zero for the kernel to apply.
     pub rounding: Option<Slot>,
     pub uniform: bool,
     pub out: [Slot; 2],
@@ -129,6 +137,7 @@ pub struct Code {
     pub(crate) blocks: Vec<BlockCode>,
     homes: FxHashMap<Reg, Slot>,
     pub(crate) constants: FxHashMap<Op, Slot>,
+    wirings: FxHashMap<ProductId, Arc<Wiring>>,
     rows: u32,
     inputs: RegSet,
 }
@@ -142,6 +151,7 @@ impl Code {
             blocks: Vec::new(),
             homes: FxHashMap::default(),
             constants: FxHashMap::default(),
+            wirings: FxHashMap::default(),
             rows: Slot::RESERVED_ROWS,
             inputs: liveness.inputs().clone(),
         };
@@ -185,6 +195,10 @@ impl Code {
             self.constants.insert(op, slot);
             slot
         })
+    }
+
+    pub(crate) fn wiring(&mut self, product: ProductId) -> Arc<Wiring> {
+        Arc::clone(self.wirings.entry(product).or_insert_with(|| Arc::new(Wiring::of(product.get()))))
     }
 
     /// Where a register lives between blocks.

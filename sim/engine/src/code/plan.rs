@@ -2,15 +2,22 @@
 //!
 //! Registers are written last, and only for the waves that are running. Until then an operation may move.
 
+use std::collections::VecDeque;
+use std::sync::Arc;
+
 use rustc_hash::FxHashMap;
 use waveproof_reg::{Reg, Wave};
+use waveproof_uop::matrix::ProductId;
 use waveproof_uop::{Block, Id, MAX_ARGS, Node, Op, RegSet, Type};
 
 use crate::code::link::LinkKind;
 use crate::code::{Code, Slot};
+use crate::matrix::Wiring;
 
 /// About how many times longer an operation takes when each lane goes to memory.
 const MEMORY_WORK: u64 = 200;
+/// The same for a dot product.
+const DOT_WORK: u64 = 50;
 
 /// An index into [`Plan::values`].
 pub(crate) type ValueId = usize;
@@ -50,17 +57,27 @@ impl Planned {
     }
 }
 
+/// What a matrix product reads and writes, for which its [`Planned`] has no room.
+pub(crate) struct PlannedProduct {
+    pub wiring: Arc<Wiring>,
+    pub operands: Vec<ValueId>,
+    pub results: Vec<ValueId>,
+}
+
 pub(crate) struct Plan {
     pub values: Vec<PlanValue>,
     pub operations: Vec<Planned>,
+    /// In the order of their operations.
+    pub products: VecDeque<PlannedProduct>,
 }
 
 impl Plan {
     pub fn of(block: &Block, live_out: &RegSet, code: &mut Code) -> Plan {
         let room = block.graph.len();
-        let mut planner = Planner { code, values: Vec::with_capacity(room), plan: Vec::with_capacity(room) };
+        let (values, plan) = (Vec::with_capacity(room), Vec::with_capacity(room));
+        let mut planner = Planner { code, values, plan, products: VecDeque::new() };
         planner.block(block, live_out);
-        Plan { values: planner.values, operations: planner.plan }
+        Plan { values: planner.values, operations: planner.plan, products: planner.products }
     }
 
     /// Whether the operation's result is computed once for a machine.
@@ -73,9 +90,11 @@ impl Plan {
         let cost = |planned: &Planned| match planned.op.space() {
             _ if planned.uniform => 1,
             Some(_) => MEMORY_WORK,
+            None if matches!(planned.op, Op::Dot(_)) => DOT_WORK * wave.mask_words() as u64,
             None => wave.mask_words() as u64,
         };
-        self.operations.iter().filter(|planned| !self.is_constant(planned)).map(cost).sum::<u64>() + 1
+        let products = self.products.iter().map(|product| product.wiring.work());
+        self.operations.iter().filter(|planned| !self.is_constant(planned)).map(cost).chain(products).sum::<u64>() + 1
     }
 }
 
@@ -83,6 +102,7 @@ struct Planner<'c> {
     code: &'c mut Code,
     values: Vec<PlanValue>,
     plan: Vec<Planned>,
+    products: VecDeque<PlannedProduct>,
 }
 
 impl Planner<'_> {
@@ -100,7 +120,13 @@ impl Planner<'_> {
         let mut parts = vec![Parts::default(); graph.len()];
         for (id, node) in graph.nodes().filter(|(id, _)| live[id.index()]) {
             let args = operands(node.args().iter().map(|arg| parts[arg.index()]));
-            parts[id.index()] = self.node(node, &args[..node.args().len()]);
+            parts[id.index()] = match node.op {
+                Op::Matrix(product) => {
+                    let words = graph.items(node.args()[0]).into_iter().map(|word| parts[word.index()][0]);
+                    self.product(product, words.collect(), node.origin)
+                }
+                _ => self.node(node, &args[..node.args().len()]),
+            };
         }
         if let Some(condition) = block.terminator.condition() {
             let taken = self.fixed(Slot::TAKEN, Lifetime::Register);
@@ -123,6 +149,8 @@ impl Planner<'_> {
             Op::Low => [args[0][0]; 2],
             Op::High => [args[0][1]; 2],
             Op::Ballot { word } => [args[0][usize::from(word)]; 2],
+            Op::Item(n) => [args[0][0] + usize::from(n); 2],
+            Op::EmptyList | Op::Append => Parts::default(),
             op if node.ty == Type::Bit && op.is_logical() => self.mask_logic(op, args),
             op => {
                 let lifetime = if op.is_lanewise() { self.lifetime_from(args) } else { Lifetime::Temporary };
@@ -134,6 +162,16 @@ impl Planner<'_> {
                 [first, second]
             }
         }
+    }
+
+    /// Returns the first result. The others follow it.
+    fn product(&mut self, product: ProductId, operands: Vec<ValueId>, origin: u32) -> Parts {
+        let results: Vec<_> = (0..product.get().words(2)).map(|_| self.fresh(true, Lifetime::Temporary)).collect();
+        operands.iter().chain(&results).for_each(|&value| self.values[value].mentions += 1);
+        self.push(Op::Matrix(product), false, None, &[], origin);
+        let first = results[0];
+        self.products.push_back(PlannedProduct { wiring: self.code.wiring(product), operands, results });
+        [first; 2]
     }
 
     /// Logic on bits is logic on their masks: one row for 32 lanes.

@@ -7,7 +7,7 @@ use rustc_hash::FxHashSet;
 use waveproof_uop::{MAX_ARGS, Op, Type};
 
 use crate::code::link::{Action, Link, LinkKind};
-use crate::code::plan::{Lifetime, Plan, PlanValue, Planned, ValueId};
+use crate::code::plan::{Lifetime, Plan, PlanValue, Planned, PlannedProduct, ValueId};
 use crate::code::{Code, Operation, PlanStep, Slot, Steps, kernels};
 
 /// How many operations move down together. Their other operands stay live meanwhile.
@@ -86,6 +86,9 @@ struct Placer<'c> {
 impl Placer<'_> {
     fn place(&mut self, index: usize) {
         let planned = self.plan.operations[index];
+        if let Some(product) = self.plan.products.pop_front_if(|_| matches!(planned.op, Op::Matrix(_))) {
+            return self.place_product(product);
+        }
         let (Some(kind), Some([out, _])) = (planned.kind, planned.out) else { return self.place_single(&planned) };
         let mut group = std::mem::take(&mut self.group);
         group.clear();
@@ -142,6 +145,13 @@ impl Placer<'_> {
             let link = Link::of(planned.op, position, |position| slots(self, position));
             add(self.steps_of(&planned), link);
         }
+    }
+
+    fn place_product(&mut self, PlannedProduct { wiring, operands, results }: PlannedProduct) {
+        let values = [operands, results];
+        let [operands, results] = values.each_ref().map(|values| values.iter().map(|&it| self.slot(it)).collect());
+        values.into_iter().flatten().for_each(|value| self.release(value));
+        self.steps.list.push(PlanStep::Matrix { wiring, operands, results });
     }
 
     fn place_single(&mut self, planned: &Planned) {

@@ -6,7 +6,7 @@ use waveproof_asm::opcode::Trait;
 use waveproof_asm::target::{Feature, Target};
 use waveproof_asm::{Instruction, Modifier, Module, Operand, OperandKind};
 use waveproof_reg::{Reg, RegRange};
-use waveproof_uop::{Bit, Builder, Event, Float, Format, Function, HaltKind, Id, Int, Mode, Op};
+use waveproof_uop::{Bit, Builder, Event, Float, HaltKind, Id, Int, Mode, Op};
 
 use super::{Driver, Options, Scope, Source, Ty};
 
@@ -238,15 +238,10 @@ impl<'b> Inst<'b> {
 
     pub fn mode(&self) -> Mode<'b> {
         let mode = self.reg(Reg::Mode);
-        Mode(if self.has(Feature::IeeeMode) { mode } else { mode.with_field(8, 2, 0b01) })
-    }
-
-    /// A result that hardware gets only to within an error bound.
-    pub fn approximate(&self, function: Function, operand: Float<'b>) -> Float<'b> {
-        if operand.format() == Format::F16 {
-            self.refuse_if(self.mode().saturates_f16(), "FP16_OVFL");
-        }
-        operand.approximate(function)
+        let mode = if self.has(Feature::IeeeMode) { Mode(mode) } else { Mode(mode).with_ieee_and_clamp() };
+        // Without the bit IEEE, `omod` applies in every mode, and has the operation itself flush its result.
+        let has_omod = self.instruction.modifier(Modifier::Omod).is_some_and(|omod| omod != 0);
+        if has_omod && !self.has(Feature::IeeeMode) { mode.flushing_outputs() } else { mode }
     }
 
     pub fn emit(&self, event: Event, value: Int<'b>, lanes: Bit<'b>) {

@@ -20,6 +20,8 @@ pub struct Options {
     pub volatile: RegSet,
     /// Rules out the inputs on which a scalar load's base is not aligned, as a compiler may take for granted.
     pub aligned_scalar_bases: bool,
+    /// Rules out the inputs on which a matrix instruction reads an inactive lane, whose registers no compiler defines.
+    pub has_whole_waves: bool,
     /// What to do after the instruction at each index, in place of inline assembly that is only a comment.
     pub asm_stubs: BTreeMap<usize, AsmStub>,
     /// For code whose register indices may be anything: a read past the file gives an input, and does not halt.

@@ -76,8 +76,13 @@ impl<'b> Inst<'b> {
 
     /// Writes one half of the destination and keeps the other.
     pub fn set_half(&self, high: bool, value: Int<'b>) {
+        self.set_field(if high { 16 } else { 0 }, 16, value);
+    }
+
+    /// The same for any run of its bits.
+    pub fn set_field(&self, offset: u32, width: u32, value: Int<'b>) {
         let reg = self.destination().first;
-        self.set_in_enabled_lanes(reg.into(), self.kept(reg).with_field(if high { 16 } else { 0 }, 16, value));
+        self.set_in_enabled_lanes(reg.into(), self.kept(reg).with_field(offset, width, value));
     }
 
     /// What the destination holds, for an instruction that accumulates into it.
@@ -114,7 +119,11 @@ impl<'b> Inst<'b> {
 
     /// What an active lane keeps of a register that is written in part.
     pub fn kept(&self, reg: Reg) -> Int<'b> {
-        self.in_active_lanes(self.scope.registers.peek(reg))
+        self.in_active_lanes(self.kept_in_all_lanes(reg))
+    }
+
+    pub fn kept_in_all_lanes(&self, reg: Reg) -> Int<'b> {
+        self.scope.registers.peek(reg)
     }
 
     fn enabled(&self) -> Bit<'b> {

@@ -94,6 +94,14 @@ impl<'i, 'b> Source<'i, 'b> {
         Source { inactive_too: true, ..self }
     }
 
+    /// A constant as one element of a matrix.
+    pub(super) fn constant(self, ty: Ty) -> Int<'b> {
+        match self.inst.operand(self.operand).kind {
+            OperandKind::InlineFloat(value) if ty.bits == 64 => self.inst.builder().long(value.bits().2),
+            _ => self.unmodified(ty),
+        }
+    }
+
     pub(super) fn unmodified(self, ty: Ty) -> Int<'b> {
         let operand = self.inst.operand(self.operand);
         if operand.neg || operand.abs || operand.sext {

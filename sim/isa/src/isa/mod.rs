@@ -12,6 +12,7 @@
 
 mod control;
 mod graphics;
+mod matrix;
 mod memory;
 mod scalar;
 mod table;
@@ -19,6 +20,7 @@ mod vector;
 
 use std::sync::LazyLock;
 
+pub use matrix::product;
 pub use memory::cache;
 pub(crate) use table::Definition;
 use table::Table;
@@ -26,7 +28,7 @@ use waveproof_asm::target::Target;
 
 static TABLE: LazyLock<Table> = LazyLock::new(|| {
     let mut table = Table::default();
-    for define in [scalar::define, vector::define, control::define, memory::define, graphics::define] {
+    for define in [scalar::define, vector::define, matrix::define, control::define, memory::define, graphics::define] {
         define(&mut table);
     }
     table

@@ -30,6 +30,7 @@ impl<'b> Mode<'b> {
         self.0.bit(8)
     }
 
+    /// Whether arithmetic quiets a signalling NaN.
     pub fn ieee(self) -> Bit<'b> {
         self.0.bit(9)
     }
@@ -37,6 +38,24 @@ impl<'b> Mode<'b> {
     /// FP16_OVFL: an f16 result that overflows becomes the largest finite number.
     pub fn saturates_f16(self) -> Bit<'b> {
         self.0.bit(23)
+    }
+
+    /// What a target without the bits IEEE and DX10_CLAMP behaves like.
+    pub fn with_ieee_and_clamp(self) -> Self {
+        Mode(self.0 | 0x300)
+    }
+
+    pub fn flushing_outputs(self) -> Self {
+        Mode(self.0 & !0xa0)
+    }
+
+    /// The last operand of an operation that rounds by one format's field to a result in another.
+    fn code(self, field: Format, result: Format) -> Int<'b> {
+        self.rounding(field) | self.keeps_denormal_outputs(result).select(0, u64::from(Rounding::FLUSH))
+    }
+
+    pub fn with_rounding_of(self, format: Format) -> Self {
+        Mode(self.0.with_field(0, 4, self.rounding(format) * 0b0101))
     }
 
     pub fn with_rounding(self, rounding: Rounding) -> Self {
@@ -165,7 +184,7 @@ impl<'b> Float<'b> {
     }
 
     pub fn fma(self, factor: Self, addend: Self) -> Self {
-        self.arithmetic(FloatOp::Fma, &[self, factor, addend], None)
+        self.unquieted(self.arithmetic(FloatOp::Fma, &[self, factor, addend], None), &[self, factor, addend])
     }
 
     /// (self × factor + addend) × 2^exponent, rounded once.
@@ -182,14 +201,17 @@ impl<'b> Float<'b> {
         self.node(FloatOp::RoundToIntegral(rounding), &[self.operand()])
     }
 
-    pub fn approximate(self, function: Function) -> Self {
-        self.node(FloatOp::Approximate(function), &[self.operand()]).output()
+    /// A function as hardware has it: to the last bit if it `is_captured`, and otherwise to within a bound.
+    pub fn evaluate(self, function: Function, is_captured: bool) -> Self {
+        let is_exact = is_captured && self.format != Format::F64;
+        let op = if is_exact { FloatOp::Captured(function) } else { FloatOp::Approximate(function) };
+        self.unquieted(self.saturated(self.node(op, &[self.operand()]), &[self]).output(), &[self])
     }
 
     pub fn convert(self, format: Format) -> Self {
         // Every narrowing involves f16 or f64, and takes their rounding field. A widening is exact.
         let narrows = format.bits() < self.format.bits();
-        let rounding = if narrows { self.mode.rounding(Format::F64) } else { self.bits.builder().word(0) };
+        let rounding = if narrows { self.mode.code(Format::F64, format) } else { self.bits.builder().word(0) };
         let like = Float { format, ..self };
         let result = like.node(FloatOp::Convert { from: self.format }, &[self.operand(), rounding.id()]);
         like.saturated(result, &[self]).output()
@@ -222,7 +244,10 @@ impl<'b> Float<'b> {
     }
 
     fn rounded(self, op: FloatOp, operands: &[Id]) -> Self {
-        let mut args = [self.mode.rounding(self.format).id(); MAX_ARGS];
+        // A tiny sum is exact, and no integer is tiny.
+        let is_plain = matches!(op, FloatOp::Add | FloatOp::FromInt { .. });
+        let code = if is_plain { self.mode.rounding(self.format) } else { self.mode.code(self.format, self.format) };
+        let mut args = [code.id(); MAX_ARGS];
         args[..operands.len()].copy_from_slice(operands);
         self.node(op, &args[..=operands.len()])
     }
@@ -231,6 +256,16 @@ impl<'b> Float<'b> {
         let floats = operands.iter().map(|operand| operand.with_mode(self.mode).operand());
         let args: Vec<Id> = floats.chain(exponent.map(Int::id)).collect();
         self.saturated(self.rounded(op, &args), operands).output()
+    }
+
+    /// With IEEE off, a signalling NaN comes through as it is.
+    fn unquieted(self, result: Self, operands: &[Self]) -> Self {
+        if self.mode.ieee().constant() == Some(true) {
+            return result;
+        }
+        let first = operands.iter().rfold(result, |later, &operand| operand.is_nan().select_float(operand, later));
+        let came_through = first.is_nan() & first.quiet().bits.eq(result.bits);
+        result.with_bits((came_through & !self.mode.ieee()).select(first.bits, result.bits))
     }
 
     /// Applies FP16_OVFL, which leaves an infinity that came from an operand alone.
@@ -256,7 +291,7 @@ impl Add for Float<'_> {
     type Output = Self;
 
     fn add(self, other: Self) -> Self {
-        self.arithmetic(FloatOp::Add, &[self, other], None)
+        self.unquieted(self.arithmetic(FloatOp::Add, &[self, other], None), &[self, other])
     }
 }
 
@@ -264,7 +299,7 @@ impl Sub for Float<'_> {
     type Output = Self;
 
     fn sub(self, other: Self) -> Self {
-        self.arithmetic(FloatOp::Add, &[self, -other], None)
+        self.add(-other)
     }
 }
 
@@ -272,6 +307,6 @@ impl Mul for Float<'_> {
     type Output = Self;
 
     fn mul(self, other: Self) -> Self {
-        self.arithmetic(FloatOp::Mul, &[self, other], None)
+        self.unquieted(self.arithmetic(FloatOp::Mul, &[self, other], None), &[self, other])
     }
 }

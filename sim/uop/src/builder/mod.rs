@@ -13,6 +13,7 @@ pub use int::{Int, IntoInt};
 pub use splice::Copies;
 use waveproof_reg::Reg;
 
+use crate::matrix::Product;
 use crate::{Folding, Graph, Id, Op};
 
 /// A graph under construction, shared by the [`Int`], [`Bit`] and [`Float`] handles into it.
@@ -64,6 +65,14 @@ impl Builder {
 
     pub fn read(&self, reg: Reg) -> Int<'_> {
         Int::new(self, self.add(Op::Read(reg), &[]))
+    }
+
+    /// The words of D, from the words that [`Product`] lists.
+    pub fn matrix_product<'b>(&'b self, product: &Product, words: impl IntoIterator<Item = Int<'b>>) -> Vec<Int<'b>> {
+        let append = |list, word: Int| self.add(Op::Append, &[list, word.id()]);
+        let operands = words.into_iter().fold(self.add(Op::EmptyList, &[]), append);
+        let result = self.add(Op::Matrix(product.id()), &[operands]);
+        (0..product.words(2) as u8).map(|n| Int::new(self, self.add(Op::Item(n), &[result]))).collect()
     }
 
     pub fn lane_id(&self) -> Int<'_> {

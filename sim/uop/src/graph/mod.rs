@@ -123,12 +123,23 @@ impl Graph {
     /// Makes each approximation as bad as it may be. Without `of_constants`, that of a constant stays as it is.
     pub fn worsen_approximations(&mut self, bound: Bound, of_constants: bool) {
         for index in 0..self.nodes.len() {
-            if let Node { op: Op::Float(FloatOp::Approximate(function), format), args, .. } = self.nodes[index]
-                && (of_constants || self.constant(args[0]).is_none())
-            {
-                self.nodes[index].op = Op::Float(FloatOp::AtBound(function, bound), format);
+            let Node { op, args, .. } = self.nodes[index];
+            if op.is_approximate() && (of_constants || self.constant(args[0]).is_none()) {
+                self.nodes[index].op = match (op, op.function()) {
+                    (Op::Matrix(product), _) => Op::Matrix(product.at_bound(bound)),
+                    (_, Some((function, format))) => Op::Float(FloatOp::AtBound(function, bound), format),
+                    _ => op,
+                };
             }
         }
+    }
+
+    /// The words of a list that [`Op::Append`] has built.
+    pub fn items(&self, list: Id) -> Vec<Id> {
+        let links = std::iter::successors(Some(&self[list]), |node| Some(&self[*node.args().first()?]));
+        let mut items: Vec<Id> = links.filter_map(|node| node.args().get(1).copied()).collect();
+        items.reverse();
+        items
     }
 
     /// For each node, whether an effect or one of `roots` depends on it.
@@ -159,7 +170,7 @@ impl Graph {
     pub fn add_constant(&mut self, ty: Type, value: u64) -> Id {
         match ty {
             Type::Word => self.word(value as u32),
-            Type::Bit | Type::Nothing => self.bit(value & 1 == 1),
+            Type::Bit | Type::List | Type::Nothing => self.bit(value & 1 == 1),
             Type::Double => {
                 let halves = [value, value >> 32].map(|half| self.add_constant(Type::Word, half));
                 self.intern(Op::Join, &halves)
@@ -198,7 +209,7 @@ impl Graph {
 
     fn evaluate(&self, op: Op, args: &[Id]) -> Option<u64> {
         // An approximation stays in sight, so that nothing is proved from the value that we happen to give it.
-        if !op.is_lanewise() || matches!(op, Op::Float(FloatOp::Approximate(_), _)) {
+        if !op.is_lanewise() || op.is_approximate() {
             return None;
         }
         let mut values = [0; MAX_ARGS];
@@ -260,7 +271,7 @@ impl Graph {
             Op::Read(reg) => !reg.is_vector(),
             Op::Ballot { .. } => true,
             Op::ReadLane => self[args[1]].uniform,
-            Op::LaneId | Op::LaneBit | Op::Scatter | Op::Atomic { .. } | Op::Emit(_) => false,
+            Op::LaneId | Op::LaneBit | Op::Scatter | Op::Matrix(_) | Op::Atomic { .. } | Op::Emit(_) => false,
             _ => op.space() != Some(Space::Scratch) && args.iter().all(|&arg| self[arg].uniform),
         }
     }

@@ -63,9 +63,12 @@ impl<'m> Specification<'m> {
         };
         let own = &self.config.choices;
         let mut report = with_any_nans(check(self)?, own)?;
+        let with_constant_functions = || Choices { runs_constant_functions: true, ..own.clone() };
         let others = [
             (self.open_choices.fusion, Verdict::Unknown, Choices { fuses: !own.fuses, ..own.clone() }),
             (self.open_choices.field_widths, Verdict::Different, Choices { has_scalar_fields: true, ..own.clone() }),
+            (self.open_choices.constant_functions, Verdict::Different, with_constant_functions()),
+            (self.open_choices.constant_functions, Verdict::Unknown, with_constant_functions()),
         ];
         for (is_open, verdict, choices) in others {
             if is_open && report.verdict == verdict {

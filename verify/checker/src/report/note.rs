@@ -16,8 +16,6 @@ pub enum Note {
     #[display("there is no SMT-LIB for it: {_0}")]
     NoSmtLib(Unproved),
 
-    #[display("this depends on the last bit of an approximate instruction, which hardware may round the other way")]
-    LastBit,
     #[display("a difference was found only {_0}")]
     OnlyInCorner(Corner),
     /// The corner is the last of those that were `excluded` for this verdict.

@@ -86,6 +86,8 @@ pub enum Cause {
         "the sides agree only if an approximate instruction is more accurate than AMD says; within its bound, {_0}"
     )]
     NeedsAccuracy(Reason),
+    #[display("{_0}, but that rests on the last bits of an approximate instruction, which hardware may give otherwise")]
+    RestsOnLastBits(Reason),
     #[display("a difference did not replay without folding, which is a fault in waveproof")]
     DidNotReplay,
 
@@ -293,6 +295,7 @@ macro_rules! resting_on {
             | Cause::ForeignAlignment($inner)
             | Cause::DoubtfulDifference($inner)
             | Cause::NeedsAccuracy($inner)
+            | Cause::RestsOnLastBits($inner)
             | Cause::NoValidTrial($inner)
             | Cause::NoValidInput($inner)
             | Cause::LeftOut(_, $inner)
@@ -305,6 +308,10 @@ macro_rules! resting_on {
 }
 
 impl Reason {
+    pub fn rests_on_last_bits(&self) -> bool {
+        matches!(*self.cause, Cause::RestsOnLastBits(_))
+    }
+
     pub(crate) fn of_hazard(code: Assembly, hazard: &Hazard) -> Reason {
         let cause = Cause::MissingWait { hazard: Some(hazard.cause), problem: hazard.problem(code.module) };
         cause.at(code.location(hazard.instruction()))

@@ -79,10 +79,7 @@ impl Quotients {
         constants.sort_unstable();
         constants.dedup();
         let approximates = |wanted: &[Function], format| {
-            ops.iter().any(|op| {
-                matches!(*op, Op::Float(FloatOp::Approximate(function) | FloatOp::AtBound(function, _), own)
-                    if own == format && wanted.contains(&function))
-            })
+            ops.iter().filter_map(|op| op.function()).any(|(function, own)| own == format && wanted.contains(&function))
         };
         let bodies = pair.subjects.iter().filter_map(|it| it.as_ir()?.function.body.as_ref().ok());
         let instructions: Vec<_> = bodies.flat_map(|body| &body.instructions).collect();

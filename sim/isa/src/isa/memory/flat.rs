@@ -7,7 +7,7 @@ use waveproof_uop::{Bit, Space};
 
 use super::{
     ATOMICS, Addressing, Data, LOADS, Parts, Route, STORES, Use, accept_cache_policy, admit, atomic, load, load_to_lds,
-    names, offset, set_words, store,
+    names, offset, set_words, store, transpose,
 };
 use crate::context::Inst;
 use crate::isa::Table;
@@ -34,6 +34,7 @@ pub(super) fn define(t: &mut Table) {
             }
         });
     }
+    t.define("global_load_tr_{b64,b128}", |i| transpose::from_global(i, i.source_type.bits / 8, &place(i, 1)));
     t.define("global_load_{dword_addtid,addtid_b32}", |i| load(i, Data::Words, &by_lane(i)));
     t.define("global_store_{dword_addtid,addtid_b32}", |i| store(i, Data::Words, 0, &by_lane(i)));
 

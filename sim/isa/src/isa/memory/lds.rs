@@ -7,6 +7,7 @@ use waveproof_uop::{AtomicOp, Int, Space};
 
 use super::{
     Addressing, Data, LOADS, Route, STORES, Use, admit, denormals_by_mode, load, names, offset, set_words, store,
+    transpose,
 };
 use crate::context::{Inst, format_of};
 use crate::isa::Table;
@@ -46,6 +47,9 @@ pub(super) fn define(t: &mut Table) {
             store(i, data, 1, &at(i, 0, offset(i, Modifier::Offset)))
         });
     }
+    t.define("ds_read_{b64_tr_b4,b96_tr_b6,b64_tr_b8,b64_tr_b16}", |i| {
+        transpose::from_lds(i, i.source_type.bits, &at(i, 1, offset(i, Modifier::Offset)))
+    });
     t.define("ds_{read,load}_addtid_b32", |i| load(i, Data::Words, &from_m0(i, i.lane_id() * 4)));
     t.define("ds_{write,store}_addtid_b32", |i| store(i, Data::Words, 0, &from_m0(i, i.lane_id() * 4)));
 

@@ -8,6 +8,7 @@ mod lds;
 mod resource;
 mod rules;
 mod scalar;
+mod transpose;
 mod typed;
 
 use addressing::{Addressing, Parts, Route};

@@ -37,7 +37,7 @@ pub(super) fn define(t: &mut Table) {
     });
     t.define("s_max_{i32,u32}", |i| {
         let [a, b] = i.ints();
-        set_with_scc(i, (a.max(b), a.ge(b)));
+        set_with_scc(i, (a.max(b), a.gt(b)));
     });
 }
 

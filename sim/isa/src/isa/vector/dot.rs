@@ -1,11 +1,10 @@
 //! Dot products, and sums of absolute differences.
 
-use waveproof_asm::target::Feature;
 use waveproof_asm::{Encoding, Modifier};
-use waveproof_uop::{Float, Format, Function, Int, IntoInt, Rounding};
+use waveproof_uop::{Adder, Dot, Float, Format, Function, Int, IntoInt, Op};
 
-use super::small_floats::to_bf16;
-use crate::context::{Inst, Source, Ty};
+use super::small_floats::BYTES;
+use crate::context::{Inst, Source, Ty, captured_adder, element_of};
 use crate::isa::Table;
 
 pub(super) fn define(t: &mut Table) {
@@ -19,11 +18,15 @@ pub(super) fn define(t: &mut Table) {
 
     t.define("v_dot2_{f32_f16,f32_bf16,f16_f16,bf16_bf16}", |i| {
         let [a, b, c] = i.sources();
-        let negate = i.instruction().encoding == Encoding::Vop3p && i.modifier_bit(Modifier::NegLo, 2);
-        let addend = widened(i, i.result_type, c.int_as(i.result_type));
-        float_dot(i, [a, b], if negate { -addend } else { addend });
+        pair_dot(i, [a, b], addend(i, c, i.result_type));
     });
-    t.define("v_dot2{c,acc}_f32_{f16,bf16}", |i| float_dot(i, i.sources(), i.old_float()));
+    t.define("v_dot2{c,acc}_f32_{f16,bf16}", |i| pair_dot(i, i.sources(), i.old()));
+    for ((first, a), (second, b)) in BYTES.into_iter().flat_map(|a| BYTES.map(|b| (a, b))) {
+        t.define(&format!("v_dot4_f32_{first}_{second}"), move |i| {
+            let [x, y, c] = i.sources();
+            captured_dot(i, Adder::Rdna4, [(a, x.int_as(Ty::B32)), (b, y.int_as(Ty::B32))], addend(i, c, Ty::F32));
+        });
+    }
 
     t.define("v_sad_{u8,u16,u32}", |i| accumulate(i, |a, b| differences(a, b, i.source_type.bits, false)));
     t.define("v_sad_hi_u8", |i| accumulate(i, |a, b| differences(a, b, 8, false) << 16));
@@ -69,38 +72,42 @@ fn integer_dot<'b>(i: &Inst<'b>, sources: [Source<'_, 'b>; 2]) -> Int<'b> {
     (1..32 / ty.bits).fold(product(0), |sum, n| sum + product(n))
 }
 
-fn float_dot<'b>(i: &Inst<'b>, sources: [Source<'_, 'b>; 2], addend: Float<'b>) {
+/// In packed math, `neg_hi` takes the addend's magnitude.
+fn addend<'b>(i: &Inst<'b>, source: Source<'_, 'b>, ty: Ty) -> Int<'b> {
+    let is_packed = i.instruction().encoding == Encoding::Vop3p;
+    let clears = is_packed && captured_adder(i.target()).is_some() && i.modifier_bit(Modifier::NegHi, 2);
+    let flips = is_packed && i.modifier_bit(Modifier::NegLo, 2);
+    source.int_as(ty) & !(u64::from(clears) << 31) ^ u64::from(flips) << 31
+}
+
+fn pair_dot<'b>(i: &Inst<'b>, sources: [Source<'_, 'b>; 2], addend: Int<'b>) {
     // The manuals and LLVM disagree on these.
     if sources.iter().any(|source| source.is_nonzero_inline()) && i.instruction().mnemonic != "v_dot2_f32_f16" {
         i.refuse("an inline constant");
     }
-    if i.flag(Modifier::Clamp) && i.has(Feature::DisputedDotClamp) {
-        i.refuse("clamp");
+    let (ty, pairs) = (i.source_type, sources.map(|source| [0, 1].map(|n| source.element(i.source_type, n))));
+    if let Some(adder) = captured_adder(i.target()) {
+        return captured_dot(i, adder, pairs.map(|[low, high]| (ty, low | high << 16)), addend);
     }
-    let sum = (0..2).fold(addend, |sum, n| {
-        let [a, b] = sources.map(|source| widened(i, i.source_type, source.element(i.source_type, n)));
-        a.fma(b, sum)
-    });
-    match i.result_type {
-        Ty::F32 => i.set_float(i.approximate(Function::DotProduct, sum)),
-        Ty::F16 => i.set_float(i.approximate(Function::DotProduct, sum.convert(Format::F16))),
-        _ => i.set(to_bf16(i.approximate(Function::DotProduct, sum))),
-    }
+    let widened = |bits: Int<'b>| match ty {
+        Ty::F16 => Float::new(bits, Format::F16, i.mode()).convert(Format::F32),
+        _ => Float::new(bits << 16, Format::F32, i.mode()),
+    };
+    let product = |sum, n: usize| widened(pairs[0][n]).fma(widened(pairs[1][n]), sum);
+    i.set_float((0..2).fold(Float::new(addend, Format::F32, i.mode()), product).evaluate(Function::DotProduct, false));
 }
 
-/// An f16, bf16 or f32, as an f32. A dot product with a 16-bit result does not obey MODE.
-fn widened<'b>(i: &Inst<'b>, ty: Ty, bits: Int<'b>) -> Float<'b> {
-    let nearest = i.mode().with_rounding(Rounding::NearestEven);
-    let mode = match i.result_type {
-        Ty::F32 => i.mode(),
-        Ty::F16 => nearest.with_denormals(Format::F16, true),
-        _ => nearest.with_denormals(Format::F32, false),
+/// It takes no notice of `clamp`, nor of MODE's rounding and denormals.
+fn captured_dot<'b>(i: &Inst<'b>, adder: Adder, factors: [(Ty, Int<'b>); 2], addend: Int<'b>) {
+    i.modifier(Modifier::Clamp);
+    let dot = Dot {
+        adder,
+        factors: factors.map(|(ty, _)| element_of(ty, i.target())),
+        result: element_of(i.result_type, i.target()),
     };
-    match ty {
-        Ty::F32 => Float::new(bits, Format::F32, mode),
-        Ty::F16 => Float::new(bits, Format::F16, mode).convert(Format::F32),
-        _ => Float::new(bits << 16, Format::F32, mode),
-    }
+    let saturates = if i.result_type == Ty::F16 { i.mode().saturates_f16().int() } else { i.word(0) };
+    let args = [factors[0].1, factors[1].1, addend, saturates].map(Int::id);
+    i.set(Int::new(i.builder(), i.builder().add(Op::Dot(dot), &args)));
 }
 
 fn accumulate<'b>(i: &Inst<'b>, term: impl Fn(Int<'b>, Int<'b>) -> Int<'b>) {

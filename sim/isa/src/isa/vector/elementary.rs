@@ -1,4 +1,4 @@
-//! Reciprocals, roots, exponentials and sines, which hardware only approximates.
+//! Reciprocals, roots, exponentials and sines, which hardware only approximates. Captures show how, on some targets.
 
 use waveproof_asm::target::Feature;
 use waveproof_uop::{Float, Format, Function, Rounding};
@@ -7,14 +7,14 @@ use super::float::flushing;
 use crate::context::{Inst, Ty};
 use crate::isa::Table;
 
-/// The first 1,201 bits of 2/π.
+/// The first 1,184 bits of 2/π. The manuals promise 17 more, where captures show zeros.
 #[rustfmt::skip]
-const TWO_OVER_PI: [u32; 38] = [
+const TWO_OVER_PI: [u32; 37] = [
     0xa2f9_836e, 0x4e44_1529, 0xfc27_57d1, 0xf534_ddc0, 0xdb62_9599, 0x3c43_9041, 0xfe51_63ab, 0xdebb_c561,
     0xb724_6e3a, 0x424d_d2e0, 0x0649_2eea, 0x09d1_921c, 0xfe1d_eb1c, 0xb129_a73e, 0xe882_35f5, 0x2ebb_4484,
     0xe99c_7026, 0xb45f_7e41, 0x3991_d639, 0x8353_39f4, 0x9c84_5f8b, 0xbdf9_283b, 0x1ff8_97ff, 0xde05_980f,
     0xef2f_118b, 0x5a0a_6d1f, 0x6d36_7ecf, 0x27cb_09b7, 0x4f46_3f66, 0x9e5f_ea2d, 0x7527_bac7, 0xebe5_f17b,
-    0x3d07_39f7, 0x8a52_92ea, 0x6bfb_5fb1, 0x1f8d_5d08, 0x5603_3046, 0xfc7b_0000,
+    0x3d07_39f7, 0x8a52_92ea, 0x6bfb_5fb1, 0x1f8d_5d08, 0x5603_3046,
 ];
 
 pub(super) fn define(t: &mut Table) {
@@ -51,11 +51,13 @@ pub(super) fn define(t: &mut Table) {
     {
         t.define(name, move |i| {
             let [angle] = i.floats();
-            let result = i.approximate(function, angle);
+            let result = evaluate(i, function, angle);
             // Before gfx9 the hardware reduces no more than 256 revolutions.
             let limited = i.builder().bit(i.has(Feature::TrigReducedRange));
             let too_far = limited & angle.is_finite() & angle.number(256.0).lt(angle.abs());
-            i.set_float(too_far.select_float(angle.number(far_out), result));
+            let result = too_far.select_float(result.number(far_out), result);
+            // An f32 obeys MODE's denormal bits, but its `omod` applies whatever they say.
+            i.set_float(if result.format() == Format::F32 { flushing(result) } else { result });
         });
     }
 
@@ -73,8 +75,14 @@ pub(super) fn define(t: &mut Table) {
     });
 }
 
-/// Whatever MODE says, these round to nearest, and in f32 they flush denormals.
+/// In f32 these flush denormals, whatever MODE says.
 fn apply<'b>(i: &Inst<'b>, function: Function) -> Float<'b> {
-    let [operand] = i.floats().map(|operand| operand.with_mode(i.mode().with_rounding(Rounding::NearestEven)));
-    i.approximate(function, if operand.format() == Format::F32 { flushing(operand) } else { operand })
+    let [operand] = i.floats();
+    evaluate(i, function, if operand.format() == Format::F32 { flushing(operand) } else { operand })
+}
+
+/// None obeys MODE's rounding, not even in its `omod`.
+fn evaluate<'b>(i: &Inst<'b>, function: Function, operand: Float<'b>) -> Float<'b> {
+    let nearest = operand.with_mode(operand.mode().with_rounding(Rounding::NearestEven));
+    nearest.evaluate(function, i.has(Feature::CapturedTranscendentals))
 }

@@ -22,8 +22,8 @@ pub(super) fn define(t: &mut Table) {
     t.floats("v_mul_{legacy,dx9_zero}_f32", |[a, b]| zero_wins(a, b, |a, b| a * b));
     t.floats("v_mad_legacy_f32", |[a, b, c]| zero_wins(flushing(a), flushing(b), |a, b| mad(a, b, c)));
     t.define("v_mac_legacy_f32", |i| accumulate(i, |a, b, c| zero_wins(flushing(a), flushing(b), |a, b| mad(a, b, c))));
-    t.floats("v_fma_{legacy,dx9_zero}_f32", |[a, b, c]| zero_wins(a, b, |a, b| a.fma(b, c)));
-    t.define("v_fmac_{legacy,dx9_zero}_f32", |i| accumulate(i, |a, b, c| zero_wins(a, b, |a, b| a.fma(b, c))));
+    t.floats("v_fma_{legacy,dx9_zero}_f32", |[a, b, c]| legacy_fma(a, b, c));
+    t.define("v_fmac_{legacy,dx9_zero}_f32", |i| accumulate(i, legacy_fma));
     t.floats("v_mullit_f32", |[a, b, c]| {
         let lowest = a.number(f32::MIN.into());
         (lowest.lt(b) & c.number(0.0).lt(c)).select_float(zero_wins(a, b, |a, b| a * b), lowest)
@@ -53,14 +53,15 @@ pub(super) fn define(t: &mut Table) {
     });
 
     t.floats("v_cubeid_f32", |xyz| {
-        by_major_axis(
-            xyz,
-            [0, 1, 2].map(|n| signed(xyz[n], xyz[n].number(2.0 * n as f64), xyz[n].number(2.0 * n as f64 + 1.0))),
-        )
+        let face = |n: usize| signed(xyz[n], xyz[n].number(2.0 * n as f64), xyz[n].number(2.0 * n as f64 + 1.0));
+        by_major_axis(xyz, [0, 1, 2].map(face))
     });
     t.floats("v_cubesc_f32", |[x, y, z]| by_major_axis([x, y, z], [signed(x, -z, z), x, signed(z, x, -x)]));
     t.floats("v_cubetc_f32", |[x, y, z]| by_major_axis([x, y, z], [-y, signed(y, z, -z), -y]));
-    t.floats("v_cubema_f32", |xyz| by_major_axis(xyz, xyz).scale(1));
+    t.floats("v_cubema_f32", |xyz| {
+        let major = by_major_axis(xyz, xyz);
+        major.fma(major.number(2.0), major.number(0.0))
+    });
 }
 
 fn accumulate<'b>(i: &Inst<'b>, f: impl Fn(Float<'b>, Float<'b>, Float<'b>) -> Float<'b>) {
@@ -75,7 +76,10 @@ fn mixed(t: &mut Table, name: &str, f: for<'b> fn(Float<'b>, Float<'b>, Float<'b
             let [a, b, c] = i.sources().map(Source::mixed);
             match half {
                 None => i.set_float(f(a, b, c)),
-                Some(high) => i.set_half(high, i.apply_output_modifiers(f(a, b, c).convert(Format::F16)).bits()),
+                Some(high) => {
+                    let sum = f(a.with_mode(i.mode().with_rounding_of(Format::F16)), b, c);
+                    i.set_half(high, i.apply_output_modifiers(sum.convert(Format::F16)).bits());
+                }
             }
         });
     }
@@ -84,6 +88,11 @@ fn mixed(t: &mut Table, name: &str, f: for<'b> fn(Float<'b>, Float<'b>, Float<'b
 /// Rounds twice, and flushes denormals whatever MODE says.
 fn mad<'b>(a: Float<'b>, b: Float<'b>, c: Float<'b>) -> Float<'b> {
     flushing(a) * b + c
+}
+
+/// It flushes denormals whatever MODE says, though the multiplication of its kind does not.
+fn legacy_fma<'b>(a: Float<'b>, b: Float<'b>, c: Float<'b>) -> Float<'b> {
+    zero_wins(flushing(a), flushing(b), |a, b| a.fma(b, c))
 }
 
 pub(super) fn flushing(value: Float) -> Float {
@@ -109,11 +118,12 @@ fn frexp(x: Float) -> (Float, Int) {
 }
 
 fn signed<'b>(axis: Float<'b>, positive: Float<'b>, negative: Float<'b>) -> Float<'b> {
-    axis.lt(axis.number(0.0)).select_float(negative, positive)
+    flushing(axis).lt(axis.number(0.0)).select_float(negative, positive)
 }
 
-/// The result for the coordinate of greatest magnitude. Ties go to z, then y.
+/// The result for the coordinate of greatest magnitude. Ties go to z, then y, and denormals count as zero.
 fn by_major_axis<'b>(xyz: [Float<'b>; 3], results: [Float<'b>; 3]) -> Float<'b> {
-    let [x, y, z] = xyz.map(Float::abs);
-    (z.ge(x) & z.ge(y)).select_float(results[2], y.ge(x).select_float(results[1], results[0]))
+    let [x, y, z] = xyz.map(|coordinate| flushing(coordinate).abs());
+    let chosen = (z.ge(x) & z.ge(y)).select_float(results[2], y.ge(x).select_float(results[1], results[0]));
+    flushing((chosen.is_nan() & chosen.mode().ieee()).select_float(chosen.quiet(), chosen))
 }
