@@ -89,6 +89,17 @@ impl Element {
         Encoding { exponent_bits, fraction_bits, bias, specials }
     }
 
+    /// The bits of a positive number that the format can hold exactly.
+    pub fn whole_number(self, number: u32) -> u64 {
+        if !self.is_float() {
+            return number.into();
+        }
+        let encoding @ Encoding { fraction_bits, bias, .. } = self.encoding();
+        let code = (u64::from(number.ilog2() + bias - 1) << fraction_bits)
+            + (u64::from(number) << fraction_bits >> number.ilog2());
+        code << (self.bits() - 1 - encoding.sign().ilog2())
+    }
+
     /// The exact value of a float in the low bits. A NaN stays some NaN.
     #[inline(always)]
     pub fn decode(self, bits: u64) -> f64 {

@@ -2,7 +2,7 @@
 
 use std::ops::{Add, BitAnd, BitOr, BitXor, Mul, Neg, Not, Shl, Shr, Sub};
 
-use crate::{Bit, Int};
+use crate::{Bit, Float, Format, Int, Mode};
 
 /// Sums and products wrap. Amounts to shift by are from 0 to 31.
 #[derive(Clone, Copy)]
@@ -31,8 +31,15 @@ pub trait Word: Copy {
     fn or_else(self, keep: Self::Bit, other: Self) -> Self;
     /// Of a number that is not negative.
     fn bit_length(self) -> Self;
+    /// The bits of the nearest f32.
+    fn to_float(self) -> Self;
     /// False only if the bit is certain to be clear, so that a rare case may be left out.
     fn may_be_set(bit: Self::Bit) -> bool;
+
+    /// Works out such a case, without a cost to the code around it.
+    fn rarely(self, work: impl FnOnce() -> Self) -> Self {
+        work()
+    }
 }
 
 /// A [`Word`] with operators, whose right operand may be an `i32`.
@@ -97,6 +104,16 @@ impl<W: Word> Signed<W> {
     #[inline(always)]
     pub fn bit_length(self) -> Self {
         Signed(self.0.bit_length())
+    }
+
+    #[inline(always)]
+    pub fn to_float(self) -> Self {
+        Signed(self.0.to_float())
+    }
+
+    #[inline(always)]
+    pub fn abs(self) -> Self {
+        self.max(-self)
     }
 
     /// Negated where `sign` is -1, and the same where it is 0.
@@ -174,6 +191,10 @@ impl Word for i32 {
         32 - self.leading_zeros() as i32
     }
 
+    fn to_float(self) -> i32 {
+        (self as f32).to_bits() as i32
+    }
+
     fn may_be_set(bit: bool) -> bool {
         bit
     }
@@ -216,6 +237,10 @@ impl<'b> Word for Int<'b> {
 
     fn bit_length(self) -> Self {
         self.holding(32) - self.leading_zeros()
+    }
+
+    fn to_float(self) -> Self {
+        Float::from_int(self.signed(), Format::F32, Mode(self.holding(0))).bits()
     }
 
     fn may_be_set(bit: Bit<'b>) -> bool {

@@ -101,11 +101,11 @@ fn dot_products(simd: Simd, rows: &[Row], operation: &Operation) {
         fn run<S: fearless_simd::Simd>(self, token: S) {
             let Dots(dot, rows, Operation { uniform, out, args, .. }) = self;
             for lane in 0..if *uniform { 1 } else { KERNEL_LANES } {
-                let mut operands = [vector(token, [0; WAVES]).0; 4];
+                let mut operands = [vector(token, [[0; WAVES]]).0; 4];
                 for (operand, [slot, _]) in operands.iter_mut().zip(args) {
-                    *operand = vector(token, rows[slot.first() + (lane & slot.lane_mask())].get()).0;
+                    *operand = vector(token, [rows[slot.first() + (lane & slot.lane_mask())].get()]).0;
                 }
-                rows[out[0].first() + lane].set(words(waveproof_uop::Signed(dot.of_words(operands))));
+                rows[out[0].first() + lane].set(words(waveproof_uop::Signed(dot.of_words(operands)))[0]);
             }
         }
     }

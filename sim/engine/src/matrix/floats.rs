@@ -3,19 +3,19 @@
 use waveproof_uop::matrix::{Product, Sum};
 use waveproof_uop::{Bound, Element, Format};
 
-use super::{Accumulator, Bits};
-use crate::{Row, WAVES, Words};
+use super::{Accumulator, Bits, Pair};
+use crate::WAVES;
 
 /// An f64 holds every element exactly, and every product of two narrower ones.
-type Numbers = [f64; WAVES];
+type Numbers = [f64; 2 * WAVES];
 
 pub(super) struct Floats<'p>(pub &'p Product);
 
 #[inline(always)]
 fn each(mut number: impl FnMut(usize) -> f64) -> Numbers {
-    let mut numbers = [0.0; WAVES];
-    for (wave, slot) in numbers.iter_mut().enumerate() {
-        *slot = number(wave);
+    let mut numbers = [0.0; 2 * WAVES];
+    for (at, slot) in numbers.iter_mut().enumerate() {
+        *slot = number(at);
     }
     numbers
 }
@@ -24,7 +24,7 @@ fn each(mut number: impl FnMut(usize) -> f64) -> Numbers {
 fn decoded(element: Element, [low, high]: Bits) -> Numbers {
     each(
         #[inline(always)]
-        |wave| element.decode(u64::from(high[wave]) << 32 | u64::from(low[wave])),
+        |at| element.decode(u64::from(high.as_flattened()[at]) << 32 | u64::from(low.as_flattened()[at])),
     )
 }
 
@@ -34,7 +34,12 @@ impl Accumulator for Floats<'_> {
 
     #[inline(always)]
     fn run(&self) -> usize {
-        if let Sum::Fused { run } | Sum::Pairwise { run } = self.0.sum { run } else { 32 }
+        self.0.terms().min(if let Sum::Fused { run } | Sum::Pairwise { run } = self.0.sum { run } else { 32 })
+    }
+
+    #[inline(always)]
+    fn element(&self, matrix: usize) -> Element {
+        self.0.element(matrix)
     }
 
     #[inline(always)]
@@ -44,8 +49,8 @@ impl Accumulator for Floats<'_> {
     }
 
     #[inline(always)]
-    fn choose(&self, words: Words, bit: u32, if_set: Numbers, if_clear: Numbers) -> Numbers {
-        each(|wave| if words[wave] >> bit & 1 == 1 { if_set[wave] } else { if_clear[wave] })
+    fn choose(&self, words: Pair, bit: u32, if_set: Numbers, if_clear: Numbers) -> Numbers {
+        each(|at| if words.as_flattened()[at] >> bit & 1 == 1 { if_set[at] } else { if_clear[at] })
     }
 
     #[inline(always)]
@@ -54,27 +59,27 @@ impl Accumulator for Floats<'_> {
     }
 
     #[inline(always)]
-    fn step(&self, total: Numbers, [a, b]: [&[Numbers]; 2], scales: Option<[Words; 2]>) -> Numbers {
+    fn step(&self, total: Numbers, [a, b]: [&[Numbers]; 2], scales: Option<[Pair; 2]>) -> Numbers {
         match self.0.sum {
             Sum::AtBound(bound) => self.at_bound(bound, total, [a, b], scales),
             Sum::Pairwise { .. } => {
-                let mut terms = [[0.0; WAVES]; 4];
+                let mut terms = [[0.0; 2 * WAVES]; 4];
                 for (term, (a, b)) in terms.iter_mut().zip(a.iter().zip(b)) {
-                    *term = each(|wave| flushed(a[wave] * b[wave]));
+                    *term = each(|at| flushed(a[at] * b[at]));
                 }
-                let mut sum = each(|wave| flushed(terms[0][wave] + terms[1][wave]));
+                let mut sum = each(|at| flushed(terms[0][at] + terms[1][at]));
                 if a.len() == 4 {
-                    sum = each(|wave| flushed(sum[wave] + flushed(terms[2][wave] + terms[3][wave])));
+                    sum = each(|at| flushed(sum[at] + flushed(terms[2][at] + terms[3][at])));
                 }
-                each(|wave| flushed(total[wave] + sum[wave]))
+                each(|at| flushed(total[at] + sum[at]))
             }
             _ if a.len() == 1 => self.fma(a[0], b[0], total),
             _ => {
-                let mut sum = each(|wave| a[0][wave] * b[0][wave]);
+                let mut sum = each(|at| a[0][at] * b[0][at]);
                 for (a, b) in a.iter().zip(b).skip(1) {
-                    sum = each(|wave| sum[wave] + a[wave] * b[wave]);
+                    sum = each(|at| sum[at] + a[at] * b[at]);
                 }
-                each(|wave| f64::from((sum[wave] + total[wave]) as f32))
+                each(|at| f64::from((sum[at] + total[at]) as f32))
             }
         }
     }
@@ -83,7 +88,11 @@ impl Accumulator for Floats<'_> {
     fn finish(&self, total: Numbers) -> Bits {
         let (format, offset) = (if self.is_double() { Format::F64 } else { Format::F32 }, u64::from(self.0.offset()));
         let bits = |number: f64| if number.is_nan() { format.default_nan() } else { format.encode(number) ^ offset };
-        [Row::each(|wave| bits(total[wave]) as u32), Row::each(|wave| (bits(total[wave]) >> 32) as u32)]
+        let [mut low, mut high]: Bits = Default::default();
+        for ((low, high), number) in low.as_flattened_mut().iter_mut().zip(high.as_flattened_mut()).zip(total) {
+            (*low, *high) = (bits(number) as u32, (bits(number) >> 32) as u32);
+        }
+        [low, high]
     }
 }
 
@@ -99,15 +108,15 @@ impl Floats<'_> {
         let smallest = f64::from_bits(u64::from(1024 - element.encoding().bias) << 52);
         let is_lost =
             |number: f64| matches!(self.0.sum, Sum::Pairwise { .. }) && number != 0.0 && number.abs() < smallest;
-        each(|wave| if is_lost(numbers[wave]) { 0.0 } else { numbers[wave] })
+        each(|at| if is_lost(numbers[at]) { 0.0 } else { numbers[at] })
     }
 
     #[inline(always)]
     fn fma(&self, a: Numbers, b: Numbers, c: Numbers) -> Numbers {
         match self.0.factors[0] {
-            Element::F64 => each(|wave| a[wave].mul_add(b[wave], c[wave])),
-            Element::F32 => each(|wave| (a[wave] as f32).mul_add(b[wave] as f32, c[wave] as f32).into()),
-            _ => each(|wave| f64::from((a[wave] * b[wave] + c[wave]) as f32)),
+            Element::F64 => each(|at| a[at].mul_add(b[at], c[at])),
+            Element::F32 => each(|at| (a[at] as f32).mul_add(b[at] as f32, c[at] as f32).into()),
+            _ => each(|at| f64::from((a[at] * b[at] + c[at]) as f32)),
         }
     }
 
@@ -119,13 +128,13 @@ impl Floats<'_> {
         bound: Bound,
         mut total: Numbers,
         [a, b]: [&[Numbers]; 2],
-        scales: Option<[Words; 2]>,
+        scales: Option<[Pair; 2]>,
     ) -> Numbers {
         let power =
             |byte: u32| if byte == 0xff { f64::NAN } else { f64::from_bits(u64::from(byte + 1023 - 127) << 52) };
         let scale = match scales {
-            Some([a, b]) => each(|wave| power(a[wave]) * power(b[wave])),
-            None => [1.0; WAVES],
+            Some([a, b]) => each(|at| power(a.as_flattened()[at]) * power(b.as_flattened()[at])),
+            None => [1.0; 2 * WAVES],
         };
         let (unit, smallest, largest): (i64, _, _) = if self.is_double() {
             (1, f64::MIN_POSITIVE, f64::MAX)
@@ -138,14 +147,14 @@ impl Floats<'_> {
             Bound::AwayFromZero => unit,
         };
         for (n, (x, y)) in a.iter().zip(b).enumerate() {
-            let (x, error) = (each(|wave| x[wave] * scale[wave]), error << u32::from(n + 1 == a.len()));
+            let (x, error) = (each(|at| x[at] * scale[at]), error << u32::from(n + 1 == a.len()));
             let sum = self.fma(x, *y, total);
-            total = each(|wave| {
-                let is_exact = x[wave].mul_add(y[wave], total[wave] - sum[wave]) == 0.0
-                    && x[wave].mul_add(y[wave], -sum[wave]) == -total[wave];
-                let off = f64::from_bits(sum[wave].to_bits().wrapping_add_signed(error));
+            total = each(|at| {
+                let is_exact =
+                    x[at].mul_add(y[at], total[at] - sum[at]) == 0.0 && x[at].mul_add(y[at], -sum[at]) == -total[at];
+                let off = f64::from_bits(sum[at].to_bits().wrapping_add_signed(error));
                 let is_in_range = |number: f64| (smallest..=largest).contains(&number.abs());
-                if !is_exact && is_in_range(sum[wave]) && is_in_range(off) { off } else { sum[wave] }
+                if !is_exact && is_in_range(sum[at]) && is_in_range(off) { off } else { sum[at] }
             });
         }
         total

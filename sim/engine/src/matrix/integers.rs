@@ -2,25 +2,31 @@
 
 use fearless_simd::Simd;
 use waveproof_uop::matrix::Product;
-use waveproof_uop::{Dot, Signed, Step, Term};
+use waveproof_uop::{Dot, Element, Signed, Step, Term};
 
-use super::{Accumulator, Bits};
+use super::{Accumulator, Bits, Pair};
+use crate::WAVES;
 use crate::vector::{Vector, vector, words};
-use crate::{WAVES, Words};
 
 pub(super) struct Aligned<S> {
     pub token: S,
     pub dot: Dot,
-    pub saturates: Words,
+    pub run: usize,
+    pub saturates: Pair,
 }
 
 impl<S: Simd> Accumulator for Aligned<S> {
-    type Factor = Term<Vector<S>>;
-    type Total = Signed<Vector<S>>;
+    type Factor = Term<Vector<S, 2>>;
+    type Total = Signed<Vector<S, 2>>;
 
     #[inline(always)]
     fn run(&self) -> usize {
-        self.dot.step_length()
+        self.run
+    }
+
+    #[inline(always)]
+    fn element(&self, matrix: usize) -> Element {
+        if matrix == 2 { self.dot.result } else { self.dot.factors[matrix] }
     }
 
     #[inline(always)]
@@ -29,7 +35,7 @@ impl<S: Simd> Accumulator for Aligned<S> {
     }
 
     #[inline(always)]
-    fn choose(&self, words: Words, bit: u32, if_set: Self::Factor, if_clear: Self::Factor) -> Self::Factor {
+    fn choose(&self, words: Pair, bit: u32, if_set: Self::Factor, if_clear: Self::Factor) -> Self::Factor {
         if_set.unless((vector(self.token, words) & 1 << bit).eq(0), if_clear)
     }
 
@@ -39,7 +45,7 @@ impl<S: Simd> Accumulator for Aligned<S> {
     }
 
     #[inline(always)]
-    fn step(&self, addend: Self::Total, factors: [&[Self::Factor]; 2], scales: Option<[Words; 2]>) -> Self::Total {
+    fn step(&self, addend: Self::Total, factors: [&[Self::Factor]; 2], scales: Option<[Pair; 2]>) -> Self::Total {
         let scales = match scales {
             Some([a, b]) => Some([vector(self.token, a), vector(self.token, b)]),
             None => None,
@@ -49,7 +55,7 @@ impl<S: Simd> Accumulator for Aligned<S> {
 
     #[inline(always)]
     fn finish(&self, total: Self::Total) -> Bits {
-        [words(total), [0; WAVES]]
+        [words(total), [[0; WAVES]; 2]]
     }
 }
 
@@ -57,16 +63,21 @@ pub(super) struct Integers<'p, S> {
     pub token: S,
     pub product: &'p Product,
     pub run: usize,
-    pub saturates: Words,
+    pub saturates: Pair,
 }
 
 impl<S: Simd> Accumulator for Integers<'_, S> {
-    type Factor = Signed<Vector<S>>;
-    type Total = Signed<Vector<S>>;
+    type Factor = Signed<Vector<S, 2>>;
+    type Total = Signed<Vector<S, 2>>;
 
     #[inline(always)]
     fn run(&self) -> usize {
         self.run
+    }
+
+    #[inline(always)]
+    fn element(&self, matrix: usize) -> Element {
+        self.product.element(matrix)
     }
 
     #[inline(always)]
@@ -77,7 +88,7 @@ impl<S: Simd> Accumulator for Integers<'_, S> {
     }
 
     #[inline(always)]
-    fn choose(&self, words: Words, bit: u32, if_set: Self::Factor, if_clear: Self::Factor) -> Self::Factor {
+    fn choose(&self, words: Pair, bit: u32, if_set: Self::Factor, if_clear: Self::Factor) -> Self::Factor {
         if_set.unless((vector(self.token, words) & 1 << bit).eq(0), if_clear)
     }
 
@@ -87,7 +98,7 @@ impl<S: Simd> Accumulator for Integers<'_, S> {
     }
 
     #[inline(always)]
-    fn step(&self, total: Self::Total, [a, b]: [&[Self::Factor]; 2], _: Option<[Words; 2]>) -> Self::Total {
+    fn step(&self, total: Self::Total, [a, b]: [&[Self::Factor]; 2], _: Option<[Pair; 2]>) -> Self::Total {
         let mut products = total.holding(0);
         for (&a, &b) in a.iter().zip(b) {
             products = products + a * b;
@@ -99,6 +110,6 @@ impl<S: Simd> Accumulator for Integers<'_, S> {
 
     #[inline(always)]
     fn finish(&self, total: Self::Total) -> Bits {
-        [words(total ^ self.product.offset() as i32), [0; WAVES]]
+        [words(total ^ self.product.offset() as i32), [[0; WAVES]; 2]]
     }
 }

@@ -45,6 +45,10 @@ impl<'b> Mode<'b> {
         Mode(self.0 | 0x300)
     }
 
+    pub fn keeping_denormal_inputs(self) -> Self {
+        Mode(self.0 | 0x50)
+    }
+
     pub fn flushing_outputs(self) -> Self {
         Mode(self.0 & !0xa0)
     }

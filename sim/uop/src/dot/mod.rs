@@ -53,6 +53,7 @@ struct Group<W> {
 
 impl Dot {
     /// How many products a matrix instruction adds in one step, if it has so many.
+    #[inline(always)]
     pub fn step_length(self) -> usize {
         match (self.adder, self.widest()) {
             (Adder::Rdna3, _) => 2,
@@ -93,10 +94,7 @@ impl Dot {
         // A bf16 is summed as an f32, and then truncated.
         let (format, unused) = if self.result == Element::Bf16 { (Element::F32, 16) } else { (self.result, 0) };
         let flushes = self.adder == Adder::Rdna3 && format == Element::F32;
-        let addend = match format {
-            Element::F16 => Term::unpack(Element::F16, step.addend, POINT as u32, false),
-            _ => Term::unpack(Element::F32, step.addend << unused, POINT as u32, flushes),
-        };
+        let addend = self.addend(format, step.addend << unused, flushes);
         let (total, grid, greatest) = match self.adder {
             Adder::Rdna3 => rdna3(step, addend, format),
             Adder::Rdna4 => self.rdna4(step, addend, format),
@@ -108,10 +106,35 @@ impl Dot {
         };
         let may_overflow = greatest.max(addend.exponent).max(grid + 31).gt(125);
         if W::may_be_set(may_overflow) || step.scales.is_some() {
-            self.with_specials(step, addend, finite)
+            // Only these parts are moved out of line, so that the usual case can keep them in registers.
+            let &Step { factors, addend, scales, saturates } = step;
+            Signed(finite.0.rarely(
+                #[inline(always)]
+                move || {
+                    let step = Step { factors, addend, scales, saturates };
+                    self.with_specials(&step, self.addend(format, addend << unused, flushes), finite).0
+                },
+            ))
         } else {
             finite
         }
+    }
+
+    /// RDNA has its leading one at [`ADDEND_POINT`], and CDNA leaves a denormal as it is.
+    #[inline(always)]
+    fn addend<W: Word>(self, format: Element, bits: Signed<W>, flushes: bool) -> Term<W> {
+        let is_cdna = matches!(self.adder, Adder::Cdna3 | Adder::Cdna4);
+        let point = if is_cdna { POINT } else { ADDEND_POINT };
+        let addend = match format {
+            Element::F16 => Term::unpack(Element::F16, bits, point as u32, false),
+            _ if let Some(addend) = Term::unpack_ordinary(bits, point as u32) => return addend,
+            _ => Term::unpack(Element::F32, bits, point as u32, flushes),
+        };
+        if is_cdna {
+            return addend;
+        }
+        let shortfall = -addend.significand.abs().bit_length() + (ADDEND_POINT + 1);
+        Term { exponent: addend.exponent - shortfall, significand: addend.significand << shortfall, ..addend }
     }
 
     /// Returns the total, its grid, and the greatest exponent of a product. So do the other two.
@@ -123,13 +146,13 @@ impl Dot {
             true => group(step, length, 1, length, None),
             false => Group { sum: first.sum.holding(0), ..first },
         };
-        let (greatest, addend) = (first.exponent.max(second.exponent), normalised(addend));
+        let greatest = first.exponent.max(second.exponent);
         let grid = (greatest - POINT).max(addend.exponent.max(lowest) - ADDEND_POINT);
         let dropped = grid - addend.exponent + ADDEND_POINT;
-        let is_negligible = addend.significand.floor(dropped).eq(0) & grid.gt(lowest);
+        let is_negligible = dropped.gt(ADDEND_POINT) & grid.gt(lowest);
         let products =
             first.sum.floor(grid - first.exponent + POINT) + second.sum.floor(grid - second.exponent + POINT);
-        (products + addend.signed().floor(dropped).unless(is_negligible, 0), grid, greatest)
+        (products + addend.significand.floor(dropped).unless(is_negligible, 0), grid, greatest)
     }
 
     #[inline(always)]
@@ -153,7 +176,7 @@ impl Dot {
         let scaled = if let Some([a, b]) = step.scales { all.exponent + a + b - 254 } else { all.exponent };
         let own = addend.exponent.max(-126);
         let exponent = scaled.max(own);
-        let (gap, kept) = (exponent - scaled, addend.signed().floor(exponent - own));
+        let (gap, kept) = (exponent - scaled, addend.significand.floor(exponent - own));
         let kept = if is_narrow { kept.unless((exponent - own).gt(25), 0) } else { kept };
 
         // The products keep eight bits more than the addend, which makes too many for one word.
@@ -174,24 +197,16 @@ impl Dot {
 #[inline(always)]
 fn rdna3<W: Word>(step: &Step<W>, addend: Term<W>, format: Element) -> (Signed<W>, Signed<W>, Signed<W>) {
     let [a, b] = step.factors;
-    let (products, addend) = ([a[0].times(&b[0]), a[1].times(&b[1])], normalised(addend));
+    let products = [a[0].times(&b[0]), a[1].times(&b[1])];
     let greatest = products[0].exponent.max(products[1].exponent);
     let leading = if format == Element::F16 { addend.exponent.max(-14) } else { addend.exponent };
     let grid = (greatest - POINT).max(leading - ADDEND_POINT);
-    let mut total = addend.significand.floor(grid - addend.exponent + ADDEND_POINT);
+    let mut total = addend.significand.abs().floor(grid - addend.exponent + ADDEND_POINT);
     for product in products {
-        total = total + (product.significand.floor(grid - product.exponent + POINT) ^ product.sign ^ addend.sign);
+        total = total + (product.significand.abs().floor(grid - product.exponent + POINT) ^ product.sign ^ addend.sign);
     }
     let are_all_zero = greatest.max(addend.exponent).lt(ZERO / 2);
     (total.with_sign(addend.sign).unless(are_all_zero, 0), grid, greatest)
-}
-
-/// With its leading one at [`ADDEND_POINT`].
-#[inline(always)]
-fn normalised<W: Word>(addend: Term<W>) -> Term<W> {
-    let length = addend.significand.bit_length();
-    let significand = addend.significand << (-length + (ADDEND_POINT + 1));
-    Term { exponent: addend.exponent + length - (POINT + 1), significand, ..addend }
 }
 
 /// Sums `count` products, `stride` apart. Each is truncated to some bits after the point, or else rounded down.
@@ -209,11 +224,12 @@ fn group<W: Word>(step: &Step<W>, first: usize, stride: usize, count: usize, tru
     let (grid, mut n) = (exponent + unused, 0);
     while n < a.len() {
         let product = a[n].times(&b[n]);
-        sum = sum
-            + match truncated_to {
-                Some(_) => product.significand.floor(grid - product.exponent).with_sign(product.sign),
-                None => product.signed().floor(grid - product.exponent),
-            };
+        let (significand, dropped) = (product.significand, grid - product.exponent);
+        let magnitude = significand.abs().floor(dropped);
+        sum = match truncated_to {
+            Some(_) => (sum + magnitude).unless(significand.lt(0), sum - magnitude),
+            None => sum + significand.floor(dropped),
+        };
         n += stride;
     }
     Group { exponent, sum: sum << unused }

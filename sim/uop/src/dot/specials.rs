@@ -13,7 +13,7 @@ impl Dot {
         let (mut has_nan_factor, mut is_invalid, mut rises, mut falls) = (never, never, never, never);
         for (a, b) in step.factors[0].iter().zip(step.factors[1]) {
             let product = a.times(b);
-            let leading = product.exponent + (product.significand >> (POINT + 1));
+            let leading = product.exponent + (product.significand.abs() >> (POINT + 1));
             let is_infinite = leading.gt(if is_cdna { 127 } else { INFINITE / 4 });
             has_nan_factor = has_nan_factor | a.exponent.max(b.exponent).eq(NAN);
             is_invalid = is_invalid | product.exponent.eq(INFINITE + ZERO);

@@ -7,10 +7,10 @@ pub const ZERO: i32 = -2_000;
 pub const INFINITE: i32 = 4_000;
 pub const NAN: i32 = 16_000;
 
-/// ±`significand` × 2^`exponent`, with the point at a place that the user chose. A denormal is not normalised.
+/// `significand` × 2^`exponent`, with the point at a place that the user chose. A denormal is not normalised.
 #[derive(Clone, Copy)]
 pub struct Term<W> {
-    /// -1 or 0.
+    /// -1 or 0. A zero has one too.
     pub(super) sign: Signed<W>,
     pub(super) exponent: Signed<W>,
     pub(super) significand: Signed<W>,
@@ -33,7 +33,19 @@ impl<W: Word> Term<W> {
             Specials::NegativeZeroIsNan => exponent.unless(is_zero & sign.lt(0), NAN),
             Specials::TopIsNan | Specials::None => exponent,
         };
-        Term { sign, exponent, significand: significand << (point - fraction_bits) as i32 }
+        Term { sign, exponent, significand: (significand << (point - fraction_bits) as i32).with_sign(sign) }
+    }
+
+    /// A shorter way for an f32, if it is certain to be zero or normal.
+    #[inline(always)]
+    pub(super) fn unpack_ordinary(bits: Signed<W>, point: u32) -> Option<Term<W>> {
+        let (magnitude, sign) = (bits & i32::MAX, bits >> 31);
+        let is_zero = magnitude.eq(0);
+        if W::may_be_set(!is_zero & (magnitude + (1 << 23)).lt(2 << 23)) {
+            return None;
+        }
+        let significand = ((bits & 0x7f_ffff | 1 << 23) << (point - 23) as i32).with_sign(sign).unless(is_zero, 0);
+        Some(Term { sign, exponent: ((magnitude >> 23) - 127).unless(is_zero, ZERO), significand })
     }
 
     /// Twice as many bits follow its point.
@@ -41,11 +53,6 @@ impl<W: Word> Term<W> {
     pub(super) fn times(&self, other: &Term<W>) -> Term<W> {
         let (sign, exponent) = (self.sign ^ other.sign, self.exponent + other.exponent);
         Term { sign, exponent, significand: self.significand * other.significand }
-    }
-
-    #[inline(always)]
-    pub(super) fn signed(self) -> Signed<W> {
-        self.significand.with_sign(self.sign)
     }
 
     /// `other` where the bit is set.
@@ -65,9 +72,12 @@ impl<W: Word> Term<W> {
 /// overflows is the largest number.
 #[inline(always)]
 pub fn pack<W: Word>(to: Element, total: Signed<W>, grid: Signed<W>, flushes: bool, saturates: Signed<W>) -> Signed<W> {
+    if to == Element::F32 && !W::may_be_set(!total.eq(0) & grid.lt(-126) | grid.gt(127 - 31)) {
+        return (total.to_float() + (grid << 23)).unless(total.eq(0), 0);
+    }
     let encoding = to.encoding();
     let (fraction_bits, highest) = (encoding.fraction_bits as i32, encoding.bias as i32);
-    let (lowest, sign, magnitude) = (1 - highest, total >> 31, total.max(-total));
+    let (lowest, sign, magnitude) = (1 - highest, total >> 31, total.abs());
     let length = magnitude.bit_length();
     let (leading, normalised) = (grid + length - 1, magnitude << (total.holding(30) - length));
     let exponent = leading.max(if flushes { lowest - 2 } else { lowest });

@@ -1,7 +1,7 @@
 //! The coefficients of each piece of each function, from the constant term up.
 //!
 //! AMD's rocjitsu fitted these figures to values that were measured on gfx1100 and gfx1201.
-//! Copyright (c) 2026 Advanced Micro Devices, Inc., under the MIT licence, whose terms are in `LICENSE-MIT`.
+//! Copyright (c) 2026 Advanced Micro Devices, Inc., under the MIT licence: see this crate's `NOTICE`.
 
 #[rustfmt::skip]
 pub static RCP: [[i32; 4]; 32] = [
