@@ -201,6 +201,6 @@ macro_rules! families {
 }
 
 families!(
-    scalar logic integers halves floats comparisons min_max conversions lanes control hints graphics
+    scalar logic integers halves floats comparisons min_max conversions lanes control hints graphics matrices
     memory buffers lds addresses scalar_atomics atomics lds_atomics
 );

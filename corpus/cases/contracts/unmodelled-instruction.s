@@ -1,6 +1,6 @@
 ; expect: unknown
-; says: `v_wmma_f32_16x16x16_f16` is not modelled
+; says: `image_load` is not modelled
 ; waveproof: --mcpu gfx1100
-    v_wmma_f32_16x16x16_f16 v[0:7], v[8:15], v[16:23], v[0:7]
+    image_load v[0:3], v[4:5], s[0:7] dmask:0xf dim:SQ_RSRC_IMG_2D
 ; after:
-    v_wmma_f32_16x16x16_f16 v[0:7], v[8:15], v[16:23], v[0:7]
+    image_load v[0:3], v[4:5], s[0:7] dmask:0xf dim:SQ_RSRC_IMG_2D

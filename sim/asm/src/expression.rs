@@ -195,7 +195,8 @@ impl Reader<'_, '_> {
 
     /// The functions in which llc writes a kernel's use of resources.
     fn call(&mut self, name: &str, start: usize) -> Result<ExprValue> {
-        const FUNCTIONS: [&str; 6] = ["max", "or", "alignto", "totalnumvgprs", "extrasgprs", "occupancy"];
+        const FUNCTIONS: [&str; 7] =
+            ["max", "or", "alignto", "totalnumvgprs", "extrasgprs", "occupancy", "instprefsize"];
         let name = lower_case(name);
         if !FUNCTIONS.contains(&&*name) {
             let unknown = Diagnostic::at(self.cursor.since(start), format!("`{name}(..)` has no meaning here"));

@@ -18,27 +18,33 @@ pub fn samples(target: Target) -> Vec<String> {
 
 fn sample(forms: Forms, form: &Form, target: Target) -> String {
     let opcode = forms.opcode();
-    let is_halved = opcode.is(Trait::Transposes) && form.encoding == Encoding::Global && target.wave() == Wave::W64;
+
     let is_barrier = matches!(opcode.control, Control::BarrierSignal | Control::BarrierWait);
     let spacing = if opcode.matrix.is_some() || opcode.is(Trait::Converts32Elements) { 32 } else { 8 };
     let text = |(&slot, n): (&Slot, u8)| {
-        let slot = match (slot, opcode.matrix) {
+        let slot = match slot {
             // The group's own barrier.
             _ if is_barrier => return "-1".to_owned(),
-            (Slot::Value(takes, Type::Words(words)), Some(matrix)) => {
-                Slot::Value(takes, Type::Words(matrix.operand_words(n.into(), words, target)))
-            }
-            (Slot::Value(takes, Type::Words(words)), _) if is_halved && n == 0 => {
-                Slot::Value(takes, Type::Words(words / 2))
-            }
-            (Slot::Value(_, ty), _) if opcode.is(Trait::ScalarResult) && opcode.is(Trait::Transcendental) => {
+            Slot::Value(_, ty) if opcode.is(Trait::ScalarResult) && opcode.is(Trait::Transcendental) => {
                 Slot::Value(Takes::SGPR, ty)
             }
-            _ => slot,
+            _ => sized(slot, n.into(), forms, form, target),
         };
         operand(slot, spacing * n, target)
     };
     with_operands(forms.mnemonic, form, &form.slots.iter().zip(0..).map(text).collect::<Vec<_>>())
+}
+
+/// The table has the sizes of wave32, and some operands are half of that in wave64.
+pub(super) fn sized(slot: Slot, index: usize, forms: Forms, form: &Form, target: Target) -> Slot {
+    let (Slot::Value(takes, Type::Words(words)), opcode) = (slot, forms.opcode()) else { return slot };
+    let is_halved = opcode.is(Trait::Transposes) && form.encoding == Encoding::Global && target.wave() == Wave::W64;
+    let words = match opcode.matrix {
+        Some(matrix) => matrix.operand_words(index, words, target),
+        None if is_halved && index == 0 => words / 2,
+        None => words,
+    };
+    Slot::Value(takes, Type::Words(words))
 }
 
 /// Adds what the form cannot do without.

@@ -27,14 +27,16 @@ pub fn syntax(mnemonic: &str, target: Target) -> Result<Vec<Syntax>> {
     let own = own.ok_or_else(|| forms::unknown_mnemonic(mnemonic, 0..0, target))?;
     let syntax = |form: &Form| {
         let constants = [None, Some("1"), Some("-1")].into_iter().filter(|_| form.extension == Extension::None);
-        let texts = constants.map(|constant| example(own.mnemonic, form, constant, target));
+        let slots = form.slots.iter().enumerate().map(|(index, &slot)| samples::sized(slot, index, own, form, target));
+        let slots: Vec<Slot> = slots.collect();
+        let texts = constants.map(|constant| example(own.mnemonic, form, &slots, constant, target));
         let valid = texts.filter_map(|text| parse_instruction(&text, target).ok());
         let mut examples: Vec<_> = valid.map(|instruction| instruction.display(target).to_string()).collect();
         examples.dedup();
         Syntax {
             encoding: form.encoding,
             suffix: form.suffix(),
-            operands: form.slots.iter().map(|&slot| describe(slot, target)).collect(),
+            operands: slots.iter().map(|&slot| describe(slot, target)).collect(),
             modifiers: form.modifiers.iter().map(Modifier::name).collect(),
             examples,
         }
@@ -43,7 +45,7 @@ pub fn syntax(mnemonic: &str, target: Target) -> Result<Vec<Syntax>> {
 }
 
 /// Gives each operand the next free registers, or the last one `constant`, as where the constant bus is full.
-fn example(mnemonic: &str, form: &Form, constant: Option<&str>, target: Target) -> String {
+fn example(mnemonic: &str, form: &Form, slots: &[Slot], constant: Option<&str>, target: Target) -> String {
     let (mut vgprs, mut sgprs) = (0u8, 0u8);
     let operand = |(index, &slot): (usize, &Slot)| {
         let words = if let Slot::Value(_, own_type) = slot { own_type.words(target.wave()).max(1) } else { 1 };
@@ -63,7 +65,7 @@ fn example(mnemonic: &str, form: &Form, constant: Option<&str>, target: Target) 
             _ => samples::operand(slot, first, target),
         }
     };
-    let operands: Vec<_> = form.slots.iter().enumerate().map(operand).collect();
+    let operands: Vec<_> = slots.iter().enumerate().map(operand).collect();
     let addressing = if form.slots.contains(&Slot::BufferAddress) { " offen" } else { "" };
     samples::with_operands(mnemonic, form, &operands) + addressing
 }

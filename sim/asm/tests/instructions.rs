@@ -129,7 +129,9 @@ fn an_edited_instruction_is_validated_for_each_target() {
 }
 
 #[test]
-fn a_matrix_instruction_keeps_its_text() {
+fn a_matrix_instruction_has_the_registers_of_its_shape() {
+    let narrow = waveproof_asm::parse_instruction("v_mfma_f32_4x4x1f32 a[0:1], v0, v1, a[0:3]", target("gfx908"));
+    assert!(narrow.unwrap_err().message().contains('4'));
     let text = "v_mfma_f32_4x4x1f32 a[0:3], v0, v1, a[0:3] cbsz:1";
     assert_eq!(parse("gfx908", text).display(target("gfx908")).to_string(), text);
 }

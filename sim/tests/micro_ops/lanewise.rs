@@ -4,7 +4,7 @@ use proptest::prelude::*;
 use waveproof_sim::engine::Simd;
 use waveproof_sim::reg::Reg;
 use waveproof_sim::target::Wave;
-use waveproof_sim::uop::{Bit, Builder, FloatOp, Folding, Format, Id, Int, Op, Program, Type};
+use waveproof_sim::uop::{Bit, Builder, FloatOp, Folding, Format, Id, Int, Op, Program, Rounding, Type};
 
 use crate::{Inputs, Words, config, places, plain, run, waves};
 
@@ -62,7 +62,7 @@ proptest! {
             let rounding = matches!(op, Op::Float(float, _) if float.rounds()).then(|| op.arity() - 1);
             let uniform = uniform | rounding.map_or(0, |n| 1 << n);
             let input = |reg: Reg, wave, lane| match inputs.get(reg, wave, lane) {
-                code if rounding.is_some_and(|n| reg == registers(n, uniform)[0]) => if nearest { 0 } else { code % 4 },
+                code if rounding.is_some_and(|n| reg == registers(n, uniform)[0]) => if nearest { code & Rounding::FLUSH } else { code % 8 },
                 exponent if matches!(op, Op::Float(FloatOp::FmaScaled, _)) && reg == registers(3, uniform)[0] => (exponent as i32 % 257) as u32,
                 word => word,
             };

@@ -5,6 +5,7 @@ mod control;
 mod expressions;
 mod lanes;
 mod lanewise;
+mod matrices;
 mod plain;
 
 use std::sync::Arc;

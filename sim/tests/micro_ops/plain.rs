@@ -18,6 +18,8 @@ pub fn lanewise_ops() -> Vec<Op> {
     floats.extend(Rounding::ALL.map(FloatOp::RoundToIntegral));
     use Function::*;
     floats.extend([Reciprocal, ReciprocalSqrt, Sqrt, Exp2, Log2, Sin, Cos, DotProduct].map(FloatOp::Approximate));
+    let captured = [Reciprocal, ReciprocalSqrt, Sqrt, Exp2, Log2, Sin, Cos].map(FloatOp::Captured);
+    ops.extend(captured.into_iter().flat_map(|op| [Format::F16, Format::F32].map(|format| Op::Float(op, format))));
     ops.extend(floats.into_iter().flat_map(|op| Format::ALL.map(|format| Op::Float(op, format))));
     ops
 }
@@ -25,11 +27,22 @@ pub fn lanewise_ops() -> Vec<Op> {
 /// Whether `got` is right. An approximation may be a little off, because the host's library is the reference.
 pub fn agrees(op: Op, args: &[u64], got: u64) -> bool {
     let expected = value(op, args);
+    let is_denormal = |format: Format, bits: u64| bits & format.infinity() == 0 && bits & format.fraction_mask() != 0;
     match op {
-        Op::Float(FloatOp::Approximate(Function::Sin | Function::Cos), format) if !format.is_nan(expected) => {
+        Op::Float(FloatOp::Captured(_), format @ Format::F32) if is_denormal(format, args[0]) => {
+            agrees(op, &[args[0] & format.sign()], got)
+        }
+        Op::Float(FloatOp::Captured(_), format @ Format::F32) if is_denormal(format, expected) && got << 33 == 0 => {
+            true
+        }
+        Op::Float(FloatOp::Approximate(function) | FloatOp::Captured(function), format)
+            if matches!(function, Function::Sin | Function::Cos) && !format.is_nan(expected) =>
+        {
             (format.decode(got) - format.decode(expected)).abs() <= 16.0 / (1u64 << format.fraction_bits()) as f64
         }
-        Op::Float(FloatOp::Approximate(Function::Exp2 | Function::Log2), _) => got.abs_diff(expected) <= 1,
+        Op::Float(FloatOp::Approximate(Function::Exp2 | Function::Log2) | FloatOp::Captured(_), _) => {
+            got.abs_diff(expected) <= 1
+        }
         _ => got == expected,
     }
 }
@@ -59,12 +72,39 @@ pub fn value(op: Op, args: &[u64]) -> u64 {
         Op::Low => a(),
         Op::High => a() / (1 << 32),
         Op::Join => return args[0] + args[1] * (1 << 32),
+        Op::Float(float, format) if float.rounds() && args[args.len() - 1] & u64::from(Rounding::FLUSH) != 0 => {
+            return flushed(float, format, args);
+        }
         Op::Float(op, Format::F16) => return float::<Half>(op, Format::F16, args),
         Op::Float(op, Format::F32) => return float::<Single>(op, Format::F32, args),
         Op::Float(op, Format::F64) => return float::<Double>(op, Format::F64, args),
         _ => unreachable!("{op:?} is not lanewise"),
     };
     exact.rem_euclid(1 << 32) as u64
+}
+
+/// A result is tiny if it is still below the smallest normal number when rounded far from the end of the range.
+fn flushed(op: FloatOp, format: Format, args: &[u64]) -> u64 {
+    let (code, operands) = (args[args.len() - 1] % 4, &args[..args.len() - 1]);
+    let result = value(Op::Float(op, format), &[operands, &[code]].concat());
+    let (one, negative_zero, smallest) = (format.encode(1.0), format.sign(), format.fraction_mask() + 1);
+    let scaled = |format: Format, [a, b, c]: [u64; 3], exponent: i32| {
+        value(Op::Float(FloatOp::FmaScaled, format), &[a, b, c, (exponent + 8) as u64, code])
+    };
+    let raised = || match op {
+        FloatOp::Add => scaled(format, [args[0], one, args[1]], 0),
+        FloatOp::Mul => scaled(format, [args[0], args[1], negative_zero], 0),
+        FloatOp::Fma => scaled(format, [args[0], args[1], args[2]], 0),
+        FloatOp::FmaScaled => scaled(format, [args[0], args[1], args[2]], args[3] as i32),
+        FloatOp::Scale => scaled(format, [args[0], one, negative_zero], args[1] as i32),
+        FloatOp::Convert { from } => {
+            value(Op::Float(op, format), &[scaled(from, [args[0], from.encode(1.0), from.sign()], 0), code])
+        }
+        _ => unreachable!("no integer is tiny"),
+    };
+    let magnitude = result & !format.sign();
+    let is_tiny = magnitude < smallest || magnitude == smallest && raised() & !format.sign() < 9 * smallest;
+    if is_tiny { result & format.sign() } else { result }
 }
 
 fn round(code: u64) -> Round {
@@ -114,7 +154,7 @@ where
         FloatOp::Equal => return (x(0) == x(1)).into(),
         FloatOp::Flush => return if x(0).is_denormal() { F::ZERO.copy_sign(x(0)) } else { x(0) }.to_bits() as u64,
         FloatOp::AtBound(..) => unreachable!("it has no one value"),
-        FloatOp::Approximate(function) => {
+        FloatOp::Approximate(function) | FloatOp::Captured(function) => {
             let a = f64::from_bits(FloatConvert::<Double>::convert(x(0), &mut false).value.to_bits() as u64);
             let host = match function {
                 Function::Reciprocal => a.recip(),
@@ -129,7 +169,8 @@ where
             (operand::<Double>(host.to_bits()).convert(&mut false).value, 1)
         }
     };
-    let first_nan = (0..floats).map(x).find(|operand| operand.is_nan());
+    let is_invalid_product = floats == 3 && [(0, 1), (1, 0)].iter().any(|&(a, b)| x(a).is_zero() && x(b).is_infinite());
+    let first_nan = (0..if is_invalid_product { 0 } else { floats }).map(x).find(|operand| operand.is_nan());
     match result.is_nan() {
         true => first_nan.map_or(format.default_nan(), |nan| nan.to_bits() as u64 | format.quiet_bit()),
         false => result.to_bits() as u64,

@@ -48,10 +48,11 @@ fn a_mask_after_a_d16_load_goes_only_if_sram_ecc_is_on() {
 
 #[test]
 fn the_wait_states_of_a_matrix_instruction_stay() {
-    let text = "v_mfma_f32_4x4x1f32 v[4:7], v0, v1, v[4:7]\ns_nop 2\nv_mov_b32 v9, v9\nv_not_b32 v0, v4";
-    let outcome = unjudged("gfx90a", "", text);
-    assert_eq!(outcome.text, text);
-    assert!(outcome.functions[0].note.as_ref().unwrap().contains("wait states"));
+    let text = "v_mfma_f32_4x4x1f32 v[4:7], v0, v1, v[4:7]\ns_nop 3\nv_mov_b32 v9, v9\nv_not_b32 v0, v4";
+    let lines = result("gfx90a", "v0", text);
+    let wait_states = |line: &String| line.strip_prefix("s_nop ").map_or(1, |count| count.parse::<u32>().unwrap() + 1);
+    assert!(lines.iter().all(|line| !line.contains("v_mov")), "{lines:?}");
+    assert!(lines[1..lines.len() - 1].iter().map(wait_states).sum::<u32>() >= 5, "{lines:?}");
     assert_eq!(optimized("gfx90a", "", "v_accvgpr_write_b32 a0, v0\nv_mov_b32 v9, v9").steps().count(), 1);
 }
 

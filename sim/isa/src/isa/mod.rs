@@ -20,7 +20,7 @@ mod vector;
 
 use std::sync::LazyLock;
 
-pub use matrix::product;
+pub use matrix::{product, spread_half};
 pub use memory::cache;
 pub(crate) use table::Definition;
 use table::Table;

@@ -53,14 +53,13 @@ pub(super) fn define(t: &mut Table) {
 
     t.define_matrix(MatrixUnit::Wmma, false, |i, matrix, product| {
         let [a, b] = [0, 1].map(|n| flipped(&i.words(1 + n), [negations(i, &product, n); 2]));
-        // gfx11 gives each 16-bit element of C and D a register, in the half that `op_sel` picks.
-        let is_spread = product.result.bits() == 16 && i.has(Feature::ReplicatedWmmaFactors);
-        let (mut c, half) = (addend(i, matrix), u32::from(is_spread && i.modifier_bit(Modifier::OpSel, 2)));
-        if is_spread {
+        let (mut c, half) = (addend(i, matrix), spread_half(i.instruction(), i.target()));
+        if let Some(half) = half {
+            i.modifier_bit(Modifier::OpSel, 2);
             c = packed(&c.iter().map(|word| word.half(half)).collect::<Vec<_>>(), 16);
         }
         let mut d = multiply(i, &product, [a, b, with_sign_modifiers(i, &product, &c), Vec::new()]);
-        if is_spread {
+        if let Some(half) = half {
             let kept = i.tuple(0).regs().map(|reg| i.kept_in_all_lanes(reg));
             d = kept.zip(unpacked(&d, 16)).map(|(kept, element)| kept.with_field(16 * half, 16, element)).collect();
         }
@@ -93,6 +92,12 @@ pub fn product(instruction: &Instruction, target: Target) -> Option<Product> {
         is_approximate: !is_captured || undocumented != 0,
         undocumented,
     })
+}
+
+/// gfx11 gives each 16-bit element of C and D a register, in the half that `op_sel` picks.
+pub fn spread_half(instruction: &Instruction, target: Target) -> Option<u32> {
+    let is_spread = instruction.matrix()?.result.bits == 16 && target.has(Feature::ReplicatedWmmaFactors);
+    is_spread.then(|| instruction.modifier(Modifier::OpSel).unwrap_or(0) as u32 >> 2 & 1)
 }
 
 fn multiply<'b>(i: &Inst<'b>, product: &Product, operands: [Vec<Int<'b>>; 4]) -> Vec<Int<'b>> {

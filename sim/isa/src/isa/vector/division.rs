@@ -39,12 +39,9 @@ pub(super) fn define(t: &mut Table) {
         let format = quotient.format();
         let undo = quotient.exponent().gt(format.bias()).select(scale(format), scale(format).wrapping_neg());
         // The residual may be denormal, and is used whatever MODE says.
-        let fused = a.with_mode(a.mode().with_denormals(format, true)).fma_scaled(
-            b,
-            quotient,
-            i.vcc().lane_bit().select(undo, 0),
-        );
-        i.set_float(fused.with_mode(a.mode()).output());
+        let fused =
+            a.with_mode(a.mode().keeping_denormal_inputs()).fma_scaled(b, quotient, i.vcc().lane_bit().select(undo, 0));
+        i.set_float(fused.with_mode(a.mode()));
     });
 
     t.floats("v_div_fixup_{f16,legacy_f16,f32,f64}", |[quotient, denominator, numerator]| {

@@ -1,0 +1,8 @@
+; Each rounds.
+; expect: different
+; waveproof: --mcpu gfx942
+    v_mfma_f32_16x16x16f16 a[0:3], v[0:1], v[2:3], a[0:3]
+    v_mfma_f32_16x16x16f16 a[0:3], v[4:5], v[6:7], a[0:3]
+; after:
+    v_mfma_f32_16x16x16f16 a[0:3], v[4:5], v[6:7], a[0:3]
+    v_mfma_f32_16x16x16f16 a[0:3], v[0:1], v[2:3], a[0:3]
