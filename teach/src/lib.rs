@@ -12,5 +12,6 @@ mod json;
 pub mod lanes;
 pub mod lessons;
 pub mod listing;
+mod matrix;
 pub mod text;
 pub mod trace;

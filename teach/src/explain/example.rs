@@ -1,6 +1,8 @@
 //! Inputs for a worked example: small, different from each other, and valid.
 
-use waveproof_sim::asm::Module;
+use waveproof_sim::asm::opcode::Trait;
+use waveproof_sim::asm::{Instruction, Module};
+use waveproof_sim::engine::set_bits;
 use waveproof_sim::lift::{self, Control, Ty};
 use waveproof_sim::memory::{Bytes, Location};
 use waveproof_sim::reg::Reg;
@@ -9,6 +11,7 @@ use waveproof_sim::target::Feature;
 use waveproof_sim::uop::{Format, Op, Space};
 
 use crate::listing::{Operand, Site};
+use crate::matrix::Map;
 
 pub const MEMORY_BIAS: u32 = 1000;
 /// Lane 2 is inactive, to show what that means.
@@ -24,12 +27,17 @@ const DESCRIPTOR: [u32; 4] = [256, 0, 4096, 0x3000_0000];
 pub fn input(module: &Module) -> State {
     let mut state = State::new(module.target.wave());
     let Ok(single) = lift::single(module, 0) else { return state };
+    if let maps @ [_, ..] = &Map::all(&module.instructions[0], module.target)[..] {
+        set_matrices(&mut state, maps, &module.instructions[0]);
+        return state;
+    }
     let has = |test: fn(Op) -> bool| single.graph.nodes().any(|(_, node)| test(node.op));
     let is_memory = has(|op| op.space().is_some());
     // Some targets need these to be aligned to 16.
     let is_wide_lds = has(|op| op.space() == Some(Space::Lds))
         && module.instructions[0].named_ranges().any(|range| range.first.is_vector() && range.count > 2);
-    let crosses = has(|op| matches!(op, Op::ReadLane | Op::Scatter)) && single.writes.iter().any(|it| it.0.is_vector());
+    let crosses = module.instructions[0].is(Trait::Transposes)
+        || has(|op| matches!(op, Op::ReadLane | Op::Scatter)) && single.writes.iter().any(|it| it.0.is_vector());
     let (site, mnemonic) = (Site::new(module, 0, 0), module.instructions[0].mnemonic);
     let lanes = if crosses { state.wave.lanes() } else { 4 };
 
@@ -73,6 +81,26 @@ pub fn input(module: &Module) -> State {
         state.set_exec(if has(|op| op == Op::ReadLane) { EXEC & !1 } else { EXEC });
     }
     state
+}
+
+/// Small whole numbers in A and B. An index picks the first two of each four, and a scale is 1.
+fn set_matrices(state: &mut State, maps: &[Map], instruction: &Instruction) {
+    for (operand, range) in instruction.named_ranges().enumerate().filter(|(_, range)| range.count == 1) {
+        match operand {
+            3 if maps[0].is_sparse => state.set(range.first, 0x4444_4444),
+            4.. => state.set(range.first, 0x7f7f_7f7f),
+            _ => {}
+        }
+    }
+    for map in maps.iter().filter(|map| map.name != 'D') {
+        for (n, copies) in map.cells.iter().enumerate() {
+            let bits = map.element.whole_number(1 + (n + n / map.shape[2]) as u32 % 3);
+            for (cell, offset) in copies.iter().flat_map(|cell| set_bits(bits).map(move |offset| (cell, offset))) {
+                let Some(reg) = map.registers.regs().nth((cell.bit + offset) / 32) else { continue };
+                state.set_lane(reg, cell.lane, state.get(reg, cell.lane) | 1 << ((cell.bit + offset) % 32));
+            }
+        }
+    }
 }
 
 fn is_packed(mnemonic: &str) -> bool {

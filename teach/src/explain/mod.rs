@@ -18,6 +18,7 @@ use waveproof_sim::target::{Target, Wave};
 use waveproof_sim::uop::{Op, RegSet};
 
 use crate::listing::{Operand, Recording, obeys_exec};
+use crate::matrix::Map;
 use crate::text::{self, BOLD, Look, wrap};
 use crate::trace::{Cursor, End, Run};
 
@@ -145,6 +146,14 @@ impl Explanation {
                 section("Implicitly", implicit);
             }
             Err(reason) => section("Meaning", vec![reason.clone()]),
+        }
+        let maps = Map::all(&self.module.instructions[0], self.module.target);
+        if !maps.is_empty() {
+            section(
+                "Elements",
+                vec!["n is a lane's place in its run of lanes. A register fills from bit 0.".to_owned()],
+            );
+            maps.iter().for_each(|map| section(&map.title(), map.table()));
         }
         section("Operands", self.operands());
         section("Targets", vec![targets(self.mnemonic)]);

@@ -100,6 +100,9 @@ impl Writer<'_> {
             let both = RegRange { first: *first, count: 2 };
             let high = others.first().filter(|(reg, _)| ranges.contains(&both) && both.contains(*reg));
             let (range, value) = match high.and_then(|&(_, high)| self.translator.pair([*low, high])) {
+                _ if let Some((product, count)) = self.translator.product(rest.iter().map(|&(_, word)| word)) => {
+                    (RegRange { first: *first, count }, product)
+                }
                 Some(value) => (both, value),
                 None => (RegRange::from(*first), self.translator.term(*low)),
             };

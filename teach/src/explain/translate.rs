@@ -78,6 +78,27 @@ impl<'g> Translator<'g> {
         }
     }
 
+    /// The matrix product whose words these start with, and how many it has.
+    pub fn product(&mut self, words: impl Iterator<Item = Id>) -> Option<(Term, u8)> {
+        let (graph, mut words) = (self.graph, words.peekable());
+        let &product = graph[*words.peek()?].args().first()?;
+        let Op::Matrix(shape) = graph[product].op else { return None };
+        let count = shape.get().words(2) as u8;
+        (0..count)
+            .all(|n| words.next().is_some_and(|word| graph[word].op == Op::Item(n)))
+            .then(|| (self.term(product), count))
+    }
+
+    fn tuple(&mut self, words: &[Id]) -> Term {
+        let ops = words.iter().map(|&word| self.graph[word].op);
+        let range = |first| RegRange { first, count: words.len() as u8 };
+        match self.graph[words[0]].op {
+            Op::Read(first) if ops.eq(range(first).regs().map(Op::Read)) => self.terms.leaf(range(first)),
+            _ if words.iter().all(|&word| word == words[0]) => self.term(words[0]),
+            _ => self.apply(Shape::call("words"), words),
+        }
+    }
+
     fn value(&mut self, words: &[Id]) -> Term {
         let &[low, high] = words else { return self.term(words[0]) };
         self.pair([low, high]).unwrap_or_else(|| match self.graph.constant(high) {
@@ -179,6 +200,22 @@ impl<'g> Translator<'g> {
             (Op::Dot(Dot { factors: [a, b], result, .. }), args) => {
                 let args = &args[..if is(args[3], 0) { 3 } else { 4 }];
                 self.apply(Shape::Call(format!("dot_{a}_{b}_to_{result}")), args)
+            }
+            (Op::Matrix(product), &[list]) => {
+                let (mut words, mut args) = (graph.items(list), Vec::new());
+                let extras = words.split_off((0..3).map(|matrix| product.get().words(matrix)).sum());
+                for matrix in 0..3 {
+                    args.push(self.tuple(&words.drain(..product.get().words(matrix)).collect::<Vec<_>>()));
+                }
+                // The last says whether it saturates.
+                let shown = extras.len() - usize::from(is(extras[extras.len() - 1], 0));
+                args.extend(extras[..shown].iter().map(|&word| self.term(word)));
+                let accuracy = if product.get().is_approximate { "approx_" } else { "" };
+                self.terms.add(Shape::Call(format!("{accuracy}matmul_add_{product:?}")), &args)
+            }
+            (Op::Item(n), &[product]) => {
+                let args = [self.term(product), self.terms.leaf(n)];
+                self.terms.add(Shape::Index, &args)
             }
             (Op::Load { space, bytes }, &[low, high, lanes]) => {
                 let loaded = self.place(space, bytes, [low, high]);

@@ -15,13 +15,15 @@ use crate::comparison::Comparison;
 use crate::explain::Meaning;
 use crate::lanes::{LARGEST_DECIMAL, Radix};
 use crate::listing::{Input, Operand, Recording, Site};
+use crate::matrix::Map;
 use crate::text::Look;
 use crate::trace::{ByteSource, End, Route, byte_sources};
 
-const SCRIPTS: [&str; 6] = [
+const SCRIPTS: [&str; 7] = [
     include_str!("model.js"),
     include_str!("dom.js"),
     include_str!("diagrams.js"),
+    include_str!("matrix.js"),
     include_str!("grid.js"),
     include_str!("side.js"),
     include_str!("page.js"),
@@ -78,7 +80,9 @@ fn document(mut data: Value, look: Look) -> String {
 
 fn side(recording: &Recording) -> Value {
     let (trace, listing, layout) = (&recording.trace, &recording.listing, Layout::new(recording));
-    let sites = listing.sites.iter().map(|(&index, own)| (index.to_string(), site(recording, index, own, &layout)));
+    let mut layouts = Vec::new();
+    let site = |(&index, own): (&usize, _)| (index.to_string(), site(recording, index, own, &layout, &mut layouts));
+    let sites: Value = listing.sites.iter().map(site).collect();
     let routes = trace.routes.iter().map(|route| match route {
         Route::One(lane) => json!(lane),
         Route::Each(lanes) => json!(lanes),
@@ -94,7 +98,8 @@ fn side(recording: &Recording) -> Value {
         "conclusion": trace.conclusion(),
         "finished": matches!(trace.end, End::Finished(_)),
         "lines": listing.lines,
-        "sites": sites.collect::<Value>(),
+        "sites": sites,
+        "layouts": layouts,
         "registers": listing.registers.iter().map(|own| operand(own, &layout)).collect::<Value>(),
         "routes": routes.collect::<Value>(),
         "events": events.collect::<Value>(),
@@ -104,7 +109,10 @@ fn side(recording: &Recording) -> Value {
     })
 }
 
-fn site(recording: &Recording, index: usize, site: &Site, layout: &Layout) -> Value {
+fn site(recording: &Recording, index: usize, site: &Site, layout: &Layout, layouts: &mut Vec<Value>) -> Value {
+    let module = recording.run.module;
+    let matrices =
+        Map::all(&module.instructions[index], module.target).into_iter().map(|map| matrix(&map, layout, layouts));
     let operands = |own: &[Operand]| own.iter().map(|own| operand(own, layout)).collect::<Value>();
     let input = |input: Input| match input {
         Input::Reg(reg) => operand(&Operand::all([reg], recording.trace.start.wave)[0], layout),
@@ -121,7 +129,26 @@ fn site(recording: &Recording, index: usize, site: &Site, layout: &Layout) -> Va
         "writes": operands(&site.writes),
         "permutes": site.permutes.map(|inputs| inputs.map(input)),
         "meaning": meaning,
+        "matrices": matrices.collect::<Value>(),
     })
+}
+
+/// The instructions of one form share their entries in `layouts`.
+fn matrix(map: &Map, layout: &Layout, layouts: &mut Vec<Value>) -> Value {
+    let cells = map.cells.iter().map(|copies| copies.iter().map(|cell| cell.lane + 64 * cell.bit).collect::<Value>());
+    let own = json!({
+        "name": map.name,
+        "title": map.title(),
+        "element": map.element.to_string(),
+        "bits": map.element.bits(),
+        "shape": map.shape,
+        "cells": cells.collect::<Value>(),
+    });
+    let number = layouts.iter().position(|known| *known == own).unwrap_or(layouts.len());
+    layouts.extend((number == layouts.len()).then_some(own));
+    let (names, words): (Vec<_>, Vec<_>) =
+        map.registers.regs().map(|reg| (reg.to_string(), layout.offset(reg))).unzip();
+    json!({ "layout": number, "names": names, "words": words })
 }
 
 fn operand(operand: &Operand, layout: &Layout) -> Value {

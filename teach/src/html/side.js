@@ -80,6 +80,7 @@ class Side {
     return [
       element("h2", `Step ${position.toLocaleString("en")}, line ${site.line}`, count),
       element("code.instruction", highlighted(site.text, site)),
+      site.matrices.length > 0 && matrixDiagram(trace.layouts, moment, view.lane),
       element(".facts",
         heading,
         site.reads.map(operand => operandRow("in", operand, moment.before)),

@@ -23,6 +23,7 @@ fn pseudocode_is_what_a_person_would_write() {
         ("global_store_b32 v[0:1], v2, off offset:8", "global_b32[v[0:1] + 8] = v2"),
         ("v_mov_b32 v0, v1 row_shr:1", "v0 = (lane & 15) >= 1 && exec[lane - 1] ? read_lane(v1, lane - 1) : v0"),
         ("s_cselect_b32", "s0 = scc ? s1 : s2"),
+        ("v_wmma_f32_16x16x16_f16", "v[0:7] = matmul_add_f32_16x16x16_f16_f16(v[8:15], v[16:23], v[24:31])"),
     ];
     let meaning = |text| explain(text).meaning.unwrap().lines.join("; ");
     assert_eq!(cases.map(|(text, _)| (text, meaning(text))), cases.map(|(text, wanted)| (text, wanted.to_owned())));
@@ -33,6 +34,16 @@ fn tells_whether_exec_is_obeyed() {
     let exec = |text| explain(text).meaning.unwrap().exec.split([':', ' ']).next().unwrap();
     let texts = ["v_mov_b32", "global_store_b8", "v_cmp_eq_u32", "v_readfirstlane_b32", "v_writelane_b32", "s_mov_b32"];
     assert_eq!(texts.map(exec), ["obeyed", "obeyed", "obeyed", "read", "ignored", "ignored"]);
+}
+
+#[test]
+fn draws_where_the_elements_of_matrices_are() {
+    let explanation = explain("v_mfma_f32_32x32x8_f16 a[0:15], v[2:3], v[4:5], 0");
+    let text = explanation.text(&explanation.example(explanation.example_input()), Look::default());
+    let lines: Vec<String> = text.lines().map(|line| line.split_whitespace().collect::<Vec<_>>().join(" ")).collect();
+    for wanted in ["A: 32 x 8 f16", "lanes 0-31 lanes 32-63", "v3 A[n][2:3] A[n][6:7]", "v4 B[0:1][n] B[4:5][n]", "a5 D[9][n] D[13][n]"] {
+        assert!(lines.contains(&wanted.to_owned()), "no `{wanted}` in\n{text}");
+    }
 }
 
 /// What is wrong with a mnemonic's explanation, if anything.
