@@ -16,8 +16,9 @@ use waveproof_sim::uop::{FloatOp, Op};
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 enum Grade {
     Missing,
-    Approximate,
-    Exact,
+    Range,
+    Manual,
+    Captured,
 }
 
 fn main() -> Result<(), Box<dyn Error>> {
@@ -52,10 +53,16 @@ fn grade(module: &Module) -> Grade {
         return Grade::Missing;
     }
     let program = lift::lift(module, &module.functions[0], &lift::Options::default());
-    let mut nodes = program.blocks.iter().flat_map(|block| block.graph.nodes());
-    if nodes.any(|(_, node)| matches!(node.op, Op::Float(FloatOp::Approximate(_), _))) {
-        Grade::Approximate
+    let ops = || program.blocks.iter().flat_map(|block| block.graph.nodes()).map(|(_, node)| node.op);
+    let is_captured = |op| match op {
+        Op::Matrix(product) => product.get().result.is_float(),
+        _ => matches!(op, Op::Float(FloatOp::Captured(_), _) | Op::Dot(_)),
+    };
+    if ops().any(Op::is_approximate) {
+        Grade::Range
+    } else if ops().any(is_captured) {
+        Grade::Captured
     } else {
-        Grade::Exact
+        Grade::Manual
     }
 }
