@@ -269,6 +269,13 @@ impl Body {
         None
     }
 
+    /// Those of its operands, each once.
+    pub fn float_types(&self) -> Vec<Prim> {
+        let used =
+            |prim: &Prim| self.instructions.iter().flat_map(|it| &it.operands).any(|it| it.ty.prim() == Some(*prim));
+        [Prim::Half, Prim::BFloat, Prim::Float, Prim::Double].into_iter().filter(used).collect()
+    }
+
     /// Whether it may return a float that no arithmetic made, and of which every bit therefore counts.
     pub fn may_return_exact_nan(&self) -> bool {
         let is_computed = |value: &Operand, element| {

@@ -70,7 +70,9 @@ fn an_opcode_names_the_registers_that_its_definition_reads() {
         // Hardware reads more than the simulator needs: a hint's operands, and what only sets up an access.
         let is_hint = single.usage == lift::Usage::default();
         let sets_up = |reg: &Reg| matches!(reg, Reg::FlatScratchLo | Reg::FlatScratchHi);
-        described.retain(|reg| lifted.contains(reg) || !is_hint && !sets_up(reg));
+        // A matrix instruction waits for exec, and then runs in every lane.
+        let is_overruled = |reg: &Reg| instruction.opcode.matrix.is_some() && matches!(reg, Reg::ExecLo | Reg::ExecHi);
+        described.retain(|reg| lifted.contains(reg) || !is_hint && !sets_up(reg) && !is_overruled(reg));
         agree("reads", described, lifted)
     });
 }

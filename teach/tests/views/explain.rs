@@ -41,7 +41,13 @@ fn draws_where_the_elements_of_matrices_are() {
     let explanation = explain("v_mfma_f32_32x32x8_f16 a[0:15], v[2:3], v[4:5], 0");
     let text = explanation.text(&explanation.example(explanation.example_input()), Look::default());
     let lines: Vec<String> = text.lines().map(|line| line.split_whitespace().collect::<Vec<_>>().join(" ")).collect();
-    for wanted in ["A: 32 x 8 f16", "lanes 0-31 lanes 32-63", "v3 A[n][2:3] A[n][6:7]", "v4 B[0:1][n] B[4:5][n]", "a5 D[9][n] D[13][n]"] {
+    for wanted in [
+        "A: 32 x 8 f16",
+        "lanes 0-31 lanes 32-63",
+        "v3 A[n][2:3] A[n][6:7]",
+        "v4 B[0:1][n] B[4:5][n]",
+        "a5 D[9][n] D[13][n]",
+    ] {
         assert!(lines.contains(&wanted.to_owned()), "no `{wanted}` in\n{text}");
     }
 }

@@ -1,6 +1,6 @@
 //! What a GPU needs and the simulator does not, so that `check` would not notice its loss.
 
-use crate::{assert_unchanged, optimized, result, unjudged};
+use crate::{assert_unchanged, optimized, result};
 
 #[test]
 fn a_write_that_brings_vccz_up_to_date_stays() {

@@ -4,7 +4,7 @@ use std::collections::BTreeSet;
 
 use waveproof_ir::abi::{Form, Interface, Passing, Piece, Place, implicit_pointer};
 use waveproof_ir::lift::LiftConfig;
-use waveproof_ir::{Flags, Function, Prim};
+use waveproof_ir::{Body, Flags, Function, Prim};
 use waveproof_sim::asm::{Argument, Descriptor};
 use waveproof_sim::diagnostic::{Diagnostic, Source};
 use waveproof_sim::reg::Reg;
@@ -153,8 +153,6 @@ pub fn descriptor_of(function: &Function, interface: &Interface, compiled: Optio
 }
 
 fn formats(function: &Function) -> Vec<Format> {
-    let operands =
-        function.body.iter().flat_map(|body| &body.instructions).flat_map(|instruction| &instruction.operands);
-    let used: Vec<Format> = operands.filter_map(|operand| operand.ty.prim()?.format()).collect();
+    let used: Vec<Format> = function.body.iter().flat_map(Body::float_types).filter_map(Prim::format).collect();
     Format::ALL.into_iter().filter(|format| used.contains(format)).collect()
 }

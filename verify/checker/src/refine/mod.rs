@@ -261,8 +261,12 @@ impl<'m> IrFunction<'m> {
         let has_descriptor = contract.kind == Kind::Function && !config.abi.flat_scratch;
         contract.keeps_scratch_descriptor |= self.keeps_scratch_descriptor.unwrap_or(has_descriptor);
         contract.refinement = Some(Refinement::of(config.function, &config.interface));
-        // The IR says which NaNs are free, and which are not.
-        if let Results::Listed(results) = &mut contract.results {
+        if specification.takes_any_nan {
+            // Memory has no types, and the infinity of one format may be a NaN of another.
+            let types: Vec<_> = config.function.body.iter().flat_map(ir::Body::float_types).collect();
+            contract.nans_equal |= matches!(types[..], [only] if only != ir::Prim::BFloat);
+        } else if let Results::Listed(results) = &mut contract.results {
+            // The IR says which NaNs are free, and which are not.
             results.iter_mut().for_each(|result| result.format = None);
         }
         let report = check_runs([specification, after], &contract, options, self.suspect.as_ref())?;

@@ -17,6 +17,8 @@ use crate::{Options, Report, SourcePlace, Subject, Verdict};
 pub struct Specification<'m> {
     pub config: LiftConfig<'m>,
     open_choices: OpenChoices,
+    /// Whether any NaN will do for a NaN. That is more than the IR allows, so another check must see to the rest.
+    pub(super) takes_any_nan: bool,
     /// What [`Specification::new`] lifted, until it is asked for.
     lifted: Mutex<Option<(Folding, Program)>>,
 }
@@ -26,7 +28,8 @@ impl<'m> Specification<'m> {
     pub fn new(config: LiftConfig<'m>, options: &Options) -> Result<Specification<'m>, Reason> {
         match lift::lift(&config, &waveproof_sim::lift::Options { folding: options.folding, ..Default::default() }) {
             Ok(Lifted { open_choices, program }) => {
-                Ok(Specification { config, open_choices, lifted: Mutex::new(Some((options.folding, program))) })
+                let lifted = Mutex::new(Some((options.folding, program)));
+                Ok(Specification { config, open_choices, takes_any_nan: false, lifted })
             }
             Err(beyond) => Err(Cause::Unmodelled(beyond.reason).at(config.module.source.location(beyond.offset))),
         }
@@ -38,11 +41,11 @@ impl<'m> Specification<'m> {
         options: &Options,
         check: impl Fn(&Specification) -> Result<Report, Diagnostic>,
     ) -> Result<Report, Diagnostic> {
-        let under = |choices: &Choices| match Specification::new(
+        let check_under = |choices: &Choices, takes_any_nan| match Specification::new(
             LiftConfig { choices: choices.clone(), ..self.config.clone() },
             options,
         ) {
-            Ok(other) => check(&other),
+            Ok(other) => check(&Specification { takes_any_nan, ..other }),
             Err(reason) => Ok(Report::unknown(reason)),
         };
         let with_any_nans = |first: Report, choices: &Choices| {
@@ -50,15 +53,17 @@ impl<'m> Specification<'m> {
             if first.passes() || !self.open_choices.signalling_nans || is_lenient {
                 return Ok(first);
             }
-            let with = |signalling_nans| under(&Choices { signalling_nans, ..choices.clone() });
-            let lenient = with(SignallingNans::Free)?;
+            let with = |signalling_nans| Choices { signalling_nans, ..choices.clone() };
+            let lenient = check_under(&with(SignallingNans::Free), false)?;
             if lenient.verdict >= Verdict::Unknown {
                 return Ok(lenient);
             }
-            let propagated = with(SignallingNans::Propagated)?;
-            Ok::<_, Diagnostic>(match propagated.verdict {
-                Verdict::Different => Report::unknown(Cause::SignallingNan(propagated.reason)),
-                _ => propagated,
+            // What is left to show is that no NaN has become an infinity.
+            let strict = check_under(&with(SignallingNans::Propagated), true)?;
+            Ok::<_, Diagnostic>(match strict.verdict {
+                Verdict::Different => Report::unknown(Cause::SignallingNan(strict.reason)),
+                verdict if verdict > lenient.verdict => Report { assumed: lenient.assumed, ..strict },
+                _ => lenient,
             })
         };
         let own = &self.config.choices;
@@ -72,7 +77,7 @@ impl<'m> Specification<'m> {
         ];
         for (is_open, verdict, choices) in others {
             if is_open && report.verdict == verdict {
-                let other = with_any_nans(under(&choices)?, &choices)?;
+                let other = with_any_nans(check_under(&choices, false)?, &choices)?;
                 let is_better = other.verdict < verdict || verdict == Verdict::Unknown && other.verdict > verdict;
                 report = if is_better { other } else { report };
             }

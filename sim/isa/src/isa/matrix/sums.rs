@@ -19,7 +19,7 @@ pub(super) fn sum(matrix: Matrix, target: Target) -> (Sum, bool) {
             let run = match adder {
                 Some(Adder::Rdna3) => 16 / bits as usize,
                 Some(_) => terms / 2,
-                None if target.has(Feature::Cdna4) => 16,
+                None if target.has(Feature::Cdna4) => terms.min(16),
                 None => terms,
             };
             (Sum::Integer { run }, true)
