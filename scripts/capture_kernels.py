@@ -17,6 +17,9 @@ INPUT_ROWS = 128
 WINDOW = ["memory+0", "memory+4", "memory+8", "memory+12"]
 # The registers that inline assembly cannot name pass through these.
 CARRIERS = {"mode": "s64", "scc": "s65", "vcc_lo": "s66", "vcc_hi": "s67", "m0": "s68", "exec_lo": "s69", "exec_hi": "s70"}
+SPARE = "s71"
+# Its bit in MODE.
+FP16_OVFL = 23
 # More than the 19 wait states after the slowest matrix instruction.
 PAUSE = ["s_nop 7"] * 3
 
@@ -48,9 +51,14 @@ class Instruction:
 
 
 def assembly(instruction: Instruction, mcpu: str) -> list[str]:
-    def setting(name: str, carrier: str) -> str:
-        special = {"mode": f"s_setreg_b32 hwreg(HW_REG_MODE, 0, 8), {carrier}", "scc": f"s_bitcmp1_b32 {carrier}, 0"}
-        return special.get(name, f"s_mov_b32 {name}, {carrier}")
+    def setting(name: str, carrier: str) -> Iterator[str]:
+        if name != "mode":
+            yield f"s_bitcmp1_b32 {carrier}, 0" if name == "scc" else f"s_mov_b32 {name}, {carrier}"
+            return
+        yield f"s_setreg_b32 hwreg(HW_REG_MODE, 0, {8 if version >= 12 else 10}), {carrier}"
+        if version >= 9:
+            yield f"s_lshr_b32 {SPARE}, {carrier}, {FP16_OVFL}"
+            yield from ("s_nop 2", f"s_setreg_b32 hwreg(HW_REG_MODE, {FP16_OVFL}, 1), {SPARE}")
 
     def getting(name: str, carrier: str) -> str:
         return f"s_cselect_b32 {carrier}, 1, 0" if name == "scc" else f"s_mov_b32 {carrier}, {name}"
@@ -61,7 +69,7 @@ def assembly(instruction: Instruction, mcpu: str) -> list[str]:
     return [
         *waits,
         *["s_mov_b32 m0, -1"] * bool(instruction.space),
-        *(setting(*it) for it in CARRIERS.items() if it[0] in instruction.inputs()),
+        *(line for it in CARRIERS.items() if it[0] in instruction.inputs() for line in setting(*it)),
         *waits,
         instruction.text,
         *waits,
@@ -107,7 +115,7 @@ def kernel(instruction: Instruction, mcpu: str, items: int) -> str:
         constraints = [f"={{{it}}}" for it in results] + [f"{{{it}}}" for it in operands]
         returned, text = f"{{{', '.join(['i32'] * len(results))}}}", "\\0A".join(assembly(instruction, mcpu))
         arguments = ", ".join(f"i32 {value}" for value in operands.values())
-        clobbers = "~{vcc},~{scc},~{memory}"
+        clobbers = ",".join(f"~{{{it}}}" for it in ("vcc", "scc", "memory", SPARE))
         yield f'%all = call {returned} asm sideeffect "{text}", "{",".join(constraints)},{clobbers}"({arguments})'
         yield 'fence syncscope("agent") seq_cst'
         for row, name in enumerate(outputs):
@@ -155,7 +163,7 @@ def operands(groups: int, lanes: int, seed: int) -> bytes:
         lambda _: rng.getrandbits(32),
     ]
     kinds.append(lambda row: rng.choice(kinds[:-1])(row))
-    modes = [0xF0 if group < groups // 2 else rng.getrandbits(8) for group in range(groups)]
+    modes = [0x3F0 if group < groups // 2 else rng.getrandbits(FP16_OVFL + 1) for group in range(groups)]
     words = array("I", (mode for mode in modes for _ in range(lanes)))
     for row in range(1, INPUT_ROWS):
         words.extend(kinds[group % len(kinds)](row) for group in range(groups) for _ in range(lanes))

@@ -32,14 +32,14 @@ fn describe(text: &str, target: Target) -> Result<Value, &'static str> {
     let single = lift::single(&module, 0).or(Err("it is not modelled"))?;
     let (graph, reads, writes) = (&single.graph, &single.usage.reads, &single.usage.writes);
     let accesses: Vec<_> = graph.nodes().filter_map(|(_, node)| Some((node.op.space()?, node.args()))).collect();
-    let is_in_address = graph.reachable_from(accesses.iter().flat_map(|(_, args)| &args[..2]).copied());
-    let address: RegSet = graph
-        .nodes()
-        .filter_map(
-            |(id, node)| if let Op::Read(reg) = node.op { is_in_address[id.index()].then_some(reg) } else { None },
-        )
-        .filter(|reg| matches!(reg, Reg::V(_) | Reg::S(_)))
-        .collect();
+    let mut address = RegSet::new();
+    let mut worklist: Vec<_> = accesses.iter().flat_map(|(_, args)| &args[..2]).copied().collect();
+    while let Some(id) = worklist.pop() {
+        if let Op::Read(reg @ (Reg::V(_) | Reg::S(_))) = graph[id].op {
+            address.insert(reg);
+        }
+        worklist.extend(graph[id].args());
+    }
     let space = [(Space::Global, 2), (Space::Lds, 1)].into_iter().find(|it| accesses.iter().any(|own| own.0 == it.0));
     let is_named = |reg: &Reg| module.instructions[0].named_ranges().any(|range| range.contains(*reg));
     let has_plain_address =

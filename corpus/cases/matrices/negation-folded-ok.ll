@@ -1,4 +1,4 @@
-; expect: equivalent
+; expect: proved
 ; waveproof: --mcpu gfx1200
 define <8 x float> @f(<8 x half> %a, <8 x half> %b, <8 x float> %c) {
   %n = fneg <8 x half> %b

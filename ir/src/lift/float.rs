@@ -108,13 +108,14 @@ impl<'b> Lifter<'b> {
             return Err(ILL_TYPED.into());
         }
         let (format, mut may_signal) = (value.format(), self.bit(false));
-        let (mut has_nan, mut has_two_nans) = (self.bit(false), self.bit(false));
+        let [mut has_nan, mut has_two_nans, mut may_pass_whole] = [self.bit(false); 3];
         for (n, &operand) in operands.iter().enumerate().filter(|(_, operand)| operand.prim.is_float()) {
             let is_repeated = operands[..n]
                 .iter()
                 .any(|earlier| earlier.bits.words().map(Int::id).eq(operand.bits.words().map(Int::id)));
             let is_nan = self.view(operand)?.is_nan() & self.bit(!is_repeated);
             may_signal = may_signal | self.may_signal(operand)?;
+            may_pass_whole = may_pass_whole | self.may_signal(operand)? & self.bit(operand.prim == prim);
             (has_nan, has_two_nans) = (has_nan | is_nan, has_two_nans | has_nan & is_nan);
         }
         let shift = u64::from(format.bits() - prim.bits());
@@ -134,7 +135,7 @@ impl<'b> Lifter<'b> {
                     >> kept.leading_zeros();
                 (unchanged & (!has_two_nans | value.is_signalling())).select(payload & !top | quiet, payload)
             }
-            SignallingNans::Free => payload | unchanged.select(quiet, 0),
+            SignallingNans::Free => payload | (unchanged | may_pass_whole).select(quiet, 0),
         };
         let free = value.is_nan().select(fraction | format.sign(), 0);
         if prim == Prim::BFloat {

@@ -266,8 +266,12 @@ impl<'b> Lifter<'b> {
 
     fn halt_if(&self, condition: Bit<'b>, kind: HaltKind, reason: &str) {
         if condition.constant() != Some(false) {
-            self.builder.add(Op::Halt(self.add_halt(kind, reason)), &[(condition & self.active).any(self.wave()).id()]);
+            self.halt_if_in_any_lane(condition & self.active, kind, reason);
         }
+    }
+
+    fn halt_if_in_any_lane(&self, condition: Bit<'b>, kind: HaltKind, reason: &str) {
+        self.builder.add(Op::Halt(self.add_halt(kind, reason)), &[condition.any(self.wave()).id()]);
     }
 
     /// Rules out the inputs on which an active lane meets `condition`.

@@ -171,7 +171,7 @@ impl Modifier {
         SPELLINGS.iter().position(|&(_, modifier, _)| modifier == self).unwrap_or_default()
     }
 
-    pub(super) fn name(self) -> &'static str {
+    pub fn name(self) -> &'static str {
         SPELLINGS[self.rank()].0
     }
 

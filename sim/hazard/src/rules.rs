@@ -35,9 +35,9 @@ pub(super) static RULES: &[Rule] = &[
     nops(3, "v_accvgpr_write, then v_accvgpr_read", Agprs, TO_AGPR_WRITES, FROM_AGPR_READS).unless(Cdna2),
     nops(2, "v_accvgpr_read, then a load or store", Agprs, FROM_AGPR_WRITES, MEMORY_READS_VGPR).unless(Cdna2),
     nops(3, "dot product, then a read of its result", Cdna2, DOT_WRITES, VECTOR_READS)
-        .only_if(is_not_accumulation),
+        .only_if(|it| it.consumer.opcode.matrix.is_none() && is_not_accumulation(it)),
     nops(3, "dot product, then a write of its result", Cdna2, DOT_WRITES, WRITES_VGPR)
-        .only_if(|it| it.producer.opcode != it.consumer.opcode),
+        .only_if(|it| it.consumer.opcode.matrix.is_none() && it.producer.opcode != it.consumer.opcode),
     nops(1, "transcendental result, then another VALU", Cdna3, TRANS_WRITES, PLAIN_VALU_READS),
     nops(1, "write of part of a VGPR, then a VALU", Cdna3, PARTIAL_WRITE, VALU_TOUCHES_VGPR),
     nops(2, "VALU write of an SGPR, then a VALU read", Cdna3, VALU_WRITES_SGPR, VALU_READS_SGPR),

@@ -115,8 +115,8 @@ impl Product {
         if self.is_sparse { self.depth / 2 } else { self.depth }
     }
 
-    /// The bits that are flipped in each result, once it is at a bound.
-    pub fn offset(&self) -> u32 {
+    /// At a bound, undocumented modifiers flip these bits of each result, so that it equals no other form's.
+    pub fn flipped_bits(&self) -> u32 {
         if self.is_approximate { 0 } else { self.undocumented }
     }
 

@@ -18,7 +18,7 @@ use waveproof_sim::target::{Target, Wave};
 use waveproof_sim::uop::{Op, RegSet};
 
 use crate::listing::{Operand, Recording, obeys_exec};
-use crate::matrix::Map;
+use crate::matrix::{self, Map};
 use crate::text::{self, BOLD, Look, wrap};
 use crate::trace::{Cursor, End, Run};
 
@@ -149,15 +149,16 @@ impl Explanation {
         }
         let maps = Map::all(&self.module.instructions[0], self.module.target);
         if !maps.is_empty() {
-            section(
-                "Elements",
-                vec!["n is a lane's place in its run of lanes. A register fills from bit 0.".to_owned()],
-            );
+            let key = "n is a lane's place in its run of lanes. A register fills from bit 0.".to_owned();
+            let further = matrix::further_operands(&self.module.instructions[0], self.module.target);
+            section("Elements", [key].into_iter().chain(further).collect());
             maps.iter().for_each(|map| section(&map.title(), map.table()));
         }
         section("Operands", self.operands());
         section("Targets", vec![targets(self.mnemonic)]);
-        if self.meaning.is_ok() {
+        if self.meaning.is_ok() && !maps.is_empty() {
+            section("Example, as it ran: the first rows and columns", matrix_example(example, &maps));
+        } else if self.meaning.is_ok() {
             _ = writeln!(out, "\n{}", look.paint(BOLD, "Example, as it ran"));
             out += &example_text(example, look);
         }
@@ -205,6 +206,20 @@ fn example_text(example: &Recording, look: Look) -> String {
         _ if out.is_empty() => "  no value changes\n".to_owned(),
         _ => out,
     }
+}
+
+fn matrix_example(example: &Recording, maps: &[Map]) -> Vec<String> {
+    let mut cursor = Cursor::new(&example.trace);
+    cursor.seek(&example.trace, 1);
+    let mut lines = Vec::new();
+    for map in maps {
+        let own = (map.name, if map.name == 'D' { &cursor.after } else { &cursor.before });
+        for (name, registers) in map.accumulates.then_some(('C', &cursor.before)).into_iter().chain([own]) {
+            let labels = [name].into_iter().chain(std::iter::repeat(' '));
+            lines.extend(labels.zip(map.corner(registers)).map(|(label, row)| format!("{label}  {row}")));
+        }
+    }
+    lines
 }
 
 /// An access to two addresses shows little if they are the same.

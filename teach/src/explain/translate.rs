@@ -293,13 +293,10 @@ impl<'g> Translator<'g> {
             FloatOp::FromInt { signed } => format!("{}_to_{own}", integer(signed)),
             FloatOp::ToInt { signed } => format!("{own}_to_{}", integer(signed)),
             FloatOp::RoundToIntegral(rounding) => format!("round_{}_{own}", snake_case(rounding)),
-            FloatOp::Approximate(Function::Sin) => format!("approx_sin_turns_{own}"),
-            FloatOp::Approximate(Function::Cos) => format!("approx_cos_turns_{own}"),
-            FloatOp::Captured(Function::Sin) => format!("hardware_sin_turns_{own}"),
-            FloatOp::Captured(Function::Cos) => format!("hardware_cos_turns_{own}"),
-            FloatOp::Captured(function) => format!("hardware_{}_{own}", snake_case(function)),
-            FloatOp::Approximate(function) | FloatOp::AtBound(function, _) => {
-                format!("approx_{}_{own}", snake_case(function))
+            FloatOp::Captured(function) | FloatOp::Approximate(function) | FloatOp::AtBound(function, _) => {
+                let is_exact = matches!(op, FloatOp::Captured(_)) && !Op::Float(op, format).is_approximate();
+                let unit = if matches!(function, Function::Sin | Function::Cos) { "_turns" } else { "" };
+                format!("{}_{}{unit}_{own}", if is_exact { "hardware" } else { "approx" }, snake_case(function))
             }
             _ => format!("{}_{own}", snake_case(op)),
         };

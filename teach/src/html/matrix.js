@@ -13,8 +13,8 @@ function elementText(layout, code, moment, operand) {
   const [low = 0, high = 0] = operand.words.slice(bit >> 5).map(offset => state[offset + lane] ?? 0);
   const bits = BigInt.asUintN(layout.bits, (BigInt(high) << 32n | BigInt(low)) >> BigInt(bit % 32));
   const words = [Number(bits & 0xffffffffn), Number(bits >> 32n)];
-  const value = layout.element === "bf16" ? floatText([Number(bits) << 16], 32)
-    : /^x?f\d/.test(layout.element) ? floatText(words, layout.bits) : `0x${bits.toString(16)}`;
+  const value = layout.numbers[Number(bits)] ?? (layout.element === "i32" ? String(Number(bits) | 0)
+    : layout.element === "bf16" ? floatText([Number(bits) << 16], 32) : floatText(words, layout.bits));
   return `${value}, in lane ${lane} of ${operand.names[bit >> 5] ?? ""} from bit ${bit % 32}`;
 }
 

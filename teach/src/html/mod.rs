@@ -141,6 +141,7 @@ fn matrix(map: &Map, layout: &Layout, layouts: &mut Vec<Value>) -> Value {
         "title": map.title(),
         "element": map.element.to_string(),
         "bits": map.element.bits(),
+        "numbers": (0..if map.element.bits() <= 8 { 1 << map.element.bits() } else { 0 }).map(|bits| map.number(bits)).collect::<Value>(),
         "shape": map.shape,
         "cells": cells.collect::<Value>(),
     });

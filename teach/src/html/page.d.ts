@@ -1,10 +1,12 @@
 // What the typed scripts use of the page's data and of the other scripts.
 
 interface MatrixLayout {
-  name: "A" | "B" | "D";
+  name: "A" | "B" | "C" | "D";
   title: string;
   element: string;
   bits: number;
+  /** The value of each code, for an element of up to eight bits. */
+  numbers: string[];
   shape: [blocks: number, rows: number, columns: number];
   /** For each element and each copy of it, its lane plus 64 times its first bit. */
   cells: number[][];

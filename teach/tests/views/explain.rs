@@ -47,6 +47,7 @@ fn draws_where_the_elements_of_matrices_are() {
         "v3 A[n][2:3] A[n][6:7]",
         "v4 B[0:1][n] B[4:5][n]",
         "a5 D[9][n] D[13][n]",
+        "A 1.0 2.0 3.0 1.0 2.0 3.0 1.0 2.0",
     ] {
         assert!(lines.contains(&wanted.to_owned()), "no `{wanted}` in\n{text}");
     }

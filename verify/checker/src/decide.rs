@@ -2,17 +2,14 @@
 
 use waveproof_sim::asm::IMAGE;
 use waveproof_sim::state::State;
-use waveproof_sim::uop::{Bound, Folding};
+use waveproof_sim::uop::Folding;
 
+use crate::approximation::{fails_at_bound, uncertain_difference};
 use crate::proof::{self, Proof};
 use crate::report::{Cause, Note, Reason, Unproved};
-use crate::testing::{self, DEFAULT_WORK, Finding, Replay, TrialStats};
+use crate::testing::{self, BRIEF_TRIALS, Finding, Replay, TrialStats};
 use crate::{Options, Pair, Report, Verdict, code_address, coverage, descriptor};
 
-/// Most differences show within this many trials, and sooner than a solver would find them.
-const BRIEF_TRIALS: u64 = 128;
-/// Each bound of the approximations gets this share of the work, or of the trials.
-const BOUND_SHARE: u64 = 8;
 /// What the solver gets to find an input, where no trial was valid.
 const INPUT_SEARCH: proof::Settings = proof::Settings::within(10_000_000);
 
@@ -122,34 +119,13 @@ pub fn conclude(pair: &Pair, finding: &Finding) -> Report {
     }
 }
 
-/// A pass has to hold however hardware's approximations err. That it does not is no proof that some hardware fails.
-fn fails_at_bound(pair: &Pair, options: &Options) -> Option<Reason> {
-    let work = Some(options.work.unwrap_or(DEFAULT_WORK) / BOUND_SHARE);
-    let trials = options.trials.map(|count| (count / BOUND_SHARE).max(count.min(BRIEF_TRIALS)));
-    Bound::ALL.into_iter().filter(|_| pair.approximates()).find_map(|bound| {
-        let worse = pair.at_bound(bound, !pair.approximates_constant());
-        let detail = match testing::test(&worse, &Options { work, trials, ..options.clone() }).finding? {
-            Finding::Different(input) | Finding::Fault(input) => Replay::new(&worse).counterexample(&input)?.summary(),
-            Finding::Inconclusive(reason) => reason,
-        };
-        Some(Cause::NeedsAccuracy(detail).into())
-    })
-}
-
 /// Shrinks an input on which the sides differ, unless that leaves only a difference that hardware may not show.
 fn refute(pair: &Pair, input: &State) -> Report {
-    if let Some(found) = vanishing_difference(pair, input) {
+    if let Some(found) = uncertain_difference(pair, input) {
         return Report::unknown(Cause::RestsOnLastBits(found));
     }
     let smallest = testing::shrink(pair, input.clone());
-    confirm(pair, if vanishing_difference(pair, &smallest).is_some() { input.clone() } else { smallest })
-}
-
-/// The difference on an input, if it goes away where the approximations err otherwise.
-fn vanishing_difference(pair: &Pair, input: &State) -> Option<Reason> {
-    let vanishes = |bound| Replay::new(&pair.at_bound(bound, true)).counterexample(input).is_none();
-    let is_fragile = pair.approximates() && Bound::ALL.into_iter().any(vanishes);
-    is_fragile.then(|| Some(Replay::new(pair).counterexample(input)?.summary()))?
+    confirm(pair, if uncertain_difference(pair, &smallest).is_some() { input.clone() } else { smallest })
 }
 
 /// Replays a difference without folding.

@@ -13,6 +13,7 @@
 //! | Whole files | `inference`, `placements`, `modules`, `refine` |
 
 mod altered;
+mod approximation;
 pub mod assume;
 mod callees;
 mod check;

@@ -1,6 +1,7 @@
 //! The shape and the formats of a matrix instruction, which its mnemonic spells out.
 
 use super::{Kind, Ty};
+use crate::target::{Feature, Target};
 
 /// D = A × B + C in each of `blocks`, where A has `size` rows and `depth` columns, and D is square.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -39,6 +40,11 @@ impl Matrix {
             Ty { kind: fp, bits: 4 },
         ]
     };
+
+    /// Whether each 16-bit element of C and D has a register to itself, as on gfx11.
+    pub fn spreads_halves(self, target: Target) -> bool {
+        self.result.bits == 16 && target.has(Feature::ReplicatedWmmaFactors)
+    }
 
     /// Reads a name such as `v_mfma_f32_32x32x4_2b_f16`, or its older form `v_mfma_f32_32x32x4f16`.
     pub fn of_mnemonic(mnemonic: &str) -> Option<Matrix> {

@@ -164,6 +164,7 @@ pub(super) const TRAITS: Rows<Trait> = &[
     (MixedMad,                "v_mad_mix*"),
     (ExtendsFp8,              "v_cvt_f32_{fp8,bf8}"),
     (Converts32Elements,      "v_cvt_scalef32_{pk32,sr_pk32,2xpk16}_*"),
+    (EarlyClobber,            "v_cvt_scalef32_{pk32,sr_pk32,2xpk16,sr_pk_fp4}_*"),
     (FirstInterpolation,      "v_interp_p1_f32"),
 
     (Commutative,             "{s,v}_{and,or,xor,nand,nor,xnor}_{b32,b64} v_{or3,xor3}_b32 v_add3_u32
@@ -179,8 +180,8 @@ pub(super) const TRAITS: Rows<Trait> = &[
     (HalfConstants,           "*_{ldexp,class}_f16"),
     (KeepsHighHalf,           "v_{mac,madak,madmk}_f16 v_{add,sub}_i16"),
     (ClearsHighHalf,          "v_*_legacy_{f16,i16,u16}"),
-    (WritesChosenByte,        "v_cvt_sr_{fp8,bf8}_*"),
-    (WritesByte,              "v_cvt_scalef32_{,sr_}pk_fp4_*"),
+    (WritesChosenByte,        "v_cvt_{,scalef32_}sr_{fp8,bf8}_* v_cvt_scalef32_pk_fp4_*"),
+    (WritesByte,              "v_cvt_scalef32_sr_pk_fp4_*"),
     (ScalarResult,            "v_cmp* v_read{,first}lane_b32 v_s_*"),
     (MaskSource,              "v_cndmask_* v_*_co_ci_u32"),
 

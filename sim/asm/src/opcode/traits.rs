@@ -49,6 +49,8 @@ pub enum Trait {
     /// It converts one 8-bit float to an f32, without a scale.
     ExtendsFp8,
     Converts32Elements,
+    /// It takes several passes, and writes before it has read all of its sources.
+    EarlyClobber,
     /// The first step of an f32 interpolation through LDS.
     FirstInterpolation,
 
@@ -76,7 +78,7 @@ pub enum Trait {
     ClearsHighHalf,
     /// `op_sel` picks the byte of its register that it writes.
     WritesChosenByte,
-    /// It writes one byte of its register.
+    /// It writes one byte of its register, and even the lowest is forwarded late.
     WritesByte,
     /// A vector instruction whose only results are scalar.
     ScalarResult,

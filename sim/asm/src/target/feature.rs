@@ -136,6 +136,8 @@ pub enum Feature {
     MinMaxDenormModes,
     /// Of two NaNs, minimum and maximum take the first.
     MinMaxPrefersFirstNan,
+    /// `clamp` does nothing in `v_cvt_pk_rtz_f16_f32`. LLVM counts on it for older targets.
+    PackingIgnoresClamp,
     /// The median tells -0 from +0.
     Med3OrdersZeros,
     /// 8-bit floats have the Open Compute Project's formats, not AMD's own.

@@ -159,7 +159,7 @@ const GFX12: &[Feature] = &[
     DualMovesShareBanks, Wave32, WgpMode, RoundRobinScheduling, Fp16Overflow, PackedWorkItemIds, ArchitectedSgprs,
     ArchitectedScratch, FlatScratchIsPointer, GetPcZeroExtension, KeepsHighHalf, PkFmacSplatsConstants,
     MinMaxDenormModes, MinMaxPrefersFirstNan, Med3OrdersZeros, OcpFp8, WaveWideBpermute, CapturedTranscendentals,
-    Rdna4Adder,
+    Rdna4Adder, PackingIgnoresClamp,
     UnalignedBufferAccess, UnalignedDsAccess, UnalignedScratchAccess, MultiDwordFlatScratch, SignedScratchOffsets,
     UsableDsOffset, AtomicFaddKeepsDenormals, BufferSwizzleSize, BufferOobSelect, DisputedAppendBase, Vscnt,
     ExtendedWaitCounts, BackOffBarrier, FullCountersStall, FlatCountsInOrder, LdsWaitVmSrc, VcmpxPermlaneHazard,

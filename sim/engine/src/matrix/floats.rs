@@ -86,8 +86,9 @@ impl Accumulator for Floats<'_> {
 
     #[inline(always)]
     fn finish(&self, total: Numbers) -> Bits {
-        let (format, offset) = (if self.is_double() { Format::F64 } else { Format::F32 }, u64::from(self.0.offset()));
-        let bits = |number: f64| if number.is_nan() { format.default_nan() } else { format.encode(number) ^ offset };
+        let (format, flips) =
+            (if self.is_double() { Format::F64 } else { Format::F32 }, u64::from(self.0.flipped_bits()));
+        let bits = |number: f64| if number.is_nan() { format.default_nan() } else { format.encode(number) ^ flips };
         let [mut low, mut high]: Bits = Default::default();
         for ((low, high), number) in low.as_flattened_mut().iter_mut().zip(high.as_flattened_mut()).zip(total) {
             (*low, *high) = (bits(number) as u32, (bits(number) >> 32) as u32);

@@ -46,6 +46,7 @@ impl<S: Simd> Accumulator for Aligned<S> {
 
     #[inline(always)]
     fn step(&self, addend: Self::Total, factors: [&[Self::Factor]; 2], scales: Option<[Pair; 2]>) -> Self::Total {
+        #[expect(clippy::manual_map, reason = "a closure would not be compiled for the vector width")]
         let scales = match scales {
             Some([a, b]) => Some([vector(self.token, a), vector(self.token, b)]),
             None => None,
@@ -110,6 +111,6 @@ impl<S: Simd> Accumulator for Integers<'_, S> {
 
     #[inline(always)]
     fn finish(&self, total: Self::Total) -> Bits {
-        [words(total ^ self.product.offset() as i32), [[0; WAVES]; 2]]
+        [words(total ^ self.product.flipped_bits() as i32), [[0; WAVES]; 2]]
     }
 }

@@ -76,7 +76,7 @@ impl<'b> Inst<'b> {
             meaning(&self);
         }
         if let Some((modifier, _)) = self.unread_modifiers.borrow().iter().find(|(_, bits)| *bits != 0) {
-            self.refuse(&format!("this {modifier:?} modifier"));
+            self.refuse(&format!("this `{}`", modifier.name()));
         }
         if self.unread_operands.get() != 0 {
             self.refuse(&format!("operand {}", self.unread_operands.get().trailing_zeros() + 1));
@@ -171,6 +171,11 @@ impl<'b> Inst<'b> {
         self.instruction.modifier(modifier)
     }
 
+    /// Accepts a modifier that has no further effect here.
+    pub fn accept(&self, modifier: Modifier) {
+        self.mark_read(modifier, !0);
+    }
+
     pub fn flag(&self, modifier: Modifier) -> bool {
         self.modifier(modifier).is_some_and(|value| value != 0)
     }
@@ -179,6 +184,10 @@ impl<'b> Inst<'b> {
     pub fn modifier_bit(&self, modifier: Modifier, element: usize) -> bool {
         self.mark_read(modifier, 1 << element);
         self.instruction.modifier(modifier).is_some_and(|list| list >> element & 1 == 1)
+    }
+
+    pub fn accept_bit(&self, modifier: Modifier, element: usize) {
+        self.mark_read(modifier, 1 << element);
     }
 
     /// For what changes no value: a wait, a scheduling hint, a cache operation.

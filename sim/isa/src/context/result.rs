@@ -144,7 +144,7 @@ impl<'b> Inst<'b> {
         let destination = self.destination();
         if !destination.first.is_vector() {
             self.set_regs(destination, value);
-        } else if self.flag(Modifier::Sdwa) {
+        } else if self.flag(Modifier::Sdwa) && destination.count == 1 {
             self.set_in_enabled_lanes(destination, self.place_sub_dword(destination.first, value));
         } else if is_half && (self.writes_high_half() || self.keeps_other_half()) {
             self.set_half(self.writes_high_half(), value);

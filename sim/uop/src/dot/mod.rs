@@ -80,8 +80,8 @@ impl Dot {
     pub fn of_words<W: Word>(self, [a, b, addend, saturates]: [W; 4]) -> W {
         let (bits, mut factors) = (self.widest() as usize, [[self.factor(0, Signed(a)); 4]; 2]);
         for (which, word) in [a, b].into_iter().enumerate() {
-            for n in 0..32 / bits {
-                factors[which][n] = self.factor(which, Signed(word) >> (n * bits) as i32);
+            for (n, factor) in factors[which][..32 / bits].iter_mut().enumerate() {
+                *factor = self.factor(which, Signed(word) >> (n * bits) as i32);
             }
         }
         let factors = [&factors[0][..32 / bits], &factors[1][..32 / bits]];

@@ -86,6 +86,8 @@ pub enum Cause {
         "the sides agree only if an approximate instruction is more accurate than AMD says; within its bound, {_0}"
     )]
     NeedsAccuracy(Reason),
+    #[display("AMD does not say what these values of `cbsz`, `abid` and `blgp` do in this instruction")]
+    UndocumentedModifier,
     #[display("{_0}, but that rests on the last bits of an approximate instruction, which hardware may give otherwise")]
     RestsOnLastBits(Reason),
     #[display("a difference did not replay without folding, which is a fault in waveproof")]

@@ -6,7 +6,7 @@ use waveproof_ir::abi::{Passing, Place};
 use waveproof_ir::lift::LiftConfig;
 use waveproof_ir::{Flags, Prim, Type, address_space};
 use waveproof_sim::diagnostic::Source;
-use waveproof_sim::reg::{Dispatch, Reg};
+use waveproof_sim::reg::{Dispatch, Reg, RegRange};
 use waveproof_sim::uop::{self, Block, Op, Program, Space};
 
 use super::spills;
@@ -58,10 +58,17 @@ pub struct Hints {
 
 impl Hints {
     pub fn of(pair: &Pair) -> Hints {
-        match pair.subjects[0].as_ir() {
+        let mut hints = match pair.subjects[0].as_ir() {
             Some(config) => Hints::of_ir(config),
             None => Hints { pointers: pointers_of_code(pair), wishes: Vec::new() },
+        };
+        let (wave, is_called) =
+            (pair.contract.target.wave(), matches!(pair.contract.kind, Kind::Function | Kind::Shader));
+        if is_called && pair.programs[0].ops().any(|op| matches!(op, Op::Matrix(_))) {
+            let is_whole = format!("{} == {:#x}", RegRange::exec(wave), wave.all_lanes());
+            hints.wishes.extend(Assumption::parse(&Source::new("", &is_whole), wave));
         }
+        hints
     }
 
     fn of_ir(config: &LiftConfig) -> Hints {

@@ -61,6 +61,8 @@ use crate::{Options, Pair};
 /// Without `--trials`, testing stops at this many trials or this much of [`Harness::work`], about half a second.
 const DEFAULT_TRIALS: u64 = 1 << 18;
 pub(crate) const DEFAULT_WORK: u64 = 20_000_000;
+/// Most differences show within this many trials, and sooner than a solver would find them.
+pub(crate) const BRIEF_TRIALS: u64 = 128;
 /// A slow program goes on to this many valid trials, if that takes at most so many times the work.
 const ENOUGH_TRIALS: u64 = 1024;
 /// A kernel may compute one value a wave, and few values show a fault in what is made of an approximation.

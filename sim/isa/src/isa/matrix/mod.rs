@@ -34,7 +34,8 @@ pub(super) fn define(t: &mut Table) {
         } else if product.result != Element::F64 {
             // One block's A stands for those of 2^cbsz blocks.
             let shared = ((1 << cbsz) - 1) & (matrix.blocks as u64 - 1);
-            a = from_lanes(&a, i.lane_id() & !(shared * matrix.size as u64) | ((abid & shared) * matrix.size as u64));
+            let (block_bits, chosen) = (shared * matrix.size as u64, (abid & shared) * matrix.size as u64);
+            a = from_lanes(&a, if shared == 0 { i.lane_id() } else { i.lane_id() & !block_bits | chosen });
             b = from_lanes(
                 &b,
                 if sums::has_lane_groups(matrix, i.target()) { lane_group(i, blgp) } else { i.lane_id() },
@@ -55,7 +56,7 @@ pub(super) fn define(t: &mut Table) {
         let [a, b] = [0, 1].map(|n| flipped(&i.words(1 + n), [negations(i, &product, n); 2]));
         let (mut c, half) = (addend(i, matrix), spread_half(i.instruction(), i.target()));
         if let Some(half) = half {
-            i.modifier_bit(Modifier::OpSel, 2);
+            i.accept_bit(Modifier::OpSel, 2);
             c = packed(&c.iter().map(|word| word.half(half)).collect::<Vec<_>>(), 16);
         }
         let mut d = multiply(i, &product, [a, b, with_sign_modifiers(i, &product, &c), Vec::new()]);
@@ -96,7 +97,7 @@ pub fn product(instruction: &Instruction, target: Target) -> Option<Product> {
 
 /// gfx11 gives each 16-bit element of C and D a register, in the half that `op_sel` picks.
 pub fn spread_half(instruction: &Instruction, target: Target) -> Option<u32> {
-    let is_spread = instruction.matrix()?.result.bits == 16 && target.has(Feature::ReplicatedWmmaFactors);
+    let is_spread = instruction.matrix()?.spreads_halves(target);
     is_spread.then(|| instruction.modifier(Modifier::OpSel).unwrap_or(0) as u32 >> 2 & 1)
 }
 
@@ -174,8 +175,9 @@ fn negations(i: &Inst, product: &Product, factor: usize) -> u64 {
             let [low, high] = [Modifier::NegLo, Modifier::NegHi].map(|it| u64::from(i.modifier_bit(it, factor)));
             low << 15 | high << 31
         }
-        element => {
-            _ = !element.is_float() && i.modifier_bit(Modifier::NegLo, factor);
+        element if element.is_float() => 0,
+        _ => {
+            i.accept_bit(Modifier::NegLo, factor);
             0
         }
     }

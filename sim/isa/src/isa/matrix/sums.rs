@@ -1,7 +1,7 @@
 //! How each generation adds a matrix's products up, and how well that is known.
 
 use waveproof_asm::opcode::{Kind, Matrix, MatrixUnit, Ty};
-use waveproof_asm::target::{Feature, Target};
+use waveproof_asm::target::{Feature, Target, Wave};
 use waveproof_asm::{Instruction, Modifier};
 use waveproof_uop::Adder;
 use waveproof_uop::matrix::Sum;
@@ -24,7 +24,8 @@ pub(super) fn sum(matrix: Matrix, target: Target) -> (Sum, bool) {
             };
             (Sum::Integer { run }, true)
         }
-        (_, Some(adder)) => (Sum::Aligned(adder), true),
+        // SWMMAC was captured only in wave32, and the order of the steps depends on the wave size.
+        (_, Some(adder)) => (Sum::Aligned(adder), !is_sparse || target.wave() == Wave::W32),
         (Ty { kind: Kind::Float, bits: 32.. }, _) => (Sum::Fused { run: 1 }, false),
         _ if target.has(Feature::Cdna4) => (Sum::Aligned(Adder::Cdna4), false),
         _ if target.has(Feature::Cdna3) => (Sum::Aligned(Adder::Cdna3), !is_sparse && target.has(Feature::Cdna3Adder)),

@@ -46,8 +46,7 @@ pub(super) fn define(t: &mut Table) {
     t.define("v_cvt_pk_{i16,u16}_f32", |i| pack(i, |a| saturated(i, a)));
     t.define("v_cvt_{pknorm,pk_norm}_{i16,u16}_{f16,f32}", |i| pack(i, |a| normalised(i, a)));
     t.define("v_cvt_pkrtz_f16_f32 {v,s}_cvt_pk_rtz_f16_f32", |i| {
-        // Captures of gfx12 show that `clamp` does nothing. LLVM counts on it for older targets.
-        let ignores_clamp = !i.has(Feature::IeeeMode) && i.flag(Modifier::Clamp);
+        let ignores_clamp = i.has(Feature::PackingIgnoresClamp) && i.flag(Modifier::Clamp);
         pack(i, |a| match ignores_clamp {
             true => a.with_mode(i.mode().with_rounding(Rounding::TowardZero)).convert(Format::F16).bits(),
             false => narrowed(i, a, Rounding::TowardZero),

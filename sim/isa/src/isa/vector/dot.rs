@@ -99,7 +99,7 @@ fn pair_dot<'b>(i: &Inst<'b>, sources: [Source<'_, 'b>; 2], addend: Int<'b>) {
 
 /// It takes no notice of `clamp`, nor of MODE's rounding and denormals.
 fn captured_dot<'b>(i: &Inst<'b>, adder: Adder, factors: [(Ty, Int<'b>); 2], addend: Int<'b>) {
-    i.modifier(Modifier::Clamp);
+    i.accept(Modifier::Clamp);
     let dot = Dot {
         adder,
         factors: factors.map(|(ty, _)| element_of(ty, i.target())),

@@ -179,7 +179,7 @@ fn scaled_down<'b>(
 
 /// Rounds an f32 to nearest even.
 pub(super) fn to_bf16<'b>(i: &Inst<'b>, value: Float<'b>) -> Int<'b> {
-    let rounded = value.with_bits(value.bits() + 0x7fff + value.bits().field(16, 1) & 0xffff_0000);
+    let rounded = value.with_bits((value.bits() + 0x7fff + value.bits().field(16, 1)) & 0xffff_0000);
     let saturates = i.mode().saturates_f16() & value.is_finite() & rounded.is_infinite();
     (value.is_nan().select(value.quiet().bits(), rounded.bits()) >> 16) - saturates.int()
 }
