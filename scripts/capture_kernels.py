@@ -16,7 +16,15 @@ from llvm_mc import generation
 INPUT_ROWS = 128
 WINDOW = ["memory+0", "memory+4", "memory+8", "memory+12"]
 # The registers that inline assembly cannot name pass through these.
-CARRIERS = {"mode": "s64", "scc": "s65", "vcc_lo": "s66", "vcc_hi": "s67", "m0": "s68", "exec_lo": "s69", "exec_hi": "s70"}
+CARRIERS = {
+    "mode": "s64",
+    "scc": "s65",
+    "vcc_lo": "s66",
+    "vcc_hi": "s67",
+    "m0": "s68",
+    "exec_lo": "s69",
+    "exec_hi": "s70",
+}
 SPARE = "s71"
 # Its bit in MODE.
 FP16_OVFL = 23

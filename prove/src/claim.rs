@@ -53,7 +53,18 @@ impl<'a, 'b> Claim<'a, 'b> {
         let label = || "the operands of two matrix instructions differ".to_owned();
         let failures = executor.products.mismatches.into_iter().map(|mismatch| (mismatch, label())).collect();
         let (hypotheses, detail) = (Vec::new(), Cell::new(Detail::OneLane));
-        Ok(Claim { builder, sides, accesses, hypotheses, failures, detail, runs, memory })
+        let mut claim = Claim { builder, sides, accesses, hypotheses, failures, detail, runs, memory };
+        // A product needs all lanes if there is any, and a solver is slow to see from a launch's sizes that there is.
+        if claim.memory.has_active_lane && !claim.failures.is_empty() {
+            (0..2).for_each(|side| claim.assume(claim.exec_at_entry(side).ne(0)));
+        }
+        Ok(claim)
+    }
+
+    pub(crate) fn exec_at_entry(&self, side: usize) -> Int<'b> {
+        let [low, high] =
+            [Reg::ExecLo, Reg::ExecHi].map(|reg| self.sides[side].read(self.builder, &self.runs[side].entered, reg));
+        low.join(high).resize(self.wave().mask_words())
     }
 
     pub fn end(&self, side: usize, reg: Reg) -> Int<'b> {

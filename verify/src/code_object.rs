@@ -14,12 +14,14 @@ const INSTALL: &str = "install LLVM 22 (Debian: llvm-22), or set LLVM_BIN to its
 pub fn disassemble(name: &str, bytes: &[u8]) -> Result<String, Diagnostic> {
     let copy = NamedTempFile::new().and_then(|mut file| file.write_all(bytes).map(|()| file));
     let object = Object { name, file: copy.map_err(|error| failure(name, &error.to_string()))? };
-    let listing = &object.run("llvm-objdump", &["-d"])?;
+    let notes = &object.run("llvm-readelf", &["--notes"])?;
+    // llvm-objdump takes RDNA code for wave32, and prints lane masks accordingly.
+    let is_wave64 = notes.lines().any(|line| line.split_whitespace().eq([".wavefront_size:", "64"]));
+    let listing = &object.run("llvm-objdump", if is_wave64 { &["-d", "--mattr=+wavefrontsize64"] } else { &["-d"] })?;
     if !listing.lines().take(3).any(|line| line.ends_with("elf64-amdgpu")) {
         let error = Diagnostic::new(format!("{name} is not code for an AMD GPU"));
         return Err(error.help("compile for the device alone, as with `--offload-device-only`"));
     }
-    let notes = &object.run("llvm-readelf", &["--notes"])?;
     let constants = &object.run("llvm-objdump", &["-t", "-s", "-j", ".rodata"])?;
     Ok(CodeObject { listing, notes, constants }.to_assembly())
 }

@@ -197,5 +197,5 @@ Contents of section .rodata:
     folder.write("listing", listing.replace("amdgpu", "x86-64"));
     Ran::of(&mut launch).assert(2, &["k.o is not code for an AMD GPU"]);
     Ran::of(launch.env_remove("LLVM_BIN").env("PATH", "absent"))
-        .assert(2, &["llvm-objdump is not installed", "llvm-22"]);
+        .assert(2, &["llvm-readelf is not installed", "llvm-22"]);
 }

@@ -1,5 +1,5 @@
 ; expect: unknown
-; says: Gds
+; says: `gds`
 ; waveproof: --mcpu gfx900
     ds_write_b32 v0, v1
 ; after:

@@ -16,7 +16,6 @@ mod order;
 mod stores;
 
 use rustc_hash::FxHashMap;
-use waveproof_reg::Reg;
 use waveproof_uop::{Bit, Id, Int, MAX_ARGS, Node, Op};
 
 use crate::budget::{Budget, GaveUp};
@@ -108,10 +107,7 @@ impl<'a, 't> Lowering<'a, 't> {
     }
 
     fn starts_active(&mut self, lane: Id) -> Lowered<Bit<'t>> {
-        let claim = self.claim;
-        let exec =
-            [Reg::ExecLo, Reg::ExecHi].map(|reg| claim.sides[0].read(claim.builder, &claim.runs[0].entered, reg));
-        self.bit(exec[0].join(exec[1]).resize(claim.wave().mask_words()).lane_bit().id(), lane)
+        self.bit(self.claim.exec_at_entry(0).lane_bit().id(), lane)
     }
 
     fn add_hypotheses(&mut self) -> Lowered<()> {

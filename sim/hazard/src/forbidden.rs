@@ -1,7 +1,7 @@
 //! What a target cannot be trusted to run at all, however long it waits.
 
 use waveproof_asm::cfg::Transfer;
-use waveproof_asm::opcode::{MatrixUnit, Trait};
+use waveproof_asm::opcode::Trait;
 use waveproof_asm::target::Feature::*;
 use waveproof_asm::target::Target;
 use waveproof_asm::{Encoding, Modifier};
@@ -9,6 +9,7 @@ use waveproof_reg::Reg;
 
 use super::graph::Graph;
 use super::machine_instr::MachineInstr;
+use super::matrix::is_wmma;
 use super::resource::{Resource, ResourceSet};
 use super::roles::{RELEASE_VGPRS, SET_PRIORITY, is_raised_priority, is_scalar_work, is_waitcnt};
 use super::{Cause, Hazard};
@@ -28,7 +29,7 @@ pub(super) static BANS: &[Ban] = &[
         .only_where(spoils_result),
     ban("the result of a conversion in several passes overlaps a source", |t| t.has(Cdna4),
         |s| s.is(Trait::EarlyClobber) && overlaps(s, 1)),
-    ban("the result of a matrix instruction overlaps a source", |_| true, overwrites_matrix),
+    ban("the result of a WMMA overlaps a source", |_| true, |s| is_wmma(s) && overwrites_matrix(s)),
     ban("the result of v_interp_p1_f32 is its source", |t| t.has(LdsBankCount16),
         |s| s.is(Trait::FirstInterpolation) && overlaps(s, 1)),
 
@@ -76,15 +77,10 @@ fn overlaps(instr: &MachineInstr, first_source: usize) -> bool {
     instr.operand(0).meets(instr.operands_from(first_source))
 }
 
-/// C may be D itself. An MFMA may also overwrite its factors, and any part of a C of four registers.
+/// C may be D itself.
 fn overwrites_matrix(instr: &MachineInstr) -> bool {
-    let Some(matrix) = instr.opcode.matrix else { return false };
     let (result, third) = (instr.operand(0), instr.operand(3));
-    let splits_third = third != result && result.meets(third);
-    match matrix.unit {
-        MatrixUnit::Wmma => splits_third || result.meets(instr.operand(1) | instr.operand(2)),
-        MatrixUnit::Mfma => splits_third && !matrix.is_sparse && result.iter().count() > 4,
-    }
+    result.meets(instr.operand(1) | instr.operand(2)) || third != result && result.meets(third)
 }
 
 fn is_long_mad(instr: &MachineInstr) -> bool {

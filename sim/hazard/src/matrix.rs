@@ -33,7 +33,7 @@ fn is_mfma(instr: &MachineInstr) -> bool {
     instr.opcode.matrix.is_some_and(|it| it.unit == MatrixUnit::Mfma)
 }
 
-fn is_wmma(instr: &MachineInstr) -> bool {
+pub(super) fn is_wmma(instr: &MachineInstr) -> bool {
     instr.opcode.matrix.is_some_and(|it| it.unit == MatrixUnit::Wmma)
 }
 

@@ -16,6 +16,7 @@
 //! ```
 
 mod approximate;
+mod bound;
 mod builder;
 mod dominators;
 mod dot;
@@ -35,6 +36,7 @@ mod transcendental;
 mod ty;
 mod word;
 
+pub use bound::Bound;
 pub use builder::{Bit, Builder, Copies, Float, Int, IntoInt, Mode};
 pub use dominators::Dominators;
 pub use dot::{Adder, Dot, Step, Term};
@@ -44,7 +46,7 @@ pub use format::{Format, Rounding};
 pub use graph::{DECLARED, Folding, Graph, Id, Node, SET_UP};
 pub use known::KnownBits;
 pub use liveness::Liveness;
-pub use op::{Action, AtomicOp, Bound, Event, FloatOp, Function, MAX_ARGS, Op, Space};
+pub use op::{Action, AtomicOp, Event, FloatOp, Function, MAX_ARGS, Op, Space};
 pub use program::{Block, BlockId, Ending, Halt, HaltKind, Program, RegSet, Terminator};
 pub use refinement::unrefined_bits;
 pub use slice::Slice;

@@ -5,7 +5,7 @@ use std::fmt;
 use waveproof_reg::Reg;
 
 use super::matrix::ProductId;
-use super::{Dot, Format, Rounding, Type};
+use super::{Bound, Dot, Format, Rounding, Type};
 
 pub const MAX_ARGS: usize = 5;
 
@@ -130,19 +130,6 @@ pub enum FloatOp {
     AtBound(Function, Bound),
     /// The very bits that gfx11 and gfx12 give, for an f16 or an f32.
     Captured(Function),
-}
-
-/// Which way an approximation errs.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
-pub enum Bound {
-    TowardZero,
-    AwayFromZero,
-    /// One way or the other, as the operand's bits decide.
-    Either,
-}
-
-impl Bound {
-    pub const ALL: [Bound; 3] = [Bound::Either, Bound::TowardZero, Bound::AwayFromZero];
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]

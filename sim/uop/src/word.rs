@@ -2,8 +2,6 @@
 
 use std::ops::{Add, BitAnd, BitOr, BitXor, Mul, Neg, Not, Shl, Shr, Sub};
 
-use crate::{Bit, Float, Format, Int, Mode};
-
 /// Sums and products wrap. Amounts to shift by are from 0 to 31.
 #[derive(Clone, Copy)]
 pub enum Binary {
@@ -197,53 +195,5 @@ impl Word for i32 {
 
     fn may_be_set(bit: bool) -> bool {
         bit
-    }
-}
-
-impl<'b> Word for Int<'b> {
-    type Bit = Bit<'b>;
-
-    fn holding(self, value: i32) -> Self {
-        self.builder().word(value as u32)
-    }
-
-    fn binary(self, op: Binary, other: Self) -> Self {
-        let (a, b) = (self.signed(), other.signed());
-        match op {
-            Binary::Add => a + b,
-            Binary::Sub => a - b,
-            Binary::Mul => a * b,
-            Binary::And => a & b,
-            Binary::Or => a | b,
-            Binary::Xor => a ^ b,
-            Binary::Shl => a << b,
-            Binary::Ashr => a >> b,
-            Binary::Min => a.min(b),
-            Binary::Max => a.max(b),
-        }
-    }
-
-    fn is_less(self, other: Self) -> Bit<'b> {
-        self.signed().lt(other.signed())
-    }
-
-    fn is_equal(self, other: Self) -> Bit<'b> {
-        self.eq(other)
-    }
-
-    fn or_else(self, keep: Bit<'b>, other: Self) -> Self {
-        keep.select(self, other)
-    }
-
-    fn bit_length(self) -> Self {
-        self.holding(32) - self.leading_zeros()
-    }
-
-    fn to_float(self) -> Self {
-        Float::from_int(self.signed(), Format::F32, Mode(self.holding(0))).bits()
-    }
-
-    fn may_be_set(bit: Bit<'b>) -> bool {
-        bit.constant() != Some(false)
     }
 }

@@ -28,6 +28,13 @@ pub enum MatrixUnit {
     Wmma,
 }
 
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Pipeline {
+    Xdl,
+    Sgemm,
+    Dgemm,
+}
+
 impl Matrix {
     /// The formats that `cbsz` and `blgp` number: fp8, bf8, fp6, bf6 and fp4.
     pub const MIXED_FORMATS: [Ty; 5] = {

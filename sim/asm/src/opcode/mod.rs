@@ -17,11 +17,10 @@ use std::sync::LazyLock;
 use waveproof_reg::{Reg, RegRange, Wave};
 
 pub use self::counter::{Counter, Wait};
-pub use self::matrix::{Matrix, MatrixUnit};
+pub use self::matrix::{Matrix, MatrixUnit, Pipeline};
 use self::pattern::{all, first};
 pub use self::traits::Trait;
 pub use self::ty::{Kind, Ty};
-pub use crate::queries::Pipeline;
 use crate::{Encoding, cache};
 
 pub struct Opcode {

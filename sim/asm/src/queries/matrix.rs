@@ -1,6 +1,6 @@
 //! What a matrix instruction's modifiers and target add to its opcode.
 
-use crate::opcode::{Kind, Matrix, MatrixUnit, Ty};
+use crate::opcode::{Kind, Matrix, MatrixUnit, Pipeline, Ty};
 use crate::target::{Feature, Target, Wave};
 use crate::{Instruction, Modifier};
 
@@ -52,11 +52,4 @@ impl Matrix {
             (_, size) => size / 2,
         }
     }
-}
-
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Pipeline {
-    Xdl,
-    Sgemm,
-    Dgemm,
 }

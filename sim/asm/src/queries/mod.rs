@@ -4,5 +4,3 @@ mod matrix;
 mod memory;
 mod registers;
 mod verbatim;
-
-pub use matrix::Pipeline;

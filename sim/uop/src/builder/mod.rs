@@ -4,6 +4,7 @@ mod bit;
 mod float;
 mod int;
 mod splice;
+mod word;
 
 use std::cell::{Ref, RefCell};
 

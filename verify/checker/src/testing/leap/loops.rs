@@ -18,6 +18,7 @@ pub struct Loop {
     pub data: RegSet,
     pub comparisons: Vec<Comparison>,
     pub branches_on_data: bool,
+    pub multiplies_matrices: bool,
     /// Whether exec holds anything at its head.
     pub has_exec: bool,
 }
@@ -71,6 +72,8 @@ impl Probed {
                 data: data.registers[&head].clone(),
                 comparisons: comparisons.iter().filter(|(id, _)| body.contains(id)).map(|&(_, it)| it).collect(),
                 branches_on_data: body.iter().any(branches_on_data),
+                multiplies_matrices: (body.iter().flat_map(|&id| program.blocks[id].graph.nodes()))
+                    .any(|(_, node)| matches!(node.op, Op::Matrix(_))),
                 has_exec: liveness.live_in[head].contains(&Reg::ExecLo),
                 body,
             };

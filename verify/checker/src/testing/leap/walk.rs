@@ -219,8 +219,13 @@ impl<'a> Walk<'a> {
             // A sum's carry into another word is a comparison that cannot be foreseen.
             affine.or_else(|| Quadratic::through(values).filter(|_| are_foreseen))
         };
-        let (counters, counts) = (latest.iter().enumerate())
-            .map(|(n, &value)| foresee(n).map_or((Quadratic::constant(value), false), |counter| (counter, true)))
+        // The bits of a matrix's sums rise evenly for a few rounds at most.
+        let foreseen = self
+            .data_lanes()
+            .enumerate()
+            .map(|(n, is_data)| foresee(n).filter(|_| !(is_data && own.multiplies_matrices)));
+        let (counters, counts) = (foreseen.zip(latest))
+            .map(|(counter, &value)| counter.map_or((Quadratic::constant(value), false), |counter| (counter, true)))
             .unzip();
         let stretches = vec![Stretch { first_round: visit.round, rounds, counters, lanes: active }];
         (rounds > 0).then_some(Forecast { stretches, reach: visit.round + rounds, counts, is_counted })
