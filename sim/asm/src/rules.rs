@@ -76,6 +76,7 @@ pub(super) fn check(instruction: &Instruction, form: &Form, second_form: Option<
             check_constant_bus(instruction, operands, target)?;
             check_vector_registers(instruction, form)?;
             check_addend(instruction)?;
+            check_negated_factors(instruction)?;
         }
         Encoding::Vinterp => check_vector_registers(instruction, form)?,
         Encoding::Ds | Encoding::Flat | Encoding::Global => check_memory_data(instruction, form)?,
@@ -259,6 +260,15 @@ fn check_addend(instruction: &Instruction) -> Result<()> {
         _ => return Ok(()),
     };
     Err(Diagnostic::at(addend.span.clone(), message).help(format!("use `{result}`, or other registers of its kind")))
+}
+
+fn check_negated_factors(instruction: &Instruction) -> Result<()> {
+    let negates = |modifier| instruction.modifier(modifier).is_some_and(|list| list & 0b11 != 0);
+    match instruction.mnemonic.starts_with("v_dot4_f32") && [Modifier::NegLo, Modifier::NegHi].into_iter().any(negates)
+    {
+        true => Err(instruction.error("`neg_lo` and `neg_hi` apply only to the addend of 8-bit floats")),
+        false => Ok(()),
+    }
 }
 
 fn check_memory_data(instruction: &Instruction, form: &Form) -> Result<()> {
