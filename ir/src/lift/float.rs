@@ -209,7 +209,7 @@ impl<'b> Lifter<'b> {
             "fdiv" if flags.has(Flags::AFN) && operands[0].prim == Prim::Float => {
                 self.arithmetic(operands, flags, |[a, b]| a * self.hardware(Function::Reciprocal, b))
             }
-            "fdiv" => self.arithmetic(operands, flags, |[a, b]| quotient(a.input(), b.input()).output()),
+            "fdiv" => self.arithmetic(operands, flags, |[a, b]| flushed_quotient(a.input(), b.input())),
             _ => self.arithmetic(operands, flags, |[a, b]| remainder(a.input(), b.input()).output()),
         }
     }
@@ -411,4 +411,14 @@ impl<'b> Lifter<'b> {
             self.given(exponent.with_free(x.is_finite().select(0, exponent.all_ones())), operands, flags)?,
         ])
     }
+}
+
+/// Hardware also flushes a quotient that is only rounded up to the smallest normal number.
+fn flushed_quotient<'b>(a: Float<'b>, b: Float<'b>) -> Float<'b> {
+    let (result, keeps) = (quotient(a, b).output(), a.mode().keeps_denormal_outputs(a.format()));
+    if keeps.constant() == Some(true) {
+        return result;
+    }
+    let is_tiny = a.abs().scale(a.format().bias() - 1).lt(b.abs());
+    (is_tiny & !keeps).select_float(result.number(0.0).with_sign(result.sign()), result)
 }
